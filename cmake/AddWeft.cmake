@@ -1,0 +1,60 @@
+# How Weft's libraries, tools and generated files are declared.
+
+# Defines `WeftCommon`, which carries the flags and the precompiled header, and
+# the umbrella targets for generated headers and generated documentation.
+function(weft_add_common_targets)
+  add_custom_target(weft-headers)
+  add_custom_target(weft-reference)
+
+  file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/Common.cpp CONTENT "")
+  add_library(WeftCommon STATIC ${PROJECT_BINARY_DIR}/Common.cpp)
+  # The shared libraries link in a fraction of a second; the archives do not.
+  target_link_libraries(WeftCommon PUBLIC MLIR LLVM)
+  target_compile_options(WeftCommon PUBLIC
+    -fno-exceptions -Wall -Wextra -Wno-unused-parameter
+    $<$<BOOL:${WEFT_WERROR}>:-Werror>)
+  if(WEFT_SANITIZE)
+    target_compile_options(WeftCommon PUBLIC
+      -fsanitize=address,undefined -fno-sanitize=vptr,function
+      -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    target_link_options(WeftCommon PUBLIC -fsanitize=address,undefined)
+  endif()
+  target_precompile_headers(WeftCommon PRIVATE
+    ${PROJECT_SOURCE_DIR}/cmake/Precompiled.h)
+endfunction()
+
+function(weft_configure_target name)
+  target_link_libraries(${name} PUBLIC ${ARGN} WeftCommon)
+  target_precompile_headers(${name} REUSE_FROM WeftCommon)
+  add_dependencies(${name} weft-headers)
+endfunction()
+
+# weft_add_component(NAME SOURCE... [LINK LIBRARY...])
+function(weft_add_component name)
+  cmake_parse_arguments(ARG "" "" "LINK" ${ARGN})
+  add_library(${name} STATIC ${ARG_UNPARSED_ARGUMENTS})
+  weft_configure_target(${name} ${ARG_LINK})
+endfunction()
+
+# weft_add_tool(NAME SOURCE... [LINK LIBRARY...])
+function(weft_add_tool name)
+  cmake_parse_arguments(ARG "" "" "LINK" ${ARGN})
+  add_executable(${name} ${ARG_UNPARSED_ARGUMENTS})
+  # A precompiled header is only usable under the flags that built it.
+  set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE OFF)
+  target_compile_options(${name} PRIVATE -fPIC)
+  weft_configure_target(${name} ${ARG_LINK})
+endfunction()
+
+# Makes every component wait for the `mlir_tablegen` calls since the last one.
+function(weft_add_generated_headers name)
+  add_public_tablegen_target(${name})
+  add_dependencies(weft-headers ${name})
+endfunction()
+
+# Generates the declarations of the passes in this folder's Passes.td.
+function(weft_add_passes phase)
+  set(LLVM_TARGET_DEFINITIONS Passes.td)
+  mlir_tablegen(Passes.h.inc -gen-pass-decls -name ${phase})
+  weft_add_generated_headers(Weft${phase}PassesIncGen)
+endfunction()

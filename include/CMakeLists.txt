@@ -1,0 +1,7 @@
+add_subdirectory(Dialect/Graph)
+add_subdirectory(Dialect/Schedule)
+add_subdirectory(Transforms/Graph)
+add_subdirectory(Transforms/Schedule)
+add_subdirectory(Transforms/Loops)
+add_subdirectory(Transforms/Optimize)
+add_subdirectory(Transforms/Target)

@@ -1,0 +1,51 @@
+//===- Pipelines.h - From graphs to loops and to LLVM ---------------------===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef WEFT_TRANSFORMS_PIPELINES_H
+#define WEFT_TRANSFORMS_PIPELINES_H
+
+#include "mlir/Pass/PassManager.h"
+#include "mlir/Pass/PassOptions.h"
+
+namespace mlir::weft {
+
+struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
+  Option<std::string> schedule{
+      *this, "schedule",
+      llvm::cl::desc("A schedule's name, `none` or `auto`; by default the "
+                     "graph's first schedule, else `auto`")};
+  Option<unsigned> vectorBits{
+      *this, "vector-bits", llvm::cl::init(0),
+      llvm::cl::desc("The width behind `native`; by default the host's")};
+  Option<bool> explain{
+      *this, "explain",
+      llvm::cl::desc("Describe the loop nest and missed optimizations in "
+                     "remarks")};
+  Option<bool> reportFailures{
+      *this, "report-failures",
+      llvm::cl::desc("Internal: entries also take a failure record")};
+  Option<bool> countWork{
+      *this, "count-work",
+      llvm::cl::desc("Internal: entries also take work counters")};
+  Option<bool> checkStorage{
+      *this, "check-storage",
+      llvm::cl::desc("Internal: keep all intermediate storage on the heap, "
+                     "and check each access to it")};
+};
+
+/// Lowers every `graph.def` to functions in upstream dialects.
+void buildToLoopsPipeline(OpPassManager &pm, const PipelineOptions &options);
+
+/// Lowers every `graph.def` to functions in the LLVM and OpenMP dialects.
+void buildToLLVMPipeline(OpPassManager &pm, const PipelineOptions &options);
+
+/// Registers each of Weft's passes and pipelines under its flag.
+void registerPassesAndPipelines();
+
+} // namespace mlir::weft
+
+#endif // WEFT_TRANSFORMS_PIPELINES_H
