@@ -1,4 +1,5 @@
 add_subdirectory(Dialect/Graph)
+add_subdirectory(Dialect/Nest)
 add_subdirectory(Dialect/Schedule)
 add_subdirectory(Transforms/Graph)
 add_subdirectory(Transforms/Schedule)

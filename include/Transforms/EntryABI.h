@@ -47,14 +47,14 @@ constexpr int64_t failureSiteSlot = 1;
 constexpr int64_t failureFirstValueSlot = 2;
 
 /// Internal: with `report-failures`, the module lists its checks in an array
-/// of `schedule::FailureAttr` under this name.
-constexpr llvm::StringLiteral failuresAttrName = "schedule.failures";
+/// of `nest::FailureAttr` under this name.
+constexpr llvm::StringLiteral failuresAttrName = "nest.failures";
 
 /// Internal: with `count-work`, each entry lists the names of its N counted
 /// stages and updates in an array of strings under this name. The counters are
 /// a `memref<Nx2xi64>`: the entry adds points to column 0, and raises column 1
 /// to the bytes of the largest allocation.
-constexpr llvm::StringLiteral countersAttrName = "schedule.counters";
+constexpr llvm::StringLiteral countersAttrName = "nest.counters";
 
 } // namespace mlir::weft
 
