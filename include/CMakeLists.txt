@@ -1,6 +1,7 @@
 add_subdirectory(Dialect/Graph)
 add_subdirectory(Dialect/Nest)
 add_subdirectory(Dialect/Schedule)
+add_subdirectory(Transforms/Arithmetic)
 add_subdirectory(Transforms/Graph)
 add_subdirectory(Transforms/Schedule)
 add_subdirectory(Transforms/Loops)

@@ -1,1 +1,1 @@
-weft_add_component(WeftTransforms Pipelines.cpp)
+weft_add_component(WeftTransforms Pipelines.cpp LINK WeftArithmeticTransforms)

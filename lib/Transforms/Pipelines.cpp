@@ -7,6 +7,7 @@
 
 #include "Transforms/Pipelines.h"
 
+#include "Transforms/Arithmetic/Passes.h"
 #include "Transforms/Graph/Passes.h"
 #include "Transforms/Loops/Passes.h"
 #include "Transforms/Optimize/Passes.h"
@@ -24,6 +25,7 @@ void weft::buildToLLVMPipeline(OpPassManager &pm,
 }
 
 void weft::registerPassesAndPipelines() {
+  registerArithmeticPasses();
   registerGraphPasses();
   registerSchedulePasses();
   registerLoopsPasses();

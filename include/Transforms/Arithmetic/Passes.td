@@ -1,0 +1,39 @@
+//===- Passes.td - Passes that pin down arithmetic ------------------------===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef WEFT_TRANSFORMS_ARITHMETIC_PASSES_TD
+#define WEFT_TRANSFORMS_ARITHMETIC_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+def LegalizeArithmeticPass : Pass<"weft-legalize-arithmetic", "func::FuncOp"> {
+  let summary = "Give every scalar op one defined result";
+  let description = [{
+    Rewrites `arith` and `math` ops so that none traps or is poison, and so
+    that each gives the same bits whether it is later folded, run as scalar
+    code or run as vector code:
+
+    - Division and remainder by zero give 0, `INT_MIN / -1` wraps, and a shift
+      by the width or more shifts everything out.
+    - Float to integer saturates, and NaN gives 0.
+    - `f16` and `bf16` ops compute in a wider type and round once.
+    - Minimum and maximum order -0 below +0. Under `nnan` they are one compare
+      and one select.
+    - Common `f32` transcendentals become polynomials. The others stay, for the
+      C library, behind a `math.fma` that keeps MLIR from folding them.
+    - The flags `nnan` and `ninf` are dropped; other flags stay.
+
+    The pass expects scalar code that no folder has seen: upstream folds some
+    ops, such as a pair of `arith.index_cast`s through a narrow type, to
+    another value than they compute. It creates only constants and elementwise
+    `arith` and `math` ops. It refuses ops on vectors and tensors, floats other
+    than `f16`, `bf16`, `f32` and `f64`, and directed rounding.
+  }];
+  let dependentDialects = ["arith::ArithDialect", "math::MathDialect"];
+}
+
+#endif // WEFT_TRANSFORMS_ARITHMETIC_PASSES_TD
