@@ -1,0 +1,4 @@
+weft_add_component(WeftScheduleDialect
+  ScheduleDialect.cpp
+  ScheduleOps.cpp
+  LINK WeftGraphDialect)

@@ -1,0 +1,39 @@
+//===- GraphOps.h - Ops of the graph dialect ------------------------------===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef WEFT_DIALECT_GRAPH_GRAPHOPS_H
+#define WEFT_DIALECT_GRAPH_GRAPHOPS_H
+
+#include "Dialect/Graph/GraphAttrs.h"
+#include "mlir/Bytecode/BytecodeOpInterface.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/IR/OpDefinition.h"
+#include "mlir/IR/SymbolTable.h"
+#include "mlir/Interfaces/SideEffectInterfaces.h"
+
+#include "Dialect/Graph/GraphInterfaces.h.inc"
+
+#define GET_OP_CLASSES
+#include "Dialect/Graph/GraphOps.h.inc"
+
+namespace mlir::weft::graph {
+
+/// Whether a stage can yield `type`: `i1`, `i8` to `i64`, `f16`, `bf16`, `f32`
+/// or `f64`.
+bool isValueType(Type type);
+
+/// The type in which bodies see a tensor's elements.
+Type getSignlessType(Type elementType);
+
+/// Whether subscript `position` of an access is exactly `value`.
+bool isBareSubscript(AffineMap map, ValueRange indices, unsigned position,
+                     Value value);
+
+} // namespace mlir::weft::graph
+
+#endif // WEFT_DIALECT_GRAPH_GRAPHOPS_H

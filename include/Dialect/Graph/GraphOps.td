@@ -1,0 +1,495 @@
+//===- GraphOps.td - Nodes, and the ops in their bodies -------------------===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef WEFT_DIALECT_GRAPH_GRAPHOPS_TD
+#define WEFT_DIALECT_GRAPH_GRAPHOPS_TD
+
+include "Dialect/Graph/GraphBase.td"
+include "Dialect/Graph/GraphInterfaces.td"
+include "mlir/Dialect/Arith/IR/ArithBase.td"
+include "mlir/IR/BuiltinAttributeInterfaces.td"
+include "mlir/IR/OpAsmInterface.td"
+include "mlir/IR/SymbolInterfaces.td"
+include "mlir/Interfaces/SideEffectInterfaces.td"
+
+class Graph_Op<string mnemonic, list<Trait> traits = []>
+    : Op<Graph_Dialect, mnemonic, traits>;
+
+def Graph_GraphOp : Graph_Op<"def", [
+    HasParent<"::mlir::ModuleOp">, IsolatedFromAbove, NoRegionArguments,
+    NoTerminator, SingleBlock, Symbol, SymbolTable]> {
+  let summary = "A table of named nodes";
+  let description = [{
+    Nodes name each other and may come in any order. `fastmath` gives its flags
+    to every floating-point op in the graph.
+
+    Internal: `state_bytes` is the size of the state that holds the variables,
+    and `source_name` names the graph that this one was extracted from.
+
+    ```mlir
+    graph.def @identity fastmath<contract> {
+      graph.placeholder @input : tensor<?xf32>
+      graph.entry @run fetches [@input]
+    }
+    ```
+  }];
+  let arguments = (ins
+    SymbolNameAttr:$sym_name,
+    DefaultValuedAttr<Arith_FastMathAttr,
+                      "::mlir::arith::FastMathFlags::none">:$fastmath,
+    OptionalAttr<ConfinedAttr<I64Attr, [IntNonNegative]>>:$state_bytes,
+    OptionalAttr<StrAttr>:$source_name);
+  let regions = (region SizedRegion<1>:$bodyRegion);
+  let assemblyFormat = [{
+    $sym_name (`fastmath` `` $fastmath^)? attr-dict-with-keyword $bodyRegion
+  }];
+  let hasRegionVerifier = 1;
+  let extraClassDeclaration = [{
+    /// The name that the user gave to this graph or to its source.
+    StringRef getUserName() { return getSourceName().value_or(getSymName()); }
+  }];
+}
+
+class Graph_Node<string mnemonic, list<Trait> traits = []>
+    : Graph_Op<mnemonic, [HasParent<"GraphOp">, Symbol] # traits> {
+  string afterFormat = "(`after` $after^)?";
+}
+
+def Graph_OptionalNodesAttr : OptionalAttr<FlatSymbolRefArrayAttr>;
+
+//===----------------------------------------------------------------------===//
+// Inputs
+//===----------------------------------------------------------------------===//
+
+def Graph_ConstantOp : Graph_Node<"constant"> {
+  let summary = "A tensor known at compile time";
+  let description = [{
+    A run that needs the constant also evaluates the nodes in `after`.
+
+    ```mlir
+    graph.constant @weights = dense<[0.25, 0.5, 0.25]> : tensor<3xf32>
+    ```
+  }];
+  let arguments = (ins SymbolNameAttr:$sym_name, ElementsAttr:$value,
+                       Graph_OptionalNodesAttr:$after);
+  let assemblyFormat = "$sym_name `=` $value" # afterFormat # "attr-dict";
+  let hasVerifier = 1;
+}
+
+def Graph_PlaceholderOp : Graph_Node<"placeholder"> {
+  let summary = "A tensor that is fed at each run";
+  let description = [{
+    A placeholder of rank 0 is a scalar parameter. One that a run needs but does
+    not feed takes the value of its `default`; without one, that is an error.
+    `estimate` gives typical extents, and steers only automatic scheduling.
+
+    ```mlir
+    graph.placeholder @image : tensor<?x?x3xui8> estimate [1080, 1920, 3]
+    graph.placeholder @gain : tensor<f32> default @one
+    ```
+  }];
+  let arguments = (ins SymbolNameAttr:$sym_name, Graph_TensorTypeAttr:$type,
+                       OptionalAttr<DenseI64ArrayAttr>:$estimate,
+                       OptionalAttr<FlatSymbolRefAttr>:$default_value);
+  let assemblyFormat = [{
+    $sym_name `:` $type (`estimate` $estimate^)? (`default` $default_value^)?
+    attr-dict
+  }];
+  let hasVerifier = 1;
+}
+
+//===----------------------------------------------------------------------===//
+// State
+//===----------------------------------------------------------------------===//
+
+def Graph_VariableOp : Graph_Node<"variable"> {
+  let summary = "A tensor that the session keeps between runs";
+  let description = [{
+    A variable has a static shape and starts uninitialized; an initializer
+    assigns its initial value. Used or fetched directly, it has its value from
+    the start of the run.
+
+    Internal: the byte at `offset` in the state says whether the variable is
+    initialized, and its elements start 64 bytes later.
+
+    ```mlir
+    graph.variable @counter : tensor<i32> = @zero
+    ```
+  }];
+  let arguments = (ins
+    SymbolNameAttr:$sym_name, Graph_TensorTypeAttr:$type,
+    OptionalAttr<FlatSymbolRefAttr>:$initial_value,
+    OptionalAttr<ConfinedAttr<I64Attr, [IntNonNegative]>>:$offset);
+  let assemblyFormat = "$sym_name `:` $type (`=` $initial_value^)? attr-dict";
+  let hasVerifier = 1;
+}
+
+def Graph_ReadOp : Graph_Node<"read"> {
+  let summary = "A variable's value, ordered after other nodes";
+  let description = [{
+    A read sees the last assign to its variable that it depends on, or else the
+    value from the start of the run. A `last` read sees every assign that the
+    run performs, and triggers none; it can only be fetched.
+
+    ```mlir
+    graph.read @bumped = @counter after [@bump]
+    graph.read @final = @counter last
+    ```
+  }];
+  let arguments = (ins SymbolNameAttr:$sym_name, FlatSymbolRefAttr:$variable,
+                       UnitAttr:$last, Graph_OptionalNodesAttr:$after);
+  let assemblyFormat =
+      "$sym_name `=` $variable (`last` $last^)?" # afterFormat # "attr-dict";
+  let hasVerifier = 1;
+}
+
+class Graph_AssignNode<string mnemonic>
+    : Graph_Node<mnemonic, [Graph_AssignOpInterface]> {
+  let arguments = (ins SymbolNameAttr:$sym_name, FlatSymbolRefAttr:$variable,
+                       FlatSymbolRefAttr:$value,
+                       Graph_OptionalNodesAttr:$after);
+  let assemblyFormat =
+      "$sym_name `` `(` $variable `,` $value `)`" # afterFormat # "attr-dict";
+}
+
+def Graph_AssignOp : Graph_AssignNode<"assign"> {
+  let summary = "Replaces a variable's value";
+  let description = [{
+    As a tensor, the node is the new value. Of the assigns whose dependencies
+    have run, the earliest-declared one is always next. A run that fails changes
+    no variable.
+
+    ```mlir
+    graph.assign @reset(@counter, @zero)
+    ```
+  }];
+}
+
+def Graph_AssignAddOp : Graph_AssignNode<"assign_add"> {
+  let summary = "Adds a tensor to a variable";
+  let description = [{
+    Like `graph.assign`, but the new value is the sum of the tensor and what the
+    previous assign left in the variable.
+
+    ```mlir
+    graph.assign_add @bump(@counter, @one) after [@reset]
+    ```
+  }];
+}
+
+def Graph_AssignSubOp : Graph_AssignNode<"assign_sub"> {
+  let summary = "Subtracts a tensor from a variable";
+  let description = [{
+    Like `graph.assign_add`, with a subtraction.
+
+    ```mlir
+    graph.assign_sub @drop(@counter, @one)
+    ```
+  }];
+}
+
+def Graph_GroupOp : Graph_Node<"group"> {
+  let summary = "Runs other nodes";
+  let description = [{
+    A group has no value. Fetching it evaluates the nodes that it lists.
+
+    ```mlir
+    graph.group @step after [@bump, @drop]
+    ```
+  }];
+  let arguments = (ins SymbolNameAttr:$sym_name, FlatSymbolRefArrayAttr:$after);
+  let assemblyFormat = "$sym_name `after` $after attr-dict";
+}
+
+def Graph_InitializerOp : Graph_Node<"initializer"> {
+  let summary = "Assigns initial values to variables";
+  let description = [{
+    A group of assigns: one for each listed variable or, without a list, for
+    each variable that has an initial value. An initial value that uses another
+    of these variables sees it initialized.
+
+    ```mlir
+    graph.initializer @init
+    graph.initializer @restart for [@counter]
+    ```
+  }];
+  let arguments = (ins SymbolNameAttr:$sym_name,
+                       Graph_OptionalNodesAttr:$variables);
+  let assemblyFormat = "$sym_name (`for` $variables^)? attr-dict";
+}
+
+//===----------------------------------------------------------------------===//
+// Stages
+//===----------------------------------------------------------------------===//
+
+class Graph_Definition<string mnemonic> : Graph_Node<mnemonic, [
+    IsolatedFromAbove, SingleBlock, Graph_DefinitionOpInterface,
+    DeclareOpInterfaceMethods<OpAsmOpInterface, ["getAsmBlockArgumentNames"]>
+  ]> {
+  let regions = (region SizedRegion<1>:$bodyRegion);
+  let skipDefaultBuilders = 1;
+  let hasCustomAssemblyFormat = 1;
+  let hasVerifier = 1;
+  let hasRegionVerifier = 1;
+}
+
+def Graph_StageOp : Graph_Definition<"stage"> {
+  let summary = "A pure function of its coordinates";
+  let description = [{
+    The arguments are the coordinates, and their names are the loop names that
+    schedules use. The body holds scalar `arith` and `math` ops, `graph.at` and
+    `graph.dim`, and yields one value or a tuple.
+
+    ```mlir
+    graph.stage @gradient(%y, %x) -> f32 {
+      %right = graph.at @edge[%y, %x + 1] : f32
+      %left = graph.at @edge[%y, %x - 1] : f32
+      %slope = arith.subf %right, %left : f32
+      graph.yield %slope : f32
+    }
+    ```
+  }];
+  let arguments = (ins SymbolNameAttr:$sym_name,
+                       Graph_LoopNameArrayAttr:$loop_names,
+                       TypeArrayAttr:$value_types);
+  let builders = [
+    // Creates the body's block and its arguments, but no terminator.
+    OpBuilder<(ins "StringRef":$name, "ArrayAttr":$loopNames,
+                   "TypeRange":$valueTypes)>
+  ];
+  let extraClassDeclaration = [{
+    unsigned getRank() { return getLoopNames().size(); }
+    unsigned getNumPureVariables() { return getRank(); }
+    YieldOp getYield();
+  }];
+}
+
+def Graph_UpdateOp : Graph_Definition<"update"> {
+  let summary = "Revises a stage";
+  let description = [{
+    The updates of a stage apply in declaration order, and readers of the stage
+    see the result of the last. The arguments in parentheses are *pure*: each
+    stands bare at one position of the store, and at the same position of every
+    read of the stage itself. They need not cover all dimensions. The variables
+    after `over` run in order through half-open ranges; an empty range does
+    nothing.
+
+    ```mlir
+    graph.update @accumulate of @sum(%y) over (%x = 0 to dim(@input, 1)) {
+      %old = graph.at @sum[%y] : f32
+      %term = graph.at @input[%y, %x] : f32
+      %new = arith.addf %old, %term : f32
+      graph.store %new into [%y] : f32
+    }
+    ```
+  }];
+  let arguments = (ins SymbolNameAttr:$sym_name, FlatSymbolRefAttr:$stage,
+                       Graph_LoopNameArrayAttr:$loop_names,
+                       Graph_ExtentArrayAttr:$lower_bounds,
+                       Graph_ExtentArrayAttr:$upper_bounds);
+  let builders = [
+    // Creates the body's block and its arguments, but no terminator.
+    OpBuilder<(ins "StringRef":$name, "FlatSymbolRefAttr":$stage,
+                   "ArrayAttr":$loopNames, "ArrayAttr":$lowerBounds,
+                   "ArrayAttr":$upperBounds)>
+  ];
+  let extraClassDeclaration = [{
+    unsigned getNumReductionVariables() { return getLowerBounds().size(); }
+    unsigned getNumPureVariables() {
+      return getLoopNames().size() - getNumReductionVariables();
+    }
+    StoreOp getStore();
+
+    /// The reads of the stage that this update revises.
+    SmallVector<AtOp> getSelfReads();
+
+    /// The dimension of the stage that each pure variable stands for.
+    SmallVector<unsigned> getPureDimensions();
+  }];
+}
+
+def Graph_PadOp : Graph_Node<"pad"> {
+  let summary = "A stage that extends a tensor node everywhere";
+  let description = [{
+    The modes `edge`, `reflect`, `symmetric`, `wrap` and `constant` are those of
+    `numpy.pad`. Padding an empty tensor is out of bounds, except with
+    `constant`.
+
+    ```mlir
+    graph.pad @edge(y, x) = @input edge
+    graph.pad @framed(y, x) = @input constant 0.0 : f32
+    ```
+  }];
+  let arguments = (ins SymbolNameAttr:$sym_name,
+                       Graph_LoopNameArrayAttr:$loop_names,
+                       FlatSymbolRefAttr:$source, Graph_PadMode:$mode,
+                       OptionalAttr<TypedAttrInterface>:$fill);
+  let hasCustomAssemblyFormat = 1;
+  let hasVerifier = 1;
+}
+
+//===----------------------------------------------------------------------===//
+// Outputs
+//===----------------------------------------------------------------------===//
+
+def Graph_RealizeOp : Graph_Node<"realize"> {
+  let summary = "The tensor that is a stage's window from 0";
+  let description = [{
+    The stage has a single value. A negative extent is 0.
+
+    ```mlir
+    graph.realize @out = @gradient[dim(@input, 0), 64] : tensor<?x64xf32>
+    ```
+  }];
+  let arguments = (ins SymbolNameAttr:$sym_name, FlatSymbolRefAttr:$stage,
+                       Graph_ExtentArrayAttr:$extents,
+                       Graph_TensorTypeAttr:$type,
+                       Graph_OptionalNodesAttr:$after);
+  let assemblyFormat =
+      "$sym_name `=` $stage `` custom<Extents>($extents) `:` $type" #
+      afterFormat # "attr-dict";
+  let hasVerifier = 1;
+}
+
+def Graph_AliasOp : Graph_Node<"alias"> {
+  let summary = "Internal: a tensor node with another's value";
+  let description = [{
+    Reads, assigns and defaults become aliases. The run fails if the source does
+    not have the static extents of `type`, or is an uninitialized variable.
+
+    ```mlir
+    graph.alias @start = @counter : tensor<i32>
+    ```
+  }];
+  let arguments = (ins SymbolNameAttr:$sym_name, FlatSymbolRefAttr:$source,
+                       Graph_TensorTypeAttr:$type);
+  let assemblyFormat = "$sym_name `=` $source `:` $type attr-dict";
+  let hasVerifier = 1;
+}
+
+def Graph_EntryOp : Graph_Node<"entry"> {
+  let summary = "A run to compile as a function";
+  let description = [{
+    The run evaluates what its fetches need. Any tensor node may be fed, which
+    cuts the graph there. Without a `feeds` clause, the feeds are the
+    placeholders that the run needs, in declaration order.
+
+    Internal: `commits` lists the final values of the variables that change.
+
+    ```mlir
+    graph.entry @run fetches [@out]
+    graph.entry @train feeds [@input] fetches [@step, @final]
+    ```
+  }];
+  let arguments = (ins SymbolNameAttr:$sym_name, Graph_OptionalNodesAttr:$feeds,
+                       FlatSymbolRefArrayAttr:$fetches,
+                       OptionalAttr<Graph_CommitArrayAttr>:$commits);
+  let assemblyFormat = [{
+    $sym_name (`feeds` $feeds^)? `fetches` $fetches
+    (`commits` custom<Commits>($commits)^)? attr-dict
+  }];
+  let hasVerifier = 1;
+}
+
+//===----------------------------------------------------------------------===//
+// Bodies
+//===----------------------------------------------------------------------===//
+
+class Graph_BodyOp<string mnemonic>
+    : Graph_Op<mnemonic, [Pure, ParentOneOf<["StageOp", "UpdateOp"]>]>;
+
+def Graph_AtOp : Graph_BodyOp<"at"> {
+  let summary = "Reads one point of a tensor node or a stage";
+  let description = [{
+    Subscripts are affine expressions of any `index` values; `floordiv` and
+    `mod` round down. A stage that yields a tuple gives one result for each of
+    its values. Unsigned elements are read as signless integers.
+
+    Internal: with `fill`, a read outside the tensor gives that value and needs
+    nothing. `checked` lists the dimensions whose subscripts are compared with
+    the tensor's extents as they are read.
+
+    ```mlir
+    %pixel = graph.at @input[%y floordiv 2, %x - 1] : f32
+    %best, %where = graph.at @argmax[%y] : f32, i32
+    ```
+  }];
+  let arguments = (ins FlatSymbolRefAttr:$source, AffineMapAttr:$map,
+                       Variadic<Index>:$indices,
+                       OptionalAttr<TypedAttrInterface>:$fill,
+                       OptionalAttr<DenseI32ArrayAttr>:$checked);
+  let results = (outs Variadic<AnyType>:$values);
+  let builders = [
+    OpBuilder<(ins "TypeRange":$types, "FlatSymbolRefAttr":$source,
+                   "AffineMap":$map, "ValueRange":$indices), [{
+      build($_builder, $_state, types, source, AffineMapAttr::get(map), indices,
+            /*fill=*/nullptr, /*checked=*/nullptr);
+    }]>,
+    OpBuilder<(ins "TypeRange":$types, "FlatSymbolRefAttr":$source,
+                   "ValueRange":$subscripts), [{
+      build($_builder, $_state, types, source,
+            $_builder.getMultiDimIdentityMap(subscripts.size()), subscripts);
+    }]>
+  ];
+  let assemblyFormat = [{
+    $source `` custom<Subscripts>($map, $indices) attr-dict `:` type($values)
+  }];
+  let hasVerifier = 1;
+}
+
+def Graph_DimOp : Graph_BodyOp<"dim"> {
+  let summary = "An extent of a tensor node";
+  let description = [{
+    ```mlir
+    %width = graph.dim @input[1]
+    ```
+  }];
+  let arguments = (ins FlatSymbolRefAttr:$source,
+                       ConfinedAttr<I64Attr, [IntNonNegative]>:$dimension);
+  let results = (outs Index:$extent);
+  let builders = [
+    OpBuilder<(ins "FlatSymbolRefAttr":$source, "int64_t":$dimension), [{
+      build($_builder, $_state, $_builder.getIndexType(), source,
+            $_builder.getI64IntegerAttr(dimension));
+    }]>
+  ];
+  let assemblyFormat = "$source `[` $dimension `]` attr-dict";
+}
+
+def Graph_YieldOp
+    : Graph_Op<"yield", [Pure, Terminator, HasParent<"StageOp">]> {
+  let summary = "Ends a stage with its values";
+  let description = [{
+    ```mlir
+    graph.yield %best, %where : f32, i32
+    ```
+  }];
+  let arguments = (ins Variadic<AnyType>:$values);
+  let assemblyFormat = "$values attr-dict `:` type($values)";
+}
+
+def Graph_StoreOp : Graph_Op<"store", [
+    AttrSizedOperandSegments, Terminator, HasParent<"UpdateOp">]> {
+  let summary = "Ends an update by replacing one point of its stage";
+  let description = [{
+    The subscripts are as in `graph.at`. If the condition is false, nothing is
+    stored.
+
+    ```mlir
+    graph.store %value, %position into [%y] if %greater : f32, i32
+    ```
+  }];
+  let arguments = (ins Variadic<AnyType>:$values, AffineMapAttr:$map,
+                       Variadic<Index>:$indices, Optional<I1>:$condition);
+  let assemblyFormat = [{
+    $values `into` custom<Subscripts>($map, $indices) (`if` $condition^)?
+    attr-dict `:` type($values)
+  }];
+  let hasVerifier = 1;
+}
+
+#endif // WEFT_DIALECT_GRAPH_GRAPHOPS_TD

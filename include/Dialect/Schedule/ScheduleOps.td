@@ -1,0 +1,592 @@
+//===- ScheduleOps.td - Schedules and their directives --------------------===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef WEFT_DIALECT_SCHEDULE_SCHEDULEOPS_TD
+#define WEFT_DIALECT_SCHEDULE_SCHEDULEOPS_TD
+
+include "Dialect/Graph/GraphBase.td"
+include "Dialect/Schedule/ScheduleBase.td"
+
+class Schedule_Op<string mnemonic, list<Trait> traits = []>
+    : Op<Schedule_Dialect, mnemonic, traits>;
+
+class Schedule_Container<string mnemonic, Trait parent>
+    : Schedule_Op<mnemonic,
+                  [parent, NoRegionArguments, NoTerminator, SingleBlock]> {
+  let regions = (region SizedRegion<1>:$bodyRegion);
+  let hasRegionVerifier = 1;
+}
+
+class Schedule_Directive<string mnemonic>
+    : Schedule_Op<mnemonic, [HasParent<"StageOp">]>;
+
+// A directive that may also stand in a specialization.
+class Schedule_LoopDirective<string mnemonic>
+    : Schedule_Op<mnemonic, [ParentOneOf<["StageOp", "SpecializeOp"]>]>;
+
+// Makes a loop parallel, vectorized or unrolled, after an optional split.
+class Schedule_LoopKindDirective<string mnemonic>
+    : Schedule_LoopDirective<mnemonic> {
+  let arguments = (ins Graph_LoopNameAttr:$loop,
+                       OptionalAttr<Schedule_FactorAttr>:$factor,
+                       OptionalAttr<Schedule_Tail>:$tail);
+  let assemblyFormat = [{
+    custom<LoopName>($loop) (`by` custom<Factor>($factor)^)? (`tail` $tail^)?
+    attr-dict
+  }];
+  let hasVerifier = 1;
+}
+
+class Schedule_FlagDirective<string mnemonic> : Schedule_Directive<mnemonic> {
+  let assemblyFormat = "attr-dict";
+}
+
+// Names a loop of another stage or update.
+class Schedule_LevelDirective<string mnemonic> : Schedule_Directive<mnemonic> {
+  let arguments = (ins FlatSymbolRefAttr:$consumer, Graph_LoopNameAttr:$loop);
+  let assemblyFormat = "$consumer custom<LoopName>($loop) attr-dict";
+}
+
+class Schedule_DimensionDirective<string mnemonic>
+    : Schedule_Directive<mnemonic> {
+  let arguments = (ins Graph_LoopNameAttr:$dimension,
+                       Schedule_FactorAttr:$factor);
+  let assemblyFormat = [{
+    custom<LoopName>($dimension) `by` custom<Factor>($factor) attr-dict
+  }];
+}
+
+class Schedule_GpuDirective<string mnemonic> : Schedule_Directive<mnemonic> {
+  let arguments = (ins Graph_LoopNameArrayAttr:$loops);
+  let assemblyFormat = "custom<LoopNames>($loops) attr-dict";
+  let hasVerifier = 1;
+}
+
+//===----------------------------------------------------------------------===//
+// Structure
+//===----------------------------------------------------------------------===//
+
+def Schedule_ScheduleOp
+    : Schedule_Container<"def", HasParent<"::mlir::ModuleOp">> {
+  let summary = "One way to compute a graph";
+  let description = [{
+    A schedule holds one block for each stage, pad or update that it mentions. A
+    stage with no placement is inlined, unless it has updates or is realized:
+    then it is computed at root.
+
+    The name belongs to the graph, so two graphs can each have a `@fast`. The
+    names `none` and `auto` are reserved for the schedules that the compiler
+    writes, which are marked `generated`.
+
+    ```mlir
+    schedule.def @fast for @blur {
+      schedule.stage @rows {
+        schedule.compute_root
+      }
+    }
+    ```
+  }];
+  let arguments = (ins SymbolNameAttr:$name,
+                       FlatSymbolRefAttr:$graph,
+                       UnitAttr:$generated);
+  let assemblyFormat = [{
+    $name `for` $graph (`generated` $generated^)? attr-dict-with-keyword
+    $bodyRegion
+  }];
+  let hasVerifier = 1;
+  let extraClassDeclaration = [{
+    static constexpr llvm::StringLiteral noneName = "none";
+    static constexpr llvm::StringLiteral autoName = "auto";
+  }];
+}
+
+def Schedule_StageOp : Schedule_Container<"stage", HasParent<"ScheduleOp">> {
+  let summary = "The directives for one stage, pad or update";
+  let description = [{
+    The directives apply in order.
+
+    ```mlir
+    schedule.stage @rows {
+      schedule.split y into yo, yi by 32
+      schedule.parallel yo
+    }
+    ```
+  }];
+  let arguments = (ins FlatSymbolRefAttr:$stage);
+  let assemblyFormat = "$stage attr-dict-with-keyword $bodyRegion";
+  let skipDefaultBuilders = 1;
+  let builders = [
+    OpBuilder<(ins "FlatSymbolRefAttr":$stage), [{
+      $_state.getOrAddProperties<Properties>().stage = stage;
+      $_state.addRegion()->emplaceBlock();
+    }]>
+  ];
+}
+
+def Schedule_OrderOp : Schedule_Op<"order", [HasParent<"ScheduleOp">]> {
+  let summary = "Internal: the order in which stages are computed";
+  let description = [{
+    Lists the fused groups, producers first, and the members of each in the
+    order in which they run.
+
+    ```mlir
+    schedule.order [[@rows], [@dx, @dy]]
+    ```
+  }];
+  let arguments = (ins TypedArrayAttrBase<FlatSymbolRefArrayAttr,
+                                          "array of groups">:$groups);
+  let assemblyFormat = "$groups attr-dict";
+}
+
+//===----------------------------------------------------------------------===//
+// Loops
+//===----------------------------------------------------------------------===//
+
+def Schedule_SplitOp : Schedule_LoopDirective<"split"> {
+  let summary = "Divides a loop into an outer and an inner loop";
+  let description = [{
+    The inner loop runs `factor` times. Either new name may reuse the old one.
+    If the factor does not divide the extent, `guard` skips the surplus
+    iterations, `shift` moves the last tile back, and `round_up` computes beyond
+    the end. With no tail named, the compiler picks the fastest legal one.
+
+    ```mlir
+    schedule.split x into xo, xi by 16 tail guard
+    ```
+  }];
+  let arguments = (ins Graph_LoopNameAttr:$loop,
+                       Graph_LoopNameAttr:$outer,
+                       Graph_LoopNameAttr:$inner,
+                       Schedule_FactorAttr:$factor,
+                       OptionalAttr<Schedule_Tail>:$tail);
+  let assemblyFormat = [{
+    custom<LoopName>($loop) `into` custom<LoopName>($outer) `,`
+    custom<LoopName>($inner) `by` custom<Factor>($factor) (`tail` $tail^)?
+    attr-dict
+  }];
+  let hasVerifier = 1;
+}
+
+def Schedule_TileOp : Schedule_LoopDirective<"tile"> {
+  let summary = "Splits several loops and orders the results";
+  let description = [{
+    After `into` come the outer loops, then the inner ones, and the loops end up
+    in that order.
+
+    ```mlir
+    schedule.tile y, x into yo, xo, yi, xi by 8, 64
+    ```
+  }];
+  let arguments = (ins Graph_LoopNameArrayAttr:$loops,
+                       Graph_LoopNameArrayAttr:$result_loops,
+                       Schedule_FactorArrayAttr:$factors,
+                       OptionalAttr<Schedule_Tail>:$tail);
+  let assemblyFormat = [{
+    custom<LoopNames>($loops) `into` custom<LoopNames>($result_loops) `by`
+    custom<Factors>($factors) (`tail` $tail^)? attr-dict
+  }];
+  let hasVerifier = 1;
+  let extraClassDeclaration = [{
+    ArrayRef<Attribute> getOuterLoops() {
+      return getResultLoops().getValue().take_front(getLoops().size());
+    }
+    ArrayRef<Attribute> getInnerLoops() {
+      return getResultLoops().getValue().drop_front(getLoops().size());
+    }
+  }];
+}
+
+def Schedule_FuseOp : Schedule_LoopDirective<"fuse"> {
+  let summary = "Makes one loop of two";
+  let description = [{
+    The loops are adjacent, and the outer is named first. A pure loop fused with
+    a reduction loop is a reduction loop.
+
+    ```mlir
+    schedule.fuse yo, xo into t
+    ```
+  }];
+  let arguments = (ins Graph_LoopNameAttr:$outer,
+                       Graph_LoopNameAttr:$inner,
+                       Graph_LoopNameAttr:$fused);
+  let assemblyFormat = [{
+    custom<LoopName>($outer) `,` custom<LoopName>($inner) `into`
+    custom<LoopName>($fused) attr-dict
+  }];
+  let hasVerifier = 1;
+}
+
+def Schedule_ReorderOp : Schedule_LoopDirective<"reorder"> {
+  let summary = "Permutes loops among the positions that they hold";
+  let description = [{
+    Reduction loops may change their relative order only if the update is
+    associative and commutative.
+
+    ```mlir
+    schedule.reorder y, c, x
+    ```
+  }];
+  let arguments = (ins Graph_LoopNameArrayAttr:$loops);
+  let assemblyFormat = "custom<LoopNames>($loops) attr-dict";
+  let hasVerifier = 1;
+}
+
+def Schedule_ParallelOp : Schedule_LoopKindDirective<"parallel"> {
+  let summary = "Runs the iterations of a loop on several threads";
+  let description = [{
+    With `by`, the loop is split first; the outer loop keeps the name and is the
+    parallel one.
+
+    ```mlir
+    schedule.parallel y by 8
+    ```
+  }];
+}
+
+def Schedule_VectorizeOp : Schedule_LoopKindDirective<"vectorize"> {
+  let summary = "Runs the iterations of a loop in vector lanes";
+  let description = [{
+    With `by`, the loop is split first; the outer loop keeps the name and the
+    inner one is vectorized. Without it, the extent needs a constant bound.
+
+    ```mlir
+    schedule.vectorize x by native tail shift
+    ```
+  }];
+}
+
+def Schedule_UnrollOp : Schedule_LoopKindDirective<"unroll"> {
+  let summary = "Repeats a loop's body for each iteration";
+  let description = [{
+    With `by`, the loop is split first; the outer loop keeps the name and the
+    inner one is unrolled. Without it, the extent needs a constant bound.
+
+    ```mlir
+    schedule.unroll c
+    ```
+  }];
+}
+
+def Schedule_GpuBlocksOp : Schedule_GpuDirective<"gpu_blocks"> {
+  let summary = "Maps up to three loops onto a GPU's grid";
+  let description = [{
+    The CPU target refuses this directive.
+
+    ```mlir
+    schedule.gpu_blocks yo, xo
+    ```
+  }];
+}
+
+def Schedule_GpuThreadsOp : Schedule_GpuDirective<"gpu_threads"> {
+  let summary = "Maps up to three loops onto the threads of a GPU block";
+  let description = [{
+    The CPU target refuses this directive.
+
+    ```mlir
+    schedule.gpu_threads yi, xi
+    ```
+  }];
+}
+
+def Schedule_AtomicOp : Schedule_FlagDirective<"atomic"> {
+  let summary = "Lets iterations of an update race for a point";
+  let description = [{
+    An update that stores `f[s] = op(f[s], g)`, where `op` is commutative and
+    associative, may then be parallel or vectorized over its reduction loops.
+
+    ```mlir
+    schedule.atomic
+    ```
+  }];
+}
+
+def Schedule_SpecializeOp
+    : Schedule_Container<"specialize", HasParent<"StageOp">> {
+  let summary = "Compiles a separate version for when a condition holds";
+  let description = [{
+    The condition compares extents with `==`, `<>` (not equal), `<`, `<=`, `>`
+    and `>=`, joined by `and`. The first specialization whose condition holds
+    runs. Its loop directives apply after the block's others, and may change
+    only loops inside the innermost loop that is a compute, store, hoist or fuse
+    level or has a prefetch.
+
+    ```mlir
+    schedule.specialize dim(@input, 1) >= 16 and value(@step) == 1 {
+      schedule.vectorize x by 16
+    }
+    ```
+  }];
+  let arguments = (ins Schedule_ConditionArrayAttr:$conditions);
+  let assemblyFormat = [{
+    custom<Conditions>($conditions) attr-dict-with-keyword ``
+    custom<OptionalBody>($bodyRegion)
+  }];
+  let hasVerifier = 1;
+}
+
+//===----------------------------------------------------------------------===//
+// Placement
+//===----------------------------------------------------------------------===//
+
+def Schedule_ComputeRootOp : Schedule_FlagDirective<"compute_root"> {
+  let summary = "Computes the stage once, outside all loops";
+  let description = [{
+    The whole region that the run needs is computed before the stage's first
+    consumer starts.
+
+    ```mlir
+    schedule.compute_root
+    ```
+  }];
+}
+
+def Schedule_ComputeInlineOp : Schedule_FlagDirective<"compute_inline"> {
+  let summary = "Computes each value where it is read";
+  let description = [{
+    The stage has no loops and no storage. It must have no updates and not be
+    realized.
+
+    ```mlir
+    schedule.compute_inline
+    ```
+  }];
+}
+
+def Schedule_ComputeAtOp : Schedule_LevelDirective<"compute_at"> {
+  let summary = "Computes the stage inside a loop of a consumer";
+  let description = [{
+    Each iteration computes the region that it needs. The loop belongs to a
+    stage or an update, and must enclose every use.
+
+    ```mlir
+    schedule.compute_at @cols yi
+    ```
+  }];
+}
+
+def Schedule_StoreRootOp : Schedule_FlagDirective<"store_root"> {
+  let summary = "Stores the stage outside all loops";
+  let description = [{
+    Like `schedule.store_at`, with the outermost level.
+
+    ```mlir
+    schedule.store_root
+    ```
+  }];
+}
+
+def Schedule_StoreAtOp : Schedule_LevelDirective<"store_at"> {
+  let summary = "Stores the stage inside a loop of a consumer";
+  let description = [{
+    The storage level encloses the compute level, with only serial loops between
+    them. Over those loops the window slides, so that values are reused, and
+    storage folds.
+
+    ```mlir
+    schedule.store_at @cols yo
+    ```
+  }];
+}
+
+def Schedule_HoistStorageOp : Schedule_LevelDirective<"hoist_storage"> {
+  let summary = "Moves the stage's allocation out to a loop";
+  let description = [{
+    The memory is reused, but the values in it are not.
+
+    ```mlir
+    schedule.hoist_storage @cols yo
+    ```
+  }];
+}
+
+def Schedule_ComputeWithOp : Schedule_Directive<"compute_with"> {
+  let summary = "Shares another stage's outer loops";
+  let description = [{
+    The loops from the outermost down to `loop`, which is a loop of `other`,
+    match by position, in number and kind. The stages are independent and have
+    one compute level. By default equal loop values run together; `start` and
+    `end` line up the first or the last iterations.
+
+    ```mlir
+    schedule.compute_with @dx y align start
+    ```
+  }];
+  let arguments = (ins FlatSymbolRefAttr:$other,
+                       Graph_LoopNameAttr:$loop,
+                       DefaultValuedAttr<Schedule_Alignment,
+                                         "Alignment::None">:$alignment);
+  let assemblyFormat = [{
+    $other custom<LoopName>($loop) (`align` $alignment^)? attr-dict
+  }];
+}
+
+//===----------------------------------------------------------------------===//
+// Storage
+//===----------------------------------------------------------------------===//
+
+def Schedule_BoundOp : Schedule_Directive<"bound"> {
+  let summary = "Fixes the range of a dimension that is computed";
+  let description = [{
+    The range is half-open. It is an error if the run needs more.
+
+    ```mlir
+    schedule.bound c = 0 to 3
+    ```
+  }];
+  let arguments = (ins Graph_LoopNameAttr:$dimension,
+                       Graph_ExtentAttr:$lower,
+                       Graph_ExtentAttr:$upper);
+  let assemblyFormat = [{
+    custom<LoopName>($dimension) `=` custom<Extent>($lower) `to`
+    custom<Extent>($upper) attr-dict
+  }];
+}
+
+def Schedule_FoldStorageOp : Schedule_DimensionDirective<"fold_storage"> {
+  let summary = "Stores a dimension in a ring of `factor` entries";
+  let description = [{
+    It is an error if more entries are live at once.
+
+    ```mlir
+    schedule.fold_storage y by 4
+    ```
+  }];
+}
+
+def Schedule_AlignStorageOp : Schedule_DimensionDirective<"align_storage"> {
+  let summary = "Rounds the stored extent of a dimension up";
+  let description = [{
+    The extent becomes a multiple of `factor`.
+
+    ```mlir
+    schedule.align_storage x by 16
+    ```
+  }];
+}
+
+def Schedule_ReorderStorageOp : Schedule_Directive<"reorder_storage"> {
+  let summary = "Permutes dimensions in memory";
+  let description = [{
+    The last dimension listed varies fastest.
+
+    ```mlir
+    schedule.reorder_storage y, c, x
+    ```
+  }];
+  let arguments = (ins Graph_LoopNameArrayAttr:$dimensions);
+  let assemblyFormat = "custom<LoopNames>($dimensions) attr-dict";
+  let hasVerifier = 1;
+}
+
+def Schedule_StoreInOp : Schedule_Directive<"store_in"> {
+  let summary = "Puts the storage on the stack or on the heap";
+  let description = [{
+    Without this directive, the compiler chooses by size.
+
+    ```mlir
+    schedule.store_in heap
+    ```
+  }];
+  let arguments = (ins Schedule_Memory:$memory);
+  let assemblyFormat = "$memory attr-dict";
+}
+
+def Schedule_StreamOp : Schedule_FlagDirective<"stream"> {
+  let summary = "Stores without filling the cache";
+  let description = [{
+    The stores of this stage or update are nontemporal.
+
+    ```mlir
+    schedule.stream
+    ```
+  }];
+}
+
+def Schedule_PrefetchOp : Schedule_Directive<"prefetch"> {
+  let summary = "Fetches into the cache what a later iteration reads";
+  let description = [{
+    In its own `loop`, the stage or update prefetches what the iteration
+    `distance` ahead reads of `source`: a tensor node, or a stage stored outside
+    that loop.
+
+    ```mlir
+    schedule.prefetch @input at y by 2
+    ```
+  }];
+  let arguments = (ins FlatSymbolRefAttr:$source,
+                       Graph_LoopNameAttr:$loop,
+                       I64Attr:$distance);
+  let assemblyFormat = [{
+    $source `at` custom<LoopName>($loop) `by` $distance attr-dict
+  }];
+  let hasVerifier = 1;
+}
+
+//===----------------------------------------------------------------------===//
+// Derived stages
+//===----------------------------------------------------------------------===//
+
+def Schedule_CloneOp : Schedule_Directive<"clone"> {
+  let summary = "Reads a private recomputation of a stage";
+  let description = [{
+    This consumer reads `derived`, a copy of the definition of `source` that can
+    be scheduled like any stage.
+
+    ```mlir
+    schedule.clone @rows as @rows_again
+    ```
+  }];
+  let arguments = (ins FlatSymbolRefAttr:$source, FlatSymbolRefAttr:$derived);
+  let assemblyFormat = "$source `as` $derived attr-dict";
+}
+
+def Schedule_CacheOp : Schedule_Directive<"cache"> {
+  let summary = "Reads a staged copy of a stage or a tensor node";
+  let description = [{
+    This consumer reads `derived`, a stage with the given loop names that copies
+    `source`.
+
+    ```mlir
+    schedule.cache @input(y, x) as @tile
+    ```
+  }];
+  let arguments = (ins FlatSymbolRefAttr:$source,
+                       Graph_LoopNameArrayAttr:$loop_names,
+                       FlatSymbolRefAttr:$derived);
+  let assemblyFormat = [{
+    $source `` custom<LoopNameTuple>($loop_names) `as` $derived attr-dict
+  }];
+  let hasVerifier = 1;
+}
+
+def Schedule_RFactorOp : Schedule_Directive<"rfactor"> {
+  let summary = "Splits an associative update into partial results and a merge";
+  let description = [{
+    The stage `derived` holds one partial result for each iteration of `loop`,
+    along its new outermost dimension. Its update, whose name adds `_update`,
+    keeps the other reduction loops. The original update keeps its name, its
+    pure loops and `loop`, and merges.
+
+    ```mlir
+    schedule.rfactor ko as @partial(u)
+    ```
+  }];
+  let arguments = (ins Graph_LoopNameAttr:$loop,
+                       FlatSymbolRefAttr:$derived,
+                       Graph_LoopNameAttr:$dimension);
+  let assemblyFormat = [{
+    custom<LoopName>($loop) `as` $derived `(` custom<LoopName>($dimension) `)`
+    attr-dict
+  }];
+  let extraClassDeclaration = [{
+    /// The name of the update of the derived stage.
+    FlatSymbolRefAttr getDerivedUpdateAttr();
+  }];
+}
+
+#endif // WEFT_DIALECT_SCHEDULE_SCHEDULEOPS_TD

@@ -1,0 +1,347 @@
+//===- GraphOps.cpp - Builders and local verifiers of graph ops -----------===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// These verifiers look at one op. GraphVerifier.cpp checks what the ops name.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Dialect/Graph/GraphOps.h"
+
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/IR/Builders.h"
+
+using namespace mlir;
+using namespace mlir::weft;
+using namespace mlir::weft::graph;
+
+//===----------------------------------------------------------------------===//
+// Types
+//===----------------------------------------------------------------------===//
+
+static constexpr llvm::StringLiteral valueTypeList =
+    "i1, i8, i16, i32, i64, f16, bf16, f32 and f64";
+
+bool graph::isValueType(Type type) {
+  if (type.isSignlessInteger())
+    return llvm::is_contained({1U, 8U, 16U, 32U, 64U},
+                              type.getIntOrFloatBitWidth());
+  return isa<Float16Type, BFloat16Type, Float32Type, Float64Type>(type);
+}
+
+Type graph::getSignlessType(Type elementType) {
+  if (auto integer = dyn_cast<IntegerType>(elementType))
+    return IntegerType::get(integer.getContext(), integer.getWidth());
+  return elementType;
+}
+
+static LogicalResult verifyTensorType(Location loc, Type type) {
+  auto tensor = dyn_cast<RankedTensorType>(type);
+  if (!tensor || tensor.getEncoding())
+    return emitError(loc) << "expected a ranked tensor type without an "
+                             "encoding, but got "
+                          << type;
+  Type element = tensor.getElementType();
+  if (element.isSignedInteger() || element.isUnsignedInteger(1) ||
+      !isValueType(getSignlessType(element)))
+    return emitError(loc) << "a tensor cannot have the element type " << element
+                          << "; the types are ui8 to ui64, " << valueTypeList;
+  return success();
+}
+
+//===----------------------------------------------------------------------===//
+// Tensor nodes and entries
+//===----------------------------------------------------------------------===//
+
+LogicalResult ConstantOp::verify() {
+  if (!isa<DenseIntOrFPElementsAttr>(getValue()))
+    return mlir::emitError(getLoc(), "a constant must be a 'dense<...>' tensor "
+                                     "of numbers");
+  return verifyTensorType(getLoc(), getValue().getType());
+}
+
+LogicalResult PlaceholderOp::verify() {
+  if (failed(verifyTensorType(getLoc(), getType())))
+    return failure();
+  std::optional<ArrayRef<int64_t>> estimate = getEstimate();
+  if (!estimate)
+    return success();
+  if (static_cast<int64_t>(estimate->size()) != getType().getRank())
+    return mlir::emitError(getLoc())
+           << "the estimate has rank " << estimate->size() << ", but the type "
+           << getType() << " has rank " << getType().getRank();
+  if (llvm::any_of(*estimate, [](int64_t extent) { return extent < 0; }))
+    return mlir::emitError(getLoc(), "an estimate cannot be negative");
+  return success();
+}
+
+LogicalResult VariableOp::verify() {
+  if (!getType().hasStaticShape())
+    return mlir::emitError(getLoc())
+           << "a variable needs a static shape, but its type is " << getType();
+  return verifyTensorType(getLoc(), getType());
+}
+
+LogicalResult ReadOp::verify() {
+  if (getLast() && getAfter())
+    return mlir::emitError(
+        getLoc(), "a 'last' read triggers nothing, so it cannot have 'after'");
+  return success();
+}
+
+LogicalResult RealizeOp::verify() {
+  RankedTensorType type = getType();
+  if (failed(verifyTensorType(getLoc(), type)))
+    return failure();
+  if (static_cast<int64_t>(getExtents().size()) != type.getRank())
+    return mlir::emitError(getLoc())
+           << "the window has rank " << getExtents().size() << ", but the type "
+           << type << " has rank " << type.getRank();
+  for (auto [i, extent] : llvm::enumerate(getExtents())) {
+    std::optional<int64_t> size = cast<ExtentAttr>(extent).getConstant();
+    if (size && !type.isDynamicDim(i) &&
+        std::max<int64_t>(*size, 0) != type.getDimSize(i))
+      return mlir::emitError(getLoc())
+             << "the extent " << *size << " in dimension " << i
+             << " does not match the shape of " << type;
+  }
+  return success();
+}
+
+LogicalResult AliasOp::verify() {
+  return verifyTensorType(getLoc(), getType());
+}
+
+LogicalResult EntryOp::verify() {
+  DenseSet<Attribute> fed;
+  if (ArrayAttr feeds = getFeedsAttr())
+    for (auto feed : feeds.getAsRange<FlatSymbolRefAttr>())
+      if (!fed.insert(feed).second)
+        return mlir::emitError(getLoc())
+               << "'" << feed.getValue() << "' is fed twice";
+  return success();
+}
+
+//===----------------------------------------------------------------------===//
+// Subscripts
+//===----------------------------------------------------------------------===//
+
+bool graph::isBareSubscript(AffineMap map, ValueRange indices,
+                            unsigned position, Value value) {
+  if (position >= map.getNumResults())
+    return false;
+  auto dim = dyn_cast<AffineDimExpr>(map.getResult(position));
+  return dim && indices[dim.getPosition()] == value;
+}
+
+static LogicalResult verifySubscripts(Location loc, AffineMap map,
+                                      ValueRange indices) {
+  if (map.getNumSymbols() != 0)
+    return emitError(loc, "subscripts take no symbols; compute the index with "
+                          "'arith' ops instead");
+  if (map.getNumDims() != indices.size())
+    return emitError(loc) << "the subscripts use " << map.getNumDims()
+                          << " indices, but the op has " << indices.size();
+  auto checkDivisor = [&](AffineExpr expr) -> WalkResult {
+    auto binary = dyn_cast<AffineBinaryOpExpr>(expr);
+    if (!binary || expr.getKind() == AffineExprKind::Add ||
+        expr.getKind() == AffineExprKind::Mul)
+      return WalkResult::advance();
+    auto divisor = dyn_cast<AffineConstantExpr>(binary.getRHS());
+    if (divisor && divisor.getValue() > 0)
+      return WalkResult::advance();
+    return emitError(loc,
+                     "a divisor in a subscript must be a positive integer");
+  };
+  return failure(llvm::any_of(map.getResults(), [&](AffineExpr subscript) {
+    return subscript.walk(checkDivisor).wasInterrupted();
+  }));
+}
+
+LogicalResult AtOp::verify() {
+  if (getValues().empty())
+    return mlir::emitError(getLoc(), "a read needs at least one result");
+  if (TypedAttr fill = getFillAttr())
+    if (!isa<IntegerAttr, FloatAttr>(fill) ||
+        getResultTypes() != TypeRange(ArrayRef(fill.getType())))
+      return mlir::emitError(getLoc(),
+                             "'fill' must be a number of the result's type");
+  int64_t rank = getMap().getNumResults();
+  for (int32_t dimension : getChecked().value_or(ArrayRef<int32_t>()))
+    if (dimension < 0 || dimension >= rank)
+      return mlir::emitError(getLoc())
+             << "'checked' lists dimension " << dimension
+             << ", but the read has rank " << rank;
+  return verifySubscripts(getLoc(), getMap(), getIndices());
+}
+
+LogicalResult StoreOp::verify() {
+  if (getValues().empty())
+    return mlir::emitError(getLoc(), "a store needs at least one value");
+  return verifySubscripts(getLoc(), getMap(), getIndices());
+}
+
+//===----------------------------------------------------------------------===//
+// Stages, updates and pads
+//===----------------------------------------------------------------------===//
+
+static void addBody(OpBuilder &builder, OperationState &state, unsigned rank) {
+  Block &body = state.addRegion()->emplaceBlock();
+  for (unsigned i = 0; i < rank; ++i)
+    body.addArgument(builder.getIndexType(), state.location);
+}
+
+/// Checks a definition's arguments, and that it ends in a `TerminatorT`.
+template <typename TerminatorT>
+static LogicalResult verifyOutline(DefinitionOpInterface definition) {
+  Location loc = definition.getLoc();
+  Block *body = definition.getBody();
+  if (body->getNumArguments() != definition.getLoopNames().size() ||
+      !llvm::all_of(body->getArgumentTypes(), llvm::IsaPred<IndexType>))
+    return emitError(loc, "the body needs one 'index' argument for each loop");
+  if (body->empty() || !isa<TerminatorT>(body->back()))
+    return emitError(loc) << "the body must end in '"
+                          << TerminatorT::getOperationName() << "'";
+  return verifyDistinctLoopNames(loc, definition.getLoopNames());
+}
+
+static LogicalResult verifyScalarOps(Block &body) {
+  for (Operation &op : body.without_terminator()) {
+    if (!isa<AtOp, DimOp>(op) &&
+        !isa_and_present<arith::ArithDialect, math::MathDialect>(
+            op.getDialect()))
+      return emitError(op.getLoc())
+             << "a body cannot hold '" << op.getName()
+             << "', only 'arith' and 'math' ops, 'graph.at' and 'graph.dim'";
+    for (Type type : op.getResultTypes())
+      if (!type.isIndex() && !isValueType(type))
+        return emitError(op.getLoc())
+               << "a body cannot compute with the type " << type
+               << "; the types are index, " << valueTypeList;
+  }
+  return success();
+}
+
+void StageOp::build(OpBuilder &builder, OperationState &state, StringRef name,
+                    ArrayAttr loopNames, TypeRange valueTypes) {
+  auto &properties = state.getOrAddProperties<Properties>();
+  properties.sym_name = builder.getStringAttr(name);
+  properties.loop_names = loopNames;
+  properties.value_types = builder.getTypeArrayAttr(valueTypes);
+  addBody(builder, state, loopNames.size());
+}
+
+YieldOp StageOp::getYield() { return cast<YieldOp>(getBody()->back()); }
+
+LogicalResult StageOp::verify() {
+  if (getValueTypes().empty())
+    return mlir::emitError(getLoc(), "a stage needs at least one value");
+  for (Type type : getValueTypes().getAsValueRange<TypeAttr>())
+    if (!isValueType(type))
+      return mlir::emitError(getLoc())
+             << "a stage cannot have the type " << type << "; the types are "
+             << valueTypeList;
+  return verifyOutline<YieldOp>(*this);
+}
+
+LogicalResult StageOp::verifyRegions() {
+  SmallVector<Type> types(getValueTypes().getAsValueRange<TypeAttr>());
+  YieldOp yield = getYield();
+  if (!llvm::equal(yield.getOperandTypes(), types))
+    return mlir::emitError(yield.getLoc())
+           << "this yields (" << yield.getOperandTypes() << "), but '"
+           << getSymName() << "' has the type (" << types << ")";
+  return verifyScalarOps(*getBody());
+}
+
+void UpdateOp::build(OpBuilder &builder, OperationState &state, StringRef name,
+                     FlatSymbolRefAttr stage, ArrayAttr loopNames,
+                     ArrayAttr lowerBounds, ArrayAttr upperBounds) {
+  auto &properties = state.getOrAddProperties<Properties>();
+  properties.sym_name = builder.getStringAttr(name);
+  properties.stage = stage;
+  properties.loop_names = loopNames;
+  properties.lower_bounds = lowerBounds;
+  properties.upper_bounds = upperBounds;
+  addBody(builder, state, loopNames.size());
+}
+
+StoreOp UpdateOp::getStore() { return cast<StoreOp>(getBody()->back()); }
+
+SmallVector<AtOp> UpdateOp::getSelfReads() {
+  SmallVector<AtOp> reads;
+  for (AtOp read : getOps<AtOp>())
+    if (read.getSourceAttr() == getStageAttr())
+      reads.push_back(read);
+  return reads;
+}
+
+/// The first position at which `variable` stands bare in all these accesses.
+static std::optional<unsigned> findPureDimension(Value variable, StoreOp store,
+                                                 ArrayRef<AtOp> reads) {
+  for (unsigned position : llvm::seq(store.getMap().getNumResults())) {
+    auto isBare = [&](auto access) {
+      return isBareSubscript(access.getMap(), access.getIndices(), position,
+                             variable);
+    };
+    if (isBare(store) && llvm::all_of(reads, isBare))
+      return position;
+  }
+  return std::nullopt;
+}
+
+SmallVector<unsigned> UpdateOp::getPureDimensions() {
+  SmallVector<AtOp> reads = getSelfReads();
+  SmallVector<unsigned> dimensions;
+  for (Value variable : getPureVariables())
+    if (auto dimension = findPureDimension(variable, getStore(), reads))
+      dimensions.push_back(*dimension);
+  return dimensions;
+}
+
+LogicalResult UpdateOp::verify() {
+  if (getLowerBounds().size() != getUpperBounds().size() ||
+      getLowerBounds().size() > getLoopNames().size())
+    return mlir::emitError(getLoc(), "each reduction variable needs a name, a "
+                                     "lower bound and an upper bound");
+  return verifyOutline<StoreOp>(*this);
+}
+
+LogicalResult UpdateOp::verifyRegions() {
+  StoreOp store = getStore();
+  SmallVector<AtOp> reads = getSelfReads();
+  for (auto [variable, name] : llvm::zip(
+           getPureVariables(), getLoopNames().getAsValueRange<StringAttr>())) {
+    if (findPureDimension(variable, store, reads))
+      continue;
+    if (!findPureDimension(variable, store, {}))
+      return mlir::emitError(store.getLoc())
+             << "the pure variable '" << name
+             << "' must stand bare as a subscript of the store; to compute "
+                "with it, declare it after 'over'";
+    size_t culprit = 0;
+    while (findPureDimension(variable, store,
+                             ArrayRef(reads).take_front(culprit + 1)))
+      ++culprit;
+    InFlightDiagnostic error = mlir::emitError(reads[culprit].getLoc());
+    error << "the pure variable '" << name << "' must stand bare in this read "
+          << "of '" << getStage() << "', at its position in the store; to read "
+          << "other points, declare it after 'over'";
+    error.attachNote(store.getLoc()) << "the store is here";
+    return error;
+  }
+  return verifyScalarOps(*getBody());
+}
+
+LogicalResult PadOp::verify() {
+  TypedAttr fill = getFillAttr();
+  if (getMode() == PadMode::Constant
+          ? !isa_and_present<IntegerAttr, FloatAttr>(fill)
+          : static_cast<bool>(fill))
+    return mlir::emitError(getLoc(),
+                           "the mode 'constant', and no other, takes a number");
+  return verifyDistinctLoopNames(getLoc(), getLoopNames());
+}

@@ -1,0 +1,68 @@
+//===- Nodes.cpp - The nodes of a graph, by name --------------------------===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Dialect/Graph/Nodes.h"
+
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+using namespace mlir::weft::graph;
+
+Nodes::Nodes(GraphOp graph) : symbols(graph) {
+  for (UpdateOp update : graph.getOps<UpdateOp>())
+    updates[update.getStageAttr().getAttr()].push_back(update);
+}
+
+bool Nodes::isTensor(Operation *node) {
+  return isa<ConstantOp, PlaceholderOp, VariableOp, ReadOp, AssignOpInterface,
+             RealizeOp, AliasOp>(node);
+}
+
+RankedTensorType Nodes::getTensorType(Operation *node) const {
+  return cast_if_present<RankedTensorType>(
+      TypeSwitch<Operation *, Type>(node)
+          .Case([](ConstantOp op) { return op.getValue().getType(); })
+          .Case<PlaceholderOp, VariableOp, RealizeOp, AliasOp>(
+              [](auto op) { return op.getType(); })
+          .Case<ReadOp, AssignOpInterface>([&](auto op) {
+            return lookup<VariableOp>(op.getVariableAttr()).getType();
+          })
+          .Default(Type()));
+}
+
+unsigned Nodes::getRank(Operation *node) const {
+  return TypeSwitch<Operation *, unsigned>(node)
+      .Case<StageOp, PadOp>([](auto op) { return op.getLoopNames().size(); })
+      .Default([&](Operation *op) { return getTensorType(op).getRank(); });
+}
+
+SmallVector<Type> Nodes::getResultTypes(Operation *node) const {
+  if (auto stage = dyn_cast<StageOp>(node))
+    return SmallVector<Type>(stage.getValueTypes().getAsValueRange<TypeAttr>());
+  if (auto pad = dyn_cast<PadOp>(node))
+    node = lookup(pad.getSourceAttr());
+  return {getSignlessType(getTensorType(node).getElementType())};
+}
+
+ArrayRef<UpdateOp> Nodes::getUpdates(Operation *stage) const {
+  auto it = updates.find(getName(stage));
+  if (it == updates.end())
+    return {};
+  return it->second;
+}
+
+StringAttr Nodes::insert(Operation *node) {
+  if (auto update = dyn_cast<UpdateOp>(node))
+    updates[update.getStageAttr().getAttr()].push_back(update);
+  return symbols.insert(node);
+}
+
+void Nodes::erase(Operation *node) {
+  if (auto update = dyn_cast<UpdateOp>(node))
+    llvm::erase(updates[update.getStageAttr().getAttr()], update);
+  symbols.erase(node);
+}
