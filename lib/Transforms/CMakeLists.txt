@@ -1,1 +1,4 @@
-weft_add_component(WeftTransforms Pipelines.cpp LINK WeftArithmeticTransforms)
+weft_add_component(WeftTransforms Dialects.cpp Pipelines.cpp LINK
+  WeftGraphDialect
+  WeftScheduleDialect
+  WeftArithmeticTransforms)

@@ -1,0 +1,27 @@
+"""Configures lit. CMake writes the paths into lit.site.cfg.py, which loads this."""
+
+import os
+from typing import Any
+
+import lit.formats  # type: ignore[import-not-found, import-untyped, unused-ignore]
+
+config: Any = globals()["config"]
+
+config.name = "Weft"
+config.test_format = lit.formats.ShTest()
+config.suffixes = [".mlir", ".test"]
+config.excludes = ["Inputs"]
+config.test_source_root = os.path.dirname(__file__)
+config.test_exec_root = os.path.join(config.weft_binary_dir, "test")
+
+# Weft's tools come first, then mlir-opt, FileCheck, not and split-file.
+config.environment["PATH"] = os.pathsep.join(
+    [
+        os.path.join(config.weft_binary_dir, "bin"),
+        config.llvm_tools_dir,
+        config.environment["PATH"],
+    ]
+)
+
+config.substitutions.append(("%python", config.python))
+config.substitutions.append(("%root", config.weft_source_dir))
