@@ -1,0 +1,25 @@
+//===- Npy.h - NumPy's array files ----------------------------------------===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef WEFT_LIB_IO_NPY_H
+#define WEFT_LIB_IO_NPY_H
+
+#include "IO/Tensor.h"
+
+namespace mlir::weft {
+
+constexpr llvm::StringLiteral npyMagic = "\x93NUMPY";
+
+/// Reads any version, element order and byte order.
+llvm::Expected<Tensor> decodeNpy(StringRef bytes);
+
+/// NumPy has no `bf16`, which is widened to `f32`.
+llvm::Error encodeNpy(const Tensor &tensor, raw_ostream &os);
+
+} // namespace mlir::weft
+
+#endif // WEFT_LIB_IO_NPY_H

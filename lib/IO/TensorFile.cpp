@@ -1,0 +1,108 @@
+//===- TensorFile.cpp - Tensors in .npy, PNG and JPEG files ---------------===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "IO/TensorFile.h"
+
+#include "IO/OutputFile.h"
+#include "Image.h"
+#include "Npy.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Path.h"
+
+using namespace mlir;
+using namespace mlir::weft;
+using llvm::createStringError;
+using llvm::Error;
+using llvm::Expected;
+
+static Error explain(StringRef verb, StringRef path, Error cause) {
+  return createStringError("cannot " + verb + " '" + path +
+                           "': " + toString(std::move(cause)));
+}
+
+static Expected<Tensor> decode(StringRef bytes, ElementType imageType,
+                               ArrayRef<int64_t> nodeShape) {
+  if (bytes.starts_with(npyMagic))
+    return decodeNpy(bytes);
+  if (bytes.starts_with(pngMagic) || bytes.starts_with(jpegMagic)) {
+    Expected<Image> image =
+        bytes.starts_with(pngMagic) ? decodePng(bytes) : decodeJpeg(bytes);
+    if (!image)
+      return image.takeError();
+    return imageToTensor(*image, imageType, nodeShape);
+  }
+  if (bytes.empty())
+    return createStringError("it is empty");
+  if (npyMagic.starts_with(bytes) || pngMagic.starts_with(bytes) ||
+      jpegMagic.starts_with(bytes))
+    return createStringError("it is truncated");
+  if (bytes.starts_with("PK"))
+    return createStringError("it is an archive, such as .npz; save the one "
+                             "array with numpy.save");
+  return createStringError("it is not a .npy, PNG or JPEG file");
+}
+
+Expected<Tensor> weft::readTensorFile(StringRef path, ElementType imageType,
+                                      ArrayRef<int64_t> nodeShape) {
+  auto file = llvm::MemoryBuffer::getFileOrSTDIN(
+      path, /*IsText=*/false, /*RequiresNullTerminator=*/false);
+  if (!file)
+    return explain("read", path, llvm::errorCodeToError(file.getError()));
+  Expected<Tensor> tensor = decode((*file)->getBuffer(), imageType, nodeShape);
+  if (!tensor)
+    return explain("read", path, tensor.takeError());
+  return tensor;
+}
+
+namespace {
+enum class Format : uint8_t { Npy, Png, Jpeg };
+} // namespace
+
+static Expected<Format> chooseFormat(StringRef path) {
+  std::string extension = llvm::sys::path::extension(path).lower();
+  if (extension.empty() || extension == ".npy")
+    return Format::Npy;
+  if (extension == ".png")
+    return Format::Png;
+  if (extension == ".jpg" || extension == ".jpeg")
+    return Format::Jpeg;
+  return createStringError("the format '" + extension +
+                           "' is unknown; use .npy, .png, .jpg or .jpeg");
+}
+
+Error weft::checkTensorFile(StringRef path, ArrayRef<int64_t> nodeShape) {
+  Expected<Format> format = chooseFormat(path);
+  if (!format)
+    return explain("write", path, format.takeError());
+  if (*format != Format::Npy)
+    if (Error error = checkImageShape(nodeShape))
+      return explain("write", path, std::move(error));
+  return checkOutputFile(path);
+}
+
+static Error encode(const Tensor &tensor, ArrayRef<int64_t> nodeShape,
+                    Format format, raw_ostream &os) {
+  if (format == Format::Npy)
+    return encodeNpy(tensor, os);
+  ElementType type = tensor.getElementType();
+  bool deep = format == Format::Png && !type.isFloat() && type.getBytes() > 1;
+  Expected<Image> image = tensorToImage(
+      tensor, nodeShape, deep ? ElementType::getUI16() : ElementType::getUI8());
+  if (!image)
+    return image.takeError();
+  return format == Format::Png ? encodePng(*image, os) : encodeJpeg(*image, os);
+}
+
+Error weft::writeTensorFile(StringRef path, const Tensor &tensor,
+                            ArrayRef<int64_t> nodeShape) {
+  Expected<Format> format = chooseFormat(path);
+  if (!format)
+    return explain("write", path, format.takeError());
+  return writeOutputFile(path, [&](raw_ostream &os) {
+    return encode(tensor, nodeShape, *format, os);
+  });
+}
