@@ -1,0 +1,4 @@
+weft_add_component(WeftAnalysis
+  NodeGraph.cpp
+  ScheduleTable.cpp
+  LINK WeftScheduleDialect)

@@ -21,10 +21,14 @@ def Graph_Dialect : Dialect {
     from 0. *Stages* are defined at every integer coordinate, and the compiler
     infers which region of them a run needs. Every list of dimensions reads
     outermost first.
+
+    Internal: `graph.copy_of = @n` marks an initializer's own copy of the tensor
+    node `@n`. Feeding `@n` feeds the copy too.
   }];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::math::MathDialect"
   ];
+  let discardableAttrs = (ins "::mlir::FlatSymbolRefAttr":$copy_of);
   let useDefaultAttributePrinterParser = 1;
   let extraClassDeclaration = [{
   private:
@@ -41,8 +45,8 @@ def Graph_ExtentAtomAttr : Graph_Attr<"ExtentAtom", "atom"> {
   let summary = "A number that is fixed for the length of a run";
   let description = [{
     `dim(@t, k)` is the extent of the tensor node `@t` in dimension `k`.
-    `value(@p)` is the value of the rank-0 integer placeholder `@p`, and has no
-    `dimension`.
+    `value(@p)` is the value of the rank-0 integer placeholder `@p` (or of the
+    alias that replaces it), and has no `dimension`.
 
     ```mlir
     #graph.atom<dim(@input, 1)>

@@ -30,6 +30,12 @@ bool isValueType(Type type);
 /// The type in which bodies see a tensor's elements.
 Type getSignlessType(Type elementType);
 
+/// The nodes that `node` runs after, or null if it has no such list.
+ArrayAttr getAfterList(Operation *node);
+
+/// Replaces the `after` list of a node that can have one; null removes it.
+void setAfterList(Operation *node, ArrayAttr after);
+
 /// Whether subscript `position` of an access is exactly `value`.
 bool isBareSubscript(AffineMap map, ValueRange indices, unsigned position,
                      Value value);

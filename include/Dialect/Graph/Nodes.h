@@ -37,6 +37,9 @@ public:
     return lookup<OpT>(StringAttr::get(getGraph().getContext(), name));
   }
 
+  /// Like `lookup`, but reports a missing node at `loc`, with suggestions.
+  FailureOr<Operation *> resolve(StringRef name, Location loc) const;
+
   static StringAttr getName(Operation *node) {
     return SymbolTable::getSymbolName(node);
   }

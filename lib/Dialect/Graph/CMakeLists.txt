@@ -4,4 +4,5 @@ weft_add_component(WeftGraphDialect
   GraphOps.cpp
   GraphSyntax.cpp
   GraphVerifier.cpp
-  Nodes.cpp)
+  Nodes.cpp
+  LINK WeftSupport)

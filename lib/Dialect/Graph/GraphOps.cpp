@@ -13,6 +13,7 @@
 
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/Builders.h"
+#include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 using namespace mlir::weft;
@@ -55,6 +56,24 @@ static LogicalResult verifyTensorType(Location loc, Type type) {
 //===----------------------------------------------------------------------===//
 // Tensor nodes and entries
 //===----------------------------------------------------------------------===//
+
+/// Calls `action` with `node` as its own op class, if that has `after`.
+template <typename Action>
+static void visitIfOrdered(Operation *node, Action action) {
+  TypeSwitch<Operation *>(node)
+      .Case<ConstantOp, ReadOp, AssignOp, AssignAddOp, AssignSubOp, GroupOp,
+            RealizeOp>(action);
+}
+
+ArrayAttr graph::getAfterList(Operation *node) {
+  ArrayAttr after;
+  visitIfOrdered(node, [&](auto op) { after = op.getAfterAttr(); });
+  return after;
+}
+
+void graph::setAfterList(Operation *node, ArrayAttr after) {
+  visitIfOrdered(node, [&](auto op) { op.setAfterAttr(after); });
+}
 
 LogicalResult ConstantOp::verify() {
   if (!isa<DenseIntOrFPElementsAttr>(getValue()))

@@ -4,16 +4,339 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
+//
+// The graph checks the names in its nodes, rather than each op its own, because
+// order matters: the type of a read or a pad is only known once its own source
+// has been checked.
+//
+//===----------------------------------------------------------------------===//
 
-#include "Dialect/Graph/GraphOps.h"
+#include "Dialect/Graph/Nodes.h"
+#include "mlir/IR/TypeUtilities.h"
+#include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 using namespace mlir::weft::graph;
 
+namespace {
+
+/// What a name may refer to, where it stands.
+struct Role {
+  llvm::StringLiteral description;
+  bool (*accepts)(Operation *);
+  bool acceptsLastRead = false;
+};
+
+bool isRunnable(Operation *node) {
+  return Nodes::isTensor(node) || isa<GroupOp, InitializerOp>(node);
+}
+
+constexpr Role tensorRole = {"a tensor node", Nodes::isTensor};
+constexpr Role feedRole = {"a tensor node", Nodes::isTensor, true};
+constexpr Role afterRole = {"a tensor node or a group", isRunnable};
+constexpr Role fetchRole = {"a tensor node or a group", isRunnable, true};
+constexpr Role stageRole = {"a stage or a pad", Nodes::isStage};
+constexpr Role updatedRole = {"a stage",
+                              [](Operation *op) { return isa<StageOp>(op); }};
+constexpr Role variableRole = {
+    "a variable", [](Operation *op) { return isa<VariableOp>(op); }};
+constexpr Role readRole = {
+    "a tensor node, a stage or a pad",
+    [](Operation *op) { return Nodes::isTensor(op) || Nodes::isStage(op); }};
+constexpr Role parameterRole = {"a placeholder", [](Operation *op) {
+                                  return isa<PlaceholderOp, AliasOp>(op);
+                                }};
+
+class GraphVerifier {
+public:
+  explicit GraphVerifier(GraphOp graph) : nodes(graph) {}
+
+  /// Checks the names through which `node` gets its own type.
+  LogicalResult verifyTypeSource(Operation *node);
+
+  /// Checks all other names in `node`.
+  LogicalResult verifyUses(Operation *node);
+
+private:
+  /// The node called `name`, or null after an error at `user`.
+  Operation *resolve(Operation *user, FlatSymbolRefAttr name, const Role &role);
+  LogicalResult resolveAll(Operation *user, ArrayAttr names, const Role &role);
+
+  LogicalResult verifyFits(Operation *user, FlatSymbolRefAttr valueName,
+                           Operation *destination);
+  LogicalResult verifyAccess(Operation *user, Operation *target, size_t rank,
+                             TypeRange types);
+  LogicalResult verifyDimension(Operation *user, FlatSymbolRefAttr name,
+                                uint64_t dimension);
+  LogicalResult verifyAtom(Operation *user, ExtentAtomAttr atom);
+  LogicalResult verifyExtents(Operation *user, ArrayAttr extents);
+  LogicalResult verifyBody(Block &body);
+
+  LogicalResult verify(InitializerOp initializer);
+  LogicalResult verify(UpdateOp update);
+  LogicalResult verify(PadOp pad);
+  LogicalResult verify(RealizeOp realize);
+  LogicalResult verify(EntryOp entry);
+  LogicalResult verify(AtOp read);
+
+  Nodes nodes;
+};
+
+} // namespace
+
+/// Starts an error at `user` that begins with the name of `other`, and has a
+/// note on it.
+static InFlightDiagnostic emitErrorAbout(Operation *user, Operation *other) {
+  StringRef name = Nodes::getName(other);
+  InFlightDiagnostic error = emitError(user->getLoc());
+  error << "'" << name << "' ";
+  error.attachNote(other->getLoc()) << "'" << name << "' is declared here";
+  return error;
+}
+
+//===----------------------------------------------------------------------===//
+// Names, shapes and types
+//===----------------------------------------------------------------------===//
+
+Operation *GraphVerifier::resolve(Operation *user, FlatSymbolRefAttr name,
+                                  const Role &role) {
+  Operation *node =
+      nodes.resolve(name.getValue(), user->getLoc()).value_or(nullptr);
+  if (!node)
+    return nullptr;
+  if (!role.accepts(node)) {
+    InFlightDiagnostic error = emitErrorAbout(user, node);
+    error << "is a '" << node->getName() << "', but " << role.description
+          << " is needed here";
+    if (Nodes::isStage(node) && role.acceptsLastRead)
+      error.attachNote() << "'graph.realize' makes a tensor of a stage";
+    return nullptr;
+  }
+  auto read = dyn_cast<ReadOp>(node);
+  if (read && read.getLast() && !role.acceptsLastRead) {
+    emitErrorAbout(user, node) << "is a 'last' read, which can only be fetched";
+    return nullptr;
+  }
+  return node;
+}
+
+LogicalResult GraphVerifier::resolveAll(Operation *user, ArrayAttr names,
+                                        const Role &role) {
+  if (names)
+    for (auto name : names.getAsRange<FlatSymbolRefAttr>())
+      if (!resolve(user, name, role))
+        return failure();
+  return success();
+}
+
+/// Checks that the tensor node `destination` can take the named value, if any.
+LogicalResult GraphVerifier::verifyFits(Operation *user,
+                                        FlatSymbolRefAttr valueName,
+                                        Operation *destination) {
+  if (!valueName)
+    return success();
+  Operation *value = resolve(user, valueName, tensorRole);
+  if (!value)
+    return failure();
+  RankedTensorType actual = nodes.getTensorType(value);
+  RankedTensorType expected = nodes.getTensorType(destination);
+  bool sameElements =
+      nodes.getResultTypes(value) == nodes.getResultTypes(destination);
+  if (sameElements && succeeded(verifyCompatibleShape(actual, expected)))
+    return success();
+  return emitErrorAbout(user, value)
+         << "has the wrong " << (sameElements ? "shape" : "element type")
+         << ": it is " << actual << ", but '"
+         << Nodes::getName(destination).getValue() << "' is " << expected;
+}
+
+LogicalResult GraphVerifier::verifyAccess(Operation *user, Operation *target,
+                                          size_t rank, TypeRange types) {
+  if (rank != nodes.getRank(target))
+    return emitErrorAbout(user, target)
+           << "has rank " << nodes.getRank(target)
+           << ", but is used with a shape of rank " << rank;
+  SmallVector<Type> expected = nodes.getResultTypes(target);
+  if (!llvm::equal(types, expected))
+    return emitErrorAbout(user, target)
+           << "has the type (" << expected << "), but is used as (" << types
+           << ")";
+  return success();
+}
+
+LogicalResult GraphVerifier::verifyDimension(Operation *user,
+                                             FlatSymbolRefAttr name,
+                                             uint64_t dimension) {
+  Operation *tensor = resolve(user, name, tensorRole);
+  if (!tensor)
+    return failure();
+  if (dimension >= nodes.getRank(tensor))
+    return emitErrorAbout(user, tensor)
+           << "has rank " << nodes.getRank(tensor)
+           << ", so its shape has no dimension " << dimension;
+  return success();
+}
+
+LogicalResult GraphVerifier::verifyAtom(Operation *user, ExtentAtomAttr atom) {
+  if (std::optional<unsigned> dimension = atom.getDimension())
+    return verifyDimension(user, atom.getNode(), *dimension);
+  Operation *parameter = resolve(user, atom.getNode(), parameterRole);
+  if (!parameter)
+    return failure();
+  RankedTensorType type = nodes.getTensorType(parameter);
+  if (type.getRank() != 0 || !type.getElementType().isInteger())
+    return emitErrorAbout(user, parameter)
+           << "has the type " << type
+           << ", but 'value' needs an integer of rank 0";
+  return success();
+}
+
+LogicalResult GraphVerifier::verifyExtents(Operation *user, ArrayAttr extents) {
+  for (auto extent : extents.getAsRange<ExtentAttr>())
+    for (ExtentAtomAttr atom : extent.getAtoms())
+      if (failed(verifyAtom(user, atom)))
+        return failure();
+  return success();
+}
+
+//===----------------------------------------------------------------------===//
+// Ops
+//===----------------------------------------------------------------------===//
+
+LogicalResult GraphVerifier::verify(AtOp read) {
+  Operation *source = resolve(read, read.getSourceAttr(),
+                              read.getFill() ? tensorRole : readRole);
+  if (!source)
+    return failure();
+  return verifyAccess(read, source, read.getMap().getNumResults(),
+                      read.getResultTypes());
+}
+
+LogicalResult GraphVerifier::verifyBody(Block &body) {
+  for (Operation &op : body) {
+    if (auto read = dyn_cast<AtOp>(op); read && failed(verify(read)))
+      return failure();
+    if (auto dim = dyn_cast<DimOp>(op))
+      if (failed(verifyDimension(dim, dim.getSourceAttr(), dim.getDimension())))
+        return failure();
+  }
+  return success();
+}
+
+LogicalResult GraphVerifier::verify(InitializerOp initializer) {
+  ArrayAttr names = initializer.getVariablesAttr();
+  if (!names)
+    return success();
+  DenseSet<Operation *> listed;
+  for (auto name : names.getAsRange<FlatSymbolRefAttr>()) {
+    Operation *variable = resolve(initializer, name, variableRole);
+    if (!variable)
+      return failure();
+    if (!cast<VariableOp>(variable).getInitialValue())
+      return emitErrorAbout(initializer, variable) << "has no initial value";
+    if (!listed.insert(variable).second)
+      return emitErrorAbout(initializer, variable) << "is listed twice";
+  }
+  return success();
+}
+
+LogicalResult GraphVerifier::verify(UpdateOp update) {
+  Operation *stage = resolve(update, update.getStageAttr(), updatedRole);
+  if (!stage || failed(verifyExtents(update, update.getLowerBounds())) ||
+      failed(verifyExtents(update, update.getUpperBounds())) ||
+      failed(verifyBody(*update.getBody())))
+    return failure();
+  StoreOp store = update.getStore();
+  return verifyAccess(store, stage, store.getMap().getNumResults(),
+                      store.getValues().getTypes());
+}
+
+LogicalResult GraphVerifier::verify(PadOp pad) {
+  Operation *source = nodes.lookup(pad.getSourceAttr());
+  TypedAttr fill = pad.getFillAttr();
+  Type type = fill ? getSignlessType(fill.getType())
+                   : nodes.getResultTypes(source).front();
+  return verifyAccess(pad, source, pad.getLoopNames().size(), type);
+}
+
+LogicalResult GraphVerifier::verify(RealizeOp realize) {
+  Operation *stage = resolve(realize, realize.getStageAttr(), stageRole);
+  if (!stage || failed(verifyExtents(realize, realize.getExtents())))
+    return failure();
+  if (nodes.getResultTypes(stage).size() != 1)
+    return emitErrorAbout(realize, stage)
+           << "has a tuple type; realize a stage that reads one of its values";
+  return verifyAccess(realize, stage, nodes.getRank(realize),
+                      nodes.getResultTypes(realize));
+}
+
+LogicalResult GraphVerifier::verify(EntryOp entry) {
+  if (failed(resolveAll(entry, entry.getFeedsAttr(), feedRole)) ||
+      failed(resolveAll(entry, entry.getFetches(), fetchRole)))
+    return failure();
+  if (ArrayAttr commits = entry.getCommitsAttr())
+    for (auto commit : commits.getAsRange<CommitAttr>()) {
+      Operation *variable = resolve(entry, commit.getVariable(), variableRole);
+      if (!variable || failed(verifyFits(entry, commit.getValue(), variable)))
+        return failure();
+    }
+  return success();
+}
+
+LogicalResult GraphVerifier::verifyTypeSource(Operation *node) {
+  return TypeSwitch<Operation *, LogicalResult>(node)
+      .Case<ReadOp, AssignOpInterface>([&](auto op) {
+        return success(resolve(op, op.getVariableAttr(), variableRole) !=
+                       nullptr);
+      })
+      .Case([&](PadOp op) {
+        return success(resolve(op, op.getSourceAttr(), tensorRole) != nullptr);
+      })
+      .Default(success());
+}
+
+LogicalResult GraphVerifier::verifyUses(Operation *node) {
+  auto *dialect = cast<GraphDialect>(node->getDialect());
+  if (failed(resolveAll(node, getAfterList(node), afterRole)))
+    return failure();
+  if (FlatSymbolRefAttr original = dialect->getCopyOfAttrHelper().getAttr(node))
+    if (!resolve(node, Nodes::getRef(node), tensorRole) ||
+        failed(verifyFits(node, original, node)))
+      return failure();
+
+  return TypeSwitch<Operation *, LogicalResult>(node)
+      .Case([&](PlaceholderOp op) {
+        return verifyFits(op, op.getDefaultValueAttr(), op);
+      })
+      .Case([&](VariableOp op) {
+        return verifyFits(op, op.getInitialValueAttr(), op);
+      })
+      .Case([&](AliasOp op) { return verifyFits(op, op.getSourceAttr(), op); })
+      .Case([&](AssignOpInterface op) {
+        return verifyFits(op, op.getValueAttr(),
+                          nodes.lookup(op.getVariableAttr()));
+      })
+      .Case([&](StageOp op) { return verifyBody(*op.getBody()); })
+      .Case<InitializerOp, UpdateOp, PadOp, RealizeOp, EntryOp>(
+          [&](auto op) { return verify(op); })
+      .Default(success());
+}
+
 LogicalResult GraphOp::verifyRegions() {
-  for (Operation &op : *getBody())
+  for (Operation &op : getOps()) {
     if (!isa_and_present<GraphDialect>(op.getDialect()))
       return mlir::emitError(op.getLoc())
              << "a graph holds only nodes, not '" << op.getName() << "'";
+    if (Nodes::getName(&op).empty())
+      return mlir::emitError(op.getLoc(), "a node's name cannot be empty");
+  }
+
+  GraphVerifier verifier(*this);
+  for (Operation &node : getOps())
+    if (failed(verifier.verifyTypeSource(&node)))
+      return failure();
+  for (Operation &node : getOps())
+    if (failed(verifier.verifyUses(&node)))
+      return failure();
   return success();
 }

@@ -7,6 +7,7 @@
 
 #include "Dialect/Graph/Nodes.h"
 
+#include "Support/Suggestions.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
@@ -15,6 +16,20 @@ using namespace mlir::weft::graph;
 Nodes::Nodes(GraphOp graph) : symbols(graph) {
   for (UpdateOp update : graph.getOps<UpdateOp>())
     updates[update.getStageAttr().getAttr()].push_back(update);
+}
+
+FailureOr<Operation *> Nodes::resolve(StringRef name, Location loc) const {
+  if (Operation *node = lookup(name))
+    return node;
+  SmallVector<StringRef> names;
+  for (Operation &node : getGraph().getOps())
+    if (!isa<EntryOp>(node))
+      names.push_back(getName(&node));
+  InFlightDiagnostic error = emitError(loc);
+  error << "no node named '" << name << "' in the graph '"
+        << getGraph().getUserName() << "'";
+  suggestNames(error, name, names, "nodes");
+  return error;
 }
 
 bool Nodes::isTensor(Operation *node) {
