@@ -22,6 +22,7 @@ void weft::buildToLoopsPipeline(OpPassManager &pm,
 void weft::buildToLLVMPipeline(OpPassManager &pm,
                                const PipelineOptions &options) {
   buildToLoopsPipeline(pm, options);
+  buildTargetPipeline(pm);
 }
 
 void weft::registerPassesAndPipelines() {

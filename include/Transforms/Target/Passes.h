@@ -17,6 +17,10 @@ namespace mlir::weft {
 #define GEN_PASS_REGISTRATION
 #include "Transforms/Target/Passes.h.inc"
 
+/// Lowers the functions that `buildToLoopsPipeline` leaves to the LLVM and
+/// OpenMP dialects.
+void buildTargetPipeline(OpPassManager &pm);
+
 } // namespace mlir::weft
 
 #endif // WEFT_TRANSFORMS_TARGET_PASSES_H

@@ -10,4 +10,84 @@
 
 include "mlir/Pass/PassBase.td"
 
+def CallLibmPass : Pass<"weft-call-libm", "ModuleOp"> {
+  let summary = "Turn inexact math ops into calls of the C library";
+  let description = [{
+    Replaces each `math` op whose result depends on the implementation, such as
+    `math.sin`, by a call of the C library, and one on a vector by a call for
+    each lane. The callees are `nobuiltin`: LLVM would otherwise fold
+    `pow(x, 0.5)` or `sin(1.0)` by its own rules, under just those schedules
+    that expose the constant. Exact ops, such as `math.sqrt`, stay.
+
+    The pass expects `f32` and `f64`, as `weft-legalize-arithmetic` leaves
+    them, and refuses other types.
+
+    ```mlir
+    %y = math.sin %x : f32
+    // becomes
+    %y = llvm.call @sinf(%x) : (f32) -> f32
+    ```
+  }];
+  let dependentDialects = ["LLVM::LLVMDialect", "vector::VectorDialect"];
+}
+
+def ShareLoopsPass : Pass<"weft-share-loops", "ModuleOp"> {
+  let summary = "Share parallel loops among OpenMP's threads";
+  let description = [{
+    Turns each `scf.parallel` into an `omp.parallel` around a worksharing loop.
+
+    - Iterations are scheduled dynamically, in about 16 chunks for each thread,
+      so that a slow thread delays little and a tiny iteration costs no
+      dispatch of its own.
+    - A parallel loop that is all of another's body, and whose bounds do not
+      depend on it, joins that loop. Any other nested loop runs on one thread,
+      unless the loops around it have one iteration.
+    - Each `memref.alloca` of a static size moves out of the loop, to the start
+      of the thread's region.
+
+    The pass refuses loops with reductions.
+  }];
+  let dependentDialects = ["arith::ArithDialect", "LLVM::LLVMDialect",
+                           "omp::OpenMPDialect"];
+}
+
+def ConvertToLLVMPass : Pass<"weft-convert-to-llvm", "ModuleOp"> {
+  let summary = "Convert all remaining ops to the LLVM dialect";
+  let description = [{
+    Applies upstream's conversions of `arith`, `cf`, `func`, `math`, `memref`,
+    `omp` and `ub` in one walk, and refuses any op that is left. It adds what
+    upstream lacks: atomic products, and `memref.generic_atomic_rmw` on floats
+    and on `i1`, as loops that compare and exchange the element's bits.
+  }];
+  let dependentDialects = ["arith::ArithDialect", "LLVM::LLVMDialect"];
+}
+
+def AdjustAccessesPass : Pass<"weft-adjust-accesses", "ModuleOp"> {
+  let summary = "Fit upstream's memory accesses to Weft's buffers";
+  let description = [{
+    Runs on the LLVM dialect, and undoes two assumptions of upstream's lowering:
+
+    - It takes strides to be positive, and marks address arithmetic `nuw`. A
+      caller may pass a flipped image, so the flag is dropped.
+    - It packs a vector of `i1` into bits. A buffer holds one in each byte, so
+      these accesses are made on `i8`.
+  }];
+  let dependentDialects = ["LLVM::LLVMDialect"];
+}
+
+def SeparateBuffersPass : Pass<"weft-separate-buffers", "ModuleOp"> {
+  let summary = "Tell LLVM that different buffers do not overlap";
+  let description = [{
+    Runs on the LLVM dialect. In each entry, which is a function with
+    `llvm.emit_c_interface`, the pass marks the pointer arguments `noalias` and
+    gives each load and store a type-based alias tag for its buffer: an
+    argument, an allocation or a global. Unlike `noalias`, the tags survive the
+    outlining of parallel loops; unlike alias scopes, their size is linear in
+    the number of buffers. An access whose buffer is unknown gets no tag.
+
+    The entry becomes `no_inline`, since its tags hold for one call only.
+  }];
+  let dependentDialects = ["LLVM::LLVMDialect"];
+}
+
 #endif // WEFT_TRANSFORMS_TARGET_PASSES_TD
