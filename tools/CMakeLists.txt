@@ -1,1 +1,3 @@
 add_subdirectory(opt)
+add_subdirectory(compile)
+add_subdirectory(run)

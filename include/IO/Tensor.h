@@ -9,7 +9,7 @@
 #define WEFT_IO_TENSOR_H
 
 #include "IO/Buffer.h"
-#include "mlir/IR/Types.h"
+#include "mlir/IR/BuiltinTypes.h"
 #include "mlir/Support/LLVM.h"
 #include "llvm/ADT/APFloat.h"
 #include "llvm/ADT/APSInt.h"
@@ -30,6 +30,8 @@ public:
   /// Returns nothing if there is no such type.
   static std::optional<ElementType> get(Kind kind, unsigned bytes);
   static std::optional<ElementType> get(Type type);
+  /// The elements of a tensor node, whose verifier has checked them.
+  static ElementType of(RankedTensorType type);
 
   Kind getKind() const { return kind; }
   unsigned getBytes() const { return bytes; }

@@ -9,6 +9,7 @@
 #define WEFT_SESSION_SESSION_H
 
 #include "CodeGen/OptLevel.h"
+#include "Dialect/Graph/Nodes.h"
 #include "IO/Tensor.h"
 #include "Transforms/EntryABI.h"
 #include "mlir/IR/BuiltinOps.h"
@@ -17,6 +18,7 @@
 
 #include <chrono>
 #include <functional>
+#include <list>
 #include <map>
 #include <memory>
 #include <optional>
@@ -82,11 +84,8 @@ public:
   FailureOr<Fetched> run(ArrayRef<Feed> feeds, ArrayRef<StringRef> fetches,
                          Fetched recycled = {});
 
-  /// The session's copy of the `graph.def`.
-  Operation *getGraph() const { return graph; }
-
-  /// Returns null if the graph has no symbol of that name.
-  Operation *lookup(StringRef name) const { return symbols.lookup(name); }
+  /// The nodes of the session's copy of the graph.
+  const graph::Nodes &getNodes() const { return nodes; }
 
   /// The type that fetching a node gives, which is null for a group or an
   /// initializer. Reports an error if there is no such node to fetch.
@@ -107,28 +106,28 @@ public:
   std::chrono::duration<double> getLastRunTime() const { return lastRunTime; }
 
 private:
-  /// The fed nodes and the fetched nodes, each without repeats.
+  /// The fed nodes, sorted, and the fetched nodes. Neither has repeats.
   using Signature =
       std::pair<std::vector<std::string>, std::vector<std::string>>;
   using Inputs = SmallVector<const Tensor *>;
 
   Session(OwningOpRef<ModuleOp> module, SessionOptions options);
 
-  LogicalResult checkFeed(const Feed &feed,
-                          std::optional<Tensor> &converted) const;
+  FailureOr<const Tensor *> fitFeed(const Feed &feed,
+                                    std::list<Tensor> &converted) const;
   CompiledEntry *getOrCompile(const Signature &signature);
   LogicalResult allocateOutputs(CompiledEntry &entry, const Inputs &inputs,
                                 Placement placement, Fetched &outputs);
-  LogicalResult runOnce(CompiledEntry &entry, const Inputs &inputs,
-                        Fetched &outputs);
+  LogicalResult runOnce(CompiledEntry &entry, const Inputs &inputs, Placement placement, Fetched &outputs);
+  LogicalResult runChecked(CompiledEntry &entry, const Inputs &inputs, Fetched &outputs);
   LogicalResult runGuarded(CompiledEntry &entry, const Inputs &inputs,
-                           Fetched &outputs);
+                           Placement placement, Fetched &outputs);
 
   OwningOpRef<ModuleOp> module;
-  Operation *graph;
-  SymbolTable symbols;
+  graph::Nodes nodes;
   SessionOptions options;
   std::map<Signature, std::unique_ptr<CompiledEntry>> entries;
+  /// Absent until the first run, and if the graph has no variables.
   std::optional<Tensor> state;
   std::map<std::string, StageStats> stats;
   Status lastStatus = Status::Success;

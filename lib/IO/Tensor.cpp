@@ -7,7 +7,6 @@
 
 #include "IO/Tensor.h"
 
-#include "mlir/IR/BuiltinTypes.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/bit.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -45,6 +44,12 @@ std::optional<ElementType> ElementType::get(Type type) {
     return std::nullopt;
   return get(integer.isUnsigned() ? Kind::Unsigned : Kind::Signed,
              integer.getWidth() / 8);
+}
+
+ElementType ElementType::of(RankedTensorType type) {
+  if (std::optional<ElementType> element = get(type.getElementType()))
+    return *element;
+  llvm_unreachable("not the type of a tensor node");
 }
 
 const llvm::fltSemantics &ElementType::getSemantics() const {

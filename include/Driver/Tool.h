@@ -1,0 +1,74 @@
+//===- Tool.h - What weft-run and weft-compile share ----------------------===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef WEFT_DRIVER_TOOL_H
+#define WEFT_DRIVER_TOOL_H
+
+#include "CodeGen/OptLevel.h"
+#include "Driver/Flags.h"
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/IR/Diagnostics.h"
+#include "mlir/IR/OwningOpRef.h"
+#include "mlir/Pass/PassManager.h"
+#include "llvm/Support/SourceMgr.h"
+
+namespace mlir::weft {
+
+/// The context, the diagnostics and the flags of a command that compiles.
+class Tool {
+public:
+  /// What the common flags have set.
+  struct Options {
+    std::string graph;
+    std::string schedule;
+    OptLevel optLevel = OptLevel::O2;
+    bool explain = false;
+  };
+
+  using Body = function_ref<LogicalResult(ModuleOp program)>;
+
+  Tool(StringRef name, StringRef usage);
+
+  /// Add the command's own flags here, before `main`.
+  Flags &getFlags() { return flags; }
+  const Options &getOptions() const { return options; }
+
+  /// Parses the command line, loads its files, and passes them to `body`.
+  /// Returns the exit status. From here on, any failure of the process is an
+  /// `error:` line and status 1.
+  int main(int argc, char **argv, Body body);
+
+  /// Prints `error`, if it is one.
+  LogicalResult check(llvm::Error error);
+
+  /// Makes `passes` print what the debugging flags ask for.
+  void instrument(PassManager &passes) const;
+
+  /// Runs `buildToLLVMPipeline` under the common flags.
+  LogicalResult lower(ModuleOp module) const;
+
+private:
+  LogicalResult run(ArrayRef<const char *> arguments, Body body);
+  void print(Diagnostic &diagnostic);
+
+  StringRef name;
+  StringRef usage;
+  Flags flags;
+  Options options;
+  bool printIR = false;
+  bool timePasses = false;
+  bool showHelp = false;
+  bool showVersion = false;
+
+  MLIRContext context;
+  llvm::SourceMgr sources;
+  SourceMgrDiagnosticHandler printer;
+};
+
+} // namespace mlir::weft
+
+#endif // WEFT_DRIVER_TOOL_H

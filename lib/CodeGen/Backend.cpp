@@ -1,0 +1,170 @@
+//===- Backend.cpp - From the LLVM dialect to machine code ----------------===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "CodeGen/Backend.h"
+
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Dialect/OpenMP/OpenMPToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Export.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/ExecutionEngine/Orc/JITTargetMachineBuilder.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Instructions.h"
+#include "llvm/IR/LegacyPassManager.h"
+#include "llvm/IR/Module.h"
+#include "llvm/IR/Verifier.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Support/TargetSelect.h"
+#include "llvm/Target/TargetMachine.h"
+#include "llvm/Transforms/Scalar/LoopUnrollPass.h"
+
+using namespace mlir;
+using namespace mlir::weft;
+
+Backend::Backend(std::unique_ptr<llvm::TargetMachine> machine, OptLevel level)
+    : machine(std::move(machine)), level(level) {}
+
+Backend::~Backend() = default;
+
+static llvm::CodeGenOptLevel getCodeGenLevel(OptLevel level) {
+  switch (level) {
+  case OptLevel::O0:
+    return llvm::CodeGenOptLevel::None;
+  case OptLevel::O1:
+    return llvm::CodeGenOptLevel::Less;
+  case OptLevel::O2:
+    return llvm::CodeGenOptLevel::Default;
+  }
+  llvm_unreachable("unknown level");
+}
+
+llvm::Expected<std::unique_ptr<Backend>>
+Backend::createForHost(OptLevel level) {
+  static const bool isUnsupported = llvm::InitializeNativeTarget() ||
+                                    llvm::InitializeNativeTargetAsmPrinter();
+  if (isUnsupported)
+    return llvm::createStringError("LLVM was built without this processor");
+
+  auto builder = llvm::orc::JITTargetMachineBuilder::detectHost();
+  if (!builder)
+    return builder.takeError();
+  builder->setRelocationModel(llvm::Reloc::PIC_)
+      .setCodeModel(llvm::CodeModel::Small)
+      .setCodeGenOptLevel(getCodeGenLevel(level));
+  // Only ops with the `contract` flag may fuse.
+  builder->getOptions().AllowFPOpFusion = llvm::FPOpFusion::Strict;
+  auto machine = builder->createTargetMachine();
+  if (!machine)
+    return machine.takeError();
+  return std::unique_ptr<Backend>(new Backend(std::move(*machine), level));
+}
+
+/// Outlining a parallel region leaves its allocas behind the entry block, where
+/// LLVM takes them to be dynamic.
+static void moveAllocasToEntry(llvm::Function &function) {
+  llvm::BasicBlock &entry = function.getEntryBlock();
+  for (llvm::Instruction &instruction :
+       llvm::make_early_inc_range(llvm::instructions(function))) {
+    auto *slot = dyn_cast<llvm::AllocaInst>(&instruction);
+    if (slot && slot->getParent() != &entry &&
+        isa<llvm::Constant>(slot->getArraySize()))
+      slot->moveBefore(entry.begin());
+  }
+}
+
+std::unique_ptr<llvm::Module>
+Backend::translate(ModuleOp module, llvm::LLVMContext &context) const {
+  DialectRegistry registry;
+  registerBuiltinDialectTranslation(registry);
+  registerLLVMDialectTranslation(registry);
+  registerOpenMPDialectTranslation(registry);
+  module.getContext()->appendDialectRegistry(registry);
+
+  Builder builder(module);
+  module->setAttr(LLVM::LLVMDialect::getTargetTripleAttrName(),
+                  builder.getStringAttr(machine->getTargetTriple().str()));
+  module->setAttr(LLVM::LLVMDialect::getDataLayoutAttrName(),
+                  builder.getStringAttr(
+                      machine->createDataLayout().getStringRepresentation()));
+  std::unique_ptr<llvm::Module> result = translateModuleToLLVMIR(
+      module, context, "weft", /*disableVerification=*/true);
+  if (!result)
+    return nullptr;
+
+  result->setPICLevel(llvm::PICLevel::BigPIC);
+  for (llvm::Function &function : *result) {
+    if (function.isDeclaration())
+      continue;
+    moveAllocasToEntry(function);
+    function.setDoesNotThrow();
+    function.addFnAttr("target-cpu", machine->getTargetCPU());
+    function.addFnAttr("target-features", machine->getTargetFeatureString());
+    // The schedule has chosen the width; some processors' tuning would halve
+    // it.
+    function.addFnAttr("prefer-vector-width", "512");
+  }
+
+  std::string complaint;
+  llvm::raw_string_ostream stream(complaint);
+  if (llvm::verifyModule(*result, &stream)) {
+    emitError(module.getLoc(), "LLVM refuses the generated code: ")
+        << StringRef(complaint).trim();
+    return nullptr;
+  }
+  return result;
+}
+
+void Backend::optimize(llvm::Module &module) const {
+  if (level == OptLevel::O0)
+    return;
+
+  // Vectorizing and unrolling are the schedule's decisions. Only loops that
+  // vanish altogether are unrolled, which lets small buffers become registers.
+  llvm::PipelineTuningOptions tuning;
+  tuning.LoopInterleaving = tuning.LoopUnrolling = false;
+  tuning.LoopVectorization = tuning.SLPVectorization = false;
+  llvm::PassBuilder builder(machine.get(), tuning);
+  builder.registerLateLoopOptimizationsEPCallback(
+      [](llvm::LoopPassManager &passes, llvm::OptimizationLevel) {
+        passes.addPass(llvm::LoopFullUnrollPass());
+      });
+
+  llvm::LoopAnalysisManager loops;
+  llvm::FunctionAnalysisManager functions;
+  llvm::CGSCCAnalysisManager callGraph;
+  llvm::ModuleAnalysisManager modules;
+  // All allocation goes through `malloc`, so that a checker can replace it.
+  llvm::TargetLibraryInfoImpl library(machine->getTargetTriple());
+  library.setUnavailable(llvm::LibFunc_calloc);
+  functions.registerPass([&] { return llvm::TargetLibraryAnalysis(library); });
+  builder.registerLoopAnalyses(loops);
+  builder.registerFunctionAnalyses(functions);
+  builder.registerCGSCCAnalyses(callGraph);
+  builder.registerModuleAnalyses(modules);
+  builder.crossRegisterProxies(loops, functions, callGraph, modules);
+
+  llvm::ModulePassManager passes;
+  llvm::cantFail(builder.parsePassPipeline(
+      passes, level == OptLevel::O2
+                  ? "default<O2>"
+                  : "function(early-cse,instcombine<no-verify-fixpoint>,sroa,"
+                    "simplifycfg)"));
+  passes.run(module, modules);
+}
+
+llvm::Expected<SmallVector<char, 0>>
+Backend::emit(llvm::Module &module, llvm::CodeGenFileType type) const {
+  SmallVector<char, 0> bytes;
+  llvm::raw_svector_ostream stream(bytes);
+  llvm::legacy::PassManager passes;
+  if (machine->addPassesToEmitFile(passes, stream, nullptr, type))
+    return llvm::createStringError("LLVM cannot write such a file here");
+  passes.run(module);
+  return std::move(bytes);
+}

@@ -1,0 +1,123 @@
+//===- Executable.cpp - Code that is compiled into this process -----------===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// `mlir::ExecutionEngine` would bring its own code generator, and the point of
+// this class is to run the very object file that `weft-compile` would write.
+//
+//===----------------------------------------------------------------------===//
+
+#include "CodeGen/Executable.h"
+
+#include "CodeGen/Backend.h"
+#include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
+#include "llvm/ExecutionEngine/Orc/LLJIT.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Support/SmallVectorMemoryBuffer.h"
+
+using namespace mlir;
+using namespace mlir::weft;
+using llvm::Error;
+namespace orc = llvm::orc;
+
+Executable::Executable() = default;
+Executable::~Executable() = default;
+
+/// Every entry's name has an underscore, so none can be this.
+static std::string getWrapperName(size_t position) {
+  return "weft.export." + std::to_string(position);
+}
+
+/// Defines an `Executable::Function` that calls `callee`.
+static void addWrapper(llvm::Function &callee, StringRef name) {
+  llvm::IRBuilder<> builder(callee.getContext());
+  llvm::Type *pointer = builder.getPtrTy();
+  auto *wrapper = llvm::Function::Create(
+      llvm::FunctionType::get(builder.getInt64Ty(), pointer, false),
+      llvm::Function::ExternalLinkage, name, callee.getParent());
+  wrapper->setDoesNotThrow();
+  builder.SetInsertPoint(
+      llvm::BasicBlock::Create(callee.getContext(), "", wrapper));
+  SmallVector<llvm::Value *> arguments;
+  for (size_t i = 0; i < callee.arg_size(); ++i)
+    arguments.push_back(builder.CreateLoad(
+        pointer, builder.CreateConstGEP1_64(pointer, wrapper->getArg(0), i)));
+  builder.CreateRet(builder.CreateSExt(builder.CreateCall(&callee, arguments),
+                                       builder.getInt64Ty()));
+}
+
+static Error addWrappers(llvm::Module &module, ArrayRef<std::string> exports) {
+  for (auto [position, name] : llvm::enumerate(exports)) {
+    llvm::Function *callee = module.getFunction(name);
+    if (!callee || !callee->getReturnType()->isIntegerTy() ||
+        !llvm::all_of(callee->getFunctionType()->params(),
+                      std::mem_fn(&llvm::Type::isPointerTy)))
+      return llvm::createStringError("the compiled code has no function '" +
+                                     name + "' from pointers to an integer");
+    addWrapper(*callee, getWrapperName(position));
+  }
+  return Error::success();
+}
+
+Error Executable::load(SmallVector<char, 0> object, size_t numExports,
+                       ArrayRef<Replacement> replacements) {
+  if (Error error = orc::LLJITBuilder()
+                        .setPlatformSetUp(orc::setUpInactivePlatform)
+                        .create()
+                        .moveInto(jit))
+    return error;
+
+  orc::SymbolMap symbols;
+  for (auto [symbol, address] : replacements)
+    symbols[jit->mangleAndIntern(symbol)] = {
+        orc::ExecutorAddr::fromPtr(address), llvm::JITSymbolFlags::Exported};
+  if (Error error = jit->getMainJITDylib().define(
+          orc::absoluteSymbols(std::move(symbols))))
+    return error;
+  if (Error error =
+          jit->addObjectFile(std::make_unique<llvm::SmallVectorMemoryBuffer>(
+              std::move(object), /*RequiresNullTerminator=*/false)))
+    return error;
+
+  for (size_t position = 0; position < numExports; ++position) {
+    auto address = jit->lookup(getWrapperName(position));
+    if (!address)
+      return address.takeError();
+    functions.push_back(address->toPtr<Function>());
+  }
+  return Error::success();
+}
+
+std::unique_ptr<Executable>
+Executable::compile(ModuleOp module, ArrayRef<std::string> exports,
+                    OptLevel level, ArrayRef<Replacement> replacements) {
+  auto report = [&](Error error) {
+    emitError(module.getLoc(), toString(std::move(error)));
+    return nullptr;
+  };
+  auto backend = Backend::createForHost(level);
+  if (!backend)
+    return report(backend.takeError());
+
+  llvm::LLVMContext context;
+  context.setDiscardValueNames(true);
+  std::unique_ptr<llvm::Module> code = (*backend)->translate(module, context);
+  if (!code)
+    return nullptr;
+  if (Error error = addWrappers(*code, exports))
+    return report(std::move(error));
+  (*backend)->optimize(*code);
+  auto object = (*backend)->emit(*code, llvm::CodeGenFileType::ObjectFile);
+  if (!object)
+    return report(object.takeError());
+
+  std::unique_ptr<Executable> executable(new Executable());
+  if (Error error =
+          executable->load(std::move(*object), exports.size(), replacements))
+    return report(std::move(error));
+  return executable;
+}

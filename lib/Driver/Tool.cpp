@@ -1,0 +1,201 @@
+//===- Tool.cpp - What weft-run and weft-compile share --------------------===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Driver/Tool.h"
+
+#include "IO/OutputFile.h"
+#include "Session/LargeStack.h"
+#include "Session/Program.h"
+#include "Transforms/Dialects.h"
+#include "Transforms/Pipelines.h"
+#include "llvm/Config/llvm-config.h"
+#include "llvm/Support/Process.h"
+#include "llvm/Support/Signals.h"
+#include "llvm/Support/WithColor.h"
+
+#include <csignal>
+#include <cstdlib>
+#include <new>
+#include <unistd.h>
+
+using namespace mlir;
+using namespace mlir::weft;
+using llvm::Error;
+
+//===----------------------------------------------------------------------===//
+// Failures of the process
+//===----------------------------------------------------------------------===//
+
+/// Safe in a signal handler, and without memory.
+[[noreturn]] static void exitWithError(std::initializer_list<StringRef> parts) {
+  for (StringRef part : parts)
+    std::ignore = write(STDERR_FILENO, part.data(), part.size());
+  llvm::sys::RunInterruptHandlers();
+  std::_Exit(EXIT_FAILURE);
+}
+
+static void handleProcessFailures(StringRef executable) {
+  llvm::sys::PrintStackTraceOnErrorSignal(executable);
+  llvm::sys::AddSignalHandler(
+      [](void *) {
+        exitWithError({"error: internal error: Weft crashed; please report it "
+                       "with the trace above\n"});
+      },
+      nullptr);
+  llvm::install_fatal_error_handler([](void *, const char *reason, bool) {
+    exitWithError({"error: internal error: ", reason, "\n"});
+  });
+  llvm::install_bad_alloc_error_handler([](void *, const char *, bool) {
+    exitWithError({"error: out of memory\n"});
+  });
+  llvm::install_out_of_memory_new_handler();
+  // The write then fails, and is reported like any other.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+}
+
+//===----------------------------------------------------------------------===//
+// Diagnostics
+//===----------------------------------------------------------------------===//
+
+static void printWithoutLocation(const Diagnostic &diagnostic) {
+  switch (diagnostic.getSeverity()) {
+  case DiagnosticSeverity::Error:
+    llvm::WithColor::error();
+    break;
+  case DiagnosticSeverity::Warning:
+    llvm::WithColor::warning();
+    break;
+  case DiagnosticSeverity::Remark:
+    llvm::WithColor::remark();
+    break;
+  case DiagnosticSeverity::Note:
+    llvm::WithColor::note();
+    break;
+  }
+  llvm::errs() << diagnostic << "\n";
+}
+
+void Tool::print(Diagnostic &diagnostic) {
+  // Remarks come by the dozen, and read better without the source in between.
+  bool quotes = diagnostic.getSeverity() != DiagnosticSeverity::Remark;
+  FileLineColLoc previous;
+  auto printOne = [&](const Diagnostic &part) {
+    auto loc = part.getLocation()->findInstanceOf<FileLineColLoc>();
+    if (!loc)
+      return printWithoutLocation(part);
+    printer.emitDiagnostic(loc, part.str(), part.getSeverity(),
+                           /*displaySourceLine=*/quotes && loc != previous);
+    previous = loc;
+  };
+  printOne(diagnostic);
+  llvm::for_each(diagnostic.getNotes(), printOne);
+}
+
+LogicalResult Tool::check(Error error) {
+  if (!error)
+    return success();
+  return emitError(UnknownLoc::get(&context), toString(std::move(error)));
+}
+
+//===----------------------------------------------------------------------===//
+// Running
+//===----------------------------------------------------------------------===//
+
+static Error checkTarget(StringRef target) {
+  if (target == "cpu")
+    return Error::success();
+  return llvm::createStringError("the target '" + target +
+                                 "' is not supported; only 'cpu' is");
+}
+
+// Passes stay on one thread, which has the large stack.
+Tool::Tool(StringRef name, StringRef usage)
+    : name(name), usage(usage), context(MLIRContext::Threading::DISABLED),
+      printer(sources, &context) {
+  DialectRegistry registry;
+  registerDialects(registry);
+  context.appendDialectRegistry(registry);
+  context.printOpOnDiagnostic(false);
+  context.getDiagEngine().registerHandler(
+      [this](Diagnostic &diagnostic) { print(diagnostic); });
+
+  flags.add("--graph", "NAME", "The graph, if the files hold several",
+            options.graph);
+  flags.add("--schedule", "NAME",
+            "A schedule, 'none' or 'auto' (default: the first, else 'auto')",
+            options.schedule);
+  flags.add("--target", "cpu", "What to compile for", checkTarget);
+  flags.add("--opt-level", "0|1|2", "How hard LLVM optimizes (default: 2)",
+            [this](StringRef text) {
+              unsigned level = 0;
+              Error error = Flags::parseCount(text, 0, 2, level);
+              options.optLevel = static_cast<OptLevel>(level);
+              return error;
+            });
+  flags.add("--explain", "Describe the loop nest and missed optimizations",
+            options.explain);
+  flags.add("--mlir-print-ir-after-all", "Print the IR after each pass",
+            printIR);
+  flags.add("--mlir-timing", "Print the time of each pass", timePasses);
+  flags.add("--help", "Print this text", showHelp);
+  flags.add("--version", "Print the version", showVersion);
+}
+
+void Tool::instrument(PassManager &passes) const {
+  if (printIR)
+    passes.enableIRPrinting(
+        /*shouldPrintBeforePass=*/nullptr,
+        /*shouldPrintAfterPass=*/[](Pass *, Operation *) { return true; },
+        /*printModuleScope=*/false);
+  if (timePasses)
+    passes.enableTiming();
+}
+
+LogicalResult Tool::lower(ModuleOp module) const {
+  PipelineOptions pipeline;
+  pipeline.schedule = options.schedule;
+  pipeline.explain = options.explain;
+  PassManager passes(module.getContext());
+  instrument(passes);
+  buildToLLVMPipeline(passes, pipeline);
+  return passes.run(module);
+}
+
+LogicalResult Tool::run(ArrayRef<const char *> arguments, Body body) {
+  std::vector<std::string> paths;
+  if (failed(check(flags.parse(arguments, paths))))
+    return failure();
+  if (showHelp) {
+    llvm::outs() << "usage: " << name << " " << usage << "\n\n";
+    flags.printHelp(llvm::outs());
+    return success();
+  }
+  if (showVersion) {
+    llvm::outs() << name
+                 << " " WEFT_VERSION " (LLVM " LLVM_VERSION_STRING ")\n";
+    return success();
+  }
+  if (paths.empty())
+    return check(llvm::createStringError("no input file; see --help"));
+  OwningOpRef<ModuleOp> program = loadProgram(paths, sources, context);
+  return program ? body(*program) : failure();
+}
+
+int Tool::main(int argc, char **argv, Body body) {
+  // Otherwise a file that we open could take a closed stream's place.
+  std::ignore = llvm::sys::Process::FixupStandardFileDescriptors();
+  bool isOk = false;
+  runOnLargeStack([&] {
+    handleProcessFailures(argv[0]);
+    isOk = succeeded(run({argv + 1, argv + argc}, body));
+  });
+  isOk &= succeeded(check(flushStandardOutput()));
+  // There is nowhere to report that the reports were lost.
+  llvm::errs().clear_error();
+  return isOk ? EXIT_SUCCESS : EXIT_FAILURE;
+}

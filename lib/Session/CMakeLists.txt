@@ -1,0 +1,7 @@
+weft_add_component(WeftSession
+  CompiledEntry.cpp
+  GuardedHeap.cpp
+  Program.cpp
+  Session.cpp
+  LINK WeftCodeGen WeftIO WeftTransforms
+)

@@ -1,0 +1,1 @@
+weft_add_tool(weft-compile weft-compile.cpp LINK WeftDriver)

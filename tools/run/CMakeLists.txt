@@ -1,0 +1,1 @@
+weft_add_tool(weft-run Step.cpp weft-run.cpp LINK WeftDriver)

@@ -1,0 +1,142 @@
+//===- weft-run.cpp - Compiles graphs in memory and runs them -------------===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Driver/Tool.h"
+#include "IO/OutputFile.h"
+#include "Session/Program.h"
+#include "Step.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/JSON.h"
+
+#include <limits>
+
+using namespace mlir;
+using namespace mlir::weft;
+using llvm::Error;
+
+namespace {
+struct RunFlags {
+  SessionOptions session;
+  std::string statsPath;
+  bool time = false;
+  std::vector<StepFlags> steps{1};
+};
+} // namespace
+
+static void addFlags(Flags &flags, RunFlags &run) {
+  flags.add("--threads", "N", "Threads (default: OMP_NUM_THREADS, else all)",
+            [&](StringRef text) {
+              return Flags::parseCount(text, 1, SessionOptions::maxThreads,
+                                       run.session.threads);
+            });
+  flags.add("--stats", "FILE.json", "Count each stage's points and bytes",
+            run.statsPath);
+  flags.add("--time", "Print each step's best run time", run.time);
+  flags.add("--check-memory", "Check the compiled code's use of memory",
+            run.session.checkMemory);
+  flags.add("--entry", "NAME", "In a step: fetch what this entry fetches",
+            [&](StringRef name) -> Error {
+              if (!run.steps.back().entry.empty())
+                return llvm::createStringError(
+                    "a step has one entry; start another with --then");
+              run.steps.back().entry = name;
+              return Error::success();
+            });
+  flags.add("--feed", "NODE=VALUE",
+            "In a step: a .npy, PNG or JPEG file, or a literal",
+            [&](StringRef feed) {
+              run.steps.back().feeds.push_back(feed);
+              return Error::success();
+            });
+  flags.add("--fetch", "NODE[=FILE]", "In a step: print a node, or write it",
+            [&](StringRef fetch) {
+              run.steps.back().fetches.push_back(fetch);
+              return Error::success();
+            });
+  flags.add("--repeat", "N", "In a step: run it N times", [&](StringRef text) {
+    return Flags::parseCount(text, 1, std::numeric_limits<unsigned>::max(),
+                             run.steps.back().repeat);
+  });
+  flags.add("--then", "", "Start the next step", [&](StringRef) {
+    run.steps.emplace_back();
+    return Error::success();
+  });
+}
+
+static Error writeStats(const Session &session, raw_ostream &os) {
+  namespace json = llvm::json;
+  json::Object stages;
+  for (const auto &[name, work] : session.getStats())
+    stages[json::isUTF8(name) ? name : json::fixUTF8(name)] =
+        json::Object{{"points", work.points}, {"max_bytes", work.maxBytes}};
+  os << llvm::formatv("{0:2}\n",
+                      json::Value(json::Object{{"stages", std::move(stages)}}));
+  return Error::success();
+}
+
+static LogicalResult runSteps(Tool &tool, Session &session,
+                              const RunFlags &flags) {
+  // A mistake in the last step should not wait for the first to finish.
+  if (flags.session.stats &&
+      failed(tool.check(checkOutputFile(flags.statsPath))))
+    return failure();
+  std::vector<Step> steps;
+  for (const StepFlags &stepFlags : flags.steps) {
+    FailureOr<Step> step = Step::resolve(stepFlags, session);
+    if (failed(step))
+      return failure();
+    steps.push_back(std::move(*step));
+  }
+
+  for (auto [index, step] : llvm::enumerate(steps)) {
+    FailureOr<std::chrono::duration<double>> time = step.run();
+    if (failed(time))
+      return failure();
+    if (flags.time)
+      llvm::errs() << llvm::formatv("step {0}: {1:f3} ms\n", index + 1,
+                                    time->count() * 1e3);
+  }
+  if (!flags.session.stats)
+    return success();
+  return tool.check(writeOutputFile(flags.statsPath, [&](raw_ostream &os) {
+    return writeStats(session, os);
+  }));
+}
+
+static LogicalResult run(Tool &tool, ModuleOp program, RunFlags &flags) {
+  const Tool::Options &common = tool.getOptions();
+  SessionOptions &options = flags.session;
+  options.graph = common.graph;
+  options.schedule = common.schedule;
+  options.optLevel = common.optLevel;
+  options.explain = common.explain;
+  options.stats = !flags.statsPath.empty();
+  options.instrument = [&](PassManager &passes) { tool.instrument(passes); };
+  std::unique_ptr<Session> session = Session::create(program, options);
+  if (!session)
+    return failure();
+
+  // The entries can be explained without data to run them on.
+  if (options.explain && !options.stats && !flags.time &&
+      flags.steps.size() == 1 && flags.steps.front().empty() &&
+      !session->getNodes().getGraph().getOps<graph::EntryOp>().empty())
+    return tool.lower(*extractGraph(program, options.graph));
+  return runSteps(tool, *session, flags);
+}
+
+int main(int argc, char **argv) {
+  Tool tool(
+      "weft-run",
+      "FILE... [FLAG]... STEP [--then STEP]...\n"
+      "STEP:  [--entry NAME] [--feed NODE=VALUE]... "
+      "[--fetch NODE[=FILE]]... [--repeat N]\n\n"
+      "Runs the steps in order, in one session that keeps the variables.");
+  RunFlags flags;
+  addFlags(tool.getFlags(), flags);
+  return tool.main(argc, argv,
+                   [&](ModuleOp program) { return run(tool, program, flags); });
+}
