@@ -1,0 +1,11 @@
+weft_add_component(WeftGraphTransforms
+  AutoSchedule.cpp
+  ExpandPads.cpp
+  ExpandVariables.cpp
+  OrderState.cpp
+  PruneSchedule.cpp
+  PruneToEntries.cpp
+  SelectSchedule.cpp
+  Subgraph.cpp
+  UniqueNames.cpp
+  LINK WeftAnalysis)

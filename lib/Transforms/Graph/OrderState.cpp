@@ -1,0 +1,260 @@
+//===- OrderState.cpp - Reads and assigns as pure dataflow ----------------===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+//   assign @set(@v, @x)              alias @set = @x
+//   assign_add @bump(@v, @y)     =>  realize @bump = (@set + @y)[...]
+//   read @r = @v after [@set]        alias @r = @set
+//   entry fetches [@r, @bump]        entry fetches [...] commits [@v = @bump]
+//
+//===----------------------------------------------------------------------===//
+
+#include "Analysis/NodeGraph.h"
+#include "Analysis/ScheduleTable.h"
+#include "Transforms/Graph/Passes.h"
+#include "UniqueNames.h"
+#include "llvm/ADT/bit.h"
+
+namespace mlir::weft {
+#define GEN_PASS_DEF_ORDERSTATEPASS
+#include "Transforms/Graph/Passes.h.inc"
+} // namespace mlir::weft
+
+using namespace mlir;
+using namespace mlir::weft;
+using namespace mlir::weft::graph;
+
+//===----------------------------------------------------------------------===//
+// What each read sees
+//===----------------------------------------------------------------------===//
+
+/// Maps each read to the last assign to its variable that it depends on, if
+/// there is one. `assigns` is in the order of the run.
+///
+/// This is a reachability question for each pair of a read and an assign. One
+/// sweep over the graph answers it for 64 assigns, with a bit for each.
+static DenseMap<Operation *, Operation *>
+findAssignsSeen(const NodeGraph &graph, ArrayRef<AssignOpInterface> assigns) {
+  SmallVector<ReadOp> reads;
+  for (ReadOp read : graph.getNodes().getGraph().getOps<ReadOp>())
+    if (read.getAfter())
+      reads.push_back(read);
+  DenseMap<Operation *, Operation *> seen;
+  if (reads.empty())
+    return seen;
+
+  SmallVector<std::pair<unsigned, unsigned>> edges;
+  for (Operation *node : graph.getOrder())
+    for (const Dependency &edge : graph.getDependencies(node))
+      edges.emplace_back(graph.getPosition(node), graph.getPosition(edge.node));
+
+  while (!assigns.empty()) {
+    ArrayRef<AssignOpInterface> batch = assigns.take_front(64);
+    assigns = assigns.drop_front(batch.size());
+
+    SmallVector<uint64_t> reached(graph.getOrder().size());
+    DenseMap<Attribute, uint64_t> assignsTo;
+    uint64_t bit = 1;
+    for (AssignOpInterface assign : batch) {
+      reached[graph.getPosition(assign)] = bit;
+      assignsTo[assign.getVariableAttr()] |= bit;
+      bit <<= 1;
+    }
+    for (auto [node, dependency] : edges)
+      reached[node] |= reached[dependency];
+    for (ReadOp read : reads)
+      if (uint64_t bits = reached[graph.getPosition(read)] &
+                          assignsTo.lookup(read.getVariableAttr()))
+        seen[read] = batch[llvm::bit_width(bits) - 1];
+  }
+  return seen;
+}
+
+//===----------------------------------------------------------------------===//
+// Rewriting
+//===----------------------------------------------------------------------===//
+
+namespace {
+/// Creates the replacements of reads and assigns, next to them and with their
+/// names. The originals stay until the end, since `nodes` refers to them.
+class StateRewriter {
+public:
+  StateRewriter(const Nodes &nodes, ArrayRef<schedule::ScheduleOp> schedules)
+      : nodes(nodes), names(nodes.getGraph(), schedules),
+        builder(nodes.getGraph().getContext()) {}
+
+  /// Assigns must come in the order of the run.
+  void rewrite(AssignOpInterface assign);
+  /// Reads must come after all assigns. `seen` is null for the starting value.
+  void rewrite(ReadOp read, Operation *seen);
+  void rewrite(EntryOp entry);
+
+private:
+  FlatSymbolRefAttr createAlias(Operation *node, StringAttr name,
+                                FlatSymbolRefAttr source);
+  void createAccumulation(AssignOpInterface assign, FlatSymbolRefAttr previous);
+
+  const Nodes &nodes;
+  UniqueNames names;
+  OpBuilder builder;
+  /// The last assign so far to each variable.
+  DenseMap<Attribute, FlatSymbolRefAttr> latest;
+};
+} // namespace
+
+/// Creates an alias with the type and the location of `node`.
+FlatSymbolRefAttr StateRewriter::createAlias(Operation *node, StringAttr name,
+                                             FlatSymbolRefAttr source) {
+  AliasOp::create(builder, node->getLoc(), name, source,
+                  TypeAttr::get(nodes.getTensorType(node)));
+  return FlatSymbolRefAttr::get(name);
+}
+
+void StateRewriter::createAccumulation(AssignOpInterface assign,
+                                       FlatSymbolRefAttr previous) {
+  Location loc = assign.getLoc();
+  StringRef name = assign.getSymNameAttr();
+  RankedTensorType type = nodes.getTensorType(assign);
+
+  FlatSymbolRefAttr operand = assign.getValueAttr();
+  if (!nodes.getTensorType(nodes.lookup(operand)).hasStaticShape())
+    operand = createAlias(assign, names.take(name + "/operand"), operand);
+
+  SmallVector<Attribute> loops, extents;
+  for (auto [i, extent] : llvm::enumerate(type.getShape())) {
+    loops.push_back(builder.getStringAttr("d" + Twine(i)));
+    extents.push_back(ExtentAttr::get(builder.getContext(), extent));
+  }
+  Type element = getSignlessType(type.getElementType());
+  auto stage = StageOp::create(builder, loc, names.take(name + "/result"),
+                               builder.getArrayAttr(loops), element);
+  RealizeOp::create(builder, loc, assign.getSymNameAttr(), Nodes::getRef(stage),
+                    builder.getArrayAttr(extents), TypeAttr::get(type),
+                    /*after=*/nullptr);
+
+  builder.setInsertionPointToStart(stage.getBody());
+  auto read = [&](FlatSymbolRefAttr tensor) -> Value {
+    return AtOp::create(builder, loc, element, tensor, stage.getPureVariables())
+        .getResult(0);
+  };
+  Value lhs = read(previous);
+  Value rhs = read(operand);
+  Value result;
+  if (isa<AssignAddOp>(*assign))
+    result = element.isFloat()
+                 ? arith::AddFOp::create(builder, loc, lhs, rhs).getResult()
+                 : arith::AddIOp::create(builder, loc, lhs, rhs).getResult();
+  else
+    result = element.isFloat()
+                 ? arith::SubFOp::create(builder, loc, lhs, rhs).getResult()
+                 : arith::SubIOp::create(builder, loc, lhs, rhs).getResult();
+  YieldOp::create(builder, loc, result);
+}
+
+void StateRewriter::rewrite(AssignOpInterface assign) {
+  builder.setInsertionPoint(assign);
+  FlatSymbolRefAttr variable = assign.getVariableAttr();
+  FlatSymbolRefAttr previous =
+      std::exchange(latest[variable], Nodes::getRef(assign));
+  if (isa<AssignOp>(*assign)) {
+    createAlias(assign, assign.getSymNameAttr(), assign.getValueAttr());
+    return;
+  }
+  if (!previous)
+    previous = createAlias(assign, names.take(variable.getValue() + "/start"),
+                           variable);
+  createAccumulation(assign, previous);
+}
+
+void StateRewriter::rewrite(ReadOp read, Operation *seen) {
+  FlatSymbolRefAttr source = read.getVariableAttr();
+  if (read.getLast())
+    source = latest.lookup_or(source, source);
+  else if (seen)
+    source = Nodes::getRef(seen);
+  builder.setInsertionPoint(read);
+  createAlias(read, read.getSymNameAttr(), source);
+}
+
+void StateRewriter::rewrite(EntryOp entry) {
+  SmallVector<Attribute> fetches, commits;
+  for (auto fetch : entry.getFetches().getAsRange<FlatSymbolRefAttr>())
+    if (!nodes.lookup<GroupOp>(fetch))
+      fetches.push_back(fetch);
+  for (VariableOp variable : nodes.getGraph().getOps<VariableOp>())
+    if (FlatSymbolRefAttr value = latest.lookup(Nodes::getRef(variable)))
+      commits.push_back(CommitAttr::get(builder.getContext(),
+                                        Nodes::getRef(variable), value));
+  entry.setFetchesAttr(builder.getArrayAttr(fetches));
+  entry.setCommitsAttr(builder.getArrayAttr(commits));
+}
+
+//===----------------------------------------------------------------------===//
+// The pass
+//===----------------------------------------------------------------------===//
+
+static LogicalResult verifyReady(GraphOp graph) {
+  auto entries = graph.getOps<EntryOp>();
+  if (!graph.getSourceName() || !llvm::hasSingleElement(entries) ||
+      !graph.getOps<InitializerOp>().empty())
+    return emitError(graph.getLoc())
+           << "the graph '" << graph.getUserName()
+           << "' is not pruned to one entry; run 'weft-prune-to-entries' first";
+  if (EntryOp entry = *entries.begin(); entry.getCommits())
+    return emitError(entry.getLoc(), "this entry already has 'commits'");
+  for (VariableOp variable : graph.getOps<VariableOp>())
+    if (!variable.getOffset())
+      return emitError(variable.getLoc())
+             << "the variable '" << variable.getSymName()
+             << "' has no place in the state; run 'weft-expand-variables' "
+                "first";
+  return success();
+}
+
+static LogicalResult orderState(GraphOp graph,
+                                ArrayRef<schedule::ScheduleOp> schedules) {
+  if (failed(verifyReady(graph)))
+    return failure();
+  std::optional<NodeGraph> dependencies = NodeGraph::create(graph);
+  if (!dependencies)
+    return failure();
+
+  // An assign is ready as soon as the assigns that it depends on have run,
+  // wherever the nodes in between are declared.
+  SmallVector<AssignOpInterface> assigns;
+  for (Operation *node : dependencies->getOrderDeferring(
+           [](Operation *op) { return isa<AssignOpInterface>(op); }))
+    if (auto assign = dyn_cast<AssignOpInterface>(node))
+      assigns.push_back(assign);
+  DenseMap<Operation *, Operation *> seen =
+      findAssignsSeen(*dependencies, assigns);
+
+  StateRewriter rewriter(dependencies->getNodes(), schedules);
+  for (AssignOpInterface assign : assigns)
+    rewriter.rewrite(assign);
+  for (ReadOp read : graph.getOps<ReadOp>())
+    rewriter.rewrite(read, seen.lookup(read));
+  rewriter.rewrite(*graph.getOps<EntryOp>().begin());
+
+  for (Operation &node : llvm::make_early_inc_range(graph.getOps())) {
+    if (isa<ReadOp, AssignOpInterface, GroupOp>(node))
+      node.erase();
+    else
+      setAfterList(&node, nullptr);
+  }
+  return success();
+}
+
+namespace {
+struct OrderStatePass final : weft::impl::OrderStatePassBase<OrderStatePass> {
+  void runOnOperation() override {
+    ScheduleTable schedules(getOperation());
+    for (GraphOp graph : getOperation().getOps<GraphOp>())
+      if (failed(orderState(graph, schedules.getAll(graph))))
+        return signalPassFailure();
+  }
+};
+} // namespace
