@@ -10,6 +10,18 @@
 
 include "mlir/Pass/PassBase.td"
 
+def PropagateFastMathPass : Pass<"weft-propagate-fastmath", "ModuleOp"> {
+  let summary = "Move a graph's fast-math flags onto its ops";
+  let description = [{
+    Adds the `fastmath` flags of each `graph.def` to the flags of every op in
+    its bodies that can carry them, and removes them from the graph. Later
+    passes then need to look at single ops only.
+
+    Integer arithmetic in a graph wraps, so the pass also removes the flags
+    that would make it poison: `overflow<nsw, nuw>` and `exact`.
+  }];
+}
+
 def LegalizeArithmeticPass : Pass<"weft-legalize-arithmetic", "func::FuncOp"> {
   let summary = "Give every scalar op one defined result";
   let description = [{

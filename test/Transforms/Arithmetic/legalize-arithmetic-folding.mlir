@@ -1,5 +1,5 @@
 // After the pass, canonicalization computes what the machine would.
-// RUN: weft-opt %s --weft-legalize-arithmetic --canonicalize | FileCheck %s
+// RUN: weft-opt %s --weft-legalize-arithmetic | mlir-opt --canonicalize | FileCheck %s
 
 // CHECK-LABEL: func @integers(
 // CHECK-DAG:     %[[ZERO:.*]] = arith.constant 0 : i8

@@ -1,4 +1,4 @@
-// RUN: weft-opt %s --weft-legalize-arithmetic --cse | FileCheck %s
+// RUN: weft-opt %s --weft-legalize-arithmetic | mlir-opt --cse | FileCheck %s
 
 // CHECK-LABEL: func @signed_division(
 // CHECK-SAME:    %[[A:.*]]: i32, %[[B:.*]]: i32)
