@@ -4,7 +4,14 @@
 # the umbrella targets for generated headers and generated documentation.
 function(weft_add_common_targets)
   add_custom_target(weft-headers)
-  add_custom_target(weft-reference)
+
+  list(JOIN MLIR_INCLUDE_DIRS "$<SEMICOLON>" includes)
+  set(reference ${CMAKE_COMMAND} -DTBLGEN=$<TARGET_FILE:mlir-tblgen>
+    -DMLIR_INCLUDE_DIRS=${includes})
+  set(script -P ${PROJECT_SOURCE_DIR}/cmake/Reference.cmake)
+  add_custom_target(weft-reference COMMAND ${reference} ${script} VERBATIM)
+  add_custom_target(check-weft-reference
+    COMMAND ${reference} -DCHECK=ON ${script} VERBATIM)
 
   file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/Common.cpp CONTENT "")
   add_library(WeftCommon STATIC ${PROJECT_BINARY_DIR}/Common.cpp)

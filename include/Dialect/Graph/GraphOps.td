@@ -56,7 +56,7 @@ def Graph_GraphOp : Graph_Op<"def", [
 
 class Graph_Node<string mnemonic, list<Trait> traits = []>
     : Graph_Op<mnemonic, [HasParent<"GraphOp">, Symbol] # traits> {
-  string afterFormat = "(`after` $after^)?";
+  string afterFormat = " (`after` $after^)? ";
 }
 
 def Graph_OptionalNodesAttr : OptionalAttr<FlatSymbolRefArrayAttr>;
