@@ -7,7 +7,7 @@ add_custom_target(check-weft
   COMMAND ${WEFT_LIT} -sv ${CMAKE_CURRENT_BINARY_DIR}
   COMMENT "Running Weft's tests"
   USES_TERMINAL)
-foreach(tool weft-opt weft-run weft-compile)
+foreach(tool weft-opt weft-run weft-compile weft-fuzz)
   if(TARGET ${tool})
     add_dependencies(check-weft ${tool})
   endif()

@@ -1,0 +1,20 @@
+weft_add_tool(weft-fuzz
+  EvaluateOp.cpp
+  Evaluator.cpp
+  Formulas.cpp
+  GenerateFeeds.cpp
+  GenerateGraph.cpp
+  GeneratePlacement.cpp
+  GenerateSchedule.cpp
+  GenerateUpdate.cpp
+  LoopNest.cpp
+  Printer.cpp
+  Process.cpp
+  Program.cpp
+  Runner.cpp
+  Scope.cpp
+  Shrinker.cpp
+  Statistics.cpp
+  WriteFinding.cpp
+  weft-fuzz.cpp
+  LINK WeftDriver)

@@ -1,0 +1,58 @@
+//===- GenerateFeeds.cpp - Random inputs of awkward sizes -----------------===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Formulas.h"
+#include "Generators.h"
+
+namespace mlir::weft::fuzz {
+
+static Array generateArray(Random &random, const Node &placeholder,
+                           ArrayRef<int64_t> innerExtents,
+                           ArrayRef<int64_t> outerExtents) {
+  Array array = {placeholder.shape, {}};
+  for (auto [depth, extent] : llvm::enumerate(llvm::reverse(array.shape))) {
+    if (extent != dynamicExtent)
+      continue;
+    extent = random.pick(depth == 0 ? innerExtents : outerExtents);
+    if (depth == 2)
+      extent = std::min<int64_t>(extent, random.between(2, 5));
+  }
+
+  ScalarType type = placeholder.types[0];
+  // NaNs and infinities spread, and would hide misplaced reads if always there.
+  unsigned cornerChance = random.percent(20) ? 25 : 0;
+  for (int64_t i = 0; i < countElements(array.shape); ++i) {
+    if (auto range = placeholder.valueRange)
+      array.elements.push_back(
+          fromInteger(type, random.between(range->first, range->second)));
+    else if (random.percent(cornerChance))
+      array.elements.push_back(generateCornerValue(random, type));
+    else
+      array.elements.push_back(generateValue(random, type));
+  }
+  return array;
+}
+
+std::vector<Arrays> generateFeeds(Random &random, const Graph &graph) {
+  std::vector<Arrays> sets;
+  auto addSet = [&](ArrayRef<int64_t> innerExtents,
+                    ArrayRef<int64_t> outerExtents) {
+    Arrays &feeds = sets.emplace_back();
+    for (const Node &node : graph.nodes)
+      if (node.kind == Node::Kind::Placeholder)
+        feeds[node.name] =
+            generateArray(random, node, innerExtents, outerExtents);
+  };
+  addSet({0, 0, 1, 2}, {0, 1, 3});
+  addSet({1, 1, 2, 3}, {1, 1, 2, 5});
+  addSet({3, 4, 5, 6}, {3, 4, 5, 6});
+  addSet({7, 8, 9, 11, 13}, {2, 7, 8, 11});
+  addSet({16, 17, 19, 23, 31, 37}, {5, 9, 13});
+  return sets;
+}
+
+} // namespace mlir::weft::fuzz

@@ -1,0 +1,221 @@
+//===- GeneratePlacement.cpp - Random levels and layouts ------------------===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "ScheduleGenerator.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using llvm::formatv;
+
+namespace mlir::weft::fuzz {
+
+const Loop &Level::getLoop() const { return nest->loops[depth]; }
+
+std::vector<Loop> getLoops(const Path &path) {
+  std::vector<Loop> loops;
+  for (const Level &level : path)
+    loops.push_back(level.getLoop());
+  return loops;
+}
+
+//===----------------------------------------------------------------------===//
+// Queries
+//===----------------------------------------------------------------------===//
+
+Unit *ScheduleGenerator::find(const std::string &name) {
+  auto unit = llvm::find_if(
+      units, [&](const Unit &candidate) { return candidate.name == name; });
+  return unit == units.end() ? nullptr : &*unit;
+}
+
+bool ScheduleGenerator::dependsOn(const Unit &consumer, const Unit &producer) {
+  for (const Node &node : graph.nodes)
+    if (node.kind == Node::Kind::Realize && node.source == producer.name &&
+        consumer.reads(node.name))
+      return true;
+  return consumer.reads(producer.name) ||
+         llvm::any_of(units, [&](const Unit &between) {
+           return consumer.reads(between.name) && dependsOn(between, producer);
+         });
+}
+
+void ScheduleGenerator::collectUses(const Unit &unit,
+                                    std::vector<const Path *> &uses) {
+  for (const Unit &consumer : units) {
+    if (!consumer.isPlaced && consumer.reads(unit.name))
+      collectUses(consumer, uses);
+    for (const Nest &nest : consumer.nests)
+      if (consumer.isPlaced && nest.reads.count(unit.name))
+        uses.push_back(&nest.path);
+  }
+}
+
+/// The loops that enclose every use.
+Path ScheduleGenerator::getEnclosingPath(const Unit &unit) {
+  std::vector<const Path *> uses;
+  collectUses(unit, uses);
+  if (uses.empty() || !daring.allows(!unit.isRealized))
+    return {};
+  Path common = *random.pick(uses);
+  for (const Path *use : uses)
+    if (!daring.allows(false))
+      common.erase(
+          std::mismatch(common.begin(), common.end(), use->begin(), use->end())
+              .first,
+          common.end());
+  return common;
+}
+
+/// Spells the level that is inside `depth` loops of `path`.
+std::string ScheduleGenerator::refer(const Path &path, size_t depth) {
+  const Level &level = path[depth - 1];
+  level.nest->numReferenced =
+      std::max(level.nest->numReferenced, level.depth + 1);
+  return "@" + level.nest->name + " " + level.getLoop().name;
+}
+
+/// A level outside `depth` with only serial loops in between, or else `depth`.
+size_t ScheduleGenerator::pickOuterDepth(const Path &path, size_t depth) {
+  std::vector<size_t> depths;
+  for (size_t outer = depth;
+       outer-- > 0 && daring.allows(!path[outer].getLoop().isConcurrent());)
+    if (outer == 0 || !path[outer - 1].getLoop().name.empty())
+      depths.push_back(outer);
+  return depths.empty() ? depth : random.pick(depths);
+}
+
+//===----------------------------------------------------------------------===//
+// Placement
+//===----------------------------------------------------------------------===//
+
+/// A stage, already placed, whose loops `unit` could share.
+Unit *ScheduleGenerator::pickPartner(const Unit &unit, const Path &enclosing) {
+  std::vector<Unit *> partners;
+  for (Unit &other : units) {
+    const Path &path = other.computePath;
+    if (other.isPlaced && path.size() <= enclosing.size() &&
+        std::equal(path.begin(), path.end(), enclosing.begin()) &&
+        daring.allows(!dependsOn(other, unit) && !dependsOn(unit, other)))
+      partners.push_back(&other);
+  }
+  return partners.empty() ? nullptr : random.pick(partners);
+}
+
+void ScheduleGenerator::place(Unit &unit, const Path &enclosing,
+                              Unit *partner) {
+  std::vector<size_t> depths;
+  for (auto [position, level] : llvm::enumerate(enclosing))
+    if (!level.getLoop().name.empty())
+      depths.push_back(position + 1);
+  size_t depth = depths.empty() || random.percent(20) ? 0 : random.pick(depths);
+  if (partner)
+    depth = partner->computePath.size();
+
+  Nest &block = unit.nests.front();
+  unit.isPlaced = true;
+  unit.computePath = ArrayRef(enclosing).take_front(depth).vec();
+  if (depth > 0)
+    block.add("compute_at", refer(enclosing, depth));
+  else if ((!unit.isRealized && unit.nests.size() == 1) || random.percent(20))
+    block.add("compute_root");
+
+  unit.storeDepth =
+      random.percent(55) ? pickOuterDepth(enclosing, depth) : depth;
+  if (unit.storeDepth < depth && unit.storeDepth > 0)
+    block.add("store_at", refer(enclosing, unit.storeDepth));
+  else if (unit.storeDepth < depth)
+    block.add("store_root");
+
+  size_t hoistDepth = pickOuterDepth(enclosing, unit.storeDepth);
+  if (hoistDepth > 0 && hoistDepth < unit.storeDepth && random.percent(50))
+    block.add("hoist_storage", refer(enclosing, hoistDepth));
+}
+
+void ScheduleGenerator::addStorageDirectives(Unit &unit) {
+  Nest &block = unit.nests.front();
+  if (random.percent(4))
+    random.pick(llvm::to_vector(llvm::make_pointer_range(unit.nests)))
+        ->add("stream");
+  if (!unit.dims.empty() && random.percent(3))
+    block.add("bound",
+              formatv("{0} = {1} to {2}", random.pick(unit.dims),
+                      unit.isRealized ? 0 : random.oneOf({0, -3, -8}), 41));
+  if (unit.dims.empty() || !daring.allows(!unit.isRealized))
+    return;
+
+  bool slides = unit.storeDepth < unit.computePath.size();
+  if (random.percent(slides ? 18 : 1)) {
+    const std::string &dim = random.pick(unit.dims);
+    block.add(
+        "fold_storage",
+        formatv("{0} by {1}", dim, random.oneOf({2, 3, 4, 5, 8, 8, 16, 64})));
+  }
+  if (unit.dims.size() > 1 && random.percent(10)) {
+    std::vector<std::string> order = unit.dims;
+    random.shuffle(order);
+    block.add("reorder_storage", llvm::join(order, ", "));
+  }
+  if (random.percent(8)) {
+    const std::string &dim = random.pick(unit.dims);
+    block.add("align_storage",
+              formatv("{0} by {1}", dim, random.oneOf({2, 3, 4, 16})));
+  }
+  if (random.percent(6))
+    block.add("store_in",
+              unit.storeDepth > 0 && random.percent(60) ? "stack" : "heap");
+}
+
+static bool haveSameNames(ArrayRef<Loop> lhs, ArrayRef<Loop> rhs) {
+  return llvm::equal(
+      lhs, rhs, [](const Loop &a, const Loop &b) { return a.name == b.name; });
+}
+
+void ScheduleGenerator::shapeLoops(const Unit &unit, Nest &nest,
+                                   Nest *partner) {
+  nest.initialLoops = nest.loops;
+  size_t numEarlier = nest.directives.size();
+  if (partner && !partner->isUpdate && !nest.isUpdate &&
+      haveSameNames(nest.loops, partner->initialLoops) && random.percent(65)) {
+    for (const Directive &directive : partner->loopDirectives)
+      nest.add(directive.keyword, directive.arguments);
+    nest.loops = partner->loops;
+    nest.numNames = partner->numNames;
+  } else {
+    nest.generate(getLoops(unit.computePath));
+  }
+  nest.loopDirectives = ArrayRef(nest.directives).drop_front(numEarlier).vec();
+  nest.path = unit.computePath;
+  for (size_t depth = 0; depth < nest.loops.size(); ++depth)
+    nest.path.push_back({&nest, depth});
+  if (!partner)
+    return;
+
+  std::vector<size_t> depths;
+  for (auto [depth, own, other] : llvm::enumerate(
+           ArrayRef(nest.loops).take_front(partner->loops.size()),
+           ArrayRef(partner->loops).take_front(nest.loops.size()))) {
+    if (!daring.allows(own.kind == other.kind &&
+                       (own.kind <= Loop::Kind::Parallel ||
+                        own.maxExtent == other.maxExtent)))
+      break;
+    if (!other.name.empty())
+      depths.push_back(depth);
+  }
+  if (depths.empty())
+    return;
+  size_t shared = random.pick(depths) + 1;
+  nest.add(
+      "compute_with",
+      "@" + partner->name + " " + partner->loops[shared - 1].name +
+          random.oneOf({"", "", " align start", " align end", " align none"}));
+  nest.numReferenced = shared;
+  partner->numReferenced = std::max(partner->numReferenced, shared);
+  std::copy_n(partner->path.begin(), unit.computePath.size() + shared,
+              nest.path.begin());
+}
+
+} // namespace mlir::weft::fuzz

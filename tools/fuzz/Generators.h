@@ -1,0 +1,27 @@
+//===- Generators.h - Random graphs, feeds and schedules ------------------===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef WEFT_TOOLS_FUZZ_GENERATORS_H
+#define WEFT_TOOLS_FUZZ_GENERATORS_H
+
+#include "Program.h"
+#include "Random.h"
+
+namespace mlir::weft::fuzz {
+
+/// A graph of 2 to 6 stages, which is in bounds unless an input is very small.
+Graph generateGraph(Random &random);
+
+/// Sets of feeds, from empty or tiny ones to ones wider than a vector.
+std::vector<Arrays> generateFeeds(Random &random, const Graph &graph);
+
+/// Directives that are usually legal, and sometimes doubtful on purpose.
+std::vector<Directive> generateDirectives(Random &random, Graph graph);
+
+} // namespace mlir::weft::fuzz
+
+#endif // WEFT_TOOLS_FUZZ_GENERATORS_H

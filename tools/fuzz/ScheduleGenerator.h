@@ -1,0 +1,109 @@
+//===- ScheduleGenerator.h - The state of a growing schedule --------------===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Stages are scheduled consumers first, so that the loops around every use of a
+// stage are known by the time it is placed.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef WEFT_TOOLS_FUZZ_SCHEDULEGENERATOR_H
+#define WEFT_TOOLS_FUZZ_SCHEDULEGENERATOR_H
+
+#include "LoopNest.h"
+
+#include <list>
+
+namespace mlir::weft::fuzz {
+
+struct Nest;
+
+/// One loop of one definition.
+struct Level {
+  Nest *nest;
+  size_t depth;
+
+  const Loop &getLoop() const;
+  bool operator==(const Level &other) const {
+    return nest == other.nest && depth == other.depth;
+  }
+};
+
+/// Loops from the outermost inwards. The empty path is the root.
+using Path = std::vector<Level>;
+
+std::vector<Loop> getLoops(const Path &path);
+
+struct Nest : LoopNest {
+  using LoopNest::LoopNest;
+
+  std::set<std::string> reads;
+  /// The loops around the body, with shared loops named by their owner.
+  Path path;
+  /// How many of its own loops other directives refer to.
+  size_t numReferenced = 0;
+  /// The state that a definition must be in to take over `loopDirectives`.
+  std::vector<Loop> initialLoops;
+  std::vector<Directive> loopDirectives;
+};
+
+/// A stage or a pad, perhaps one that a directive creates.
+struct Unit {
+  std::string name;
+  std::vector<std::string> dims;
+  std::list<Nest> nests;
+  bool isRealized = false;
+  /// Made by `rfactor`.
+  bool isPartial = false;
+  /// False if it is inlined.
+  bool isPlaced = false;
+  Path computePath;
+  size_t storeDepth = 0;
+
+  bool reads(const std::string &node) const {
+    return llvm::any_of(
+        nests, [&](const Nest &nest) { return nest.reads.count(node); });
+  }
+};
+
+using UnitIterator = std::list<Unit>::iterator;
+
+class ScheduleGenerator {
+public:
+  ScheduleGenerator(Random &random, Graph graph);
+  std::vector<Directive> run();
+
+private:
+  Unit *find(const std::string &name);
+  bool dependsOn(const Unit &consumer, const Unit &producer);
+  void collectUses(const Unit &unit, std::vector<const Path *> &uses);
+  Path getEnclosingPath(const Unit &unit);
+  std::string refer(const Path &path, size_t depth);
+  size_t pickOuterDepth(const Path &path, size_t depth);
+
+  Unit &insertUnit(UnitIterator before, const std::string &name,
+                   std::vector<std::string> dims);
+  void addCopy(UnitIterator consumer, Nest &nest);
+  void addRFactor(UnitIterator unit, Nest &update);
+
+  Unit *pickPartner(const Unit &unit, const Path &enclosing);
+  void place(Unit &unit, const Path &enclosing, Unit *partner);
+  void addStorageDirectives(Unit &unit);
+  void shapeLoops(const Unit &unit, Nest &nest, Nest *partner);
+  void schedule(UnitIterator unit);
+  void addPrefetch(const Unit &unit, Nest &nest);
+  void addSpecialization(const Unit &unit, Nest &nest);
+
+  Random &random;
+  Graph graph;
+  Daring daring;
+  /// Producers first.
+  std::list<Unit> units;
+};
+
+} // namespace mlir::weft::fuzz
+
+#endif // WEFT_TOOLS_FUZZ_SCHEDULEGENERATOR_H

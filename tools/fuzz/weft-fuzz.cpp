@@ -1,0 +1,248 @@
+//===- weft-fuzz.cpp - Looks for schedules that change a result -----------===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Driver/Flags.h"
+#include "Generators.h"
+#include "Printer.h"
+#include "Process.h"
+#include "Shrinker.h"
+#include "Statistics.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/WithColor.h"
+
+#include <atomic>
+#include <cstdlib>
+#include <limits>
+#include <sys/mman.h>
+
+using namespace mlir;
+using namespace mlir::weft;
+using namespace mlir::weft::fuzz;
+using llvm::formatv;
+using Clock = std::chrono::steady_clock;
+
+constexpr unsigned unlimited = std::numeric_limits<unsigned>::max();
+
+/// Enough to spread the cost of a fork and of `none`.
+constexpr unsigned schedulesPerGraph = 8;
+
+namespace {
+struct Options {
+  unsigned seed = 1;
+  unsigned firstGraph = 0;
+  unsigned programs = unlimited;
+  unsigned seconds = unlimited;
+  unsigned faults = 10;
+  unsigned jobs = 1;
+  unsigned timeout = 60;
+  unsigned shrinkSeconds = 60;
+  unsigned minAccepted = 0;
+  std::string out = "fuzz-out";
+  std::string sabotage;
+  bool print = false;
+  bool help = false;
+};
+
+/// Lives in memory that all jobs share.
+struct Progress {
+  std::atomic<unsigned> graphs{0};
+  std::atomic<unsigned> programs{0};
+  std::atomic<unsigned> faults{0};
+  Clock::time_point start = Clock::now();
+
+  double getSeconds() const {
+    return std::chrono::duration<double>(Clock::now() - start).count();
+  }
+};
+} // namespace
+
+static void addFlags(Flags &flags, Options &options) {
+  auto addCount = [&](StringRef name, StringRef help, unsigned &count,
+                      unsigned min, unsigned max = unlimited) {
+    flags.add(name, "N", help, [&count, min, max](StringRef text) {
+      return Flags::parseCount(text, min, max, count);
+    });
+  };
+  addCount("--seed", "Selects the sequence of graphs (default: 1)",
+           options.seed, 0);
+  addCount("--first-graph", "Start at this graph of the sequence",
+           options.firstGraph, 0);
+  addCount("--programs", "Stop after N accepted programs", options.programs, 1);
+  addCount("--seconds",
+           "Stop after N seconds (default, without --programs: 60)",
+           options.seconds, 1);
+  addCount("--faults", "Stop after writing N faults (default: 10)",
+           options.faults, 1);
+  addCount("--jobs", "Run N graphs at a time (default: 1)", options.jobs, 1,
+           256);
+  addCount("--timeout", "Seconds after which a program hangs (default: 60)",
+           options.timeout, 1);
+  addCount("--shrink-seconds", "Time to shrink each fault (default: 60)",
+           options.shrinkSeconds, 0);
+  addCount("--min-accepted", "Fail if under N% of the programs are accepted",
+           options.minAccepted, 0, 100);
+  flags.add("--out", "DIR", "Where to write faults (default: fuzz-out)",
+            options.out);
+  flags.add("--sabotage", "DIRECTIVE",
+            "Miscompile schedules that use it, to test the fuzzer",
+            options.sabotage);
+  flags.add("--print", "Print the first graph and its schedules, and stop",
+            options.print);
+  flags.add("--help", "Print this text", options.help);
+}
+
+static Settings generateSettings(Random &random) {
+  Settings settings;
+  // Most faults are in the lowering, and LLVM's optimizer takes most time.
+  settings.optLevel =
+      random.percent(75)
+          ? OptLevel::O0
+          : random.oneOf({OptLevel::O1, OptLevel::O2, OptLevel::O2});
+  settings.threads = random.oneOf({1, 2, 3});
+  // Checking keeps all storage on the heap.
+  settings.checkMemory = random.percent(70);
+  return settings;
+}
+
+static Trial generateTrial(unsigned seed, unsigned index) {
+  Random random(seed, index);
+  Trial trial;
+  trial.graph = generateGraph(random);
+  trial.feeds = generateFeeds(random, trial.graph);
+  trial.referenceSettings = generateSettings(random);
+  while (trial.schedules.size() < schedulesPerGraph) {
+    std::vector<Directive> directives = generateDirectives(random, trial.graph);
+    if (!directives.empty())
+      trial.schedules.push_back({directives, generateSettings(random)});
+  }
+  return trial;
+}
+
+static void reportFault(Runner &runner, Finding finding,
+                        const std::string &stem, const Options &options) {
+  finding = shrink(runner, std::move(finding),
+                   std::chrono::seconds(options.shrinkSeconds));
+  if (llvm::Error error = writeFinding(finding, stem))
+    llvm::WithColor::error() << toString(std::move(error)) << "\n";
+  llvm::outs() << stem << ".mlir: " << finding.verdict.message << "\n";
+  llvm::outs().flush();
+}
+
+static Statistics runJob(const Options &options, Progress &progress) {
+  Runner runner(options.timeout, options.sabotage);
+  Statistics statistics;
+  std::set<std::string> knownFaults;
+  while (progress.programs < options.programs &&
+         progress.faults < options.faults &&
+         progress.getSeconds() < options.seconds) {
+    unsigned index = options.firstGraph + progress.graphs++;
+    Trial trial = generateTrial(options.seed, index);
+    std::vector<Verdict> verdicts = runner.run(trial);
+    statistics.record(trial, verdicts);
+
+    bool hasFault = false;
+    for (auto [position, verdict] : llvm::enumerate(verdicts)) {
+      if (position > 0 && verdict.outcome == Outcome::Passed)
+        ++progress.programs;
+      if (!verdict.isFault() || hasFault)
+        continue;
+      // One report is enough for a graph, and for a message that names a cause.
+      bool namesCause = verdict.outcome == Outcome::InternalError ||
+                        verdict.outcome == Outcome::InvalidProgram ||
+                        StringRef(verdict.message).contains("Assertion");
+      if (namesCause && !knownFaults.insert(verdict.getGist()).second)
+        continue;
+      hasFault = true;
+      ++progress.faults;
+      Finding finding = {trial, verdict};
+      finding.trial.schedules.clear();
+      if (position > 0)
+        finding.trial.schedules = {trial.schedules[position - 1]};
+      reportFault(runner, std::move(finding),
+                  formatv("{0}/{1}-{2}-{3}", options.out,
+                          getName(verdict.outcome), options.seed, index),
+                  options);
+    }
+  }
+  return statistics;
+}
+
+static llvm::Error runCampaign(const Options &options) {
+  if (std::error_code code = llvm::sys::fs::create_directories(options.out))
+    return llvm::createFileError(options.out, code);
+  void *shared = mmap(nullptr, sizeof(Progress), PROT_READ | PROT_WRITE,
+                      MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  if (shared == MAP_FAILED)
+    return llvm::errorCodeToError(llvm::errnoAsErrorCode());
+  Progress &progress = *new (shared) Progress;
+  // Idle OpenMP threads would spin on the cores that other jobs need.
+  setenv("OMP_WAIT_POLICY", "passive", /*overwrite=*/0);
+
+  std::vector<Process> jobs;
+  while (jobs.size() < options.jobs)
+    jobs.emplace_back(
+        [&](raw_ostream &os) { runJob(options, progress).serialize(os); });
+  Statistics statistics;
+  bool allFinished = true;
+  for (const Process &job : jobs) {
+    Process::Result result = job.wait();
+    statistics.addSerialized(result.output);
+    allFinished &= result.succeeded;
+  }
+  statistics.print(llvm::outs(), progress.getSeconds());
+  llvm::outs().flush();
+
+  if (!allFinished)
+    return llvm::createStringError("a job of the fuzzer itself has crashed");
+  if (unsigned faults = progress.faults)
+    return llvm::createStringError(
+        formatv("faults written to {0}: {1}", options.out, faults));
+  if (100 * statistics.getNumAccepted() <
+      options.minAccepted * std::max<uint64_t>(statistics.getNumTried(), 1))
+    return llvm::createStringError(formatv(
+        "under {0}% of the programs were accepted", options.minAccepted));
+  return llvm::Error::success();
+}
+
+static llvm::Error run(ArrayRef<const char *> arguments) {
+  Options options;
+  Flags flags;
+  addFlags(flags, options);
+  std::vector<std::string> positional;
+  if (llvm::Error error = flags.parse(arguments, positional))
+    return error;
+  if (!positional.empty())
+    return llvm::createStringError("unexpected argument '" + positional[0] +
+                                   "'; see --help");
+
+  if (options.help) {
+    llvm::outs() << "usage: weft-fuzz [FLAG]...\n\n"
+                    "Compares random schedules of random graphs with the "
+                    "schedule none.\n\n";
+    flags.printHelp(llvm::outs());
+    return llvm::Error::success();
+  }
+  if (options.print) {
+    Trial trial = generateTrial(options.seed, options.firstGraph);
+    for (const Schedule &schedule : trial.schedules)
+      llvm::outs() << printGraph(trial.graph) << printSchedule(schedule)
+                   << "// -----\n";
+    return llvm::Error::success();
+  }
+  if (options.programs == unlimited && options.seconds == unlimited)
+    options.seconds = 60;
+  return runCampaign(options);
+}
+
+int main(int argc, char **argv) {
+  llvm::Error error = run(ArrayRef<const char *>(argv + 1, argv + argc));
+  if (!error)
+    return 0;
+  llvm::WithColor::error() << toString(std::move(error)) << "\n";
+  return 1;
+}
