@@ -150,11 +150,12 @@ void Backend::optimize(llvm::Module &module) const {
   builder.crossRegisterProxies(loops, functions, callGraph, modules);
 
   llvm::ModulePassManager passes;
-  llvm::cantFail(builder.parsePassPipeline(
-      passes, level == OptLevel::O2
-                  ? "default<O2>"
-                  : "function(early-cse,instcombine<no-verify-fixpoint>,sroa,"
-                    "simplifycfg)"));
+  if (level == OptLevel::O2)
+    passes = builder.buildPerModuleDefaultPipeline(llvm::OptimizationLevel::O2);
+  else
+    llvm::cantFail(builder.parsePassPipeline(
+        passes, "function(early-cse,instcombine<no-verify-fixpoint>,sroa,"
+                "simplifycfg)"));
   passes.run(module, modules);
 }
 

@@ -8,7 +8,6 @@
 #include "Transforms/Target/Passes.h"
 
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
-#include "mlir/Conversion/ReconcileUnrealizedCasts/ReconcileUnrealizedCasts.h"
 #include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
 #include "mlir/Conversion/VectorToLLVM/ConvertVectorToLLVMPass.h"
 #include "mlir/Pass/PassManager.h"
@@ -30,7 +29,6 @@ void weft::buildTargetPipeline(OpPassManager &pm) {
   // can hold.
   pm.addPass(createSCFToControlFlowPass());
   pm.addPass(weft::createConvertToLLVMPass());
-  pm.addPass(createReconcileUnrealizedCastsPass());
 
   pm.addPass(createAdjustAccessesPass());
   pm.addPass(createSeparateBuffersPass());
