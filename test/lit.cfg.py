@@ -23,5 +23,12 @@ config.environment["PATH"] = os.pathsep.join(
     ]
 )
 
+# LLVM's libraries are not instrumented, and compiled code checks its own
+# allocations. A finding must not pass for the tools' own exit status 1.
+config.environment["ASAN_OPTIONS"] = (
+    "allow_user_poisoning=0:allocator_may_return_null=1:abort_on_error=1"
+)
+config.environment["UBSAN_OPTIONS"] = "print_stacktrace=1:abort_on_error=1"
+
 config.substitutions.append(("%python", config.python))
 config.substitutions.append(("%root", config.weft_source_dir))

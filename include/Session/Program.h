@@ -16,10 +16,6 @@
 
 namespace mlir::weft {
 
-/// Returns the text as UTF-8 without a byte order mark. Bytecode stays as it is.
-std::unique_ptr<llvm::MemoryBuffer>
-normalizeEncoding(std::unique_ptr<llvm::MemoryBuffer> file);
-
 /// Parses the files, text or bytecode, into one verified module. Their text is
 /// added to `sources`, for diagnostics to quote. Returns null after reporting
 /// an error.

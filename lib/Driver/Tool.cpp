@@ -40,12 +40,15 @@ using llvm::Error;
 
 static void handleProcessFailures(StringRef executable) {
   llvm::sys::PrintStackTraceOnErrorSignal(executable);
-  llvm::sys::AddSignalHandler(
-      [](void *) {
-        exitWithError({"error: internal error: Weft crashed; please report it "
-                       "with the trace above\n"});
-      },
-      nullptr);
+  // A sanitizer's finding must not pass for an ordinary error in a test.
+  if (!LLVM_ADDRESS_SANITIZER_BUILD)
+    llvm::sys::AddSignalHandler(
+        [](void *) {
+          exitWithError(
+              {"error: internal error: Weft crashed; please report it "
+               "with the trace above\n"});
+        },
+        nullptr);
   llvm::install_fatal_error_handler([](void *, const char *reason, bool) {
     exitWithError({"error: internal error: ", reason, "\n"});
   });

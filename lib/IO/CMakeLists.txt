@@ -9,6 +9,7 @@ weft_add_component(WeftIO
   Npy.cpp
   OutputFile.cpp
   Png.cpp
+  SourceFile.cpp
   Tensor.cpp
   TensorFile.cpp
 )

@@ -9,44 +9,29 @@
 
 #include "Dialect/Graph/GraphOps.h"
 #include "Dialect/Schedule/ScheduleOps.h"
+#include "IO/SourceFile.h"
 #include "mlir/IR/Verifier.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "mlir/Parser/Parser.h"
-#include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/Path.h"
 
 using namespace mlir;
 using namespace mlir::weft;
-using llvm::MemoryBuffer;
-
-std::unique_ptr<MemoryBuffer>
-weft::normalizeEncoding(std::unique_ptr<MemoryBuffer> file) {
-  StringRef text = file->getBuffer();
-  ArrayRef<char> bytes(text.data(), text.size());
-  std::string converted;
-  if (llvm::hasUTF16ByteOrderMark(bytes) &&
-      llvm::convertUTF16ToUTF8String(bytes, converted))
-    text = converted;
-  else if (!text.consume_front("\xEF\xBB\xBF"))
-    return file;
-  return MemoryBuffer::getMemBufferCopy(text, file->getBufferIdentifier());
-}
 
 /// Appends the ops in one file to `program`. They are not verified yet, since a
 /// schedule's graph may be in a later file.
 static LogicalResult parseInto(ModuleOp program, StringRef path,
                                llvm::SourceMgr &sources) {
-  auto cannotRead = [&] {
-    return emitError(program.getLoc()) << "cannot read '" << path << "': ";
-  };
   if (llvm::is_contained({".pb", ".pbtxt"}, llvm::sys::path::extension(path)))
-    return cannotRead() << "TensorFlow graphs are not supported";
-  auto file = MemoryBuffer::getFileOrSTDIN(path);
+    return emitError(program.getLoc())
+           << "cannot read '" << path
+           << "': TensorFlow graphs are not supported";
+  auto file = readSourceFile(path);
   if (!file)
-    return cannotRead() << file.getError().message();
+    return emitError(program.getLoc(), toString(file.takeError()));
 
-  const MemoryBuffer *text = sources.getMemoryBuffer(
-      sources.AddNewSourceBuffer(normalizeEncoding(std::move(*file)), SMLoc()));
+  const llvm::MemoryBuffer *text = sources.getMemoryBuffer(
+      sources.AddNewSourceBuffer(std::move(*file), SMLoc()));
   Block parsed;
   ParserConfig config(program.getContext(), /*verifyAfterParse=*/false);
   if (failed(parseSourceString(text->getBuffer(), &parsed, config,

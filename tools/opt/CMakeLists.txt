@@ -1,1 +1,1 @@
-weft_add_tool(weft-opt weft-opt.cpp LINK WeftTransforms)
+weft_add_tool(weft-opt weft-opt.cpp LINK WeftIO WeftTransforms)

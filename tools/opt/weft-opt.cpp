@@ -5,14 +5,56 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "IO/OutputFile.h"
+#include "IO/SourceFile.h"
+#include "Session/LargeStack.h"
 #include "Transforms/Dialects.h"
 #include "Transforms/Pipelines.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
+#include "llvm/Support/InitLLVM.h"
+#include "llvm/Support/WithColor.h"
+
+using namespace mlir;
+
+static LogicalResult fail(StringRef message) {
+  llvm::WithColor::error() << message << "\n";
+  return failure();
+}
+
+/// `MlirOptMain` could open the files, but would not skip a byte order mark.
+static LogicalResult optimize(StringRef inputPath, StringRef outputPath,
+                              DialectRegistry &registry) {
+  MlirOptMainConfig config = MlirOptMainConfig::createFromCLOptions();
+  auto input = config.shouldShowDialects() || config.shouldListPasses()
+                   ? llvm::MemoryBuffer::getMemBuffer("")
+                   : weft::readSourceFile(inputPath);
+  if (!input)
+    return fail(toString(input.takeError()));
+
+  // The standard output gets each part of a split input as it is ready.
+  if (outputPath == "-")
+    return MlirOptMain(llvm::outs(), std::move(*input), registry, config);
+
+  SmallString<0> result;
+  llvm::raw_svector_ostream stream(result);
+  if (failed(MlirOptMain(stream, std::move(*input), registry, config)))
+    return failure();
+  llvm::Error error = weft::writeOutputFile(outputPath, [&](raw_ostream &os) {
+    os << result;
+    return llvm::Error::success();
+  });
+  return error ? fail(toString(std::move(error))) : success();
+}
 
 int main(int argc, char **argv) {
-  mlir::DialectRegistry registry;
-  mlir::weft::registerDialects(registry);
-  mlir::weft::registerPassesAndPipelines();
-  return mlir::asMainReturnCode(
-      mlir::MlirOptMain(argc, argv, "Weft's optimizer driver\n", registry));
+  llvm::InitLLVM init(argc, argv);
+  DialectRegistry registry;
+  weft::registerDialects(registry);
+  weft::registerPassesAndPipelines();
+  std::pair<std::string, std::string> paths = registerAndParseCLIOptions(
+      argc, argv, "Weft's optimizer driver\n", registry);
+  LogicalResult result = failure();
+  weft::runOnLargeStack(
+      [&] { result = optimize(paths.first, paths.second, registry); });
+  return asMainReturnCode(result);
 }
