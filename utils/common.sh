@@ -61,7 +61,8 @@ find_toolchain() {
       die "the toolchain could not be installed"
     prefix=$conda_prefix
   fi
-  PATH=$prefix/bin:$PATH
+  # conda-forge keeps FileCheck and its like in libexec.
+  PATH=$prefix/bin:$prefix/libexec/llvm:$PATH
 }
 
 # configure FOLDER [CMAKE_FLAG]...

@@ -75,6 +75,20 @@ def AdjustAccessesPass : Pass<"weft-adjust-accesses", "ModuleOp"> {
   let dependentDialects = ["LLVM::LLVMDialect"];
 }
 
+def MoveBfloatsAsBitsPass : Pass<"weft-move-bfloats-as-bits", "ModuleOp"> {
+  let summary = "Load, select and store `bf16` values as integers";
+  let description = [{
+    Runs on the LLVM dialect. LLVM's x86 back end carries a `bf16` from block to
+    block as an `f32`. Rounding it back either calls `__truncsfbf2`, which many
+    systems lack, or flushes denormals. So each op that only moves such values
+    is given `i16` instead.
+
+    `weft-legalize-arithmetic` leaves no other op on `bf16`. Any that is there
+    stays, between bitcasts.
+  }];
+  let dependentDialects = ["LLVM::LLVMDialect"];
+}
+
 def SeparateBuffersPass : Pass<"weft-separate-buffers", "ModuleOp"> {
   let summary = "Tell LLVM that different buffers do not overlap";
   let description = [{

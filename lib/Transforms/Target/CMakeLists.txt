@@ -2,6 +2,7 @@ weft_add_component(WeftTargetTransforms
   AdjustAccesses.cpp
   CallLibm.cpp
   ConvertToLLVM.cpp
+  MoveBfloatsAsBits.cpp
   Pipeline.cpp
   SeparateBuffers.cpp
   ShareLoops.cpp

@@ -31,5 +31,6 @@ void weft::buildTargetPipeline(OpPassManager &pm) {
   pm.addPass(weft::createConvertToLLVMPass());
 
   pm.addPass(createAdjustAccessesPass());
+  pm.addPass(createMoveBfloatsAsBitsPass());
   pm.addPass(createSeparateBuffersPass());
 }
