@@ -1,0 +1,6 @@
+weft_add_component(WeftAlgebra
+  Box.cpp
+  Eliminate.cpp
+  Expr.cpp
+  Prover.cpp
+  Simplify.cpp)
