@@ -1,3 +1,4 @@
+add_subdirectory(Algebra)
 add_subdirectory(Support)
 add_subdirectory(Dialect/Graph)
 add_subdirectory(Dialect/Nest)

@@ -90,7 +90,7 @@ public:
   bool dependsOn(Expr symbol) const;
 
   /// The symbols that occur, from the highest rank down.
-  SmallVector<Expr> getSymbols() const;
+  SmallVector<Expr, 4> getSymbols() const;
 
   /// Visits each distinct subexpression once, operands first.
   void walk(function_ref<void(Expr)> visit) const;

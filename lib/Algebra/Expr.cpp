@@ -237,8 +237,8 @@ void Expr::walk(function_ref<void(Expr)> visit) const {
   walkOnce(*this, seen, visit);
 }
 
-SmallVector<Expr> Expr::getSymbols() const {
-  SmallVector<Expr> symbols;
+SmallVector<Expr, 4> Expr::getSymbols() const {
+  SmallVector<Expr, 4> symbols;
   walk([&](Expr expr) {
     if (expr.is(ExprKind::Symbol))
       symbols.push_back(expr);
@@ -265,8 +265,10 @@ void Expr::print(raw_ostream &os,
     return;
   case ExprKind::Sum: {
     SmallVector<Term, 4> terms = getTerms();
-    std::stable_partition(terms.begin(), terms.end(),
-                          [](Term term) { return term.coefficient > 0; });
+    llvm::sort(terms, [](Term lhs, Term rhs) {
+      return std::pair(lhs.coefficient < 0, lhs.atom.node->id) <
+             std::pair(rhs.coefficient < 0, rhs.atom.node->id);
+    });
     for (auto [position, term] : llvm::enumerate(terms)) {
       if (term.coefficient < 0)
         os << (position ? " - " : "-");

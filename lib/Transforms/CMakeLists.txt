@@ -1,6 +1,8 @@
-weft_add_component(WeftTransforms Dialects.cpp Pipelines.cpp LINK
-  WeftGraphDialect
+weft_add_component(WeftTransforms
+  Dialects.cpp
+  Pipelines.cpp
+  LINK
+  WeftArithmeticTransforms
   WeftGraphTransforms
-  WeftScheduleDialect
-  WeftTargetTransforms
-  WeftArithmeticTransforms)
+  WeftNestDialect
+  WeftTargetTransforms)

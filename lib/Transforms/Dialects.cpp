@@ -8,6 +8,7 @@
 #include "Transforms/Dialects.h"
 
 #include "Dialect/Graph/GraphOps.h"
+#include "Dialect/Nest/NestOps.h"
 #include "Dialect/Schedule/ScheduleOps.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -24,7 +25,8 @@
 using namespace mlir;
 
 void weft::registerDialects(DialectRegistry &registry) {
-  registry.insert<graph::GraphDialect, schedule::ScheduleDialect>();
+  registry.insert<graph::GraphDialect, nest::NestDialect,
+                  schedule::ScheduleDialect>();
   registry.insert<affine::AffineDialect, arith::ArithDialect,
                   cf::ControlFlowDialect, func::FuncDialect, LLVM::LLVMDialect,
                   math::MathDialect, memref::MemRefDialect, omp::OpenMPDialect,

@@ -1,0 +1,1 @@
+weft_add_component(WeftNestDialect NestDialect.cpp NestOps.cpp)

@@ -1,0 +1,85 @@
+//===- NestBase.td - The nest dialect and its attributes ------------------===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef WEFT_DIALECT_NEST_NESTBASE_TD
+#define WEFT_DIALECT_NEST_NESTBASE_TD
+
+include "mlir/IR/AttrTypeBase.td"
+include "mlir/IR/EnumAttr.td"
+include "mlir/IR/OpBase.td"
+
+def Nest_Dialect : Dialect {
+  let name = "nest";
+  let cppNamespace = "::mlir::weft::nest";
+  let summary = "Internal: a schedule's loops and storage";
+  let description = [{
+    What a graph and its schedule become on the way to upstream dialects. The
+    dialect is internal: it may change in any release.
+
+    Ranges are half-open. A *condition* of type `index` holds where it is not
+    negative.
+  }];
+  let dependentDialects = [
+    "::mlir::affine::AffineDialect",
+    "::mlir::arith::ArithDialect",
+    "::mlir::func::FuncDialect",
+    "::mlir::memref::MemRefDialect",
+    "::mlir::scf::SCFDialect"
+  ];
+  let useDefaultAttributePrinterParser = 1;
+  let useDefaultTypePrinterParser = 1;
+}
+
+class Nest_Enum<string name, string summary, list<I32EnumAttrCase> cases>
+    : I32EnumAttr<name, summary, cases> {
+  let cppNamespace = "::mlir::weft::nest";
+}
+
+def Nest_LoopKind : Nest_Enum<"LoopKind", "how a loop runs", [
+  I32EnumAttrCase<"Serial", 0, "serial">,
+  I32EnumAttrCase<"Parallel", 1, "parallel">,
+  I32EnumAttrCase<"Vector", 2, "vector">,
+  I32EnumAttrCase<"Unrolled", 3, "unrolled">
+]>;
+
+def Nest_Memory : Nest_Enum<"Memory", "where storage is allocated", [
+  I32EnumAttrCase<"Stack", 0, "stack">,
+  I32EnumAttrCase<"Heap", 1, "heap">
+]>;
+
+def Nest_FailureAttr : AttrDef<Nest_Dialect, "Failure"> {
+  let mnemonic = "failure";
+  let summary = "How to report a check that failed";
+  let description = [{
+    The numbers of the failure record go between the strings of `message`. The
+    note is a name location: its text, and what it points at.
+  }];
+  let parameters = (ins "int32_t":$status,
+                        "::mlir::LocationAttr":$loc,
+                        "::mlir::ArrayAttr":$message,
+                        OptionalParameter<"::mlir::NameLoc">:$note);
+  let assemblyFormat = "`<` $status `,` $loc `,` $message (`,` $note^)? `>`";
+  let extraClassDeclaration = [{
+    std::string format(ArrayRef<int64_t> numbers) const;
+
+    /// Reports the error and its note.
+    void emit(ArrayRef<int64_t> numbers) const;
+  }];
+}
+
+def Nest_BufferType : TypeDef<Nest_Dialect, "Buffer"> {
+  let mnemonic = "buffer";
+  let summary = "A stage's values, addressed by the stage's coordinates";
+  let description = [{
+    `!nest.buffer<2, f32, i32>` has two dimensions, and a pair at each point.
+  }];
+  let parameters = (ins "unsigned":$rank,
+                        ArrayRefParameter<"::mlir::Type">:$valueTypes);
+  let assemblyFormat = "`<` $rank `,` $valueTypes `>`";
+}
+
+#endif // WEFT_DIALECT_NEST_NESTBASE_TD

@@ -1,0 +1,38 @@
+//===- NestOps.h - Ops of the nest dialect --------------------------------===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef WEFT_DIALECT_NEST_NESTOPS_H
+#define WEFT_DIALECT_NEST_NESTOPS_H
+
+#include "mlir/Bytecode/BytecodeOpInterface.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/IR/Dialect.h"
+#include "mlir/IR/OpImplementation.h"
+#include "mlir/Interfaces/SideEffectInterfaces.h"
+
+#include "Dialect/Nest/NestDialect.h.inc"
+
+#include "Dialect/Nest/NestEnums.h.inc"
+
+#define GET_ATTRDEF_CLASSES
+#include "Dialect/Nest/NestAttrs.h.inc"
+
+#define GET_TYPEDEF_CLASSES
+#include "Dialect/Nest/NestTypes.h.inc"
+
+#define GET_OP_CLASSES
+#include "Dialect/Nest/NestOps.h.inc"
+
+namespace mlir::weft::nest {
+
+/// The loops around `op` that lie within `scope`, innermost first; all of them
+/// if `scope` is null.
+SmallVector<ForOp> getEnclosingLoops(Operation *op, Block *scope = nullptr);
+
+} // namespace mlir::weft::nest
+
+#endif // WEFT_DIALECT_NEST_NESTOPS_H

@@ -1,0 +1,53 @@
+//===- NestDialect.cpp - The nest dialect and its attributes --------------===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Dialect/Nest/NestOps.h"
+
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/DialectImplementation.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+using namespace mlir::weft::nest;
+
+#include "Dialect/Nest/NestDialect.cpp.inc"
+#include "Dialect/Nest/NestEnums.cpp.inc"
+
+#define GET_ATTRDEF_CLASSES
+#include "Dialect/Nest/NestAttrs.cpp.inc"
+
+#define GET_TYPEDEF_CLASSES
+#include "Dialect/Nest/NestTypes.cpp.inc"
+
+void NestDialect::initialize() {
+  addAttributes<FailureAttr>();
+  addTypes<BufferType>();
+  addOperations<
+#define GET_OP_LIST
+#include "Dialect/Nest/NestOps.cpp.inc"
+      >();
+}
+
+std::string FailureAttr::format(ArrayRef<int64_t> numbers) const {
+  std::string text;
+  for (auto [position, piece] :
+       llvm::enumerate(getMessage().getAsValueRange<StringAttr>())) {
+    if (position > 0 && position <= numbers.size())
+      text += std::to_string(numbers[position - 1]);
+    text += piece;
+  }
+  return text;
+}
+
+void FailureAttr::emit(ArrayRef<int64_t> numbers) const {
+  InFlightDiagnostic error = mlir::emitError(getLoc(), format(numbers));
+  if (NameLoc note = getNote())
+    error.attachNote(note.getChildLoc()) << note.getName().getValue();
+}
