@@ -96,7 +96,7 @@ static Expr generateComparison(Random &random, const Expr &lhs,
   return makeOp(opcode, Type::I1, {lhs, rhs});
 }
 
-Expr generateCondition(Random &random, Expr value) {
+Expr generateCondition(Random &random, const Expr &value) {
   if (value.type == Type::I1 || (!isFloat(value.type) && random.percent(30)))
     return generateConversion(random, value, Type::I1);
   return generateComparison(random, value,

@@ -32,7 +32,7 @@ Expr generateConversion(Random &random, Expr value, ScalarType type);
 Expr generateFormula(Random &random, ArrayRef<Expr> terms, ScalarType type);
 
 /// An `i1` that depends on `value`.
-Expr generateCondition(Random &random, Expr value);
+Expr generateCondition(Random &random, const Expr &value);
 
 /// An index that depends on `value`, and is provably between -2 and 7.
 Expr generateSmallIndex(Random &random, Expr value);

@@ -63,10 +63,7 @@ Path ScheduleGenerator::getEnclosingPath(const Unit &unit) {
   Path common = *random.pick(uses);
   for (const Path *use : uses)
     if (!daring.allows(false))
-      common.erase(
-          std::mismatch(common.begin(), common.end(), use->begin(), use->end())
-              .first,
-          common.end());
+      common.erase(llvm::mismatch(common, *use).first, common.end());
   return common;
 }
 
@@ -81,10 +78,12 @@ std::string ScheduleGenerator::refer(const Path &path, size_t depth) {
 /// A level outside `depth` with only serial loops in between, or else `depth`.
 size_t ScheduleGenerator::pickOuterDepth(const Path &path, size_t depth) {
   std::vector<size_t> depths;
-  for (size_t outer = depth;
-       outer-- > 0 && daring.allows(!path[outer].getLoop().isConcurrent());)
+  for (size_t outer : llvm::reverse(llvm::seq(depth))) {
+    if (!daring.allows(!path[outer].getLoop().isConcurrent()))
+      break;
     if (outer == 0 || !path[outer - 1].getLoop().name.empty())
       depths.push_back(outer);
+  }
   return depths.empty() ? depth : random.pick(depths);
 }
 

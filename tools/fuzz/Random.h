@@ -19,10 +19,8 @@ namespace mlir::weft::fuzz {
 /// Avoids the standard distributions, whose results differ between libraries.
 class Random {
 public:
-  Random(uint32_t seed, uint32_t stream) {
-    std::seed_seq sequence{seed, stream};
-    engine.seed(sequence);
-  }
+  Random(uint32_t seed, uint32_t stream)
+      : engine(uint64_t{seed} << 32 | stream) {}
 
   uint64_t bits() { return engine(); }
   size_t below(size_t count) { return engine() % count; }
