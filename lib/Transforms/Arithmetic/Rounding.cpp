@@ -39,9 +39,7 @@ struct WidenHalfFloatOp final : RewritePattern {
       return rewriter.notifyMatchFailure(op, "computes nothing on half floats");
 
     ScalarBuilder b(op, rewriter);
-    // The sum in an `fma` has the bits of a whole product to round.
-    Type wide =
-        isa<math::FmaOp>(op) ? rewriter.getF64Type() : rewriter.getF32Type();
+    Type wide = rewriter.getF32Type();
     SmallVector<Value> operands(op->getOperands());
     for (Value &operand : operands)
       if (isHalfFloat(operand.getType()))
@@ -61,6 +59,30 @@ struct WidenHalfFloatOp final : RewritePattern {
   }
 };
 } // namespace
+
+/// The product is exact in `f64`. It may be a tie, which an addend breaks
+/// however small it is, so a tiny one is raised until the sum can show it.
+static LogicalResult widenFma(math::FmaOp op, PatternRewriter &rewriter) {
+  if (!isHalfFloat(op.getType()))
+    return rewriter.notifyMatchFailure(op, "the hardware rounds once");
+  ScalarBuilder b(op, rewriter);
+  Type f64 = rewriter.getF64Type();
+  SmallVector<Value> wide =
+      llvm::map_to_vector(op->getOperands(), [&](Value operand) {
+        return b.make<arith::ExtFOp>(f64, operand);
+      });
+  Value product = b.make<arith::MulFOp>(wide[0], wide[1]), addend = wide[2];
+  Value sum = b.make<arith::AddFOp>(product, addend);
+
+  Value isLost = b.compare(CmpFPredicate::OEQ, sum, product);
+  isLost = b.make<arith::AndIOp>(
+      isLost, b.compare(CmpFPredicate::ONE, addend, b.real(f64, 0.0)));
+  isLost = b.make<arith::AndIOp>(isLost, b.make<math::IsFiniteOp>(product));
+  Value raised = b.make<math::CopySignOp>(
+      b.make<arith::MulFOp>(product, b.real(f64, 0x1p-40)), addend);
+  sum = b.select(isLost, b.make<arith::AddFOp>(product, raised), sum);
+  return b.replaceWith(b.make<arith::TruncFOp>(op.getType(), sum));
+}
 
 /// A denormal `f16` is a normal `f32`, so this op cannot simply be widened.
 static LogicalResult widenIsNormal(math::IsNormalOp op,
@@ -106,6 +128,7 @@ static LogicalResult widenIntToFloat(OpT op, PatternRewriter &rewriter) {
 
 void weft::populateWidenHalfFloatPatterns(RewritePatternSet &patterns) {
   patterns.add<WidenHalfFloatOp>(patterns.getContext());
+  patterns.add(widenFma);
   patterns.add(widenIsNormal);
   patterns.add(widenIntToFloat<arith::SIToFPOp>);
   patterns.add(widenIntToFloat<arith::UIToFPOp>);
