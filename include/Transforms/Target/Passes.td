@@ -31,6 +31,27 @@ def CallLibmPass : Pass<"weft-call-libm", "ModuleOp"> {
   let dependentDialects = ["LLVM::LLVMDialect", "vector::VectorDialect"];
 }
 
+def SplitFunctionsPass : Pass<"weft-split-functions", "ModuleOp"> {
+  let summary = "Cut huge functions into parts";
+  let description = [{
+    LLVM's time grows faster than a function's size, and quadratically with its
+    number of parallel loops. From each function above `max-size`, this pass
+    moves runs of consecutive ops into private functions of about `part-size`.
+    Sizes estimate instructions: an op counts 1, control flow 10, and a parallel
+    loop 100. The pass expects `scf` loops, not `affine` ones.
+
+    Constants are repeated in each part, and a stack slot that one part uses
+    moves into it. The accesses in a part get no alias tags.
+  }];
+  let options = [
+    Option<"maxSize", "max-size", "unsigned", "30000",
+           "The size of the largest function that stays whole">,
+    Option<"partSize", "part-size", "unsigned", "1000",
+           "The size to aim for in each part">
+  ];
+  let dependentDialects = ["func::FuncDialect", "LLVM::LLVMDialect"];
+}
+
 def ShareLoopsPass : Pass<"weft-share-loops", "ModuleOp"> {
   let summary = "Share parallel loops among OpenMP's threads";
   let description = [{

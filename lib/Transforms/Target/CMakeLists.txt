@@ -6,4 +6,5 @@ weft_add_component(WeftTargetTransforms
   Pipeline.cpp
   SeparateBuffers.cpp
   ShareLoops.cpp
+  SplitFunctions.cpp
 )

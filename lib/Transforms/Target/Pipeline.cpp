@@ -18,6 +18,7 @@ void weft::buildTargetPipeline(OpPassManager &pm) {
   // First, since the passes below fold what they can.
   pm.addPass(createCallLibmPass());
   pm.addPass(createLowerAffinePass());
+  pm.addPass(createSplitFunctionsPass());
   pm.addPass(createShareLoopsPass());
 
   // A mask's bound may be any 64-bit index.
@@ -27,7 +28,7 @@ void weft::buildTargetPipeline(OpPassManager &pm) {
 
   // A `memref.generic_atomic_rmw` becomes several blocks, which no `scf` op
   // can hold.
-  pm.addPass(createSCFToControlFlowPass());
+  pm.addPass(createSCFToControlFlowPass({/*allowPatternRollback=*/false}));
   pm.addPass(weft::createConvertToLLVMPass());
 
   pm.addPass(createAdjustAccessesPass());
