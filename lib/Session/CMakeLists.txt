@@ -3,5 +3,5 @@ weft_add_component(WeftSession
   GuardedHeap.cpp
   Program.cpp
   Session.cpp
-  LINK WeftCodeGen WeftIO WeftTransforms
+  LINK WeftCodeGen WeftIO WeftNestDialect WeftTransforms
 )

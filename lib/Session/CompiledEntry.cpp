@@ -7,6 +7,7 @@
 
 #include "CompiledEntry.h"
 
+#include "Dialect/Nest/NestOps.h"
 #include "GuardedHeap.h"
 #include "Session/LargeStack.h"
 #include "Transforms/Pipelines.h"
@@ -156,7 +157,8 @@ Status CompiledEntry::report(int64_t result,
     emitError(loc) << "the run failed with status " << result;
     return status;
   }
-  // REPORT
+  cast<nest::FailureAttr>(failures[site])
+      .emit(failureRecord.drop_front(failureFirstValueSlot));
   return status;
 }
 
