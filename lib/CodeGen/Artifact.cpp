@@ -18,7 +18,6 @@
 using namespace mlir;
 using namespace mlir::weft;
 using llvm::createStringError;
-using llvm::Error;
 using llvm::Expected;
 namespace sys = llvm::sys;
 

@@ -70,8 +70,8 @@ static Expected<std::string> findFileToReplace(StringRef path) {
   if (fs::is_directory(status))
     return llvm::errorCodeToError(make_error_code(std::errc::is_a_directory));
   if (fs::exists(status)) {
-    if ((code = fs::access(path, fs::AccessMode::Write)))
-      return llvm::errorCodeToError(code);
+    if (std::error_code denied = fs::access(path, fs::AccessMode::Write))
+      return llvm::errorCodeToError(denied);
     if (!fs::is_regular_file(status))
       return "";
   }
