@@ -102,6 +102,11 @@ private:
   const ExprNode *node = nullptr;
 };
 
+// NOLINTNEXTLINE(readability-identifier-naming): found by LLVM's hashing.
+inline llvm::hash_code hash_value(Expr expr) {
+  return llvm::hash_value(expr.getNode());
+}
+
 struct Expr::Term {
   Expr atom;
   int64_t coefficient;

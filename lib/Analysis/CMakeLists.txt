@@ -1,4 +1,15 @@
 weft_add_component(WeftAnalysis
+  IndexReader.cpp
+  LoopLegality.cpp
+  LoopPlan.cpp
   NodeGraph.cpp
+  Placement.cpp
+  RealizationOrder.cpp
+  ResultRanges.cpp
+  RootRegions.cpp
+  SchedulePlan.cpp
   ScheduleTable.cpp
-  LINK WeftScheduleDialect)
+  TensorTable.cpp
+  UpdateTraits.cpp
+  ValueRanges.cpp
+  LINK WeftAlgebra WeftNestDialect WeftScheduleDialect)

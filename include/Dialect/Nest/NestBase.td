@@ -30,6 +30,8 @@ def Nest_Dialect : Dialect {
     "::mlir::memref::MemRefDialect",
     "::mlir::scf::SCFDialect"
   ];
+  // On a memref access: in a `round_up` loop, its surplus lanes may run.
+  let discardableAttrs = (ins "::mlir::UnitAttr":$overrun);
   let useDefaultAttributePrinterParser = 1;
   let useDefaultTypePrinterParser = 1;
 }

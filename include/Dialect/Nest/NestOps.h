@@ -33,6 +33,10 @@ namespace mlir::weft::nest {
 /// if `scope` is null.
 SmallVector<ForOp> getEnclosingLoops(Operation *op, Block *scope = nullptr);
 
+/// Whether `function` is one block with `nest` ops in it. Passes on loop nests
+/// leave other functions of the module alone.
+bool isLoopNest(Operation *function);
+
 } // namespace mlir::weft::nest
 
 #endif // WEFT_DIALECT_NEST_NESTOPS_H

@@ -221,12 +221,13 @@ def Nest_StorageOp : Nest_Op<"storage", [
     the points go straight into a tensor.
 
     ```mlir
-    %rows = nest.storage "rows" [%top to %bottom] {
+    %rows = nest.storage "rows" [%top to %bottom] if %needed {
       dimensions = ["y"], folds = array<i64: 4>} : <1, f32>
     ```
   }];
   let arguments = (ins StrAttr:$stage, Variadic<Index>:$lower,
-                       Variadic<Index>:$upper, Optional<AnyMemRef>:$tensor,
+                       Variadic<Index>:$upper, Index:$condition,
+                       Optional<AnyMemRef>:$tensor,
                        StrArrayAttr:$dimensions,
                        OptionalAttr<DenseI64ArrayAttr>:$order,
                        OptionalAttr<DenseI64ArrayAttr>:$alignments,
@@ -235,8 +236,8 @@ def Nest_StorageOp : Nest_Op<"storage", [
                        DefaultValuedAttr<I32Attr, "0">:$hoist);
   let results = (outs Nest_BufferType:$buffer);
   let assemblyFormat = [{
-    $stage custom<Ranges>($lower, $upper) (`in` $tensor^ `:` type($tensor))?
-    attr-dict `:` type($buffer)
+    $stage custom<Ranges>($lower, $upper) `if` $condition
+    (`in` $tensor^ `:` type($tensor))? attr-dict `:` type($buffer)
   }];
   let extraClassDeclaration = [{
     unsigned getRank() { return getType().getRank(); }
@@ -253,12 +254,10 @@ def Nest_StorageOp : Nest_Op<"storage", [
 def Nest_AllocOp : Nest_Op<"alloc", [Nest_NamesResults]> {
   let summary = "A dense memref whose allocation may fail the run";
   let description = [{
-    It lasts to its last use in the block. `slack` further elements after its
-    end may be read, and hold nothing.
+    It lasts to its last use in the block. `stage` names it in messages.
   }];
   let arguments = (ins StrAttr:$stage, Variadic<Index>:$dynamic_extents,
-                       OptionalAttr<Nest_Memory>:$memory,
-                       DefaultValuedAttr<I64Attr, "0">:$slack);
+                       OptionalAttr<Nest_Memory>:$memory);
   let results = (outs Res<AnyMemRef, "", [MemAlloc]>:$memref);
   let assemblyFormat = [{
     $stage `(` $dynamic_extents `)` attr-dict `:` type($memref)
@@ -301,22 +300,37 @@ def Nest_StoreOp : Nest_Op<"store", [
 }
 
 def Nest_AccumulateOp : Nest_Op<"accumulate", [
+    IsolatedFromAbove, SingleBlock,
     TypesMatchWith<"the value has the element type", "memref", "value",
                    "::llvm::cast<::mlir::MemRefType>($_self).getElementType()">
   ]> {
   let summary = "Combines a value with an element, in any order";
   let description = [{
     Lanes of a vector loop may name the same element. Threads may too if the op
-    is `atomic`.
+    is `atomic`. The body spells out `kind`: it takes the element and the value,
+    and yields the new element.
   }];
+  let regions = (region SizedRegion<1>:$bodyRegion);
+  let skipDefaultBuilders = 1;
+  let builders = [
+    OpBuilder<(ins "::mlir::arith::AtomicRMWKind":$kind, "Value":$value,
+                   "Value":$memref, "ValueRange":$indices, "bool":$atomic)>
+  ];
   let arguments = (ins AtomicRMWKindAttr:$kind, AnyType:$value,
                        Arg<AnyMemRef, "", [MemRead, MemWrite]>:$memref,
                        Variadic<Index>:$indices, UnitAttr:$atomic);
   let assemblyFormat = [{
     (`atomic` $atomic^)? $kind $value `into` $memref `[` $indices `]` attr-dict
-    `:` type($memref)
+    `:` type($memref) $bodyRegion
   }];
   let hasVerifier = 1;
+}
+
+def Nest_YieldOp : Nest_Op<"yield", [
+    Pure, Terminator, HasParent<"AccumulateOp">]> {
+  let summary = "Ends the body of a `nest.accumulate`";
+  let arguments = (ins AnyType:$value);
+  let assemblyFormat = "$value attr-dict `:` type($value)";
 }
 
 def Nest_PrefetchOp : Nest_Op<"prefetch", [SameVariadicOperandSize]> {

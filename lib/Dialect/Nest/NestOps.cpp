@@ -54,6 +54,16 @@ SmallVector<ForOp> nest::getEnclosingLoops(Operation *op, Block *scope) {
   return loops;
 }
 
+bool nest::isLoopNest(Operation *function) {
+  auto findNestOp = [](Operation *op) {
+    return isa_and_present<NestDialect>(op->getDialect())
+               ? WalkResult::interrupt()
+               : WalkResult::advance();
+  };
+  return function->getRegion(0).hasOneBlock() &&
+         function->walk(findNestOp).wasInterrupted();
+}
+
 //===----------------------------------------------------------------------===//
 // Entries
 //===----------------------------------------------------------------------===//
@@ -219,7 +229,32 @@ LogicalResult StoreOp::verify() {
                      getBuffer().getType().getRank());
 }
 
+void AccumulateOp::build(OpBuilder &builder, OperationState &state,
+                         arith::AtomicRMWKind kind, Value value, Value memref,
+                         ValueRange indices, bool atomic) {
+  state.addOperands({value, memref});
+  state.addOperands(indices);
+  Properties &properties = state.getOrAddProperties<Properties>();
+  properties.kind = arith::AtomicRMWKindAttr::get(builder.getContext(), kind);
+  properties.atomic = atomic ? builder.getUnitAttr() : nullptr;
+
+  OpBuilder::InsertionGuard guard(builder);
+  Location loc = state.location;
+  Block *body = builder.createBlock(
+      state.addRegion(), {}, {value.getType(), value.getType()}, {loc, loc});
+  YieldOp::create(builder, loc,
+                  arith::getReductionOp(kind, builder, loc,
+                                        body->getArgument(0),
+                                        body->getArgument(1)));
+}
+
 LogicalResult AccumulateOp::verify() {
+  Type type = getValue().getType();
+  auto yield =
+      getBody()->empty() ? nullptr : dyn_cast<YieldOp>(getBody()->back());
+  if (!llvm::equal(getBody()->getArgumentTypes(), ArrayRef({type, type})) ||
+      !yield || yield.getValue().getType() != type)
+    return emitOpError("needs a body that combines two elements into one");
   return verifyCount(*this, "subscripts", getIndices().size(),
                      getMemref().getType().getRank());
 }

@@ -1,0 +1,74 @@
+//===- TensorTable.h - What is known of each tensor node ------------------===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef WEFT_ANALYSIS_TENSORTABLE_H
+#define WEFT_ANALYSIS_TENSORTABLE_H
+
+#include "Analysis/IndexReader.h"
+#include "Dialect/Graph/Nodes.h"
+#include "Dialect/Nest/NestOps.h"
+
+namespace mlir::weft {
+
+struct TensorInfo {
+  Value memref;
+  SmallVector<Expr> extents;
+  /// The signed value of an integer scalar that acts as a symbolic parameter.
+  Expr parameter;
+
+  Box getBox(ExprContext &context) const;
+
+  /// The same box, needed only if it has points. That makes for simpler bounds.
+  Box getWindow(ExprContext &context) const;
+};
+
+/// The memrefs, extents and scalar parameters of a graph's tensor nodes.
+class TensorTable {
+public:
+  TensorTable(const graph::Nodes &nodes, ExprContext &context)
+      : nodes(nodes), context(context) {}
+
+  /// Gives every tensor node unknown extents, for reasoning without a run.
+  void addUnknowns();
+
+  /// Takes the `nest.tensor` ops of `pipeline`, and reports a missing one.
+  LogicalResult addBindings(nest::PipelineOp pipeline, IndexReader &indices);
+
+  void add(StringAttr node, TensorInfo info) {
+    tensors[node] = std::move(info);
+  }
+
+  /// Null if `node` is no tensor node.
+  const TensorInfo *lookup(StringAttr node) const {
+    auto found = tensors.find(node);
+    return found == tensors.end() ? nullptr : &found->second;
+  }
+
+  /// Reports an extent that is not known before the run.
+  FailureOr<Expr> evaluate(graph::ExtentAttr extent, Location loc) const;
+
+  /// Likewise, for the half-open range between two extents.
+  FailureOr<Interval> evaluate(Attribute lower, Attribute upper,
+                               Location loc) const;
+
+  const graph::Nodes &getNodes() const { return nodes; }
+  ExprContext &getContext() const { return context; }
+
+private:
+  const graph::Nodes &nodes;
+  ExprContext &context;
+  DenseMap<StringAttr, TensorInfo> tensors;
+};
+
+/// Whether a tensor of this type can act as a symbolic parameter.
+inline bool isIntegerScalar(RankedTensorType type) {
+  return type.getRank() == 0 && type.getElementType().isInteger();
+}
+
+} // namespace mlir::weft
+
+#endif // WEFT_ANALYSIS_TENSORTABLE_H

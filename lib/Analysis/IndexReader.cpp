@@ -1,0 +1,194 @@
+//===- IndexReader.cpp - Index values as expressions ----------------------===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Analysis/IndexReader.h"
+
+#include "Dialect/Nest/NestOps.h"
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+using namespace mlir::weft;
+
+Expr weft::fromAffine(ExprContext &context, AffineExpr expr,
+                      ArrayRef<Expr> dims, ArrayRef<Expr> symbols) {
+  if (auto constant = dyn_cast<AffineConstantExpr>(expr))
+    return context.getConstant(constant.getValue());
+  if (auto dim = dyn_cast<AffineDimExpr>(expr))
+    return dims[dim.getPosition()];
+  if (auto symbol = dyn_cast<AffineSymbolExpr>(expr))
+    return symbols[symbol.getPosition()];
+
+  auto binary = cast<AffineBinaryOpExpr>(expr);
+  Expr lhs = fromAffine(context, binary.getLHS(), dims, symbols);
+  Expr rhs = fromAffine(context, binary.getRHS(), dims, symbols);
+  if (!lhs || !rhs)
+    return {};
+  if (expr.getKind() == AffineExprKind::Add)
+    return lhs + rhs;
+  if (expr.getKind() == AffineExprKind::Mul)
+    return lhs * rhs;
+  if (!holds(rhs - 1))
+    return {};
+  if (expr.getKind() == AffineExprKind::Mod)
+    return mod(lhs, rhs);
+  if (expr.getKind() == AffineExprKind::CeilDiv)
+    lhs = lhs + rhs - 1;
+  return floorDiv(lhs, rhs);
+}
+
+bool weft::isAffineOperation(Expr expr) {
+  if (expr.is(ExprKind::FloorDiv) || expr.is(ExprKind::Mod))
+    return expr.getOperands()[1].is(ExprKind::Constant);
+  return expr.is(ExprKind::Sum) || expr.is(ExprKind::Constant);
+}
+
+AffineExpr weft::toAffine(MLIRContext *context, Expr expr,
+                          function_ref<AffineExpr(Expr)> getLeaf) {
+  if (!isAffineOperation(expr))
+    return getLeaf(expr);
+  if (expr.is(ExprKind::FloorDiv) || expr.is(ExprKind::Mod)) {
+    AffineExpr dividend = toAffine(context, expr.getOperands()[0], getLeaf);
+    int64_t divisor = expr.getOperands()[1].getOffset();
+    return expr.is(ExprKind::Mod) ? dividend % divisor
+                                  : dividend.floorDiv(divisor);
+  }
+  AffineExpr total = getAffineConstantExpr(0, context);
+  for (auto [atom, coefficient] : expr.getTerms())
+    total = total + toAffine(context, atom, getLeaf) * coefficient;
+  return total + expr.getOffset();
+}
+
+AffineMap weft::toAffineMap(MLIRContext *context, ArrayRef<Expr> results,
+                            SmallVectorImpl<Value> &operands,
+                            function_ref<Value(Expr)> getValue) {
+  auto getDim = [&](Expr leaf) {
+    Value value = getValue(leaf);
+    size_t position = llvm::find(operands, value) - operands.begin();
+    if (position == operands.size())
+      operands.push_back(value);
+    return getAffineDimExpr(position, context);
+  };
+  auto affine = llvm::map_to_vector(
+      results, [&](Expr result) { return toAffine(context, result, getDim); });
+  return AffineMap::get(operands.size(), 0, affine, context);
+}
+
+Expr IndexReader::bindSymbol(Value value, Interval bounds) {
+  Expr symbol = context.createSymbol(value, bounds);
+  bind(value, symbol);
+  return symbol;
+}
+
+Expr IndexReader::readResult(OpResult result) {
+  auto readMap = [&](auto op, Expr (*combine)(Expr, Expr)) -> Expr {
+    SmallVector<Expr> operands = read(op->getOperands());
+    AffineMap map = op.getMap();
+    Expr combined;
+    for (AffineExpr affine : map.getResults()) {
+      Expr part = fromAffine(context, affine, operands,
+                             ArrayRef(operands).drop_front(map.getNumDims()));
+      if (!part)
+        return {};
+      combined = combined ? combine(combined, part) : part;
+    }
+    return combined;
+  };
+  auto readBinary = [&](Operation *op, Expr (*combine)(Expr, Expr)) {
+    SmallVector<Expr> operands = read(op->getOperands());
+    return combine(operands[0], operands[1]);
+  };
+
+  return TypeSwitch<Operation *, Expr>(result.getOwner())
+      .Case([&](arith::ConstantOp op) {
+        Expr constant = getConstant(cast<IntegerAttr>(op.getValue()).getInt());
+        return constant.is(ExprKind::Overflow) ? Expr() : constant;
+      })
+      .Case<affine::AffineApplyOp, affine::AffineMinOp>(
+          [&](auto op) { return readMap(op, min); })
+      .Case([&](affine::AffineMaxOp op) { return readMap(op, max); })
+      .Case([&](arith::MulIOp op) {
+        return op.hasNoSignedWrap() ? readBinary(op, operator*) : Expr();
+      })
+      .Case([&](arith::FloorDivSIOp op) {
+        return holds(read(op.getRhs()) - 1) ? readBinary(op, floorDiv) : Expr();
+      })
+      .Case([&](arith::RemUIOp op) {
+        bool isMod = holds(read(op.getLhs())) && holds(read(op.getRhs()) - 1);
+        return isMod ? readBinary(op, mod) : Expr();
+      })
+      .Case([&](arith::SelectOp op) -> Expr {
+        Expr condition = readCondition(op.getCondition());
+        if (!condition)
+          return {};
+        Expr ifTrue = read(op.getTrueValue());
+        return select(condition, ifTrue, read(op.getFalseValue()));
+      })
+      .Case([&](arith::MinUIOp op) -> Expr {
+        std::optional<int64_t> limit = read(op.getRhs()).getConstant();
+        if (!limit || *limit < 0)
+          return {};
+        return bindSymbol(result, {getConstant(0), getConstant(*limit)});
+      })
+      .Case([&](arith::IndexCastOp op) -> Expr {
+        unsigned width = op.getIn().getType().getIntOrFloatBitWidth();
+        if (width >= 64)
+          return {};
+        return bindSymbol(result, {getConstant(llvm::minIntN(width)),
+                                   getConstant(llvm::maxIntN(width))});
+      })
+      .Case([&](nest::RegionOp op) { return read(op.getSource(result)); })
+      .Case([&](nest::AssumeOp op) {
+        if (!stopAtAssumptions)
+          return read(op.getValue());
+        return bindSymbol(result, readRange(op.getLower(), op.getUpper()));
+      })
+      .Default([](Operation *) { return Expr(); });
+}
+
+Expr IndexReader::read(Value index) {
+  if (Expr expr = known.lookup(index))
+    return expr;
+  if (auto result = dyn_cast<OpResult>(index)) {
+    Expr expr = readResult(result);
+    if (!expr || expr.is(ExprKind::Overflow))
+      return bindSymbol(index);
+    bind(index, expr);
+    return expr;
+  }
+  if (auto loop = dyn_cast<nest::ForOp>(index.getParentBlock()->getParentOp()))
+    return bindSymbol(index, readRange(loop.getLower(), loop.getUpper()));
+  return bindSymbol(index);
+}
+
+SmallVector<Expr> IndexReader::read(ValueRange indices) {
+  return llvm::map_to_vector(indices, [&](Value index) { return read(index); });
+}
+
+Expr IndexReader::readCondition(Value flag) {
+  if (std::optional<int64_t> constant = getConstantIntValue(flag))
+    return *constant ? context.getTrue() : context.getFalse();
+  if (auto conjunction = flag.getDefiningOp<arith::AndIOp>()) {
+    Expr lhs = readCondition(conjunction.getLhs());
+    Expr rhs = lhs ? readCondition(conjunction.getRhs()) : Expr();
+    return rhs ? both(lhs, rhs) : Expr();
+  }
+  // Other comparisons would need a subtraction, which could wrap.
+  auto compare = flag.getDefiningOp<arith::CmpIOp>();
+  if (compare && compare.getPredicate() == arith::CmpIPredicate::sge &&
+      compare.getLhs().getType().isIndex() && isZeroInteger(compare.getRhs()))
+    return read(compare.getLhs());
+  return {};
+}
+
+Box IndexReader::readBox(ValueRange lower, ValueRange upper, Value condition) {
+  Box box = {{}, condition ? read(condition) : context.getTrue()};
+  for (auto [low, high] : llvm::zip_equal(lower, upper))
+    box.dims.push_back(readRange(low, high));
+  return box;
+}

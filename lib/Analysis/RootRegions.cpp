@@ -1,0 +1,238 @@
+//===- RootRegions.cpp - Regions with every stage at root -----------------===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Analysis/RootRegions.h"
+
+using namespace mlir;
+using namespace mlir::weft;
+
+FailureOr<Box> weft::getIterationSpace(graph::DefinitionOpInterface definition,
+                                       const Box &region,
+                                       const TensorTable &tensors) {
+  auto update = dyn_cast<graph::UpdateOp>(*definition);
+  if (!update)
+    return region;
+  Box space = {{}, region.condition};
+  for (unsigned dim : update.getPureDimensions())
+    space.dims.push_back(region.dims[dim]);
+  for (auto [lower, upper] :
+       llvm::zip(update.getLowerBounds(), update.getUpperBounds())) {
+    FailureOr<Interval> range = tensors.evaluate(lower, upper, update.getLoc());
+    if (failed(range))
+      return failure();
+    space.dims.push_back(*range);
+    space.condition = both(space.condition, range->max - range->min);
+  }
+  return space;
+}
+
+/// The range of a 32-bit value bounds nothing that could be stored.
+static bool isUsablyBounded(const IntegerRange &subscript) {
+  constexpr int64_t maxSpan = (int64_t(1) << 31) - 2;
+  return subscript.isBounded() && !holds(subscript.getExtent() - maxSpan);
+}
+
+namespace {
+class RootRegionsBuilder {
+public:
+  RootRegionsBuilder(const TensorTable &tensors, schedule::ScheduleOp schedule);
+
+  void visit(graph::RealizeOp realize);
+  LogicalResult visit(graph::StageOp stage);
+
+  RootRegions result;
+
+private:
+  LogicalResult visit(graph::DefinitionOpInterface definition);
+  LogicalResult accessStage(Operation *access, graph::StageOp stage,
+                            ArrayRef<IntegerRange> subscripts, Box &box);
+  void readTensor(graph::AtOp read, ArrayRef<IntegerRange> subscripts,
+                  Box &box);
+  void require(Operation *stage, const Box &box);
+
+  const TensorTable &tensors;
+  const graph::Nodes &nodes;
+  ValueRanges values;
+  DenseMap<StringAttr, SmallVector<schedule::BoundOp>> bounds;
+  /// For each stage, what the definitions visited so far need of it.
+  DenseMap<Operation *, Box> required;
+};
+} // namespace
+
+RootRegionsBuilder::RootRegionsBuilder(const TensorTable &tensors,
+                                       schedule::ScheduleOp schedule)
+    : tensors(tensors), nodes(tensors.getNodes()), values(tensors) {
+  if (schedule)
+    for (auto block : schedule.getOps<schedule::StageOp>())
+      llvm::append_range(bounds[block.getStageAttr().getAttr()],
+                         block.getOps<schedule::BoundOp>());
+}
+
+void RootRegionsBuilder::require(Operation *stage, const Box &box) {
+  auto [entry, isFirst] = required.try_emplace(stage, box);
+  if (!isFirst)
+    entry->second = hull(entry->second, box);
+}
+
+/// Widens `box`, which may have no dimensions yet, to hold `ranges`.
+static void include(Box &box, ArrayRef<Interval> ranges) {
+  if (box.dims.empty())
+    box.dims.assign(ranges.begin(), ranges.end());
+  for (auto [dim, range] : llvm::zip_equal(box.dims, ranges))
+    dim = hull(dim, range);
+}
+
+LogicalResult RootRegionsBuilder::accessStage(Operation *access,
+                                              graph::StageOp stage,
+                                              ArrayRef<IntegerRange> subscripts,
+                                              Box &box) {
+  for (auto [dim, subscript] : llvm::enumerate(subscripts)) {
+    if (!isUsablyBounded(subscript)) {
+      InFlightDiagnostic error = emitError(access->getLoc(), "subscript ")
+                                 << dim << " of '" << stage.getSymName()
+                                 << "' cannot be bounded";
+      error.attachNote(stage.getLoc())
+          << "a stage is computed over every point that might be read; clamp "
+             "the subscript with arith.maxsi and arith.minsi";
+      return error;
+    }
+    result.coordinates[stage].insert(subscript.min);
+    result.coordinates[stage].insert(subscript.max);
+  }
+  include(box, llvm::to_vector_of<Interval>(subscripts));
+  return success();
+}
+
+void RootRegionsBuilder::readTensor(graph::AtOp read,
+                                    ArrayRef<IntegerRange> subscripts,
+                                    Box &box) {
+  Box has = tensors.lookup(read.getSourceAttr().getAttr())
+                ->getBox(tensors.getContext());
+  Operation *tensor = nodes.lookup(read.getSourceAttr());
+  SmallVector<int32_t> &checked = result.checkedDimensions[read];
+  SmallVector<Interval> needs;
+  for (auto [dim, subscript] : llvm::enumerate(subscripts)) {
+    if (subscript.isBounded()) {
+      result.coordinates[tensor].insert(subscript.min);
+      result.coordinates[tensor].insert(subscript.max);
+    }
+    bool isChecked =
+        !subscript.isBounded() ||
+        (subscript.dependsOnData && !holds(contains(has.dims[dim], subscript)));
+    if (isChecked)
+      checked.push_back(dim);
+    needs.push_back(isChecked ? has.dims[dim] : Interval(subscript));
+  }
+  if (read.getFill())
+    checked.clear();
+  else
+    include(box, needs);
+}
+
+LogicalResult
+RootRegionsBuilder::visit(graph::DefinitionOpInterface definition) {
+  auto update = dyn_cast<graph::UpdateOp>(*definition);
+  Operation *own = update ? nodes.lookup(update.getStageAttr()) : definition.getOperation();
+  result.regions[definition] = required.at(own);
+  FailureOr<Box> space =
+      getIterationSpace(definition, required.at(own), tensors);
+  if (failed(space))
+    return failure();
+  for (auto [variable, range] :
+       llvm::zip(definition.getBody()->getArguments(), space->dims)) {
+    values.bind(variable, tensors.getContext().createSymbol(variable, range));
+    result.coordinates[definition].insert(range.min);
+    result.coordinates[definition].insert(range.max);
+  }
+
+  // For each node, its first access and what all of them touch at one point.
+  llvm::MapVector<Operation *, std::pair<Operation *, Box>> footprints;
+  auto access = [&](auto op, Operation *node) {
+    Box &box = footprints.try_emplace(node, op, Box{{}, space->condition})
+                   .first->second.second;
+    SmallVector<IntegerRange> subscripts =
+        values.getSubscripts(op.getMap(), op.getIndices());
+    if (auto stage = dyn_cast<graph::StageOp>(node))
+      return accessStage(op, stage, subscripts, box);
+    readTensor(cast<graph::AtOp>(*op), subscripts, box);
+    return success();
+  };
+  for (auto read : definition.getBody()->getOps<graph::AtOp>())
+    if (failed(access(read, nodes.lookup(read.getSourceAttr()))))
+      return failure();
+  if (update && failed(access(update.getStore(), own)))
+    return failure();
+
+  for (auto &[node, footprint] : footprints) {
+    Box box = getRange(footprint.second, [](Expr symbol) {
+      bool isVariable = isa_and_present<BlockArgument>(symbol.getValue());
+      return isVariable ? std::optional(symbol.getBounds()) : std::nullopt;
+    });
+    if (isa<graph::StageOp>(node))
+      require(node, box);
+    else if (!box.dims.empty())
+      result.tensorDemands.push_back({cast<graph::AtOp>(footprint.first), box});
+  }
+  return success();
+}
+
+LogicalResult RootRegionsBuilder::visit(graph::StageOp stage) {
+  if (!required.contains(stage))
+    return success();
+
+  SmallVector<std::pair<size_t, size_t>> promises;
+  for (schedule::BoundOp bound : bounds.lookup(stage.getSymNameAttr())) {
+    ArrayRef<Attribute> names = stage.getLoopNames().getValue();
+    size_t dim = llvm::find(names, bound.getDimensionAttr()) - names.begin();
+    if (dim == names.size())
+      return emitError(bound.getLoc(), "'")
+             << stage.getSymName() << "' has no dimension '"
+             << bound.getDimension() << "'";
+    FailureOr<Interval> range =
+        tensors.evaluate(bound.getLower(), bound.getUpper(), bound.getLoc());
+    if (failed(range))
+      return failure();
+    Box &box = required[stage];
+    box.dims[dim] = hull(box.dims[dim], *range);
+    promises.emplace_back(result.promises.size(), dim);
+    result.promises.push_back({bound, *range, {}, box.condition});
+  }
+
+  // Each update adds what it touches to what the earlier ones must compute.
+  for (graph::UpdateOp update : llvm::reverse(nodes.getUpdates(stage)))
+    if (failed(visit(cast<graph::DefinitionOpInterface>(*update))))
+      return failure();
+
+  // Once the promise is checked, the two ranges are the same.
+  for (auto [position, dim] : promises) {
+    RootRegions::Promise &promise = result.promises[position];
+    promise.needed = std::exchange(required[stage].dims[dim], promise.promised);
+    for (graph::UpdateOp update : nodes.getUpdates(stage))
+      result.regions[update].dims[dim] = promise.promised;
+  }
+  return visit(cast<graph::DefinitionOpInterface>(*stage));
+}
+
+void RootRegionsBuilder::visit(graph::RealizeOp realize) {
+  require(nodes.lookup(realize.getStageAttr()),
+          tensors.lookup(realize.getSymNameAttr())
+              ->getWindow(tensors.getContext()));
+}
+
+FailureOr<RootRegions> RootRegions::compute(const NodeGraph &graph,
+                                            const TensorTable &tensors,
+                                            schedule::ScheduleOp schedule) {
+  RootRegionsBuilder builder(tensors, schedule);
+  for (Operation *node : llvm::reverse(graph.getOrder())) {
+    if (auto realize = dyn_cast<graph::RealizeOp>(node))
+      builder.visit(realize);
+    else if (auto stage = dyn_cast<graph::StageOp>(node))
+      if (failed(builder.visit(stage)))
+        return failure();
+  }
+  return std::move(builder.result);
+}

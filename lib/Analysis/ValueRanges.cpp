@@ -1,0 +1,161 @@
+//===- ValueRanges.cpp - Ranges of the integers in a body -----------------===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Analysis/ValueRanges.h"
+
+using namespace mlir;
+using namespace mlir::weft;
+
+/// Ranges pass from stage to stage, and could double in size each time. A large
+/// one gives way to its constant bounds.
+static Interval limitSize(Interval range) {
+  constexpr unsigned maxSize = 256;
+  auto limit = [](Expr end, bool upper) -> Expr {
+    if (!end || end.is(ExprKind::Overflow))
+      return {};
+    unsigned size = 0;
+    end.walk([&](Expr) { ++size; });
+    if (size <= maxSize)
+      return end;
+    std::optional<int64_t> bound =
+        upper ? getConstantUpperBound(end) : getConstantLowerBound(end);
+    return bound ? end.getContext().getConstant(*bound) : Expr();
+  };
+  return {limit(range.min, false), limit(range.max, true)};
+}
+
+graph::StageOp ValueRanges::getStageWithoutUpdates(graph::AtOp read) const {
+  const graph::Nodes &nodes = tensors.getNodes();
+  auto stage = nodes.lookup<graph::StageOp>(read.getSourceAttr());
+  return stage && nodes.getUpdates(stage).empty() ? stage : nullptr;
+}
+
+SmallVector<Value> ValueRanges::getInputs(Value value) const {
+  Operation *op = value.getDefiningOp();
+  if (!op)
+    return {};
+  SmallVector<Value> inputs =
+      llvm::filter_to_vector(ValueRange(op->getOperands()), [](Value operand) {
+        return operand.getType().isIntOrIndex();
+      });
+  if (auto read = dyn_cast<graph::AtOp>(op)) {
+    graph::StageOp stage = getStageWithoutUpdates(read);
+    if (!stage)
+      return {};
+    if (holdsStageRanges)
+      inputs.push_back(
+          stage.getYield().getOperand(cast<OpResult>(value).getResultNumber()));
+  }
+  return inputs;
+}
+
+IntegerRange ValueRanges::computeRead(graph::AtOp read, unsigned position) {
+  Interval anyValue =
+      getTypeRange(tensors.getContext(), read.getType(position));
+  if (const TensorInfo *tensor = tensors.lookup(read.getSourceAttr().getAttr());
+      tensor && tensor->parameter)
+    return {{tensor->parameter, tensor->parameter}};
+  graph::StageOp stage = getStageWithoutUpdates(read);
+  if (!stage)
+    return {anyValue, /*dependsOnData=*/true};
+
+  if (!holdsStageRanges && !stageRanges) {
+    stageRanges = std::make_unique<ValueRanges>(tensors);
+    stageRanges->holdsStageRanges = true;
+  }
+  IntegerRange body = (holdsStageRanges ? *this : *stageRanges)
+                          .getRange(stage.getYield().getOperand(position));
+  SmallVector<IntegerRange> subscripts =
+      getSubscripts(read.getMap(), read.getIndices());
+  bool dependsOnData = body.dependsOnData;
+  Interval range = weft::getRange(body, [&](Expr symbol) {
+    auto variable = dyn_cast_if_present<BlockArgument>(symbol.getValue());
+    if (!variable || variable.getOwner() != stage.getBody())
+      return std::optional<Interval>();
+    dependsOnData |= subscripts[variable.getArgNumber()].dependsOnData;
+    return std::optional<Interval>(subscripts[variable.getArgNumber()]);
+  });
+  return {range, dependsOnData};
+}
+
+IntegerRange ValueRanges::compute(Value value) {
+  auto result = dyn_cast<OpResult>(value);
+  if (!result) {
+    Expr symbol = tensors.getContext().createSymbol(value);
+    return {{symbol, symbol}};
+  }
+  if (auto read = dyn_cast<graph::AtOp>(result.getOwner()))
+    return computeRead(read, result.getResultNumber());
+  if (auto dim = dyn_cast<graph::DimOp>(result.getOwner())) {
+    Expr extent = tensors.lookup(dim.getSourceAttr().getAttr())
+                      ->extents[dim.getDimension()];
+    return {{extent, extent}};
+  }
+
+  SmallVector<Interval> operands;
+  bool dependsOnData = false;
+  for (Value operand : result.getOwner()->getOperands()) {
+    IntegerRange range = ranges.lookup(operand);
+    operands.push_back(range);
+    dependsOnData |= range.dependsOnData || !operand.getType().isIntOrIndex();
+  }
+  return {inferResultRange(tensors.getContext(), result, operands),
+          dependsOnData};
+}
+
+IntegerRange ValueRanges::getRange(Value value) {
+  SmallVector<Value> pending = {value};
+  while (!pending.empty()) {
+    Value next = pending.back();
+    size_t depth = pending.size();
+    if (!ranges.contains(next))
+      for (Value input : getInputs(next))
+        if (!ranges.contains(input))
+          pending.push_back(input);
+    if (pending.size() > depth)
+      continue;
+    pending.pop_back();
+    if (ranges.contains(next))
+      continue;
+    IntegerRange range = compute(next);
+    Interval bounds = limitSize(range);
+    Interval anyValue = getTypeRange(tensors.getContext(), next.getType());
+    ranges[next] = {{bounds.min ? bounds.min : anyValue.min,
+                     bounds.max ? bounds.max : anyValue.max},
+                    range.dependsOnData};
+  }
+  return ranges.lookup(value);
+}
+
+SmallVector<IntegerRange> ValueRanges::getSubscripts(AffineMap map,
+                                                     ValueRange indices) {
+  ExprContext &context = tensors.getContext();
+  auto operands = llvm::map_to_vector(
+      indices, [&](Value index) { return getRange(index); });
+
+  // An inexact operand stands in as a symbol, so that `z - z` is still 0.
+  SmallVector<Expr> dims;
+  for (const IntegerRange &operand : operands)
+    dims.push_back(operand.isPoint() ? operand.min : context.createSymbol({}));
+
+  SmallVector<IntegerRange> subscripts;
+  for (AffineExpr affine : map.getResults()) {
+    Expr expr = fromAffine(context, affine, dims);
+    bool dependsOnData = false;
+    Interval range = weft::getRange(expr, [&](Expr symbol) {
+      size_t position = llvm::find(dims, symbol) - dims.begin();
+      if (position == dims.size() || operands[position].isPoint())
+        return std::optional<Interval>();
+      dependsOnData |= operands[position].dependsOnData;
+      // Arithmetic on a value that is bounded on one side only could wrap.
+      return std::optional(operands[position].isBounded() ? operands[position]
+                                                          : Interval());
+    });
+    subscripts.push_back({range, dependsOnData});
+  }
+  return subscripts;
+}
