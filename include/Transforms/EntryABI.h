@@ -40,7 +40,8 @@ constexpr int64_t stateAlignment = 64;
 
 /// Internal: the failure record is a zeroed `memref<Nxi64>` of this length.
 /// After a failure, slot 0 holds the status, slot 1 the position of the check
-/// in the module's `failuresAttrName`, and the rest the message's numbers.
+/// in the module's `failuresAttrName`, and the rest the message's numbers. The
+/// last slot is the entry's own.
 constexpr int64_t failureRecordSlots = 64;
 constexpr int64_t failureStatusSlot = 0;
 constexpr int64_t failureSiteSlot = 1;
@@ -49,6 +50,11 @@ constexpr int64_t failureFirstValueSlot = 2;
 /// Internal: with `report-failures`, the module lists its checks in an array
 /// of `nest::FailureAttr` under this name.
 constexpr llvm::StringLiteral failuresAttrName = "nest.failures";
+
+/// Internal: these mark an entry's two functions until their checks are
+/// lowered.
+constexpr llvm::StringLiteral entryAttrName = "nest.entry";
+constexpr llvm::StringLiteral shapesAttrName = "nest.shapes";
 
 /// Internal: with `count-work`, each entry lists the names of its N counted
 /// stages and updates in an array of strings under this name. The counters are

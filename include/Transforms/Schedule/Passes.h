@@ -8,6 +8,7 @@
 #ifndef WEFT_TRANSFORMS_SCHEDULE_PASSES_H
 #define WEFT_TRANSFORMS_SCHEDULE_PASSES_H
 
+#include "Dialect/Nest/NestOps.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/Pass/Pass.h"
 

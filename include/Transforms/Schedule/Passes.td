@@ -10,4 +10,81 @@
 
 include "mlir/Pass/PassBase.td"
 
+def ResolveNativePass : Pass<"weft-resolve-native", "::mlir::ModuleOp"> {
+  let summary = "Replace each `native` factor by a number of lanes";
+  let description = [{
+    The number is how many values of the stage's first result type fill one of
+    the target's vectors. An `i1` counts as a byte.
+  }];
+  let options = [
+    Option<"vectorBits", "vector-bits", "unsigned", "0",
+           "The width of a vector; by default the host's">
+  ];
+}
+
+def CheckSchedulePass : Pass<"weft-check-schedule", "::mlir::ModuleOp"> {
+  let summary = "Judge the selected schedule on the whole graph";
+  let description = [{
+    Changes nothing. It applies `clone`, `cache` and `rfactor` to a copy, builds
+    the tree of loops that the schedule describes, and reports unknown names,
+    levels that miss a use, illegal fusion, races and reordered reductions.
+    Rules that depend on extents are judged once bounds are known.
+
+    Expects expanded pads and resolved `native` factors.
+  }];
+  let dependentDialects = ["::mlir::weft::nest::NestDialect"];
+}
+
+def DeriveStagesPass : Pass<"weft-derive-stages", "::mlir::ModuleOp"> {
+  let summary = "Add the stages of `clone`, `cache` and `rfactor`";
+  let description = [{
+    Each of these directives is replaced by the stage that it names, and its
+    consumer is rewritten to read that stage. A clone `@g` of a stage with an
+    update `@u` has the update `@g_u`.
+
+    `rfactor` turns the reduction loops, as split and fused so far, into
+    variables of `@partial_update`. The directives before it are restated for
+    both updates, each with the loops that it keeps.
+  }];
+}
+
+def RelaxSchedulePass : Pass<"weft-relax-schedule", "::mlir::ModuleOp"> {
+  let summary = "Fit a legal schedule to the stages that a run needs";
+  let description = [{
+    Removes the stages that no realize needs, such as one that all its consumers
+    cloned. A placement that relied on a stage that is gone, here or by
+    pruning, then becomes root or lapses, with a remark.
+
+    Run it only on a schedule that `weft-check-schedule` accepted.
+  }];
+}
+
+def InlineStagesPass : Pass<"weft-inline-stages", "::mlir::ModuleOp"> {
+  let summary = "Copy inlined stages into their consumers";
+  let description = [{
+    A stage is copied once for each distinct point that a consumer reads, and
+    equal ops are shared. The inlined stages are then removed. A body that would
+    outgrow the whole graph by more than `max-ops` is refused.
+  }];
+  let options = [
+    Option<"maxOps", "max-ops", "unsigned", "50000",
+           "The most ops that inlining may add to one body">
+  ];
+}
+
+def OrderRealizationsPass
+    : Pass<"weft-order-realizations", "::mlir::ModuleOp"> {
+  let summary = "List the fused groups, producers first";
+  let description = [{
+    Adds a `schedule.order` with each fused group and each realize. A stage or
+    an update that is fused with nothing is a group of one. The order is that of
+    a depth-first walk from the realizes, with ties by declaration order, so
+    renaming a stage changes nothing.
+
+    ```mlir
+    schedule.order [[@gray], [@dy, @dx], [@score], [@out]]
+    ```
+  }];
+}
+
 #endif // WEFT_TRANSFORMS_SCHEDULE_PASSES_TD

@@ -50,8 +50,17 @@ SchedulePruner::SchedulePruner(ScheduleOp schedule, graph::GraphOp part) {
     if (StageOp block = blocks.lookup(live[i]))
       for (Operation &directive : block.getOps())
         TypeSwitch<Operation *>(&directive)
-            .Case<CloneOp, CacheOp>(
-                [&](auto op) { live.insert(op.getDerivedAttr()); })
+            .Case([&](CacheOp op) { live.insert(op.getDerivedAttr()); })
+            .Case([&](CloneOp op) {
+              live.insert(op.getDerivedAttr());
+              // The clone's updates are called `<clone>_<update>`.
+              std::string prefix = (op.getDerived() + "_").str();
+              for (StageOp other : schedule.getOps<StageOp>())
+                if (StringRef name = other.getStage();
+                    name.consume_front(prefix) &&
+                    live.contains(FlatSymbolRefAttr::get(op.getContext(), name)))
+                  live.insert(other.getStageAttr());
+            })
             .Case([&](RFactorOp op) {
               live.insert(op.getDerivedAttr());
               live.insert(op.getDerivedUpdateAttr());

@@ -1,0 +1,244 @@
+//===- InlineStages.cpp - Copying stages into their consumers -------------===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Each consumer is expanded straight from the original bodies. Expanding stage
+// by stage would copy a long chain once for each of its links.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Transforms/Schedule/Passes.h"
+
+#include "Analysis/IndexReader.h"
+#include "Analysis/SchedulePlan.h"
+#include "Transforms/Utils/Graphs.h"
+#include "mlir/IR/IRMapping.h"
+
+namespace mlir::weft {
+#define GEN_PASS_DEF_INLINESTAGESPASS
+#include "Transforms/Schedule/Passes.h.inc"
+} // namespace mlir::weft
+
+using namespace mlir;
+using namespace mlir::weft;
+
+namespace {
+/// Keys a set by what ops compute.
+struct EquivalentOps : DenseMapInfo<Operation *> {
+  static unsigned getHashValue(Operation *op) {
+    return OperationEquivalence::computeHash(
+        op, OperationEquivalence::directHashValue,
+        OperationEquivalence::ignoreHashValue,
+        OperationEquivalence::IgnoreLocations);
+  }
+  static bool isEqual(Operation *lhs, Operation *rhs) {
+    auto isSentinel = [](Operation *op) {
+      return op == getEmptyKey() || op == getTombstoneKey();
+    };
+    if (lhs == rhs || isSentinel(lhs) || isSentinel(rhs))
+      return lhs == rhs;
+    return OperationEquivalence::isEquivalentTo(
+        lhs, rhs, OperationEquivalence::IgnoreLocations);
+  }
+};
+
+/// Builds one consumer's new body.
+class Expansion {
+public:
+  Expansion(const SchedulePlan &plan, graph::DefinitionOpInterface consumer,
+            size_t budget)
+      : plan(plan), consumer(consumer), budget(budget),
+        builder(consumer.getContext()) {}
+
+  LogicalResult run();
+
+private:
+  /// One body at one point.
+  struct Frame {
+    Operation *next;
+    ArrayRef<Expr> point;
+    IRMapping values;
+  };
+
+  Expr getIndex(Frame &frame, Value index);
+  Value getValue(Frame &frame, Value value);
+  Operation *share(Operation *op);
+  LogicalResult visitRead(Frame &frame, graph::AtOp read);
+  LogicalResult reportExplosion();
+
+  const SchedulePlan &plan;
+  graph::DefinitionOpInterface consumer;
+  size_t budget;
+  OpBuilder builder;
+
+  ExprContext context;
+  DenseMap<Value, Expr> symbols;
+  DenseMap<Expr, Value> coordinates;
+  llvm::BumpPtrAllocator allocator;
+  DenseSet<Operation *, EquivalentOps> ops;
+  std::deque<Frame> stack;
+  /// The values of each stage at each point where it was expanded.
+  DenseMap<std::pair<Operation *, ArrayRef<Expr>>, SmallVector<Value, 1>>
+      results;
+};
+} // namespace
+
+Expr Expansion::getIndex(Frame &frame, Value index) {
+  if (auto variable = dyn_cast<BlockArgument>(index))
+    return frame.point[variable.getArgNumber()];
+  Value value = frame.values.lookup(index);
+  Expr &symbol = symbols[value];
+  if (!symbol)
+    symbol = context.createSymbol(value);
+  return symbol;
+}
+
+Value Expansion::getValue(Frame &frame, Value value) {
+  if (!isa<BlockArgument>(value))
+    return frame.values.lookup(value);
+  Expr coordinate = getIndex(frame, value);
+  Value &known = coordinates[coordinate];
+  if (!known) {
+    SmallVector<Value> operands;
+    AffineMap map = toAffineMap(builder.getContext(), coordinate, operands,
+                                [](Expr symbol) { return symbol.getValue(); });
+    known = expandWrapping(builder, value.getLoc(), map.getResult(0), operands);
+  }
+  return known;
+}
+
+Operation *Expansion::share(Operation *op) {
+  auto [twin, isNew] = ops.insert(op);
+  if (!isNew)
+    op->erase();
+  return *twin;
+}
+
+/// Finishes `read`, or else starts the frame that it waits for.
+LogicalResult Expansion::visitRead(Frame &frame, graph::AtOp read) {
+  auto dims = llvm::map_to_vector(
+      read.getIndices(), [&](Value index) { return getIndex(frame, index); });
+  SmallVector<Expr> point;
+  for (AffineExpr subscript : read.getMap().getResults()) {
+    point.push_back(fromAffine(context, subscript, dims));
+    if (point.back().is(ExprKind::Overflow))
+      return emitError(read.getLoc(), "once inlined, this subscript overflows");
+  }
+
+  DefinitionPlan *source =
+      plan.lookup(plan.getNodes().lookup(read.getSourceAttr()));
+  if (!source || !source->stage->isInlined()) {
+    SmallVector<Value> operands;
+    auto copy = cast<graph::AtOp>(builder.clone(*read));
+    copy.setMap(toAffineMap(builder.getContext(), point, operands,
+                            [](Expr symbol) { return symbol.getValue(); }));
+    copy->setOperands(operands);
+    frame.values.map(read.getValues(), share(copy)->getResults());
+  } else if (auto found = results.find({source->op, point});
+             found != results.end()) {
+    frame.values.map(read.getValues(), found->second);
+  } else {
+    stack.push_back(
+        {&source->op.getBody()->front(), ArrayRef(point).copy(allocator), {}});
+    return success();
+  }
+  frame.next = read->getNextNode();
+  return success();
+}
+
+LogicalResult Expansion::reportExplosion() {
+  llvm::MapVector<Operation *, unsigned> copies;
+  for (Operation *node : plan.getGraph().getOrder())
+    copies[node] = 0;
+  for (auto &entry : results)
+    ++copies[entry.first.first];
+  auto *worst = llvm::max_element(copies, llvm::less_second());
+  InFlightDiagnostic error = emitError(consumer.getLoc(), "inlining into '")
+                             << consumer.getSymNameAttr().getValue()
+                             << "' takes more than " << budget
+                             << " ops; place some of its producers with "
+                                "'compute_root' or 'compute_at'";
+  error.attachNote(worst->first->getLoc())
+      << "'" << graph::Nodes::getName(worst->first).getValue()
+      << "' was copied " << worst->second << " times so far";
+  return error;
+}
+
+LogicalResult Expansion::run() {
+  auto body = std::make_unique<Block>();
+  SmallVector<Expr> variables;
+  for (BlockArgument variable : consumer.getBody()->getArguments())
+    variables.push_back(context.createSymbol(
+        body->addArgument(variable.getType(), variable.getLoc())));
+  builder.setInsertionPointToEnd(body.get());
+
+  stack.push_back({&consumer.getBody()->front(), variables, {}});
+  while (Operation *op = stack.back().next) {
+    Frame &frame = stack.back();
+    if (ops.size() + results.size() > budget)
+      return reportExplosion();
+    if (auto read = dyn_cast<graph::AtOp>(op)) {
+      if (failed(visitRead(frame, read)))
+        return failure();
+      continue;
+    }
+    auto operands = llvm::map_to_vector(
+        op->getOperands(), [&](Value value) { return getValue(frame, value); });
+    if (isa<graph::YieldOp>(op) && stack.size() > 1) {
+      results[{op->getParentOp(), frame.point}].assign(operands);
+      stack.pop_back();
+      continue;
+    }
+    Operation *copy = builder.clone(*op);
+    copy->setOperands(operands);
+    frame.values.map(op->getResults(), share(copy)->getResults());
+    frame.next = op->getNextNode();
+  }
+
+  Region &region = consumer->getRegion(0);
+  region.front().erase();
+  region.push_back(body.release());
+  return success();
+}
+
+static LogicalResult inlineStages(graph::GraphOp graph,
+                                  schedule::ScheduleOp schedule,
+                                  size_t maxOps) {
+  auto plan = SchedulePlan::create(graph, schedule);
+  if (failed(plan))
+    return failure();
+  size_t budget = maxOps;
+  graph.walk([&](Operation *) { ++budget; });
+
+  for (const DefinitionPlan &definition : (*plan)->getDefinitions())
+    if (!definition.stage->isInlined() &&
+        failed(Expansion(**plan, definition.op, budget).run()))
+      return failure();
+  for (const DefinitionPlan &definition : (*plan)->getDefinitions()) {
+    if (!definition.stage->isInlined())
+      continue;
+    if (definition.block)
+      definition.block->erase();
+    definition.op->erase();
+  }
+  return success();
+}
+
+namespace {
+struct InlineStagesPass final
+    : weft::impl::InlineStagesPassBase<InlineStagesPass> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    if (failed(forEachScheduledGraph(
+            getOperation(),
+            [&](graph::GraphOp graph, schedule::ScheduleOp schedule) {
+              return inlineStages(graph, schedule, maxOps);
+            })))
+      signalPassFailure();
+  }
+};
+} // namespace
