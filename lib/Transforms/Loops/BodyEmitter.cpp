@@ -1,0 +1,250 @@
+//===- BodyEmitter.cpp - One point of a stage or an update ----------------===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "BodyEmitter.h"
+
+#include "Analysis/LoopLegality.h"
+#include "Transforms/Utils/Checks.h"
+#include "Transforms/Utils/Graphs.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+
+using namespace mlir;
+using namespace mlir::weft;
+
+SmallVector<Value> BodyEmitter::emitSubscripts(OpBuilder &builder, Location loc,
+                                               AffineMap map,
+                                               ValueRange operands) {
+  SmallVector<Value> values, subscripts;
+  SmallVector<Expr> dims;
+  for (Value operand : operands) {
+    IntegerRange range = ranges.getRange(operand);
+    values.push_back(mapping.lookup(operand));
+    dims.push_back(range.isPoint() ? range.min : indices.read(values.back()));
+  }
+  for (auto [affine, range] :
+       llvm::zip(map.getResults(), ranges.getSubscripts(map, operands))) {
+    if (range.isPoint()) {
+      subscripts.push_back(indices.emit(builder, loc, range.min));
+    } else if (!range.isBounded()) {
+      subscripts.push_back(expandWrapping(builder, loc, affine, values));
+    } else {
+      SmallVector<Value> parts =
+          indices.emit(builder, loc,
+                       {fromAffine(indices.getContext(), affine, dims),
+                        range.min, range.max + 1});
+      subscripts.push_back(
+          nest::AssumeOp::create(builder, loc, builder.getIndexType(), parts));
+    }
+  }
+  return subscripts;
+}
+
+void BodyEmitter::emitTensorRead(OpBuilder &builder, graph::AtOp read) {
+  Location loc = read.getLoc();
+  StringAttr name = read.getSourceAttr().getAttr();
+  const TensorInfo &tensor = *tensors.lookup(name);
+  Value result = read.getResult(0);
+  if (tensor.parameter)
+    return mapping.map(result,
+                       arith::IndexCastOp::create(
+                           builder, loc, result.getType(),
+                           indices.emit(builder, loc, tensor.parameter)));
+
+  SmallVector<Value> point =
+      emitSubscripts(builder, loc, read.getMap(), read.getIndices());
+  SmallVector<IntegerRange> known =
+      ranges.getSubscripts(read.getMap(), read.getIndices());
+  Expr exactlyInside = indices.getContext().getTrue();
+  SmallVector<Value> flags;
+  for (auto [dim, extent] : llvm::enumerate(tensor.extents)) {
+    if (!read.getFill() &&
+        !llvm::is_contained(read.getChecked().value_or(ArrayRef<int32_t>()),
+                            int32_t(dim)))
+      continue;
+    if (known[dim].isPoint())
+      exactlyInside = both(exactlyInside,
+                           both(known[dim].min, extent - 1 - known[dim].min));
+    else
+      flags.push_back(arith::CmpIOp::create(
+          builder, loc, arith::CmpIPredicate::ult, point[dim],
+          indices.emit(builder, loc, extent)));
+  }
+  if (flags.empty() && holds(exactlyInside))
+    return mapping.map(
+        result, memref::LoadOp::create(builder, loc, tensor.memref, point));
+
+  Value isInside = indices.emitCondition(builder, loc, exactlyInside);
+  for (Value flag : flags)
+    isInside = arith::AndIOp::create(builder, loc, isInside, flag);
+  if (!read.getFill()) {
+    Failure outside(Status::OutOfBounds, loc);
+    outside << name << " is read out of bounds: at " << indices.read(point)
+            << ", but it has " << tensor.getBox(indices.getContext()).dims;
+    outside.unless(builder, indices, isInside, /*deferred=*/true);
+  }
+  TypedAttr fill =
+      read.getFill().value_or(builder.getZeroAttr(result.getType()));
+  auto branch = scf::IfOp::create(
+      builder, loc, isInside,
+      [&](OpBuilder &inside, Location) {
+        Value value = memref::LoadOp::create(inside, loc, tensor.memref, point);
+        scf::YieldOp::create(inside, loc, value);
+      },
+      [&](OpBuilder &outside, Location) {
+        Value value = arith::ConstantOp::create(outside, loc, fill);
+        scf::YieldOp::create(outside, loc, value);
+      });
+  mapping.map(result, branch.getResult(0));
+}
+
+void BodyEmitter::emitOp(OpBuilder &builder, Operation *op) {
+  if (auto dim = dyn_cast<graph::DimOp>(op))
+    return mapping.map(dim.getResult(), indices.emit(builder, op->getLoc(),
+                                                     ranges.getRange(dim).min));
+  auto read = dyn_cast<graph::AtOp>(op);
+  if (!read) {
+    builder.clone(*op, mapping);
+    return;
+  }
+  Value buffer = buffers.lookup(read.getSourceAttr().getAttr());
+  if (!buffer)
+    return emitTensorRead(builder, read);
+  SmallVector<Value> point =
+      emitSubscripts(builder, read.getLoc(), read.getMap(), read.getIndices());
+  auto load = nest::LoadOp::create(builder, read.getLoc(),
+                                   read.getResultTypes(), buffer, point);
+  mapping.map(read.getValues(), load.getValues());
+}
+
+/// The condition behind a comparison of exactly known indices, or null.
+Expr BodyEmitter::getExactCondition(Value flag) {
+  auto compare = flag.getDefiningOp<arith::CmpIOp>();
+  if (!compare || !compare.getLhs().getType().isIndex())
+    return {};
+  SmallVector<Expr, 2> sides;
+  for (Value operand : compare->getOperands()) {
+    // Nothing else checks these values for overflow.
+    constexpr int64_t safe = int64_t(1) << 60;
+    IntegerRange range = ranges.getRange(operand);
+    if (!range.isPoint() || !holds(range.min + safe) ||
+        !holds(-range.min + safe))
+      return {};
+    sides.push_back(range.min);
+  }
+  switch (compare.getPredicate()) {
+  case arith::CmpIPredicate::slt:
+    return sides[1] - sides[0] - 1;
+  case arith::CmpIPredicate::sle:
+    return sides[1] - sides[0];
+  case arith::CmpIPredicate::sgt:
+    return sides[0] - sides[1] - 1;
+  case arith::CmpIPredicate::sge:
+    return sides[0] - sides[1];
+  default:
+    return {};
+  }
+}
+
+/// Restates comparisons of indices in the algebra, so that loop partitioning
+/// can take them out of the loops.
+Value BodyEmitter::emitPredicate(OpBuilder &builder, Value flag) {
+  if (Expr condition = getExactCondition(flag))
+    return indices.emitCondition(builder, flag.getLoc(), condition);
+  auto conjunction = flag.getDefiningOp<arith::AndIOp>();
+  if (!conjunction || !flag.hasOneUse())
+    return mapping.lookup(flag);
+  Value lhs = emitPredicate(builder, conjunction.getLhs());
+  return arith::AndIOp::create(builder, flag.getLoc(), lhs,
+                               emitPredicate(builder, conjunction.getRhs()));
+}
+
+void BodyEmitter::emitStore(OpBuilder &builder,
+                            const DefinitionPlan &definition,
+                            const LoopPlan &loops) {
+  graph::DefinitionOpInterface op = definition.op;
+  Operation *terminator = op.getBody()->getTerminator();
+  Location loc = terminator->getLoc();
+  auto lookup = [&](ValueRange values) {
+    return llvm::map_to_vector(values,
+                               [&](Value v) { return mapping.lookup(v); });
+  };
+  auto update = dyn_cast<graph::StoreOp>(terminator);
+  SmallVector<Value> values =
+      lookup(update ? update.getValues() : terminator->getOperands());
+  SmallVector<Value> point =
+      update
+          ? emitSubscripts(builder, loc, update.getMap(), update.getIndices())
+          : lookup(op.getBody()->getArguments());
+
+  ArrayAttr combiners;
+  bool collides = false, isAtomic = false;
+  if (definition.atomic) {
+    UpdateTraits traits(cast<graph::UpdateOp>(*op), tensors);
+    for (const LoopPlan::Loop &loop : loops.getLoops()) {
+      bool isShared = mayCollide(loops, loop, traits);
+      isAtomic |= isShared && loop.kind == nest::LoopKind::Parallel;
+      collides |= isAtomic || (isShared && loop.kind == nest::LoopKind::Vector);
+    }
+    if (collides) {
+      SmallVector<Attribute> kinds;
+      for (auto [value, combiner] :
+           llvm::zip(values, traits.reduction->combiners)) {
+        kinds.push_back(
+            arith::AtomicRMWKindAttr::get(builder.getContext(), combiner.kind));
+        value = mapping.lookup(combiner.operand);
+        if (combiner.subtracts && isa<FloatType>(value.getType()))
+          value = arith::NegFOp::create(builder, loc, value);
+        else if (combiner.subtracts)
+          value = arith::SubIOp::create(
+              builder, loc,
+              arith::ConstantIntOp::create(builder, loc, value.getType(), 0),
+              value);
+      }
+      combiners = builder.getArrayAttr(kinds);
+    }
+  }
+  nest::StoreOp::create(builder, loc, definition.getName(), values,
+                        buffers.at(graph::Nodes::getName(definition.stage->op)),
+                        point, combiners, isAtomic, definition.streams);
+}
+
+void BodyEmitter::emit(OpBuilder builder, const DefinitionPlan &definition,
+                       const LoopPlan &loops, ValueRange coordinates,
+                       const Box &limits) {
+  graph::DefinitionOpInterface op = definition.op;
+  Block &body = *op.getBody();
+  mapping.clear();
+  ranges.forget(body);
+  for (auto [variable, coordinate, limit] :
+       llvm::zip(body.getArguments(), coordinates, limits.dims)) {
+    mapping.map(variable, coordinate);
+    ranges.bind(variable, indices.bindSymbol(coordinate, limit));
+  }
+
+  // What only the stored values need goes under the store's condition, so that
+  // a checked read cannot fail where nothing is stored.
+  DenseSet<Operation *> early;
+  auto store = dyn_cast<graph::StoreOp>(body.getTerminator());
+  if (Value condition = store ? store.getCondition() : Value()) {
+    early.insert(condition.getDefiningOp());
+    for (Operation &user : llvm::reverse(body))
+      if (early.contains(&user))
+        for (Value operand : user.getOperands())
+          early.insert(operand.getDefiningOp());
+    for (Operation &inner : body)
+      if (early.contains(&inner))
+        emitOp(builder, &inner);
+    auto branch = scf::IfOp::create(builder, store.getLoc(),
+                                    emitPredicate(builder, condition));
+    builder.setInsertionPoint(branch.thenYield());
+  }
+  for (Operation &inner : body.without_terminator())
+    if (!early.contains(&inner))
+      emitOp(builder, &inner);
+  emitStore(builder, definition, loops);
+}

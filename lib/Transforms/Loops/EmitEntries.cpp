@@ -1,0 +1,372 @@
+//===- EmitEntries.cpp - The function around each run ---------------------===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Transforms/Loops/Passes.h"
+
+#include "TensorBinder.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+
+namespace mlir::weft {
+#define GEN_PASS_DEF_EMITENTRIESPASS
+#include "Transforms/Loops/Passes.h.inc"
+} // namespace mlir::weft
+
+using namespace mlir;
+using namespace mlir::weft;
+
+using graph::Nodes;
+
+/// Creates an exported function at the end of the module, with an empty body.
+static FailureOr<func::FuncOp> createExported(SymbolTable &symbols,
+                                              const Twine &name, Location loc,
+                                              TypeRange inputs, Type result) {
+  OpBuilder builder(loc.getContext());
+  if (Operation *holder = symbols.lookup(name.str())) {
+    InFlightDiagnostic error = emitError(loc, "the function '")
+                               << name << "' would have the name of another "
+                               << "symbol; rename the graph or the entry";
+    error.attachNote(holder->getLoc()) << "the name is taken by this";
+    return error;
+  }
+  auto function = func::FuncOp::create(builder, loc, name.str(),
+                                       builder.getFunctionType(inputs, result));
+  function->setAttr("llvm.emit_c_interface", builder.getUnitAttr());
+  function.addEntryBlock();
+  symbols.insert(function);
+  return function;
+}
+
+namespace {
+/// Builds one of the two functions of an entry.
+class EntryBuilder {
+public:
+  EntryBuilder(const NodeGraph &graph, graph::EntryOp entry,
+               SymbolTable &symbols);
+
+  LogicalResult emitRun();
+  LogicalResult emitShapes();
+
+private:
+  LogicalResult start(const Twine &suffix, TypeRange moreInputs);
+  LogicalResult finish();
+  Value getMemRef(Operation *node) { return binder.getInfo(node).memref; }
+  Value allocate(Operation *node);
+  Value emitConstant(graph::ConstantOp constant);
+  Value getStoredValue(graph::VariableOp variable);
+  void checkState();
+  void bindMemRefs(const DenseMap<Operation *, Value> &outputs);
+  void emitPipeline();
+  void emitCopy(Operation *node, Value source, Value target);
+  void emitCommits();
+
+  const NodeGraph &graph;
+  const Nodes &nodes;
+  graph::EntryOp entry;
+  SymbolTable &symbols;
+  SmallVector<Operation *> feeds, fetches;
+
+  ImplicitLocOpBuilder builder;
+  IndexEmitter indices;
+  TensorBinder binder;
+  func::FuncOp function;
+  Value state;
+};
+} // namespace
+
+EntryBuilder::EntryBuilder(const NodeGraph &graph, graph::EntryOp entry,
+                           SymbolTable &symbols)
+    : graph(graph), nodes(graph.getNodes()), entry(entry), symbols(symbols),
+      builder(entry.getLoc(), entry.getContext()),
+      binder(graph, builder, indices) {
+  for (auto name : entry.getFeedsAttr().getAsRange<FlatSymbolRefAttr>())
+    feeds.push_back(nodes.lookup(name));
+  for (auto name : entry.getFetches().getAsRange<FlatSymbolRefAttr>())
+    if (Operation *node = nodes.lookup(name); Nodes::isTensor(node))
+      fetches.push_back(node);
+}
+
+/// Creates the function, and finds all extents from its feeds.
+LogicalResult EntryBuilder::start(const Twine &suffix, TypeRange moreInputs) {
+  SmallVector<Type> inputs;
+  for (Operation *node : feeds)
+    inputs.push_back(getArgumentType(nodes.getTensorType(node)));
+  llvm::append_range(inputs, moreInputs);
+  FailureOr<func::FuncOp> created = createExported(
+      symbols,
+      nodes.getGraph().getUserName() + "_" + entry.getSymName() + suffix,
+      entry.getLoc(), inputs, builder.getI32Type());
+  if (failed(created))
+    return failure();
+  function = *created;
+  builder.setInsertionPointToEnd(&function.front());
+  for (auto [node, argument] : llvm::zip(feeds, function.getArguments()))
+    if (failed(binder.bindFeed(node, argument)))
+      return failure();
+  return binder.bindExtents();
+}
+
+LogicalResult EntryBuilder::finish() {
+  Value status = arith::ConstantIntOp::create(
+      builder, static_cast<int32_t>(Status::Success), 32);
+  func::ReturnOp::create(builder, status);
+  return indices.finish(function);
+}
+
+LogicalResult EntryBuilder::emitShapes() {
+  int64_t count = 0;
+  for (Operation *node : fetches)
+    count += nodes.getRank(node);
+  if (failed(start("_shapes", MemRefType::get(count, builder.getI64Type()))))
+    return failure();
+  function->setAttr(shapesAttrName, builder.getUnitAttr());
+  int64_t position = 0;
+  for (Operation *node : fetches) {
+    for (Expr extent : binder.getInfo(node).extents) {
+      Value value = arith::IndexCastOp::create(
+          builder, builder.getI64Type(),
+          indices.emit(builder, builder.getLoc(), extent));
+      memref::StoreOp::create(
+          builder, value, function.getArguments().back(),
+          indices.emit(builder, builder.getLoc(), position++));
+    }
+  }
+  return finish();
+}
+
+static MemRefType getDenseType(RankedTensorType type) {
+  return MemRefType::get(type.getShape(),
+                         graph::getSignlessType(type.getElementType()));
+}
+
+Value EntryBuilder::allocate(Operation *node) {
+  MemRefType type = getDenseType(nodes.getTensorType(node));
+  SmallVector<Value> extents;
+  for (auto [dim, extent] : llvm::enumerate(binder.getInfo(node).extents))
+    if (type.isDynamicDim(dim))
+      extents.push_back(indices.emit(builder, node->getLoc(), extent));
+  return nest::AllocOp::create(builder, node->getLoc(), type,
+                               Nodes::getName(node).getValue(), extents,
+                               nest::MemoryAttr());
+}
+
+Value EntryBuilder::emitConstant(graph::ConstantOp constant) {
+  MemRefType type = getDenseType(nodes.getTensorType(constant));
+  ElementsAttr value = constant.getValue();
+  if (auto dense = dyn_cast<DenseElementsAttr>(value))
+    value = dense.bitcast(type.getElementType());
+  // The user's name could be that of a function which the code calls.
+  OpBuilder detached(builder.getContext());
+  auto global = memref::GlobalOp::create(
+      detached, constant.getLoc(),
+      (function.getSymName() + ".constant." +
+       Twine(graph.getPosition(constant)))
+          .str(),
+      builder.getStringAttr("private"), type, value, /*constant=*/true,
+      builder.getI64IntegerAttr(stateAlignment));
+  StringAttr name = symbols.insert(global, function->getIterator());
+  return memref::GetGlobalOp::create(builder, constant.getLoc(), type, name);
+}
+
+Value EntryBuilder::getStoredValue(graph::VariableOp variable) {
+  Location loc = variable.getLoc();
+  return memref::ViewOp::create(
+      builder, loc, getDenseType(nodes.getTensorType(variable)), state,
+      indices.emit(builder, loc, *variable.getOffset() + stateAlignment),
+      ValueRange());
+}
+
+void EntryBuilder::checkState() {
+  Location loc = entry.getLoc();
+  Expr needed = indices.getConstant(*nodes.getGraph().getStateBytes());
+  Value size = memref::DimOp::create(builder, state, 0);
+  Failure tooSmall(Status::WrongShape, loc);
+  tooSmall << "the state has " << indices.read(size) << " bytes, but needs "
+           << needed;
+  tooSmall.unless(builder, indices,
+                  arith::CmpIOp::create(builder, arith::CmpIPredicate::sge,
+                                        size,
+                                        indices.emit(builder, loc, needed)));
+
+  // Each use of a variable's starting value goes through an alias.
+  DenseSet<Operation *> settled(feeds.begin(), feeds.end());
+  for (auto alias : nodes.getGraph().getOps<graph::AliasOp>()) {
+    auto variable = nodes.lookup<graph::VariableOp>(alias.getSourceAttr());
+    if (!variable || !settled.insert(variable).second)
+      continue;
+    Value flag = memref::LoadOp::create(
+        builder, state, indices.emit(builder, loc, *variable.getOffset()));
+    Value isSet =
+        arith::CmpIOp::create(builder, arith::CmpIPredicate::ne, flag,
+                              arith::ConstantIntOp::create(builder, 0, 8));
+    Failure uninitialized(Status::Uninitialized, alias.getLoc());
+    uninitialized << "the variable " << variable.getSymNameAttr()
+                  << " is uninitialized";
+    uninitialized
+        .attachNote(variable.getLoc(),
+                    "first run an initializer or an assign that sets it")
+        .unless(builder, indices, isSet);
+  }
+}
+
+void EntryBuilder::bindMemRefs(const DenseMap<Operation *, Value> &outputs) {
+  for (Operation *node : graph.getOrder()) {
+    if (!Nodes::isTensor(node) || getMemRef(node))
+      continue;
+    TensorInfo info = binder.getInfo(node);
+    if (auto constant = dyn_cast<graph::ConstantOp>(node)) {
+      info.memref = emitConstant(constant);
+    } else if (auto variable = dyn_cast<graph::VariableOp>(node)) {
+      info.memref = getStoredValue(variable);
+      if (isIntegerScalar(nodes.getTensorType(node)))
+        info.parameter = binder.loadParameter(node, info.memref);
+    } else if (isa<graph::AliasOp>(node)) {
+      info.memref = getMemRef(binder.getOrigin(node));
+      info.parameter = binder.getInfo(binder.getOrigin(node)).parameter;
+    } else {
+      info.memref = outputs.contains(node) ? outputs.at(node) : allocate(node);
+    }
+    binder.tensors.add(Nodes::getName(node), info);
+  }
+}
+
+void EntryBuilder::emitPipeline() {
+  auto pipeline =
+      nest::PipelineOp::create(builder, Nodes::getRef(nodes.getGraph()));
+  auto inside = OpBuilder::atBlockEnd(pipeline.getBody());
+  for (Operation &node : nodes.getGraph().getOps()) {
+    if (!Nodes::isTensor(&node))
+      continue;
+    const TensorInfo &info = binder.getInfo(&node);
+    Location loc = node.getLoc();
+    SmallVector<Value> extents = indices.emit(inside, loc, info.extents);
+    nest::TensorOp::create(
+        inside, loc, Nodes::getRef(&node), info.memref, extents,
+        info.parameter ? indices.emit(inside, loc, info.parameter) : Value());
+  }
+}
+
+void EntryBuilder::emitCopy(Operation *node, Value source, Value target) {
+  Location loc = node->getLoc();
+  emitLoopsOver(builder, indices, loc, binder.getInfo(node).extents,
+                [&](OpBuilder &body, ValueRange point) {
+                  Value value =
+                      memref::LoadOp::create(body, loc, source, point);
+                  memref::StoreOp::create(body, loc, value, target, point);
+                });
+}
+
+void EntryBuilder::emitCommits() {
+  // A value that lies in the state is copied out first, or a swap would lose
+  // it.
+  SmallVector<std::pair<graph::VariableOp, Value>> commits;
+  for (auto commit : entry.getCommitsAttr().getAsRange<graph::CommitAttr>()) {
+    auto variable = nodes.lookup<graph::VariableOp>(commit.getVariable());
+    Operation *value = nodes.lookup(commit.getValue());
+    Value source = getMemRef(value);
+    if (isa<graph::VariableOp>(binder.getOrigin(value))) {
+      source = allocate(variable);
+      emitCopy(variable, getMemRef(value), source);
+    }
+    commits.emplace_back(variable, source);
+  }
+  for (auto [variable, source] : commits) {
+    emitCopy(variable, source, getStoredValue(variable));
+    Value isSet = arith::ConstantIntOp::create(builder, 1, 8);
+    memref::StoreOp::create(
+        builder, isSet, state,
+        indices.emit(builder, builder.getLoc(), *variable.getOffset()));
+  }
+}
+
+LogicalResult EntryBuilder::emitRun() {
+  SmallVector<Type> inputs;
+  for (Operation *node : fetches)
+    inputs.push_back(getArgumentType(nodes.getTensorType(node)));
+  bool hasState = nodes.getGraph().getStateBytes().value_or(0) > 0;
+  if (hasState)
+    inputs.push_back(
+        MemRefType::get(ShapedType::kDynamic, builder.getI8Type()));
+  if (failed(start("", inputs)))
+    return failure();
+  function->setAttr(entryAttrName, builder.getUnitAttr());
+
+  // A realize goes straight into the first output that asks for it.
+  SmallVector<Value> outputs;
+  DenseMap<Operation *, Value> firstOutputs;
+  for (auto [node, argument] :
+       llvm::zip(fetches, function.getArguments().drop_front(feeds.size()))) {
+    outputs.push_back(binder.checkArgument(node, argument, "output"));
+    firstOutputs.try_emplace(binder.getOrigin(node), outputs.back());
+  }
+  if (hasState) {
+    state = function.getArguments().back();
+    checkState();
+  }
+  bindMemRefs(firstOutputs);
+  emitPipeline();
+  for (auto [node, output] : llvm::zip(fetches, outputs))
+    if (getMemRef(node) != output)
+      emitCopy(node, getMemRef(node), output);
+  emitCommits();
+  return finish();
+}
+
+static LogicalResult emitStateBytes(graph::GraphOp graph,
+                                    SymbolTable &symbols) {
+  ImplicitLocOpBuilder builder(graph.getLoc(), graph.getContext());
+  FailureOr<func::FuncOp> function =
+      createExported(symbols, graph.getUserName() + "_state_bytes",
+                     graph.getLoc(), {}, builder.getI64Type());
+  if (failed(function))
+    return failure();
+  builder.setInsertionPointToEnd(&function->front());
+  Value bytes =
+      arith::ConstantIntOp::create(builder, *graph.getStateBytes(), 64);
+  func::ReturnOp::create(builder, bytes);
+  return success();
+}
+
+static LogicalResult emitEntries(ModuleOp module) {
+  SymbolTable symbols(module);
+  DenseSet<StringRef> graphsWithState;
+  for (auto graph : llvm::to_vector(module.getOps<graph::GraphOp>())) {
+    auto entries = graph.getOps<graph::EntryOp>();
+    graph::EntryOp entry =
+        llvm::hasSingleElement(entries) ? *entries.begin() : nullptr;
+    bool hasState = graph.getStateBytes().value_or(0) > 0;
+    if (!entry || !entry.getFeeds() || !entry.getCommits() ||
+        llvm::any_of(graph.getOps<graph::VariableOp>(), [&](auto variable) {
+          return !hasState || !variable.getOffset();
+        }))
+      return emitError(graph.getLoc(), "run weft-expand-variables, "
+                                       "weft-prune-to-entries and "
+                                       "weft-order-state first");
+    FailureOr<NodeGraph> nodes = NodeGraph::create(graph);
+    if (failed(nodes) ||
+        failed(EntryBuilder(*nodes, entry, symbols).emitRun()) ||
+        failed(EntryBuilder(*nodes, entry, symbols).emitShapes()))
+      return failure();
+    entry.erase();
+    if (hasState && graphsWithState.insert(graph.getUserName()).second &&
+        failed(emitStateBytes(graph, symbols)))
+      return failure();
+  }
+  return success();
+}
+
+namespace {
+struct EmitEntriesPass final
+    : weft::impl::EmitEntriesPassBase<EmitEntriesPass> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    if (failed(emitEntries(getOperation())))
+      signalPassFailure();
+  }
+};
+} // namespace
