@@ -4,5 +4,7 @@ weft_add_component(WeftTransforms
   LINK
   WeftArithmeticTransforms
   WeftGraphTransforms
-  WeftNestDialect
+  WeftLoopsTransforms
+  WeftOptimizeTransforms
+  WeftScheduleTransforms
   WeftTargetTransforms)

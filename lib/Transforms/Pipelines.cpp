@@ -13,11 +13,80 @@
 #include "Transforms/Optimize/Passes.h"
 #include "Transforms/Schedule/Passes.h"
 #include "Transforms/Target/Passes.h"
+#include "mlir/Transforms/Passes.h"
 
 using namespace mlir;
+using namespace mlir::weft;
+
+/// Leaves one graph of pure dataflow for each entry, with a legal schedule.
+static void addGraphPhase(OpPassManager &pm, const PipelineOptions &options) {
+  pm.addPass(createExpandVariablesPass());
+  pm.addPass(createSelectSchedulePass({options.schedule}));
+  pm.addPass(createAutoSchedulePass());
+  pm.addPass(createExpandPadsPass());
+  pm.addPass(createPropagateFastMathPass());
+  pm.addPass(createResolveNativePass({options.vectorBits}));
+  // Before pruning, so that legality does not depend on what is fetched.
+  pm.addPass(createCheckSchedulePass());
+  pm.addPass(createPruneToEntriesPass());
+  pm.addPass(createOrderStatePass());
+}
+
+/// Leaves functions whose loops and storage follow the schedule.
+static void addLoopsPhase(OpPassManager &pm, const PipelineOptions &options) {
+  pm.addPass(createEmitEntriesPass());
+  pm.addPass(createSplitPhasesPass());
+  // Before the schedule touches the graph, so that it has no say in the
+  // verdict.
+  pm.addPass(createCheckBoundsPass());
+  pm.addPass(createDeriveStagesPass());
+  pm.addPass(createRelaxSchedulePass());
+  pm.addPass(createLimitRegionsPass());
+  pm.addPass(createInlineStagesPass());
+  pm.addPass(createOrderRealizationsPass());
+  pm.addPass(createMaterializeLoopsPass());
+
+  OpPassManager &functions = pm.nest<func::FuncOp>();
+  functions.addPass(createInferBoundsPass());
+  functions.addPass(createSlideWindowsPass({options.explain}));
+  if (options.explain)
+    functions.addPass(createExplainLoopsPass());
+  if (options.countWork)
+    functions.addPass(createCountWorkPass());
+}
+
+/// Leaves upstream dialects only.
+static void addOptimizePhase(OpPassManager &pm,
+                             const PipelineOptions &options) {
+  OpPassManager &functions = pm.nest<func::FuncOp>();
+  functions.addPass(createFlattenStoragePass());
+  functions.addPass(createSimplifyIndicesPass());
+  functions.addPass(createPartitionLoopsPass());
+  functions.addPass(createUnrollLoopsPass());
+  functions.addPass(createSimplifyIndicesPass());
+  if (options.checkStorage)
+    functions.addPass(createCheckStoragePass());
+  // While the arithmetic is still scalar, and before anything folds it.
+  functions.addPass(createLegalizeArithmeticPass());
+  functions.addPass(createVectorizeLoopsPass({options.explain}));
+
+  // Checked storage ends right at a guard page, with no room for alignment.
+  LowerAllocationsPassOptions allocations;
+  if (options.checkStorage)
+    allocations.alignment = 0;
+  functions.addPass(createLowerAllocationsPass(allocations));
+  functions.addPass(createLowerAccumulatesPass());
+  pm.addPass(createLowerChecksPass({options.reportFailures}));
+  pm.addNestedPass<func::FuncOp>(createConvertToAffinePass());
+  pm.addNestedPass<func::FuncOp>(createCSEPass());
+}
 
 void weft::buildToLoopsPipeline(OpPassManager &pm,
-                                const PipelineOptions &options) {}
+                                const PipelineOptions &options) {
+  addGraphPhase(pm, options);
+  addLoopsPhase(pm, options);
+  addOptimizePhase(pm, options);
+}
 
 void weft::buildToLLVMPipeline(OpPassManager &pm,
                                const PipelineOptions &options) {

@@ -8,6 +8,10 @@
 #ifndef WEFT_TRANSFORMS_OPTIMIZE_PASSES_H
 #define WEFT_TRANSFORMS_OPTIMIZE_PASSES_H
 
+#include "Dialect/Nest/NestOps.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/Pass/Pass.h"
 

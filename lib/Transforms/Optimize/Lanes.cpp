@@ -1,0 +1,204 @@
+//===- Lanes.cpp - Values across the lanes of vector loops ----------------===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Lanes.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+
+using namespace mlir;
+using namespace mlir::weft;
+
+Expr Lanes::enterLoop(int64_t width) {
+  Expr lane = indices.getContext().createSymbol(
+      {}, {indices.getConstant(0), indices.getConstant(width - 1)});
+  loops.push_back({lane, width});
+  count *= width;
+  return lane;
+}
+
+void Lanes::leaveLoop() { count /= loops.pop_back_val().width; }
+
+Expr Lanes::getFormula(Value value) {
+  if (value.getType().isInteger(1))
+    return indices.readCondition(value);
+  if (!value.getType().isIndex())
+    return {};
+  Expr expr = indices.read(value);
+  return expr.getValue() == value ? Expr() : expr;
+}
+
+bool Lanes::varies(Expr expr) const {
+  return llvm::any_of(expr.getSymbols(), [&](Expr symbol) {
+    return !symbol.getValue() || vectors.contains(symbol.getValue());
+  });
+}
+
+bool Lanes::varies(Value value) {
+  Expr formula = getFormula(value);
+  return formula ? varies(formula) : vectors.contains(value);
+}
+
+Value Lanes::spread(ImplicitLocOpBuilder &builder, Value vector) const {
+  int64_t repeats = count / cast<VectorType>(vector.getType()).getNumElements();
+  if (repeats == 1)
+    return vector;
+  auto sources = llvm::map_to_vector(
+      llvm::seq(count), [&](int64_t lane) { return lane / repeats; });
+  return vector::ShuffleOp::create(builder, vector, vector, sources);
+}
+
+/// The value in each lane of an expression that has no symbols but lanes.
+std::optional<SmallVector<int64_t>> Lanes::evaluate(Expr atom) const {
+  if (llvm::any_of(atom.getSymbols(),
+                   [](Expr s) { return bool(s.getValue()); }))
+    return std::nullopt;
+  SmallVector<int64_t> values;
+  for (int64_t lane : llvm::seq(count)) {
+    Expr value = atom;
+    int64_t rest = lane;
+    for (Loop loop : llvm::reverse(loops)) {
+      value =
+          substitute(value, loop.lane, indices.getConstant(rest % loop.width));
+      rest /= loop.width;
+    }
+    if (!value.getConstant())
+      return std::nullopt;
+    values.push_back(*value.getConstant());
+  }
+  return values;
+}
+
+std::optional<LaneOffsets> Lanes::getOffsets(Expr expr) const {
+  LaneOffsets result = {expr, SmallVector<int64_t>(count)};
+  for (auto [atom, coefficient] : expr.getTerms()) {
+    if (!varies(atom))
+      continue;
+    std::optional<SmallVector<int64_t>> values = evaluate(atom);
+    if (!values)
+      return std::nullopt;
+    result.base = result.base - atom * coefficient;
+    for (auto [offset, value] : llvm::zip(result.offsets, *values))
+      if (int64_t term = 0; llvm::MulOverflow(value, coefficient, term) ||
+                            llvm::AddOverflow(offset, term, offset))
+        return std::nullopt;
+  }
+  return result;
+}
+
+Value Lanes::widenOperation(ImplicitLocOpBuilder &builder, Expr expr) {
+  using namespace arith;
+  VectorType type = getType(builder.getIndexType());
+  auto splat = [&](int64_t value) {
+    return getVector(builder, indices.getConstant(value));
+  };
+  if (!varies(expr))
+    return vector::BroadcastOp::create(
+        builder, type, indices.emit(builder, builder.getLoc(), expr));
+  if (std::optional<LaneOffsets> lanes = getOffsets(expr)) {
+    Value offsets = ConstantOp::create(
+        builder, DenseElementsAttr::get(type, ArrayRef(lanes->offsets)));
+    return AddIOp::create(builder, getVector(builder, lanes->base), offsets);
+  }
+  if (expr.is(ExprKind::Symbol))
+    return spread(builder, vectors.at(expr.getValue()));
+  if (expr.is(ExprKind::Sum)) {
+    Expr uniform = expr;
+    SmallVector<Value> terms;
+    for (auto [atom, coefficient] : expr.getTerms()) {
+      if (!varies(atom))
+        continue;
+      uniform = uniform - atom * coefficient;
+      Value term = getVector(builder, atom);
+      terms.push_back(MulIOp::create(builder, term, splat(coefficient)));
+    }
+    Value total = getVector(builder, uniform);
+    for (Value term : terms)
+      total = AddIOp::create(builder, total, term);
+    return total;
+  }
+  if (expr.is(ExprKind::Select)) {
+    Value mask = getMask(builder, expr.getOperands()[0]);
+    Value ifTrue = getVector(builder, expr.getOperands()[1]);
+    return SelectOp::create(builder, mask, ifTrue,
+                            getVector(builder, expr.getOperands()[2]));
+  }
+
+  auto operands = llvm::map_to_vector(expr.getOperands(), [&](Expr operand) {
+    return getVector(builder, operand);
+  });
+  Value result = operands.front();
+  if (expr.is(ExprKind::Min) || expr.is(ExprKind::Max)) {
+    for (Value other : llvm::drop_begin(operands))
+      result = expr.is(ExprKind::Min)
+                   ? Value(MinSIOp::create(builder, result, other))
+                   : MaxSIOp::create(builder, result, other);
+    return result;
+  }
+  if (expr.is(ExprKind::Product))
+    return MulIOp::create(builder, result, operands[1]);
+
+  bool isMod = expr.is(ExprKind::Mod);
+  if (int64_t divisor = expr.getOperands()[1].getConstant().value_or(0);
+      llvm::isPowerOf2_64(divisor))
+    return isMod ? Value(AndIOp::create(builder, result, splat(divisor - 1)))
+                 : ShRSIOp::create(builder, result,
+                                   splat(llvm::Log2_64(divisor)));
+  // In a surplus lane, the divisor could be anything.
+  Value divisor = MaxSIOp::create(builder, operands[1], splat(1));
+  Value quotient = FloorDivSIOp::create(builder, result, divisor);
+  if (!isMod)
+    return quotient;
+  return SubIOp::create(builder, result,
+                        MulIOp::create(builder, quotient, divisor));
+}
+
+Value Lanes::getVector(ImplicitLocOpBuilder &builder, Expr expr) {
+  ++depth;
+  Value vector = widened.lookup(expr);
+  if (!vector)
+    vector = widenOperation(builder, expr);
+  widened[expr] = vector;
+  if (--depth == 0)
+    widened.clear();
+  return vector;
+}
+
+Value Lanes::getMask(ImplicitLocOpBuilder &builder, Expr condition) {
+  VectorType type = getType(builder.getI1Type());
+  Value mask;
+  for (Expr part : distribute(condition, ExprKind::Min)) {
+    std::optional<LaneOffsets> lanes = getOffsets(part);
+    Value flags;
+    if (!varies(part)) {
+      flags = vector::BroadcastOp::create(
+          builder, type,
+          indices.emitCondition(builder, builder.getLoc(), part));
+    } else if (lanes &&
+               llvm::equal(lanes->offsets, llvm::reverse(llvm::seq_inclusive(
+                                               1 - count, int64_t(0))))) {
+      flags = vector::CreateMaskOp::create(
+          builder, type,
+          indices.emit(builder, builder.getLoc(), lanes->base + 1));
+    } else {
+      Value values = getVector(builder, part);
+      flags = arith::CmpIOp::create(builder, arith::CmpIPredicate::sge, values,
+                                    getVector(builder, indices.getConstant(0)));
+    }
+    mask = mask ? arith::AndIOp::create(builder, mask, flags) : flags;
+  }
+  return mask;
+}
+
+Value Lanes::getVector(ImplicitLocOpBuilder &builder, Value value) {
+  if (Expr formula = getFormula(value))
+    return value.getType().isIndex() ? getVector(builder, formula)
+                                     : getMask(builder, formula);
+  if (Value vector = vectors.lookup(value))
+    return spread(builder, vector);
+  return vector::BroadcastOp::create(builder, getType(value.getType()), value);
+}

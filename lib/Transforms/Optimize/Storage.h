@@ -1,0 +1,36 @@
+//===- Storage.h - Sizes of storage ---------------------------------------===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef WEFT_LIB_TRANSFORMS_OPTIMIZE_STORAGE_H
+#define WEFT_LIB_TRANSFORMS_OPTIMIZE_STORAGE_H
+
+#include "mlir/IR/BuiltinTypes.h"
+
+namespace mlir::weft {
+
+/// Storage up to this size goes on the stack unasked.
+constexpr int64_t maxAutomaticStackBytes = 32 << 10;
+
+/// The size of a cache line, which is also that of the widest vector.
+constexpr int64_t cacheLineBytes = 64;
+
+/// An `i1` takes a byte in memory.
+inline int64_t getElementBytes(Type type) {
+  return type.isIndex() ? 8 : llvm::divideCeil(type.getIntOrFloatBitWidth(), 8);
+}
+
+/// In floating point, where no product of extents overflows.
+inline double getBytes(ArrayRef<int64_t> shape, Type elementType) {
+  auto bytes = double(getElementBytes(elementType));
+  for (int64_t extent : shape)
+    bytes *= double(extent);
+  return bytes;
+}
+
+} // namespace mlir::weft
+
+#endif // WEFT_LIB_TRANSFORMS_OPTIMIZE_STORAGE_H
