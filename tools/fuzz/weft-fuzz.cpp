@@ -42,7 +42,7 @@ struct Options {
   unsigned timeout = 60;
   unsigned shrinkSeconds = 60;
   unsigned minAccepted = 0;
-  std::string out = "fuzz-out";
+  std::string out;
   std::string sabotage;
   bool print = false;
   bool help = false;
@@ -236,6 +236,8 @@ static llvm::Error run(ArrayRef<const char *> arguments) {
   }
   if (options.programs == unlimited && options.seconds == unlimited)
     options.seconds = 60;
+  if (options.out.empty())
+    options.out = "fuzz-out";
   return runCampaign(options);
 }
 
