@@ -29,7 +29,7 @@
 
 namespace mlir::weft::nest {
 
-/// The loops around `op` that lie within `scope`, innermost first; all of them
+/// The loops around `op` that lie within `scope`, outermost first; all of them
 /// if `scope` is null.
 SmallVector<ForOp> getEnclosingLoops(Operation *op, Block *scope = nullptr);
 

@@ -51,6 +51,7 @@ SmallVector<ForOp> nest::getEnclosingLoops(Operation *op, Block *scope) {
   while (op->getBlock() != scope && (op = op->getParentOp()))
     if (auto loop = dyn_cast<ForOp>(op))
       loops.push_back(loop);
+  std::reverse(loops.begin(), loops.end());
   return loops;
 }
 

@@ -246,7 +246,7 @@ Box WindowSlider::chooseRegion(nest::RegionOp last, Box &required) {
                    {},
                    getGuards(last, scope),
                    llvm::SmallBitVector(storage.getRank())};
-  for (nest::ForOp loop : llvm::reverse(nest::getEnclosingLoops(last, scope))) {
+  for (nest::ForOp loop : nest::getEnclosingLoops(last, scope)) {
     window.loops.push_back(loop);
     window.variables.push_back(indices.read(loop.getVariable()));
   }

@@ -112,7 +112,7 @@ static void removeRegions(func::FuncOp function) {
 void Flattener::plan(nest::StorageOp storage) {
   Operation *position = storage;
   SmallVector<nest::ForOp> loops = nest::getEnclosingLoops(storage);
-  for (auto [depth, loop] : llvm::enumerate(loops))
+  for (auto [depth, loop] : llvm::enumerate(llvm::reverse(loops)))
     if (depth < storage.getHoist() || loop.getKind() == LoopKind::Vector)
       position = loop;
   allocatedBefore[position].push_back(storage);
@@ -180,7 +180,7 @@ LogicalResult Flattener::allocate(nest::StorageOp storage,
   for (int64_t dim : layout.order)
     extents.push_back(layout.folds[dim] ? indices.getConstant(layout.folds[dim])
                                         : max(box.dims[dim].getExtent(), 0));
-  for (nest::ForOp loop : llvm::reverse(nest::getEnclosingLoops(storage))) {
+  for (nest::ForOp loop : nest::getEnclosingLoops(storage)) {
     if (loop.getKind() != LoopKind::Vector)
       continue;
     Expr variable = indices.read(loop.getVariable());

@@ -104,7 +104,7 @@ FailureOr<bool> AllocationLowering::chooseStack(nest::AllocOp alloc) {
 /// Outside of serial loops, where LLVM can turn the storage into registers.
 Value AllocationLowering::allocateOnStack(nest::AllocOp alloc) {
   Block *scope = &function.front();
-  for (nest::ForOp loop : llvm::reverse(nest::getEnclosingLoops(alloc)))
+  for (nest::ForOp loop : nest::getEnclosingLoops(alloc))
     if (loop.getKind() == nest::LoopKind::Parallel)
       scope = loop.getBody();
   auto builder = OpBuilder::atBlockBegin(scope);
