@@ -32,3 +32,4 @@ config.environment["UBSAN_OPTIONS"] = "print_stacktrace=1:abort_on_error=1"
 
 config.substitutions.append(("%python", config.python))
 config.substitutions.append(("%root", config.weft_source_dir))
+config.substitutions.append(("%bin", os.path.join(config.weft_binary_dir, "bin")))
