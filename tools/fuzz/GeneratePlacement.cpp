@@ -43,6 +43,15 @@ bool ScheduleGenerator::dependsOn(const Unit &consumer, const Unit &producer) {
          });
 }
 
+bool ScheduleGenerator::readsOnlyPads(const Unit &unit) {
+  return unit.isPad || llvm::all_of(unit.nests, [&](const Nest &nest) {
+           return llvm::all_of(nest.reads, [&](const std::string &name) {
+             const Unit *producer = find(name);
+             return producer && readsOnlyPads(*producer);
+           });
+         });
+}
+
 void ScheduleGenerator::collectUses(const Unit &unit,
                                     std::vector<const Path *> &uses) {
   for (const Unit &consumer : units) {
@@ -98,7 +107,10 @@ Unit *ScheduleGenerator::pickPartner(const Unit &unit, const Path &enclosing) {
     const Path &path = other.computePath;
     if (other.isPlaced && path.size() <= enclosing.size() &&
         std::equal(path.begin(), path.end(), enclosing.begin()) &&
-        daring.allows(!dependsOn(other, unit) && !dependsOn(unit, other)))
+        daring.allows(llvm::none_of(units, [&](const Unit &member) {
+          return member.group == other.group &&
+                 (dependsOn(member, unit) || dependsOn(unit, member));
+        })))
       partners.push_back(&other);
   }
   return partners.empty() ? nullptr : random.pick(partners);
@@ -139,19 +151,22 @@ void ScheduleGenerator::addStorageDirectives(Unit &unit) {
   if (random.percent(4))
     random.pick(llvm::to_vector(llvm::make_pointer_range(unit.nests)))
         ->add("stream");
-  if (!unit.dims.empty() && random.percent(3))
+  // A generous bound runs off any tensor that is not padded.
+  if (!unit.dims.empty() && random.percent(readsOnlyPads(unit) ? 5 : 1)) {
+    const std::string &dim = random.pick(unit.dims);
     block.add("bound",
-              formatv("{0} = {1} to {2}", random.pick(unit.dims),
-                      unit.isRealized ? 0 : random.oneOf({0, -3, -8}), 41));
+              formatv("{0} = {1} to 45", dim,
+                      unit.isRealized ? 0 : random.oneOf({0, -5, -9, -9})));
+  }
   if (unit.dims.empty() || !daring.allows(!unit.isRealized))
     return;
 
   bool slides = unit.storeDepth < unit.computePath.size();
-  if (random.percent(slides ? 18 : 1)) {
+  if (random.percent(slides ? 14 : 1)) {
     const std::string &dim = random.pick(unit.dims);
-    block.add(
-        "fold_storage",
-        formatv("{0} by {1}", dim, random.oneOf({2, 3, 4, 5, 8, 8, 16, 64})));
+    block.add("fold_storage",
+              formatv("{0} by {1}", dim,
+                      random.oneOf({2, 3, 4, 5, 8, 8, 12, 16, 64})));
   }
   if (unit.dims.size() > 1 && random.percent(10)) {
     std::vector<std::string> order = unit.dims;
@@ -183,7 +198,7 @@ void ScheduleGenerator::shapeLoops(const Unit &unit, Nest &nest,
       nest.add(directive.keyword, directive.arguments);
     nest.loops = partner->loops;
     nest.numNames = partner->numNames;
-  } else {
+  } else if (random.percent(shapingChance)) {
     nest.generate(getLoops(unit.computePath));
   }
   nest.loopDirectives = ArrayRef(nest.directives).drop_front(numEarlier).vec();

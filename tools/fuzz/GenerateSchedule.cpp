@@ -16,7 +16,8 @@ namespace mlir::weft::fuzz {
 
 ScheduleGenerator::ScheduleGenerator(Random &random, Graph program)
     : random(random), graph(std::move(program)),
-      daring{&random, random.percent(10) ? 12U : 0U} {
+      daring{&random, random.percent(10) ? 12U : 0U},
+      shapingChance(random.oneOf({25, 40, 55, 90})) {
   for (Node &node : graph.nodes) {
     if (node.kind == Node::Kind::Realize)
       find(node.source)->isRealized = true;
@@ -24,7 +25,8 @@ ScheduleGenerator::ScheduleGenerator(Random &random, Graph program)
       continue;
     Unit &unit =
         insertUnit(units.end(), node.name, getDimensionNames(node.getRank()));
-    if (node.kind == Node::Kind::Pad)
+    unit.isPad = node.kind == Node::Kind::Pad;
+    if (unit.isPad)
       unit.nests.back().reads = {node.source};
     for (Definition &definition : node.definitions) {
       if (definition.name != node.name)
@@ -48,6 +50,7 @@ Unit &ScheduleGenerator::insertUnit(UnitIterator before,
                                     std::vector<std::string> dims) {
   Unit &unit = *units.emplace(before);
   unit.name = name;
+  unit.group = &unit;
   unit.dims = std::move(dims);
   Definition definition;
   definition.name = name;
@@ -178,10 +181,7 @@ void ScheduleGenerator::schedule(UnitIterator unit) {
     return;
   }
   bool mayInline = !unit->isRealized && unit->nests.size() == 1;
-  bool isPad = llvm::any_of(graph.nodes, [&](const Node &node) {
-    return node.name == unit->name && node.kind == Node::Kind::Pad;
-  });
-  if (daring.allows(mayInline) && random.percent(isPad ? 70 : 22)) {
+  if (daring.allows(mayInline) && random.percent(unit->isPad ? 70 : 22)) {
     if (!mayInline || random.percent(20))
       unit->nests.front().add("compute_inline");
     return;
@@ -191,6 +191,13 @@ void ScheduleGenerator::schedule(UnitIterator unit) {
   Unit *partner = random.percent(45) ? pickPartner(*unit, enclosing) : nullptr;
   place(*unit, enclosing, partner);
   addStorageDirectives(*unit);
+
+  SmallVector<Nest *> partnerNests;
+  if (partner) {
+    unit->group = partner->group;
+    llvm::append_range(partnerNests, llvm::make_pointer_range(partner->nests));
+    random.shuffle(partnerNests);
+  }
 
   for (Nest &nest : unit->nests) {
     bool reduces = !nest.loops.empty() && nest.loops.back().isReduction;
@@ -202,13 +209,15 @@ void ScheduleGenerator::schedule(UnitIterator unit) {
     else if (!nest.reads.empty() && random.percent(9))
       addCopy(unit, nest);
 
+    // Two definitions of one stage cannot be in the same group.
     Nest *other = nullptr;
-    if (partner && random.percent(unit->nests.size() == 1 ? 100 : 55))
-      other = random.pick(
-          llvm::to_vector(llvm::make_pointer_range(partner->nests)));
+    if (!partnerNests.empty() &&
+        (&nest == &unit->nests.back() || random.percent(50))) {
+      other = partnerNests.pop_back_val();
+      if (random.percent(60))
+        partnerNests.clear();
+    }
     shapeLoops(*unit, nest, other);
-    if (other && random.percent(70))
-      partner = nullptr;
   }
 }
 

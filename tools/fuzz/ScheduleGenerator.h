@@ -55,11 +55,14 @@ struct Unit {
   std::string name;
   std::vector<std::string> dims;
   std::list<Nest> nests;
+  bool isPad = false;
   bool isRealized = false;
   /// Made by `rfactor`.
   bool isPartial = false;
   /// False if it is inlined.
   bool isPlaced = false;
+  /// The same for all units that may share loops.
+  const Unit *group = nullptr;
   Path computePath;
   size_t storeDepth = 0;
 
@@ -79,6 +82,7 @@ public:
 private:
   Unit *find(const std::string &name);
   bool dependsOn(const Unit &consumer, const Unit &producer);
+  bool readsOnlyPads(const Unit &unit);
   void collectUses(const Unit &unit, std::vector<const Path *> &uses);
   Path getEnclosingPath(const Unit &unit);
   std::string refer(const Path &path, size_t depth);
@@ -100,6 +104,9 @@ private:
   Random &random;
   Graph graph;
   Daring daring;
+  /// How likely a definition is to get loop directives. Plain loops compile
+  /// sooner, and more windows can slide along them.
+  unsigned shapingChance;
   /// Producers first.
   std::list<Unit> units;
 };
