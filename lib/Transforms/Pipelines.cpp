@@ -48,6 +48,7 @@ static void addLoopsPhase(OpPassManager &pm, const PipelineOptions &options) {
 
   OpPassManager &functions = pm.nest<func::FuncOp>();
   functions.addPass(createInferBoundsPass());
+  functions.addPass(createRewindLoopsPass());
   functions.addPass(createSlideWindowsPass({options.explain}));
   if (options.explain)
     functions.addPass(createExplainLoopsPass());

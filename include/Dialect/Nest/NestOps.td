@@ -119,6 +119,7 @@ def Nest_ForOp : Nest_BlockOp<"for", [
   let description = [{
     `owner` is the stage or update whose schedule named the loop. With
     `round_up`, a vector loop may run its surplus lanes where they do no harm.
+    In the first `warm_up` iterations, only sliding producers run.
 
     ```mlir
     nest.for parallel %yo = %c0 to %strips {
@@ -128,7 +129,8 @@ def Nest_ForOp : Nest_BlockOp<"for", [
   let arguments = (ins Nest_LoopKind:$kind, Index:$lower, Index:$upper,
                        DefaultValuedStrAttr<StrAttr, "">:$owner,
                        DefaultValuedStrAttr<StrAttr, "">:$loop_name,
-                       UnitAttr:$round_up);
+                       UnitAttr:$round_up,
+                       DefaultValuedAttr<I64Attr, "0">:$warm_up);
   let builders = [
     OpBuilder<(ins "LoopKind":$kind, "Value":$lower, "Value":$upper,
                    CArg<"StringRef", "{}">:$owner,

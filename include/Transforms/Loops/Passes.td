@@ -79,6 +79,17 @@ def InferBoundsPass : NestPass<"weft-infer-bounds", "::mlir::func::FuncOp"> {
   }];
 }
 
+def RewindLoopsPass : NestPass<"weft-rewind-loops", "::mlir::func::FuncOp"> {
+  let summary = "Start loops early, so that windows fill one step at a time";
+  let description = [{
+    Applies to a serial loop if every window that slides along it moves steadily
+    and slides along no other. The loop's own work waits for its old start.
+    `weft-slide-windows` must follow, and has the producers use the early
+    iterations. Each stage of a chain then keeps only what its consumers read in
+    one iteration.
+  }];
+}
+
 def SlideWindowsPass : NestPass<"weft-slide-windows", "::mlir::func::FuncOp"> {
   let summary = "Reuse values between iterations, and fold their storage";
   let description = [{

@@ -131,6 +131,8 @@ void ForOp::print(OpAsmPrinter &printer) {
     elided.push_back(getOwnerAttrName());
   if (getLoopName().empty())
     elided.push_back(getLoopNameAttrName());
+  if (!getWarmUp())
+    elided.push_back(getWarmUpAttrName());
   printer.printOptionalAttrDict((*this)->getAttrs(), elided);
 }
 

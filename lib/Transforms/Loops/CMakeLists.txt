@@ -9,7 +9,9 @@ weft_add_component(WeftLoopsTransforms
   LoopRanges.cpp
   MaterializeLoops.cpp
   RegionInference.cpp
+  RewindLoops.cpp
   SlideWindows.cpp
   SplitPhases.cpp
+  SteadyWindow.cpp
   TensorBinder.cpp
   LINK WeftGraphTransforms WeftTransformUtils)

@@ -77,7 +77,9 @@ void Explainer::explain(nest::StorageOp storage) {
   int64_t bytes = 0;
   for (Type type : storage.getType().getValueTypes())
     bytes += llvm::divideCeil(type.getIntOrFloatBitWidth(), 8);
-  Expr size = indices.getConstant(bytes);
+  // In floating point, where the product cannot overflow.
+  auto size = double(bytes);
+  bool isExact = true;
   Box box = indices.readBox(storage.getLower(), storage.getUpper());
   os << " [";
   llvm::interleaveComma(llvm::seq(storage.getRank()), os, [&](unsigned place) {
@@ -86,12 +88,12 @@ void Explainer::explain(nest::StorageOp storage) {
     Expr extent = fold ? indices.getConstant(fold) : box.dims[dim].getExtent();
     os << storage.getDimensionName(dim) << ": " << describe(extent)
        << (fold ? " folded" : "");
-    size = size * extent;
+    size *= double(getConstantUpperBound(extent).value_or(plusInfinity));
+    isExact &= extent.is(ExprKind::Constant);
   });
   os << "], ";
-  if (std::string total = describe(size);
-      StringRef(total).starts_with("up to") || size.getConstant())
-    os << total << " bytes";
+  if (size < double(maxTensorExtent))
+    os << (isExact ? "" : "up to ") << int64_t(size) << " bytes";
   else
     os << bytes << " bytes a point";
   if (storage.getHoist())
@@ -118,7 +120,9 @@ void Explainer::explain(Block &block, unsigned depth) {
       startLine(depth) << (isSerial ? "for" : stringifyLoopKind(loop.getKind()))
                        << ' ' << loop.getLoopName() << ": "
                        << describe(indices.read(loop.getUpper()) -
-                                   indices.read(loop.getLower()));
+                                   indices.read(loop.getLower()) - int64_t(loop.getWarmUp()));
+      if (loop.getWarmUp())
+        os << ", after " << loop.getWarmUp() << " more to fill the sliding windows";
       explain(*loop.getBody(), depth + 1);
     } else if (auto branch = dyn_cast<scf::IfOp>(op)) {
       // Only a specialization has two sides and no result.

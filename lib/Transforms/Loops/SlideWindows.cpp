@@ -20,6 +20,7 @@
 #include "Transforms/Loops/Passes.h"
 
 #include "RegionInference.h"
+#include "SteadyWindow.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 
 namespace mlir::weft {
@@ -71,7 +72,9 @@ private:
   Box chooseRegion(nest::RegionOp last, Box &required) override;
   LogicalResult verifyRegion(nest::RegionOp first, const Box &live) override;
 
+  Box getUnslid(nest::RegionOp region);
   void widenToUnslid(nest::RegionOp region, Box &required);
+  std::optional<Box> followLeadingEdge(nest::RegionOp region, Window &window);
   std::optional<Reuse> findReuse(const Window &window, unsigned position);
   void foldStorage(const Window &window, ArrayRef<Reuse> reuses);
   int64_t getVectorLanes(nest::StorageOp storage, unsigned dim);
@@ -87,16 +90,79 @@ private:
 };
 } // namespace
 
+/// The region as bounds inference left it.
+Box WindowSlider::getUnslid(nest::RegionOp region) {
+  Box unslid = indices.readBox(region.getLower(), region.getUpper(),
+                               region.getCondition());
+  for (Expr guard : getGuards(region, nullptr))
+    if (guard)
+      unslid.condition = assuming(guard, unslid.condition);
+  return unslid;
+}
+
+/// Whether `condition` holds wherever `fact` does, also through the selections
+/// that a hull of boxes makes on it.
+static bool implies(Expr fact, Expr condition) {
+  condition = rewrite(condition, [&](Expr, Expr part) {
+    bool isDecided = part.is(ExprKind::Select) &&
+                     holds(assuming(fact, part.getOperands()[0]));
+    return isDecided ? part.getOperands()[1] : part;
+  });
+  return holds(negate(fact)) || holds(assuming(fact, condition));
+}
+
+/// In a loop that starts early, the stage computes just what its window's
+/// leading edge has swept. Turns the required `window.box` into what must stay
+/// live.
+std::optional<Box> WindowSlider::followLeadingEdge(nest::RegionOp region,
+                                                   Window &window) {
+  auto count = int64_t(window.loops.front().getWarmUp());
+  Expr variable = window.variables.front();
+  Box swept = getUnslid(region), limit = getLimit(region);
+  std::optional<SteadyWindow> steady =
+      SteadyWindow::match(window.storage, swept, variable);
+  Expr first = variable.getBounds().min + count;
+  if (window.loops.size() != 1 || !count || !steady ||
+      !steady->isWarmAfter(count, first))
+    return std::nullopt;
+
+  // All that has been computed once this iteration is done.
+  unsigned dim = steady->getDimension();
+  Interval done = {steady->getRange(first).min, steady->getRange(variable).max};
+  swept.dims[dim] = steady->mirror(done);
+  swept = intersect(swept, limit);
+  done = steady->mirror(swept.dims[dim]);
+
+  // It must cover what the consumers now read, before and after the old start.
+  ExprContext &context = indices.getContext();
+  Expr distance = context.createSymbol({}, {context.getConstant(0), Expr()});
+  Expr later = context.createSymbol({}, {first, variable.getBounds().max});
+  for (Expr iteration : {first - 1 - distance, later}) {
+    Box needs = substitute(window.box, variable, iteration);
+    Box has = substitute(swept, variable, iteration);
+    if (!implies(needs.condition, has.condition))
+      return std::nullopt;
+    for (auto [outer, inner] : llvm::zip(has.dims, needs.dims))
+      if (!implies(needs.condition, inner.min - outer.min) ||
+          !implies(needs.condition, outer.max - inner.max))
+        return std::nullopt;
+  }
+
+  Expr edge = steady->getRange(variable - 1).max + 1;
+  Expr oldest = min(steady->mirror(window.box.dims[dim]).min, edge);
+  window.box = swept;
+  window.box.dims[dim] = steady->mirror({max(oldest, done.min), done.max});
+  Interval fresh = {max(edge, done.min), done.max};
+  swept.dims[dim] = steady->mirror(fresh);
+  swept.condition = both(swept.condition, fresh.max - fresh.min);
+  return swept;
+}
+
 /// What sliding consumers require varies from the first iteration to the rest,
 /// and each link of a chain would look one iteration further back. The window
 /// from before sliding is simpler, and serves if it is large enough.
 void WindowSlider::widenToUnslid(nest::RegionOp region, Box &required) {
-  Box unslid = intersect(indices.readBox(region.getLower(), region.getUpper(),
-                                         region.getCondition()),
-                         getLimit(region));
-  for (Expr guard : getGuards(region, nullptr))
-    if (guard)
-      unslid.condition = assuming(guard, unslid.condition);
+  Box unslid = intersect(getUnslid(region), getLimit(region));
   if (holds(assuming(required.condition, unslid.condition)))
     required.condition = unslid.condition;
   for (auto [range, wider] : llvm::zip(required.dims, unslid.dims))
@@ -237,47 +303,54 @@ void WindowSlider::foldStorage(const Window &window, ArrayRef<Reuse> reuses) {
     storage.setFolds(ArrayRef(folds));
 }
 
+/// Going back an iteration takes a substitution, which cannot reach into a
+/// value that the algebra does not see through.
+static bool isTransparent(const Window &window, const Box &unslid) {
+  SmallVector<Expr> parts = window.guards;
+  parts.append({window.box.condition, unslid.condition});
+  for (Interval range :
+       llvm::concat<const Interval>(window.box.dims, unslid.dims))
+    parts.append({range.min, range.max});
+  for (Expr variable : window.variables)
+    parts.append({variable.getBounds().min, variable.getBounds().max});
+  Block *scope = window.storage->getBlock();
+  auto isOpaque = [&](Expr symbol) {
+    Operation *op = symbol.getValue().getDefiningOp();
+    return op && op->getBlock() != scope && scope->findAncestorOpInBlock(*op);
+  };
+  return llvm::all_of(parts, [&](Expr part) {
+    return part && llvm::none_of(part.getSymbols(), isOpaque);
+  });
+}
+
 Box WindowSlider::chooseRegion(nest::RegionOp last, Box &required) {
   auto storage = last.getBuffer().getDefiningOp<nest::StorageOp>();
   Block *scope = storage->getBlock();
   Window window = {storage,
-                   {},
+                   required,
                    {},
                    {},
                    getGuards(last, scope),
-                   llvm::SmallBitVector(storage.getRank())};
+                   getImpureDimensions(storage)};
   for (nest::ForOp loop : nest::getEnclosingLoops(last, scope)) {
     window.loops.push_back(loop);
     window.variables.push_back(indices.read(loop.getVariable()));
   }
   if (window.loops.empty())
     return required;
-  widenToUnslid(last, required);
-  window.box = required;
-  for (Operation *user : storage->getUsers())
-    if (auto region = dyn_cast<nest::RegionOp>(user))
-      for (int32_t dim : region.getImpure())
-        window.isImpure.set(dim);
 
-  // Going back an iteration takes a substitution, which cannot reach into a
-  // value that the algebra does not see through.
-  SmallVector<Expr> parts = window.guards;
-  parts.push_back(required.condition);
-  for (Interval range : required.dims)
-    parts.append({range.min, range.max});
-  for (Expr variable : window.variables)
-    parts.append({variable.getBounds().min, variable.getBounds().max});
-  auto isOpaque = [&](Expr symbol) {
-    Operation *op = symbol.getValue().getDefiningOp();
-    return op && op->getBlock() != scope && scope->findAncestorOpInBlock(*op);
-  };
-  if (llvm::any_of(parts, [&](Expr part) {
-        return !part || llvm::any_of(part.getSymbols(), isOpaque);
-      })) {
+  if (!isTransparent(window, getUnslid(last))) {
     remark(storage,
            "does not slide: its window is no known function of the loops");
     return required;
   }
+  if (std::optional<Box> fresh = followLeadingEdge(last, window)) {
+    required = window.box;
+    foldStorage(window, {});
+    return *fresh;
+  }
+  widenToUnslid(last, required);
+  window.box = required;
 
   SmallVector<Reuse> reuses;
   for (unsigned position : llvm::seq(window.loops.size())) {

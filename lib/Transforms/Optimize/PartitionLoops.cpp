@@ -116,8 +116,11 @@ void Partitioner::wish(nest::ForOp loop, Operation *source, Expr condition,
                   return std::nullopt;
                 nest::ForOp inner = getLoopOf(symbol);
                 isElsewhere |= !inner || !isWide(inner);
-                return symbol.getBounds();
-              }).min;
+                // In the steady state, a wide loop is full.
+Interval range = symbol.getBounds();
+if (auto full = isElsewhere ? std::nullopt : getConstantUpperBound(range.getExtent()))
+  range.max = range.min + (*full - 1);
+return range; }).min;
   if (isElsewhere || !condition || holds(condition))
     return;
   if (!condition.dependsOn(variable) &&

@@ -78,6 +78,7 @@ private:
   Lanes lanes;
   ImplicitLocOpBuilder builder;
   bool explain;
+  nest::ForOp outermost;
   /// The ops that vector ops replace; the analysis still reads them.
   SmallVector<Operation *> replaced;
   DenseSet<Location> explained;
@@ -315,11 +316,10 @@ void Vectorizer::widenAccess(Operation *op, Value memref, ValueRange subscripts,
   else
     lanes.setVector(op->getResult(0), access.load(builder));
 
-  // The copy in the steady state comes first or second; the ends matter little.
+  // Accesses in a masked tail matter little.
   if (explain && !access.getObstacle().empty() && !mask.flags &&
       explained.insert(op->getLoc()).second)
-    emitRemark(op->getLoc(), "this becomes a ")
-        << (store ? "scatter" : "gather") << ": " << access.getObstacle();
+    emitRemark(op->getLoc(), "vectorizing '") << outermost.getLoopName().split('.').first << "' of '" << outermost.getOwner() << "' makes this a " << (store ? "scatter" : "gather") << ": " << access.getObstacle();
 }
 
 /// How to reduce a vector of `type` the way that `kind` would lane by lane.
@@ -372,11 +372,11 @@ void Vectorizer::widenCheck(nest::CheckOp check, Mask mask) {
   Value fails = restrict(mask, arith::XOrIOp::create(builder, passes, all));
   Value never = arith::ConstantOp::create(builder, builder.getBoolAttr(false));
   check.getConditionMutable().assign(never);
+  keepScalar(check);
   builder.setInsertionPoint(
       scf::IfOp::create(builder, isAnySet(fails)).thenYield());
   if (anyVaries(check.getNumbers()))
     return runByLane(check, fails);
-  keepScalar(check);
   builder.clone(*check);
 }
 
@@ -446,16 +446,18 @@ LogicalResult Vectorizer::widenBlock(Block &block, Mask mask) {
 }
 
 LogicalResult Vectorizer::run(func::FuncOp function) {
-  SmallVector<nest::ForOp> outermost;
+  SmallVector<nest::ForOp> loops;
   function.walk<WalkOrder::PreOrder>([&](nest::ForOp loop) {
     if (loop.getKind() != LoopKind::Vector)
       return WalkResult::advance();
-    outermost.push_back(loop);
+    loops.push_back(loop);
     return WalkResult::skip();
   });
-  for (nest::ForOp loop : outermost)
+  for (nest::ForOp loop : loops) {
+    outermost = loop;
     if (failed(widen(loop, {})))
       return failure();
+  }
   for (Operation *op : replaced)
     indices.discard(op);
   return indices.finish(function);
