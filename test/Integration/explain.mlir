@@ -1,6 +1,6 @@
 // RUN: weft-run %s --explain 2>&1 | FileCheck %s
 
-// CHECK-DAG: remark: the loops, with their extents:
+// CHECK: remark: the loops, with their extents:
 // CHECK: store g in its tensor
 // CHECK-NEXT: compute g
 // CHECK-NEXT: parallel yo:
@@ -8,7 +8,7 @@
 // CHECK-NEXT: for yi: 8
 // CHECK-NEXT: compute f
 // CHECK: vector x.lanes: 4
-// CHECK: remark: this becomes a gather: its lanes lie in different rows
+// CHECK: remark: vectorizing 'x' of 'f' makes this a gather: its lanes lie in different rows
 
 graph.def @transposed {
   graph.placeholder @input : tensor<64x34xi32>

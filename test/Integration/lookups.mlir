@@ -42,6 +42,14 @@ graph.def @lookups {
   graph.realize @looked_up = @direct[dim(@keys, 0)] : tensor<?xi32>
   graph.realize @squares = @clamped[dim(@keys, 0)] : tensor<?xi32>
   graph.realize @total = @sum[] : tensor<i32>
+  graph.placeholder @pair : tensor<2xi32>
+  graph.stage @short(%x) -> i32 {
+    %0 = graph.at @pair[%x] : i32
+    %1 = arith.index_cast %0 : i32 to index
+    %2 = graph.at @table[%1] : i32
+    graph.yield %2 : i32
+  }
+  graph.realize @two = @short[2] : tensor<2xi32>
 }
 
 // DEFINE: %{run} = weft-run %s --threads 3 --check-memory \
@@ -50,11 +58,14 @@ graph.def @lookups {
 // DEFINE:   --then --feed 'keys=[]' --feed 'table=[]' --fetch looked_up \
 // DEFINE:   --then --feed 'keys=[-9, 2, 3, 99, 4]' --fetch squares \
 // DEFINE:   --then --feed 'keys=[2, 99, 0, 3, 1]' --feed 'table=[10, 20, 30]' \
-// DEFINE:   --fetch total
+// DEFINE:   --fetch total \
+// DEFINE:   --then --feed 'pair=[2, 0]' --feed 'table=[10, 20, 30]' \
+// DEFINE:   --fetch two
 // CHECK: looked_up : tensor<5xi32> = [30, 10, 20, 20, 30]
 // CHECK: looked_up : tensor<0xi32> = []
 // CHECK: squares : tensor<5xi32> = [1, 4, 9, 16, 16]
 // CHECK: total : tensor<i32> = 60
+// CHECK: two : tensor<2xi32> = [30, 10]
 
 // RUN: %{run} --schedule none | FileCheck %s
 
@@ -78,6 +89,9 @@ schedule.def @vectors for @lookups {
     schedule.atomic
     schedule.vectorize k by 4
   }
+  schedule.stage @short {
+    schedule.vectorize x
+  }
 }
 
 // DEFINE: %{fail} = not weft-run %s --check-memory \
@@ -89,4 +103,6 @@ schedule.def @vectors for @lookups {
 // RUN:   -DKEY=-1
 // RUN: %{fail} --schedule vectors --feed 'keys=[99, -5]' --fetch total 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=OUTSIDE -DKEY=-5
+// RUN: %{fail} --schedule vectors --feed 'pair=[1, 7]' --fetch two 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=OUTSIDE -DKEY=7
 // OUTSIDE: error: 'table' is read out of bounds: at {{\[}}[[KEY]]], but it has [0 to 3]

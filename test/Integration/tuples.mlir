@@ -57,6 +57,14 @@ schedule.def @lanes for @argmax {
   }
 }
 
+// RUN: not %{run} --schedule racing 2>&1 | FileCheck %s --check-prefix=RACE
+// RACE: error: {{.*}} so a parallel loop would race; use 'rfactor'{{$}}
+schedule.def @racing for @argmax {
+  schedule.stage @search {
+    schedule.parallel k
+  }
+}
+
 // Interleaved partial results would lose the order of equal maxima.
 // RUN: not %{run} --schedule interleaved 2>&1 | FileCheck %s \
 // RUN:   --check-prefix=REFUSED

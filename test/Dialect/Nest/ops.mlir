@@ -32,9 +32,9 @@ func.func @loops(%arg0: index, %arg1: index) {
       }
     }
     // CHECK: nest.for vector
-    // CHECK-NEXT: } {round_up}
+    // CHECK-NEXT: } {round_up, warm_up = 2 : i64}
     nest.for vector %j = %arg0 to %arg1 {
-    } {round_up}
+    } {round_up, warm_up = 2}
     // CHECK-NEXT: } {loop_name = "yo", owner = "cols"}
   } {loop_name = "yo", owner = "cols"}
   return

@@ -1,0 +1,84 @@
+// RUN: weft-opt %s --weft-flatten-storage --mlir-print-local-scope \
+// RUN:   | FileCheck %s \
+// RUN:   --implicit-check-not='nest.{{storage|load|store|region|produce|assume}}'
+
+// Positions count from the lower end, and each value has its own memref.
+// CHECK-LABEL: func.func @tuple(
+// CHECK-SAME: %[[X:.*]]: index)
+// CHECK: %[[FLOATS:.*]] = nest.alloc "p"() : memref<5xf32>
+// CHECK: %[[BYTES:.*]] = nest.alloc "p"() : memref<5xi8>
+// CHECK: %[[I:.*]] = affine.apply affine_map<(d0) -> (d0 - 2)>(%[[X]])
+// CHECK: memref.load %[[FLOATS]][%[[I]]]
+// CHECK: memref.load %[[BYTES]][%[[I]]]
+func.func @tuple(%x: index) -> (f32, i8) {
+  %c0 = arith.constant 0 : index
+  %c2 = arith.constant 2 : index
+  %c7 = arith.constant 7 : index
+  %p = nest.storage "p" [%c2 to %c7] if %c0 {dimensions = ["x"]} : <1, f32, i8>
+  %a, %b = nest.load %p[%x] : <1, f32, i8>
+  return %a, %b : f32, i8
+}
+
+// CHECK-LABEL: func.func @layout(
+// CHECK-SAME: %[[Y:[^:]*]]: index, %[[X:[^:]*]]: index
+// CHECK: %[[P:.*]] = nest.alloc "p"() : memref<4x8xf32>
+// CHECK: %[[FOLDED:.*]] = affine.apply affine_map<(d0) -> (d0 mod 4)>(%[[X]])
+// CHECK: memref.store %{{.*}}, %[[P]][%[[FOLDED]], %[[Y]]] {nontemporal = true}
+func.func @layout(%y: index, %x: index, %v: f32) {
+  %c0 = arith.constant 0 : index
+  %c7 = arith.constant 7 : index
+  %p = nest.storage "p" [%c0 to %c7, %c0 to %c7] if %c0 {
+    dimensions = ["y", "x"], order = array<i64: 1, 0>,
+    alignments = array<i64: 4, 1>, folds = array<i64: 0, 4>
+  } : <2, f32>
+  nest.store "p" %v into %p[%y, %x] {stream} : <2, f32>
+  return
+}
+
+// Hoisted storage has room for the largest iteration.
+// CHECK-LABEL: func.func @hoisted
+// CHECK: nest.alloc "p"() : memref<6xf32>
+// CHECK: nest.for serial
+func.func @hoisted(%v: f32) {
+  %c0 = arith.constant 0 : index
+  %c2 = arith.constant 2 : index
+  %c7 = arith.constant 7 : index
+  nest.for serial %x = %c2 to %c7 {
+    %p = nest.storage "p" [%c0 to %x] if %c0
+        {dimensions = ["x"], hoist = 1 : i32} : <1, f32>
+    nest.store "p" %v into %p[%c0] : <1, f32>
+  }
+  return
+}
+
+// CHECK-LABEL: func.func @per_lane
+// CHECK: %[[P:.*]] = nest.alloc "p"() : memref<2x7xf32>
+// CHECK: nest.for vector %[[LANE:.*]] =
+// CHECK: memref.store %{{.*}}, %[[P]][%{{.*}}, %[[LANE]]]
+func.func @per_lane(%v: f32) {
+  %c0 = arith.constant 0 : index
+  %c2 = arith.constant 2 : index
+  %c7 = arith.constant 7 : index
+  nest.for vector %lane = %c0 to %c7 {
+    %p = nest.storage "p" [%c0 to %c2] if %c0 {dimensions = ["x"]} : <1, f32>
+    nest.store "p" %v into %p[%c0] : <1, f32>
+  }
+  return
+}
+
+// CHECK-LABEL: func.func @in_tensor(
+// CHECK-SAME: %[[OUT:[^:]*]]: memref<?xf32>, %[[X:[^:]*]]: index
+// CHECK-NOT: nest.alloc
+// CHECK: memref.store %{{.*}}, %[[OUT]][%[[X]]]
+func.func @in_tensor(%out: memref<?xf32>, %x: index, %n: index, %v: f32) {
+  %c0 = arith.constant 0 : index
+  %p = nest.storage "p" [%c0 to %n] if %c0 in %out : memref<?xf32>
+      {dimensions = ["x"]} : <1, f32>
+  %needed, %bounds:2 = nest.region "p" of %p [%x to %n] if %c0
+      within [%c0 to %n] if %c0 : <1, f32>
+  nest.produce {
+    %i = nest.assume %bounds#0 in %c0 to %n
+    nest.store "p" %v into %p[%i] : <1, f32>
+  }
+  return
+}

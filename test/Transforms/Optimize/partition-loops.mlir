@@ -1,0 +1,62 @@
+// RUN: weft-opt %s --weft-partition-loops --weft-simplify-indices | FileCheck \
+// RUN:   %s
+
+// The steady state has full vectors, and neither end of the clamp.
+// CHECK-LABEL: func.func @clamped
+// CHECK: nest.for vector %{{.*}} = %c0{{.*}} to %c8{{(_[0-9]+)?}} {
+// CHECK-NOT: affine.{{min|max}}
+// CHECK: memref.store
+// CHECK: nest.for vector
+func.func @clamped(%t: memref<?xf32>, %out: memref<?xf32>, %n: index) {
+  %c0 = arith.constant 0 : index
+  %tiles = affine.apply affine_map<(n) -> (n ceildiv 8)>(%n)
+  nest.for serial %i = %c0 to %tiles {
+    %lanes = affine.min affine_map<(i, n) -> (8, n - i * 8)>(%i, %n)
+    nest.for vector %j = %c0 to %lanes {
+      %x = affine.apply affine_map<(i, j) -> (i * 8 + j)>(%i, %j)
+      %before = affine.max affine_map<(x) -> (x - 1, 0)>(%x)
+      %after = affine.min affine_map<(x, n) -> (x + 1, n - 1)>(%x, %n)
+      %left = memref.load %t[%before] : memref<?xf32>
+      %right = memref.load %t[%after] : memref<?xf32>
+      %sum = arith.addf %left, %right : f32
+      memref.store %sum, %out[%x] : memref<?xf32>
+    }
+  }
+  return
+}
+
+// CHECK-LABEL: func.func @parallel
+// CHECK: nest.for parallel
+// CHECK: scf.if
+// CHECK: nest.for vector %{{.*}} = %c0{{.*}} to %c8{{(_[0-9]+)?}} {
+// CHECK: } else {
+// CHECK: nest.for vector
+// CHECK-NOT: nest.for
+func.func @parallel(%out: memref<?xf32>, %n: index, %v: f32) {
+  %c0 = arith.constant 0 : index
+  %tiles = affine.apply affine_map<(n) -> (n ceildiv 8)>(%n)
+  nest.for parallel %i = %c0 to %tiles {
+    %lanes = affine.min affine_map<(i, n) -> (8, n - i * 8)>(%i, %n)
+    nest.for vector %j = %c0 to %lanes {
+      %x = affine.apply affine_map<(i, j) -> (i * 8 + j)>(%i, %j)
+      memref.store %v, %out[%x] : memref<?xf32>
+    }
+  }
+  return
+}
+
+// CHECK-LABEL: func.func @already_steady
+// CHECK: nest.for serial
+// CHECK: nest.for vector
+// CHECK-NOT: nest.for
+func.func @already_steady(%out: memref<?xf32>, %n: index, %v: f32) {
+  %c0 = arith.constant 0 : index
+  %c8 = arith.constant 8 : index
+  nest.for serial %i = %c0 to %n {
+    nest.for vector %j = %c0 to %c8 {
+      %x = affine.apply affine_map<(i, j) -> (i * 8 + j)>(%i, %j)
+      memref.store %v, %out[%x] : memref<?xf32>
+    }
+  }
+  return
+}

@@ -1,0 +1,51 @@
+// RUN: weft-opt %s --weft-simplify-indices | FileCheck %s
+
+// CHECK-LABEL: func.func @decided_by_loop
+// CHECK: nest.for serial %[[X:.*]] =
+// CHECK-NEXT: memref.store %{{.*}}[%[[X]]]
+// CHECK-NEXT: }
+func.func @decided_by_loop(%t: memref<?xf32>, %n: index, %v: f32) {
+  %c0 = arith.constant 0 : index
+  nest.for serial %x = %c0 to %n {
+    %below = affine.min affine_map<(x, n) -> (x, n - 1)>(%x, %n)
+    %clamped = affine.max affine_map<(x) -> (x, 0)>(%below)
+    %left = affine.apply affine_map<(x, n) -> (n - x - 1)>(%x, %n)
+    %inside = arith.cmpi sge, %left, %c0 : index
+    scf.if %inside {
+      memref.store %v, %t[%clamped] : memref<?xf32>
+    }
+  }
+  return
+}
+
+// CHECK-LABEL: func.func @once_and_never
+// CHECK-NOT: nest.for
+// CHECK: memref.store %{{.*}}[%c3{{.*}}]
+// CHECK-NOT: memref.store
+func.func @once_and_never(%t: memref<?xf32>, %v: f32) {
+  %c3 = arith.constant 3 : index
+  %c4 = arith.constant 4 : index
+  nest.for serial %x = %c3 to %c4 {
+    memref.store %v, %t[%x] : memref<?xf32>
+  }
+  nest.for serial %x = %c4 to %c3 {
+    memref.store %v, %t[%x] : memref<?xf32>
+  }
+  return
+}
+
+// The first clamp leaves the loop. The second is needed where it is.
+// CHECK-LABEL: func.func @undecided
+// CHECK: %[[ROW:.*]] = affine.max
+// CHECK: nest.for serial %[[X:.*]] =
+// CHECK-NEXT: %[[COLUMN:.*]] = affine.max #{{.*}}(%[[X]])
+// CHECK-NEXT: memref.store %{{.*}}[%[[ROW]], %[[COLUMN]]]
+func.func @undecided(%t: memref<?x?xf32>, %y: index, %n: index, %v: f32) {
+  %c0 = arith.constant 0 : index
+  nest.for serial %x = %c0 to %n {
+    %row = affine.max affine_map<(y) -> (y - 1, 0)>(%y)
+    %column = affine.max affine_map<(x) -> (x - 1, 0)>(%x)
+    memref.store %v, %t[%row, %column] : memref<?x?xf32>
+  }
+  return
+}
