@@ -33,14 +33,16 @@ Unit *ScheduleGenerator::find(const std::string &name) {
 }
 
 bool ScheduleGenerator::dependsOn(const Unit &consumer, const Unit &producer) {
+  auto leadsToProducer = [&](const Unit &unit) {
+    return &unit == &producer || dependsOn(unit, producer);
+  };
   for (const Node &node : graph.nodes)
-    if (node.kind == Node::Kind::Realize && node.source == producer.name &&
-        consumer.reads(node.name))
+    if (node.kind == Node::Kind::Realize && consumer.reads(node.name) &&
+        leadsToProducer(*find(node.source)))
       return true;
-  return consumer.reads(producer.name) ||
-         llvm::any_of(units, [&](const Unit &between) {
-           return consumer.reads(between.name) && dependsOn(between, producer);
-         });
+  return llvm::any_of(units, [&](const Unit &unit) {
+    return consumer.reads(unit.name) && leadsToProducer(unit);
+  });
 }
 
 bool ScheduleGenerator::readsOnlyPads(const Unit &unit) {
@@ -103,14 +105,15 @@ size_t ScheduleGenerator::pickOuterDepth(const Path &path, size_t depth) {
 /// A stage, already placed, whose loops `unit` could share.
 Unit *ScheduleGenerator::pickPartner(const Unit &unit, const Path &enclosing) {
   std::vector<Unit *> partners;
+  bool ignoresDependence = daring.allows(false);
   for (Unit &other : units) {
     const Path &path = other.computePath;
     if (other.isPlaced && path.size() <= enclosing.size() &&
         std::equal(path.begin(), path.end(), enclosing.begin()) &&
-        daring.allows(llvm::none_of(units, [&](const Unit &member) {
-          return member.group == other.group &&
-                 (dependsOn(member, unit) || dependsOn(unit, member));
-        })))
+        (ignoresDependence || llvm::none_of(units, [&](const Unit &member) {
+           return member.group == other.group &&
+                  (dependsOn(member, unit) || dependsOn(unit, member));
+         })))
       partners.push_back(&other);
   }
   return partners.empty() ? nullptr : random.pick(partners);
