@@ -118,8 +118,10 @@ private:
   CompiledEntry *getOrCompile(const Signature &signature);
   LogicalResult allocateOutputs(CompiledEntry &entry, const Inputs &inputs,
                                 Placement placement, Fetched &outputs);
-  LogicalResult runOnce(CompiledEntry &entry, const Inputs &inputs, Placement placement, Fetched &outputs);
-  LogicalResult runChecked(CompiledEntry &entry, const Inputs &inputs, Fetched &outputs);
+  LogicalResult runOnce(CompiledEntry &entry, const Inputs &inputs,
+                        Placement placement, Fetched &outputs);
+  LogicalResult runChecked(CompiledEntry &entry, const Inputs &inputs,
+                           Fetched &outputs);
   LogicalResult runGuarded(CompiledEntry &entry, const Inputs &inputs,
                            Placement placement, Fetched &outputs);
 

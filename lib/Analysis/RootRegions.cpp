@@ -136,7 +136,8 @@ void RootRegionsBuilder::readTensor(graph::AtOp read,
 LogicalResult
 RootRegionsBuilder::visit(graph::DefinitionOpInterface definition) {
   auto update = dyn_cast<graph::UpdateOp>(*definition);
-  Operation *own = update ? nodes.lookup(update.getStageAttr()) : definition.getOperation();
+  Operation *own =
+      update ? nodes.lookup(update.getStageAttr()) : definition.getOperation();
   result.regions[definition] = required.at(own);
   FailureOr<Box> space =
       getIterationSpace(definition, required.at(own), tensors);

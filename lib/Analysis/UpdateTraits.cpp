@@ -182,14 +182,17 @@ static std::optional<Kind> getSearchKind(Operation *compare, bool isFlipped) {
   };
   if (auto op = dyn_cast<arith::CmpFOp>(compare)) {
     using Predicate = arith::CmpFPredicate;
-    if (op.getPredicate() == Predicate::OGT || op.getPredicate() == Predicate::OLT)
+    if (op.getPredicate() == Predicate::OGT ||
+        op.getPredicate() == Predicate::OLT)
       return pick(op.getPredicate() == Predicate::OGT, Kind::maximumf,
                   Kind::minimumf);
   } else if (auto op = dyn_cast<arith::CmpIOp>(compare)) {
     using Predicate = arith::CmpIPredicate;
-    if (op.getPredicate() == Predicate::sgt || op.getPredicate() == Predicate::slt)
+    if (op.getPredicate() == Predicate::sgt ||
+        op.getPredicate() == Predicate::slt)
       return pick(op.getPredicate() == Predicate::sgt, Kind::maxs, Kind::mins);
-    if (op.getPredicate() == Predicate::ugt || op.getPredicate() == Predicate::ult)
+    if (op.getPredicate() == Predicate::ugt ||
+        op.getPredicate() == Predicate::ult)
       return pick(op.getPredicate() == Predicate::ugt, Kind::maxu, Kind::minu);
   }
   return std::nullopt;
@@ -289,7 +292,8 @@ void ReductionMatcher::match(const SelfAccesses &accesses) {
                            "stored so far");
 
   Reduction reduction;
-  if ((reduction.search = matchSearch())) {
+  reduction.search = matchSearch();
+  if (reduction.search) {
     reduction.isCommutative = false;
     object(reduction.search->compare,
            "of two equal keys this keeps the first, so the order matters");

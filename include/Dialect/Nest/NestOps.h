@@ -33,8 +33,8 @@ namespace mlir::weft::nest {
 /// if `scope` is null.
 SmallVector<ForOp> getEnclosingLoops(Operation *op, Block *scope = nullptr);
 
-/// Whether `function` is one block with `nest` ops in it. Passes on loop nests
-/// leave other functions of the module alone.
+/// Whether `function` is one block with `nest` ops or attributes. Passes on
+/// loop nests leave other functions of the module alone.
 bool isLoopNest(Operation *function);
 
 } // namespace mlir::weft::nest

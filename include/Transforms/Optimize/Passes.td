@@ -52,8 +52,9 @@ def PartitionLoopsPass : LoopNestPass<"weft-partition-loops"> {
 def CheckStoragePass : LoopNestPass<"weft-check-storage"> {
   let summary = "Check each access to intermediate storage";
   let description = [{
-    For testing the compiler. Every `nest.alloc` goes on the heap, and an access
-    outside it in any dimension fails the run as an internal error.
+    For testing the compiler. Every `nest.alloc` goes on the heap unless it asks
+    for the stack, and an access outside it in any dimension fails the run as an
+    internal error.
   }];
 }
 

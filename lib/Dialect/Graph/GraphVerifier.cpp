@@ -18,6 +18,10 @@
 using namespace mlir;
 using namespace mlir::weft::graph;
 
+static bool isRunnable(Operation *node) {
+  return Nodes::isTensor(node) || isa<GroupOp, InitializerOp>(node);
+}
+
 namespace {
 
 /// What a name may refer to, where it stands.
@@ -26,10 +30,6 @@ struct Role {
   bool (*accepts)(Operation *);
   bool acceptsLastRead = false;
 };
-
-bool isRunnable(Operation *node) {
-  return Nodes::isTensor(node) || isa<GroupOp, InitializerOp>(node);
-}
 
 constexpr Role tensorRole = {"a tensor node", Nodes::isTensor};
 constexpr Role feedRole = {"a tensor node", Nodes::isTensor, true};

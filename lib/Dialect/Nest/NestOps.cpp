@@ -56,13 +56,17 @@ SmallVector<ForOp> nest::getEnclosingLoops(Operation *op, Block *scope) {
 }
 
 bool nest::isLoopNest(Operation *function) {
+  auto isNestAttr = [](NamedAttribute attr) {
+    return isa_and_present<NestDialect>(attr.getNameDialect());
+  };
   auto findNestOp = [](Operation *op) {
     return isa_and_present<NestDialect>(op->getDialect())
                ? WalkResult::interrupt()
                : WalkResult::advance();
   };
   return function->getRegion(0).hasOneBlock() &&
-         function->walk(findNestOp).wasInterrupted();
+         (llvm::any_of(function->getDialectAttrs(), isNestAttr) ||
+          function->walk(findNestOp).wasInterrupted());
 }
 
 //===----------------------------------------------------------------------===//

@@ -58,7 +58,8 @@ SchedulePruner::SchedulePruner(ScheduleOp schedule, graph::GraphOp part) {
               for (StageOp other : schedule.getOps<StageOp>())
                 if (StringRef name = other.getStage();
                     name.consume_front(prefix) &&
-                    live.contains(FlatSymbolRefAttr::get(op.getContext(), name)))
+                    live.contains(
+                        FlatSymbolRefAttr::get(op.getContext(), name)))
                   live.insert(other.getStageAttr());
             })
             .Case([&](RFactorOp op) {

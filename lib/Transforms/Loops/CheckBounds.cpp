@@ -25,10 +25,6 @@ static LogicalResult checkPromise(OpBuilder &builder, IndexEmitter &indices,
   schedule::BoundOp bound = promise.directive;
   StringAttr stage =
       bound->getParentOfType<schedule::StageOp>().getStageAttr().getAttr();
-  if (failed(checkNoOverflow(builder, indices, bound.getLoc(),
-                             {promise.promised.min, promise.promised.max},
-                             "the ends of this 'bound'")))
-    return failure();
   Failure broken(Status::BrokenPromise, bound.getLoc());
   broken << "this 'bound' limits " << bound.getDimensionAttr() << " of "
          << stage << " to " << ArrayRef(promise.promised)
@@ -40,7 +36,8 @@ static LogicalResult checkPromise(OpBuilder &builder, IndexEmitter &indices,
 
 static LogicalResult checkDemand(OpBuilder &builder, IndexEmitter &indices,
                                  const TensorTable &tensors,
-                                 RootRegions::TensorDemand demand) {
+                                 RootRegions::TensorDemand demand,
+                                 ArrayRef<RootRegions::Promise> promises) {
   StringAttr name = demand.read.getSourceAttr().getAttr();
   Box has = tensors.lookup(name)->getBox(indices.getContext());
   Expr fits = indices.getContext().getTrue();
@@ -51,9 +48,16 @@ static LogicalResult checkDemand(OpBuilder &builder, IndexEmitter &indices,
   outside << name << " is read out of bounds: "
           << Nodes::getName(demand.read->getParentOp()) << " needs the region "
           << demand.box.dims << ", but it has " << has.dims;
-  outside.attachNote(tensors.getNodes().lookup(name)->getLoc(),
-                     "realize a smaller window, or read this tensor through a "
-                     "'graph.pad', which extends it if it is not empty");
+  // Without its promises, the graph has been judged already.
+  if (!promises.empty())
+    outside.attachNote(promises.front().directive->getLoc(),
+                       "the schedule makes the region that large, by a 'bound' "
+                       "such as this one");
+  else
+    outside.attachNote(
+        tensors.getNodes().lookup(name)->getLoc(),
+        "realize a smaller window, or read this tensor through a "
+        "'graph.pad', which extends it if it is not empty");
   Expr needed = demand.box.condition;
   return outside.unless(builder, indices,
                         either(negate(needed), assuming(needed, fits)));
@@ -62,6 +66,11 @@ static LogicalResult checkDemand(OpBuilder &builder, IndexEmitter &indices,
 LogicalResult weft::checkRegions(OpBuilder &builder, IndexEmitter &indices,
                                  const TensorTable &tensors,
                                  const RootRegions &regions) {
+  for (const RootRegions::Promise &promise : regions.promises)
+    if (failed(checkNoOverflow(builder, indices, promise.directive->getLoc(),
+                               {promise.promised.min, promise.promised.max},
+                               "the ends of this 'bound'")))
+      return failure();
   for (const auto &[node, exprs] : regions.coordinates)
     if (failed(checkNoOverflow(
             builder, indices, node->getLoc(), exprs.getArrayRef(),
@@ -71,7 +80,8 @@ LogicalResult weft::checkRegions(OpBuilder &builder, IndexEmitter &indices,
     if (failed(checkPromise(builder, indices, promise)))
       return failure();
   for (const RootRegions::TensorDemand &demand : regions.tensorDemands)
-    if (failed(checkDemand(builder, indices, tensors, demand)))
+    if (failed(
+            checkDemand(builder, indices, tensors, demand, regions.promises)))
       return failure();
   for (const auto &[read, dims] : regions.checkedDimensions)
     if (!dims.empty())

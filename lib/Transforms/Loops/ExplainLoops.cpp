@@ -120,9 +120,11 @@ void Explainer::explain(Block &block, unsigned depth) {
       startLine(depth) << (isSerial ? "for" : stringifyLoopKind(loop.getKind()))
                        << ' ' << loop.getLoopName() << ": "
                        << describe(indices.read(loop.getUpper()) -
-                                   indices.read(loop.getLower()) - int64_t(loop.getWarmUp()));
+                                   indices.read(loop.getLower()) -
+                                   int64_t(loop.getWarmUp()));
       if (loop.getWarmUp())
-        os << ", after " << loop.getWarmUp() << " more to fill the sliding windows";
+        os << ", after " << loop.getWarmUp()
+           << " more to fill the sliding windows";
       explain(*loop.getBody(), depth + 1);
     } else if (auto branch = dyn_cast<scf::IfOp>(op)) {
       // Only a specialization has two sides and no result.

@@ -108,21 +108,21 @@ RegionInference::getFootprint(Value buffer, Block *scope,
   return footprint;
 }
 
+Box RegionInference::confine(nest::RegionOp region, const Box &box) {
+  Box unfixed = box;
+  for (int32_t dim : region.getFixed())
+    unfixed.dims[dim] = {};
+  Box result = intersect(unfixed, getLimit(region));
+  for (Expr guard : getGuards(region, nullptr))
+    if (guard)
+      result.condition = assuming(guard, result.condition);
+  return result;
+}
+
 void RegionInference::inferRegion(nest::RegionOp region) {
   Block *scope = region->getBlock();
   Value buffer = region.getBuffer();
   Box limit = getLimit(region);
-  auto confine = [&](std::optional<Box> box) {
-    if (!box)
-      return Box{limit.dims, indices.getContext().getFalse()};
-    for (int32_t dim : region.getFixed())
-      box->dims[dim] = {};
-    Box result = intersect(*box, limit);
-    for (Expr guard : getGuards(region, nullptr))
-      if (guard)
-        result.condition = assuming(guard, result.condition);
-    return result;
-  };
 
   Box box;
   StageState &stage = stages[buffer];
@@ -131,9 +131,11 @@ void RegionInference::inferRegion(nest::RegionOp region) {
   } else if (!stage.latest) {
     // This is the last definition, so it serves the consumers.
     Operation *own = region.getProduce();
-    stage.live = confine(getFootprint(buffer, scope, [&](Operation *op) {
-      return own->isBeforeInBlock(op);
-    }));
+    std::optional<Box> reads = getFootprint(
+        buffer, scope, [&](Operation *op) { return own->isBeforeInBlock(op); });
+    stage.live = confine(
+        region,
+        reads.value_or(Box{limit.dims, indices.getContext().getFalse()}));
     box = chooseRegion(region, stage.live);
   } else {
     Operation *next = stage.latest.getProduce();
@@ -147,7 +149,7 @@ void RegionInference::inferRegion(nest::RegionOp region) {
       touched->condition = box.condition;
       box = hull(box, *touched);
     }
-    box = confine(box);
+    box = confine(region, box);
     for (int32_t dim : stage.latest.getImpure())
       stage.live.dims[dim] = hull(stage.live.dims[dim], box.dims[dim]);
   }

@@ -41,6 +41,10 @@ protected:
   /// The conditions of the branches around `op` within `scope`.
   SmallVector<Expr> getGuards(Operation *op, Block *scope);
 
+  /// The part of `box` within the region's limit. Its condition omits what the
+  /// branches around the region have settled.
+  Box confine(nest::RegionOp region, const Box &box);
+
   Box getLimit(nest::RegionOp region) {
     return indices.readBox(region.getLimitLower(), region.getLimitUpper(),
                            region.getLimitCondition());

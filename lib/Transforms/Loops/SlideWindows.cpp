@@ -92,12 +92,8 @@ private:
 
 /// The region as bounds inference left it.
 Box WindowSlider::getUnslid(nest::RegionOp region) {
-  Box unslid = indices.readBox(region.getLower(), region.getUpper(),
-                               region.getCondition());
-  for (Expr guard : getGuards(region, nullptr))
-    if (guard)
-      unslid.condition = assuming(guard, unslid.condition);
-  return unslid;
+  return indices.readBox(region.getLower(), region.getUpper(),
+                         region.getCondition());
 }
 
 /// Whether `condition` holds wherever `fact` does, also through the selections
@@ -118,7 +114,7 @@ std::optional<Box> WindowSlider::followLeadingEdge(nest::RegionOp region,
                                                    Window &window) {
   auto count = int64_t(window.loops.front().getWarmUp());
   Expr variable = window.variables.front();
-  Box swept = getUnslid(region), limit = getLimit(region);
+  Box swept = getUnslid(region);
   std::optional<SteadyWindow> steady =
       SteadyWindow::match(window.storage, swept, variable);
   Expr first = variable.getBounds().min + count;
@@ -130,7 +126,7 @@ std::optional<Box> WindowSlider::followLeadingEdge(nest::RegionOp region,
   unsigned dim = steady->getDimension();
   Interval done = {steady->getRange(first).min, steady->getRange(variable).max};
   swept.dims[dim] = steady->mirror(done);
-  swept = intersect(swept, limit);
+  swept = confine(region, swept);
   done = steady->mirror(swept.dims[dim]);
 
   // It must cover what the consumers now read, before and after the old start.
@@ -162,7 +158,7 @@ std::optional<Box> WindowSlider::followLeadingEdge(nest::RegionOp region,
 /// and each link of a chain would look one iteration further back. The window
 /// from before sliding is simpler, and serves if it is large enough.
 void WindowSlider::widenToUnslid(nest::RegionOp region, Box &required) {
-  Box unslid = intersect(getUnslid(region), getLimit(region));
+  Box unslid = confine(region, getUnslid(region));
   if (holds(assuming(required.condition, unslid.condition)))
     required.condition = unslid.condition;
   for (auto [range, wider] : llvm::zip(required.dims, unslid.dims))

@@ -51,8 +51,10 @@ struct CheckStoragePass final
     IndexEmitter indices;
     getOperation().walk([&](Operation *op) {
       TypeSwitch<Operation *>(op)
-          .Case(
-              [](nest::AllocOp alloc) { alloc.setMemory(nest::Memory::Heap); })
+          .Case([](nest::AllocOp alloc) {
+            if (!alloc.getMemory())
+              alloc.setMemory(nest::Memory::Heap);
+          })
           .Case<memref::LoadOp, memref::StoreOp, nest::AccumulateOp>(
               [&](auto access) {
                 checkAccess(op, access.getMemref(), access.getIndices(),

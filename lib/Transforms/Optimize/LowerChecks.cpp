@@ -19,9 +19,6 @@ namespace mlir::weft {
 using namespace mlir;
 using namespace mlir::weft;
 
-/// Nonzero once some thread has failed. That thread fills in the other slots.
-constexpr int64_t claimSlot = failureRecordSlots - 1;
-
 namespace {
 /// What the ops after an op must do about the checks within it.
 enum class Hazard { None, Deferred, Fatal };
@@ -42,7 +39,7 @@ private:
   scf::IfOp guard(Operation *op, Value isHealthy, scf::IfOp open);
 
   Value getSlot(int64_t slot) {
-    return arith::ConstantIndexOp::create(builder, sites ? slot : 0);
+    return arith::ConstantIndexOp::create(builder, slot);
   }
   Value getInteger(int64_t value) {
     return arith::ConstantIntOp::create(builder, value, 64);
@@ -55,8 +52,11 @@ private:
   func::FuncOp function;
   SmallVectorImpl<Attribute> *sites;
   ImplicitLocOpBuilder builder;
-  /// The failure record, or else a single slot for the status.
+  /// The failure record, or without `sites`, just its first and last slot.
   Value record;
+  /// The last slot is nonzero once some thread has failed. That thread fills in
+  /// the others.
+  int64_t claimSlot = sites ? failureRecordSlots - 1 : 1;
 };
 } // namespace
 
@@ -70,20 +70,21 @@ Operation *CheckLowering::lower(nest::CheckOp check) {
   Value status = getInteger(check.getStatus());
   Value earlier = memref::AtomicRMWOp::create(
       builder, arith::AtomicRMWKind::maxs, status, record, getSlot(claimSlot));
+  builder.setInsertionPoint(
+      scf::IfOp::create(builder, isZero(earlier)).thenYield());
+  SmallVector<Value> entries = {status};
   if (sites) {
-    builder.setInsertionPoint(
-        scf::IfOp::create(builder, isZero(earlier)).thenYield());
-    SmallVector<Value> entries = {status, getInteger(sites->size())};
+    entries.push_back(getInteger(int64_t(sites->size())));
     for (Value number :
          check.getNumbers().take_front(claimSlot - failureFirstValueSlot))
       entries.push_back(
           arith::IndexCastOp::create(builder, builder.getI64Type(), number));
-    for (auto [slot, entry] : llvm::enumerate(entries))
-      memref::StoreOp::create(builder, entry, record, getSlot(slot));
     sites->push_back(nest::FailureAttr::get(
-        builder.getContext(), check.getStatus(), check.getLoc(),
+        builder.getContext(), int32_t(check.getStatus()), check.getLoc(),
         check.getMessage(), cast_if_present<NameLoc>(check.getNoteAttr())));
   }
+  for (auto [slot, entry] : llvm::enumerate(entries))
+    memref::StoreOp::create(builder, entry, record, getSlot(int64_t(slot)));
   check.erase();
   return onFailure;
 }
@@ -173,8 +174,7 @@ LogicalResult CheckLowering::run() {
     return emitError(function.getLoc(), "a function with checks must be one "
                                         "block that returns an i32 status");
   Operation *start = &function.front().front();
-  auto type =
-      MemRefType::get(sites ? failureRecordSlots : 1, builder.getI64Type());
+  auto type = MemRefType::get(claimSlot + 1, builder.getI64Type());
   builder.setInsertionPoint(start);
   if (sites) {
     unsigned position =
@@ -184,7 +184,9 @@ LogicalResult CheckLowering::run() {
     record = function.getArgument(position);
   } else {
     record = memref::AllocaOp::create(builder, type);
-    memref::StoreOp::create(builder, getInteger(0), record, getSlot(0));
+    Value zero = getInteger(0);
+    for (int64_t slot : {failureStatusSlot, claimSlot})
+      memref::StoreOp::create(builder, zero, record, getSlot(slot));
   }
 
   lowerWithin(function.front());

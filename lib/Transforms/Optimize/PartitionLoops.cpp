@@ -109,18 +109,20 @@ void Partitioner::wish(nest::ForOp loop, Operation *source, Expr condition,
                        bool mayBeInvariant) {
   Expr variable = indices.read(loop.getVariable());
   bool isElsewhere = false;
-  condition = getRange(condition, [&](Expr symbol) -> std::optional<Interval> {
-                Operation *owner =
-                    symbol.getValue().getParentBlock()->getParentOp();
-                if (symbol == variable || !loop->isAncestor(owner))
-                  return std::nullopt;
-                nest::ForOp inner = getLoopOf(symbol);
-                isElsewhere |= !inner || !isWide(inner);
-                // In the steady state, a wide loop is full.
-Interval range = symbol.getBounds();
-if (auto full = isElsewhere ? std::nullopt : getConstantUpperBound(range.getExtent()))
-  range.max = range.min + (*full - 1);
-return range; }).min;
+  condition =
+      getRange(condition, [&](Expr symbol) -> std::optional<Interval> {
+        Operation *owner = symbol.getValue().getParentBlock()->getParentOp();
+        if (symbol == variable || !loop->isAncestor(owner))
+          return std::nullopt;
+        nest::ForOp inner = getLoopOf(symbol);
+        isElsewhere |= !inner || !isWide(inner);
+        // In the steady state, a wide loop is full.
+        Interval range = symbol.getBounds();
+        if (auto full = isElsewhere ? std::nullopt
+                                    : getConstantUpperBound(range.getExtent()))
+          range.max = range.min + (*full - 1);
+        return range;
+      }).min;
   if (isElsewhere || !condition || holds(condition))
     return;
   if (!condition.dependsOn(variable) &&

@@ -319,7 +319,10 @@ void Vectorizer::widenAccess(Operation *op, Value memref, ValueRange subscripts,
   // Accesses in a masked tail matter little.
   if (explain && !access.getObstacle().empty() && !mask.flags &&
       explained.insert(op->getLoc()).second)
-    emitRemark(op->getLoc(), "vectorizing '") << outermost.getLoopName().split('.').first << "' of '" << outermost.getOwner() << "' makes this a " << (store ? "scatter" : "gather") << ": " << access.getObstacle();
+    emitRemark(op->getLoc(), "vectorizing '")
+        << outermost.getLoopName().split('.').first << "' of '"
+        << outermost.getOwner() << "' makes this a "
+        << (store ? "scatter" : "gather") << ": " << access.getObstacle();
 }
 
 /// How to reduce a vector of `type` the way that `kind` would lane by lane.

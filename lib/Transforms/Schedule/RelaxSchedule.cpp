@@ -65,7 +65,7 @@ static void relax(Operation *culprit) {
     // At root, the stage outgrows what was said of its storage.
     for (Operation &op : llvm::make_early_inc_range(*block.getBody()))
       if (isa<StoreAtOp, HoistStorageOp, FoldStorageOp, StoreInOp>(op))
-        op.erase();
+        relax(&op);
   }
   culprit->erase();
 }
