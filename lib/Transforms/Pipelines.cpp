@@ -68,7 +68,7 @@ static void addOptimizePhase(OpPassManager &pm,
   if (options.checkStorage)
     functions.addPass(createCheckStoragePass());
   // While the arithmetic is still scalar, and before anything folds it.
-  functions.addPass(createLegalizeArithmeticPass());
+  functions.addPass(createLegalizeArithmeticPass({/*onlyLoopNests=*/true}));
   functions.addPass(createVectorizeLoopsPass({options.explain}));
 
   // Checked storage ends right at a guard page, with no room for alignment.

@@ -46,6 +46,10 @@ def LegalizeArithmeticPass : Pass<"weft-legalize-arithmetic", "func::FuncOp"> {
     than `f16`, `bf16`, `f32` and `f64`, and directed rounding.
   }];
   let dependentDialects = ["arith::ArithDialect", "math::MathDialect"];
+  let options = [
+    Option<"onlyLoopNests", "only-loop-nests", "bool", "false",
+           "Leave the functions that Weft did not build as they are">
+  ];
 }
 
 #endif // WEFT_TRANSFORMS_ARITHMETIC_PASSES_TD

@@ -5,4 +5,4 @@ weft_add_component(WeftArithmeticTransforms
   PropagateFastMath.cpp
   Rounding.cpp
   Transcendentals.cpp
-  LINK WeftGraphDialect)
+  LINK WeftNestDialect WeftGraphDialect)

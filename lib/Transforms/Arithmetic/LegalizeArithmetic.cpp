@@ -12,6 +12,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Dialect/Nest/NestOps.h"
 #include "Patterns.h"
 #include "ScalarBuilder.h"
 #include "Transforms/Arithmetic/Passes.h"
@@ -77,6 +78,8 @@ static void dropPoisonFlags(arith::ArithFastMathInterface op) {
 namespace {
 struct LegalizeArithmeticPass final
     : weft::impl::LegalizeArithmeticPassBase<LegalizeArithmeticPass> {
+  using Base::Base;
+
   LogicalResult initialize(MLIRContext *context) override {
     steps.clear();
     for (auto populate :
@@ -93,6 +96,8 @@ struct LegalizeArithmeticPass final
 
   void runOnOperation() override {
     func::FuncOp function = getOperation();
+    if (onlyLoopNests && !nest::isLoopNest(function))
+      return;
     WalkResult checked = function.walk(
         [](Operation *op) { return WalkResult(checkSupported(op)); });
     if (checked.wasInterrupted())

@@ -67,7 +67,7 @@ static int64_t findWarmUp(nest::ForOp loop, IndexReader &indices) {
   return walk.wasInterrupted() ? 0 : longest;
 }
 
-static void rewind(nest::ForOp loop, int64_t count) {
+static void startEarly(nest::ForOp loop, int64_t count) {
   ImplicitLocOpBuilder builder(loop.getLoc(), loop);
   AffineExpr lhs = builder.getAffineDimExpr(0),
              rhs = builder.getAffineDimExpr(1);
@@ -108,7 +108,7 @@ struct RewindLoopsPass final
           loops.emplace_back(loop, count);
     });
     for (auto [loop, count] : loops)
-      rewind(loop, count);
+      startEarly(loop, count);
   }
 };
 } // namespace

@@ -26,7 +26,6 @@ schedule.def @s for @too_narrow {
 // -----
 
 graph.def @wider_than_input {
-  // expected-note @below {{realize a smaller window}}
   graph.placeholder @t : tensor<4xi32>
   graph.stage @p(%x) -> i32 {
     // expected-error @below {{'t' is read out of bounds: 'p' needs the region [0 to 8], but it has [0 to 4]}}
@@ -44,6 +43,30 @@ graph.def @wider_than_input {
 schedule.def @s for @wider_than_input {
   schedule.stage @p {
     schedule.compute_root
+    // expected-note @below {{the schedule makes the region that large}}
     schedule.bound x = 0 to 8
+  }
+}
+
+// -----
+
+graph.def @distant_ends {
+  graph.stage @p(%x) -> i32 {
+    %0 = arith.index_cast %x : index to i32
+    graph.yield %0 : i32
+  }
+  graph.stage @f(%x) -> i32 {
+    %0 = graph.at @p[%x] : i32
+    graph.yield %0 : i32
+  }
+  graph.realize @out = @f[4] : tensor<4xi32>
+  graph.entry @run fetches [@out]
+}
+
+schedule.def @s for @distant_ends {
+  schedule.stage @p {
+    schedule.compute_root
+    // expected-error @below {{the ends of this 'bound' overflow}}
+    schedule.bound x = 0 to 2305843009213693952
   }
 }

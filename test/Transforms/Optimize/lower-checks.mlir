@@ -33,6 +33,8 @@ func.func @fatal(%ok: i1, %v: f32) -> i32 {
 // The loop finishes, but what follows it does not run.
 // CHECK-LABEL: func.func @deferred(
 // CHECK: memref.atomic_rmw
+// CHECK: memref.store %c2_i64
+// CHECK-NEXT: }
 // CHECK-NEXT: }
 // CHECK-NEXT: memref.store
 // CHECK-NEXT: }

@@ -28,6 +28,7 @@ schedule.def @s for @level_is_gone {
     // expected-remark @below {{without the stages that this run omits, 'compute_at' of 'p' becomes root}}
     schedule.compute_at @unused x
     schedule.vectorize x by 4
+    // expected-remark @below {{'store_in' of 'p' lapses}}
     schedule.store_in stack
   }
 }
