@@ -87,6 +87,9 @@ public:
   /// An expression has the rank of its highest symbol, or 0.
   unsigned getRank() const;
 
+  /// The number of nodes if written out as a tree, or a large number if more.
+  unsigned getSize() const;
+
   bool dependsOn(Expr symbol) const;
 
   /// The symbols that occur, from the highest rank down.
@@ -125,7 +128,7 @@ struct Interval {
 struct ExprNode : llvm::FoldingSetNode {
   ExprContext *context;
   ExprKind kind;
-  unsigned id, rank;
+  unsigned id, rank, size;
   ArrayRef<Expr> operands;
   ArrayRef<int64_t> coefficients;
   int64_t offset;

@@ -18,6 +18,10 @@ namespace mlir::weft {
 /// index arithmetic cannot overflow.
 constexpr int64_t maxTensorExtent = int64_t(1) << 44;
 
+/// Bounds pass from stage to stage, and can grow with each. Outside of all
+/// loops, a value whose expression is larger than this reads as a symbol.
+constexpr unsigned maxInvariantSize = 32;
+
 /// Translates `expr`, whose dims and symbols stand for the given expressions.
 /// Returns null if it divides by something that may not be positive.
 Expr fromAffine(ExprContext &context, AffineExpr expr, ArrayRef<Expr> dims,

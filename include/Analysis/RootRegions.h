@@ -19,10 +19,12 @@ namespace mlir::weft {
 /// emptiness, as they decide whether a run is out of bounds.
 struct RootRegions {
   /// With a `schedule`, its `bound` directives apply. Reports a subscript of a
-  /// stage that cannot be bounded.
+  /// stage that cannot be bounded. `abbreviate` gives a symbol for an
+  /// expression that has grown too large to pass on to further producers.
   static FailureOr<RootRegions> compute(const NodeGraph &graph,
                                         const TensorTable &tensors,
-                                        schedule::ScheduleOp schedule);
+                                        schedule::ScheduleOp schedule,
+                                        function_ref<Expr(Expr)> abbreviate);
 
   /// The region of each stage and update that something needs. An update runs
   /// over the dimensions of its pure variables.

@@ -138,6 +138,7 @@ ExprNode *ExprContext::allocate(ExprKind kind) {
   node->context = this;
   node->kind = kind;
   node->id = numNodes++;
+  node->size = 1;
   node->least = minusInfinity;
   node->greatest = plusInfinity;
   return node;
@@ -159,8 +160,10 @@ Expr ExprContext::getNode(ExprKind kind, ArrayRef<Expr> operands,
   node->operands = operands.copy(allocator);
   node->coefficients = coefficients.copy(allocator);
   node->offset = offset;
-  for (Expr operand : operands)
+  for (Expr operand : operands) {
     node->rank = std::max(node->rank, operand.getRank());
+    node->size = llvm::SaturatingAdd(node->size, operand.getSize());
+  }
   inferRange(*node);
   nodes.InsertNode(node, position);
   return Expr(node);
@@ -195,6 +198,7 @@ int64_t Expr::getOffset() const { return node->offset; }
 Value Expr::getValue() const { return node->value; }
 Interval Expr::getBounds() const { return node->bounds; }
 unsigned Expr::getRank() const { return node->rank; }
+unsigned Expr::getSize() const { return node->size; }
 Expr Interval::getExtent() const { return max - min + 1; }
 
 std::optional<int64_t> Expr::getConstant() const {

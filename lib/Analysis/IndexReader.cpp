@@ -10,6 +10,7 @@
 #include "Dialect/Nest/NestOps.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
@@ -158,6 +159,14 @@ Expr IndexReader::read(Value index) {
     Expr expr = readResult(result);
     if (!expr || expr.is(ExprKind::Overflow))
       return bindSymbol(index);
+    if (expr.getSize() > maxInvariantSize &&
+        isa<FunctionOpInterface>(result.getOwner()->getParentOp())) {
+      auto toExpr = [&](std::optional<int64_t> bound) {
+        return bound ? getConstant(*bound) : Expr();
+      };
+      return bindSymbol(index, {toExpr(getConstantLowerBound(expr)),
+                                toExpr(getConstantUpperBound(expr))});
+    }
     bind(index, expr);
     return expr;
   }

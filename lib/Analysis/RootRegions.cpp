@@ -39,7 +39,8 @@ static bool isUsablyBounded(const IntegerRange &subscript) {
 namespace {
 class RootRegionsBuilder {
 public:
-  RootRegionsBuilder(const TensorTable &tensors, schedule::ScheduleOp schedule);
+  RootRegionsBuilder(const TensorTable &tensors, schedule::ScheduleOp schedule,
+                     function_ref<Expr(Expr)> abbreviate);
 
   void visit(graph::RealizeOp realize);
   LogicalResult visit(graph::StageOp stage);
@@ -57,6 +58,7 @@ private:
   const TensorTable &tensors;
   const graph::Nodes &nodes;
   ValueRanges values;
+  function_ref<Expr(Expr)> abbreviate;
   DenseMap<StringAttr, SmallVector<schedule::BoundOp>> bounds;
   /// For each stage, what the definitions visited so far need of it.
   DenseMap<Operation *, Box> required;
@@ -64,8 +66,10 @@ private:
 } // namespace
 
 RootRegionsBuilder::RootRegionsBuilder(const TensorTable &tensors,
-                                       schedule::ScheduleOp schedule)
-    : tensors(tensors), nodes(tensors.getNodes()), values(tensors) {
+                                       schedule::ScheduleOp schedule,
+                                       function_ref<Expr(Expr)> abbreviate)
+    : tensors(tensors), nodes(tensors.getNodes()), values(tensors),
+      abbreviate(abbreviate) {
   if (schedule)
     for (auto block : schedule.getOps<schedule::StageOp>())
       llvm::append_range(bounds[block.getStageAttr().getAttr()],
@@ -76,6 +80,18 @@ void RootRegionsBuilder::require(Operation *stage, const Box &box) {
   auto [entry, isFirst] = required.try_emplace(stage, box);
   if (!isFirst)
     entry->second = hull(entry->second, box);
+
+  auto shorten = [&](Expr &expr) {
+    if (expr.getSize() <= maxInvariantSize)
+      return;
+    result.coordinates[stage].insert(expr);
+    expr = abbreviate(expr);
+  };
+  shorten(entry->second.condition);
+  for (Interval &range : entry->second.dims) {
+    shorten(range.min);
+    shorten(range.max);
+  }
 }
 
 /// Widens `box`, which may have no dimensions yet, to hold `ranges`.
@@ -224,10 +240,11 @@ void RootRegionsBuilder::visit(graph::RealizeOp realize) {
               ->getWindow(tensors.getContext()));
 }
 
-FailureOr<RootRegions> RootRegions::compute(const NodeGraph &graph,
-                                            const TensorTable &tensors,
-                                            schedule::ScheduleOp schedule) {
-  RootRegionsBuilder builder(tensors, schedule);
+FailureOr<RootRegions>
+RootRegions::compute(const NodeGraph &graph, const TensorTable &tensors,
+                     schedule::ScheduleOp schedule,
+                     function_ref<Expr(Expr)> abbreviate) {
+  RootRegionsBuilder builder(tensors, schedule, abbreviate);
   for (Operation *node : llvm::reverse(graph.getOrder())) {
     if (auto realize = dyn_cast<graph::RealizeOp>(node))
       builder.visit(realize);

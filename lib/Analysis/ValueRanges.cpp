@@ -17,9 +17,7 @@ static Interval limitSize(Interval range) {
   auto limit = [](Expr end, bool upper) -> Expr {
     if (!end || end.is(ExprKind::Overflow))
       return {};
-    unsigned size = 0;
-    end.walk([&](Expr) { ++size; });
-    if (size <= maxSize)
+    if (end.getSize() <= maxSize)
       return end;
     std::optional<int64_t> bound =
         upper ? getConstantUpperBound(end) : getConstantLowerBound(end);

@@ -30,8 +30,8 @@ def Nest_Dialect : Dialect {
     "::mlir::memref::MemRefDialect",
     "::mlir::scf::SCFDialect"
   ];
-  // On a memref access: in a `round_up` loop, its surplus lanes may run.
-  let discardableAttrs = (ins "::mlir::UnitAttr":$overrun);
+  // On a memref access: in a `round_up` loop, this many lanes may run unmasked.
+  let discardableAttrs = (ins "::mlir::IntegerAttr":$overrun);
   let useDefaultAttributePrinterParser = 1;
   let useDefaultTypePrinterParser = 1;
 }

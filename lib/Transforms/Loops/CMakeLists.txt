@@ -8,6 +8,7 @@ weft_add_component(WeftLoopsTransforms
   LimitRegions.cpp
   LoopRanges.cpp
   MaterializeLoops.cpp
+  PipelineRegions.cpp
   RegionInference.cpp
   RewindLoops.cpp
   SlideWindows.cpp

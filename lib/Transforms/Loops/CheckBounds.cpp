@@ -7,7 +7,7 @@
 
 #include "Transforms/Loops/Passes.h"
 
-#include "RegionChecks.h"
+#include "PipelineRegions.h"
 #include "Transforms/Utils/Graphs.h"
 
 namespace mlir::weft {
@@ -18,93 +18,12 @@ namespace mlir::weft {
 using namespace mlir;
 using namespace mlir::weft;
 
-using graph::Nodes;
-
-static LogicalResult checkPromise(OpBuilder &builder, IndexEmitter &indices,
-                                  RootRegions::Promise promise) {
-  schedule::BoundOp bound = promise.directive;
-  StringAttr stage =
-      bound->getParentOfType<schedule::StageOp>().getStageAttr().getAttr();
-  Failure broken(Status::BrokenPromise, bound.getLoc());
-  broken << "this 'bound' limits " << bound.getDimensionAttr() << " of "
-         << stage << " to " << ArrayRef(promise.promised)
-         << ", but it must cover " << ArrayRef(promise.needed);
-  return broken.unless(builder, indices,
-                       either(negate(promise.condition),
-                              contains(promise.promised, promise.needed)));
-}
-
-static LogicalResult checkDemand(OpBuilder &builder, IndexEmitter &indices,
-                                 const TensorTable &tensors,
-                                 RootRegions::TensorDemand demand,
-                                 ArrayRef<RootRegions::Promise> promises) {
-  StringAttr name = demand.read.getSourceAttr().getAttr();
-  Box has = tensors.lookup(name)->getBox(indices.getContext());
-  Expr fits = indices.getContext().getTrue();
-  for (auto [outer, inner] : llvm::zip(has.dims, demand.box.dims))
-    fits = both(fits, contains(outer, inner));
-
-  Failure outside(Status::OutOfBounds, demand.read.getLoc());
-  outside << name << " is read out of bounds: "
-          << Nodes::getName(demand.read->getParentOp()) << " needs the region "
-          << demand.box.dims << ", but it has " << has.dims;
-  // Without its promises, the graph has been judged already.
-  if (!promises.empty())
-    outside.attachNote(promises.front().directive->getLoc(),
-                       "the schedule makes the region that large, by a 'bound' "
-                       "such as this one");
-  else
-    outside.attachNote(
-        tensors.getNodes().lookup(name)->getLoc(),
-        "realize a smaller window, or read this tensor through a "
-        "'graph.pad', which extends it if it is not empty");
-  Expr needed = demand.box.condition;
-  return outside.unless(builder, indices,
-                        either(negate(needed), assuming(needed, fits)));
-}
-
-LogicalResult weft::checkRegions(OpBuilder &builder, IndexEmitter &indices,
-                                 const TensorTable &tensors,
-                                 const RootRegions &regions) {
-  for (const RootRegions::Promise &promise : regions.promises)
-    if (failed(checkNoOverflow(builder, indices, promise.directive->getLoc(),
-                               {promise.promised.min, promise.promised.max},
-                               "the ends of this 'bound'")))
-      return failure();
-  for (const auto &[node, exprs] : regions.coordinates)
-    if (failed(checkNoOverflow(
-            builder, indices, node->getLoc(), exprs.getArrayRef(),
-            "the coordinates of '" + Nodes::getName(node).getValue() + "'")))
-      return failure();
-  for (const RootRegions::Promise &promise : regions.promises)
-    if (failed(checkPromise(builder, indices, promise)))
-      return failure();
-  for (const RootRegions::TensorDemand &demand : regions.tensorDemands)
-    if (failed(
-            checkDemand(builder, indices, tensors, demand, regions.promises)))
-      return failure();
-  for (const auto &[read, dims] : regions.checkedDimensions)
-    if (!dims.empty())
-      cast<graph::AtOp>(read).setChecked(ArrayRef(dims));
-  return success();
-}
-
 static LogicalResult checkBounds(nest::PipelineOp pipeline,
                                  graph::GraphOp graph, schedule::ScheduleOp) {
-  FailureOr<NodeGraph> dependencies = NodeGraph::create(graph);
-  if (failed(dependencies))
-    return failure();
-  IndexEmitter indices;
-  TensorTable tensors(dependencies->getNodes(), indices.getContext());
-  if (failed(tensors.addBindings(pipeline, indices)))
-    return failure();
-  FailureOr<RootRegions> regions =
-      RootRegions::compute(*dependencies, tensors, /*schedule=*/nullptr);
-  OpBuilder builder(pipeline);
-  if (failed(regions) ||
-      failed(checkRegions(builder, indices, tensors, *regions)))
-    return failure();
-  return indices.finish(pipeline);
+  PipelineRegions root;
+  return failure(failed(root.compute(pipeline, graph, /*schedule=*/nullptr)) ||
+                 failed(root.emitChecks(pipeline)) ||
+                 failed(root.indices.finish(pipeline)));
 }
 
 namespace {

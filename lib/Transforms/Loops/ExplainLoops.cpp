@@ -41,9 +41,7 @@ static std::string describe(Expr extent) {
     return std::to_string(*most);
   if (most && *most <= maxTileSize)
     return "up to " + std::to_string(*most);
-  size_t parts = 0;
-  extent.walk([&](Expr) { ++parts; });
-  if (parts > maxParts)
+  if (extent.getSize() > maxParts)
     return "a varying number";
   std::string text;
   llvm::raw_string_ostream os(text);

@@ -7,7 +7,7 @@
 
 #include "Transforms/Loops/Passes.h"
 
-#include "RegionChecks.h"
+#include "PipelineRegions.h"
 #include "Transforms/Utils/Graphs.h"
 
 namespace mlir::weft {
@@ -21,32 +21,21 @@ using namespace mlir::weft;
 static LogicalResult limitRegions(nest::PipelineOp pipeline,
                                   graph::GraphOp graph,
                                   schedule::ScheduleOp schedule) {
-  FailureOr<NodeGraph> dependencies = NodeGraph::create(graph);
-  if (failed(dependencies))
+  PipelineRegions root;
+  if (failed(root.compute(pipeline, graph, schedule)))
     return failure();
-  IndexEmitter indices;
-  TensorTable tensors(dependencies->getNodes(), indices.getContext());
-  if (failed(tensors.addBindings(pipeline, indices)))
-    return failure();
-  FailureOr<RootRegions> regions =
-      RootRegions::compute(*dependencies, tensors, schedule);
-  if (failed(regions))
-    return failure();
-
   // Only `bound` can make regions larger than weft-check-bounds saw them.
-  OpBuilder builder(pipeline);
-  if (!regions->promises.empty() &&
-      failed(checkRegions(builder, indices, tensors, *regions)))
+  if (!root.regions.promises.empty() && failed(root.emitChecks(pipeline)))
     return failure();
 
-  builder.setInsertionPointToEnd(pipeline.getBody());
-  for (auto &[definition, region] : llvm::reverse(regions->regions)) {
-    BoxValues box = indices.emit(builder, definition->getLoc(), region);
+  auto builder = OpBuilder::atBlockEnd(pipeline.getBody());
+  for (auto &[definition, region] : llvm::reverse(root.regions.regions)) {
+    BoxValues box = root.indices.emit(builder, definition->getLoc(), region);
     nest::LimitOp::create(builder, definition->getLoc(),
                           graph::Nodes::getRef(definition), box.lower,
                           box.upper, box.condition);
   }
-  return indices.finish(pipeline);
+  return root.indices.finish(pipeline);
 }
 
 namespace {

@@ -109,10 +109,22 @@ RegionInference::getFootprint(Value buffer, Block *scope,
 }
 
 Box RegionInference::confine(nest::RegionOp region, const Box &box) {
-  Box unfixed = box;
+  // Bounds can grow with each stage of a chain, and proofs with their square.
+  constexpr unsigned maxSize = 96;
+  Box kept = box;
+  for (auto [dim, range] : llvm::enumerate(kept.dims)) {
+    for (Expr *end : {&range.min, &range.max}) {
+      if (*end && end->getSize() > maxSize) {
+        noteCoarsened(region, dim);
+        *end = {};
+      }
+    }
+  }
+  if (kept.condition.getSize() > maxSize)
+    kept.condition = indices.getContext().getTrue();
   for (int32_t dim : region.getFixed())
-    unfixed.dims[dim] = {};
-  Box result = intersect(unfixed, getLimit(region));
+    kept.dims[dim] = {};
+  Box result = intersect(kept, getLimit(region));
   for (Expr guard : getGuards(region, nullptr))
     if (guard)
       result.condition = assuming(guard, result.condition);

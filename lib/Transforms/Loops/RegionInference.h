@@ -38,6 +38,10 @@ protected:
     return success();
   }
 
+  /// Called when a bound of `region` grew so complex that its limit replaced
+  /// it.
+  virtual void noteCoarsened(nest::RegionOp region, unsigned dim) {}
+
   /// The conditions of the branches around `op` within `scope`.
   SmallVector<Expr> getGuards(Operation *op, Block *scope);
 

@@ -71,6 +71,12 @@ public:
 private:
   Box chooseRegion(nest::RegionOp last, Box &required) override;
   LogicalResult verifyRegion(nest::RegionOp first, const Box &live) override;
+  void noteCoarsened(nest::RegionOp region, unsigned dim) override {
+    auto storage = region.getBuffer().getDefiningOp<nest::StorageOp>();
+    remark(storage,
+           "computes more of '" + storage.getDimensionName(dim) +
+               "' than each iteration needs: the exact bound is too complex");
+  }
 
   Box getUnslid(nest::RegionOp region);
   void widenToUnslid(nest::RegionOp region, Box &required);

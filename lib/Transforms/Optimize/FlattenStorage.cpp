@@ -145,15 +145,16 @@ int64_t Flattener::allowOverruns(nest::StorageOp storage, const Box &box) {
     if (!width ||
         llvm::any_of(point, [&](Expr e) { return e.dependsOn(lane); }))
       continue;
+    // The vectorizer rounds a varying width up to a power of two.
+    width = llvm::PowerOf2Ceil(std::max<int64_t>(*width, 1));
     // A store's surplus lanes must lie past the end of the row.
     Expr lastHarmful = min(lane.getBounds().min + (*width - 1),
                            box.dims[innermost].max - point[innermost]);
     if (store && !isAtMost(lastHarmful, lane.getBounds().max))
       continue;
     nest::NestDialect::OverrunAttrHelper(user->getContext())
-        .setAttr(user, UnitAttr::get(user->getContext()));
-    // The vectorizer rounds a varying width up to a power of two.
-    overrun = std::max<int64_t>(overrun, llvm::PowerOf2Ceil(*width) - 1);
+        .setAttr(user, Builder(user).getI64IntegerAttr(*width));
+    overrun = std::max(overrun, *width - 1);
   }
   return overrun;
 }

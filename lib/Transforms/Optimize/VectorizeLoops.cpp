@@ -304,9 +304,10 @@ void Vectorizer::runByLane(Operation *op, Value flags) {
 
 void Vectorizer::widenAccess(Operation *op, Value memref, ValueRange subscripts,
                              Mask mask) {
+  IntegerAttr overrun =
+      nest::NestDialect::OverrunAttrHelper(op->getContext()).getAttr(op);
   bool mayOverrun =
-      mask.isTail &&
-      nest::NestDialect::OverrunAttrHelper(op->getContext()).isAttrPresent(op);
+      mask.isTail && overrun && lanes.getCount() <= overrun.getInt();
   VectorAccess access(lanes, memref, subscripts,
                       mayOverrun ? Value() : mask.flags);
   auto store = dyn_cast<memref::StoreOp>(op);

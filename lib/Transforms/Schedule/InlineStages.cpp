@@ -54,6 +54,7 @@ public:
         builder(consumer.getContext()) {}
 
   LogicalResult run();
+  size_t getCost() const { return ops.size() + results.size(); }
 
 private:
   /// One body at one point.
@@ -178,7 +179,7 @@ LogicalResult Expansion::run() {
   stack.push_back({&consumer.getBody()->front(), variables, {}});
   while (Operation *op = stack.back().next) {
     Frame &frame = stack.back();
-    if (ops.size() + results.size() > budget)
+    if (getCost() > budget)
       return reportExplosion();
     if (auto read = dyn_cast<graph::AtOp>(op)) {
       if (failed(visitRead(frame, read)))
@@ -213,10 +214,17 @@ static LogicalResult inlineStages(graph::GraphOp graph,
   size_t budget = maxOps;
   graph.walk([&](Operation *) { ++budget; });
 
-  for (const DefinitionPlan &definition : (*plan)->getDefinitions())
-    if (!definition.stage->isInlined() &&
-        failed(Expansion(**plan, definition.op, budget).run()))
+  // Many bodies that each stay within the budget could still add up.
+  constexpr size_t fullBodies = 10;
+  size_t remaining = fullBodies * budget;
+  for (const DefinitionPlan &definition : (*plan)->getDefinitions()) {
+    if (definition.stage->isInlined())
+      continue;
+    Expansion expansion(**plan, definition.op, std::min(budget, remaining));
+    if (failed(expansion.run()))
       return failure();
+    remaining -= std::min(remaining, expansion.getCost());
+  }
   for (const DefinitionPlan &definition : (*plan)->getDefinitions()) {
     if (!definition.stage->isInlined())
       continue;

@@ -1,0 +1,101 @@
+//===- PipelineRegions.cpp - Checks on the regions at root ----------------===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "PipelineRegions.h"
+
+using namespace mlir;
+using namespace mlir::weft;
+
+using graph::Nodes;
+
+static LogicalResult checkPromise(OpBuilder &builder, IndexEmitter &indices,
+                                  RootRegions::Promise promise) {
+  schedule::BoundOp bound = promise.directive;
+  StringAttr stage =
+      bound->getParentOfType<schedule::StageOp>().getStageAttr().getAttr();
+  Failure broken(Status::BrokenPromise, bound.getLoc());
+  broken << "this 'bound' limits " << bound.getDimensionAttr() << " of "
+         << stage << " to " << ArrayRef(promise.promised)
+         << ", but it must cover " << ArrayRef(promise.needed);
+  return broken.unless(builder, indices,
+                       either(negate(promise.condition),
+                              contains(promise.promised, promise.needed)));
+}
+
+static LogicalResult checkDemand(OpBuilder &builder, IndexEmitter &indices,
+                                 const TensorTable &tensors,
+                                 RootRegions::TensorDemand demand,
+                                 ArrayRef<RootRegions::Promise> promises) {
+  StringAttr name = demand.read.getSourceAttr().getAttr();
+  Box has = tensors.lookup(name)->getBox(indices.getContext());
+  Expr fits = indices.getContext().getTrue();
+  for (auto [outer, inner] : llvm::zip(has.dims, demand.box.dims))
+    fits = both(fits, contains(outer, inner));
+
+  Failure outside(Status::OutOfBounds, demand.read.getLoc());
+  outside << name << " is read out of bounds: "
+          << Nodes::getName(demand.read->getParentOp()) << " needs the region "
+          << demand.box.dims << ", but it has " << has.dims;
+  // Without its promises, the graph has been judged already.
+  if (!promises.empty())
+    outside.attachNote(promises.front().directive->getLoc(),
+                       "the schedule makes the region that large, by a 'bound' "
+                       "such as this one");
+  else
+    outside.attachNote(
+        tensors.getNodes().lookup(name)->getLoc(),
+        "realize a smaller window, or read this tensor through a "
+        "'graph.pad', which extends it if it is not empty");
+  Expr needed = demand.box.condition;
+  return outside.unless(builder, indices,
+                        either(negate(needed), assuming(needed, fits)));
+}
+
+LogicalResult PipelineRegions::emitChecks(nest::PipelineOp pipeline) {
+  OpBuilder builder(pipeline);
+  for (const RootRegions::Promise &promise : regions.promises)
+    if (failed(checkNoOverflow(builder, indices, promise.directive->getLoc(),
+                               {promise.promised.min, promise.promised.max},
+                               "the ends of this 'bound'")))
+      return failure();
+  for (const auto &[node, exprs] : regions.coordinates)
+    if (failed(checkNoOverflow(
+            builder, indices, node->getLoc(), exprs.getArrayRef(),
+            "the coordinates of '" + Nodes::getName(node).getValue() + "'")))
+      return failure();
+  for (const RootRegions::Promise &promise : regions.promises)
+    if (failed(checkPromise(builder, indices, promise)))
+      return failure();
+  for (const RootRegions::TensorDemand &demand : regions.tensorDemands)
+    if (failed(
+            checkDemand(builder, indices, *tensors, demand, regions.promises)))
+      return failure();
+  for (const auto &[read, dims] : regions.checkedDimensions)
+    if (!dims.empty())
+      cast<graph::AtOp>(read).setChecked(ArrayRef(dims));
+  return success();
+}
+
+LogicalResult PipelineRegions::compute(nest::PipelineOp pipeline,
+                                       graph::GraphOp graph,
+                                       schedule::ScheduleOp schedule) {
+  dependencies = NodeGraph::create(graph);
+  if (!dependencies)
+    return failure();
+  tensors.emplace(dependencies->getNodes(), indices.getContext());
+  if (failed(tensors->addBindings(pipeline, indices)))
+    return failure();
+  OpBuilder builder(pipeline);
+  FailureOr<RootRegions> computed =
+      RootRegions::compute(*dependencies, *tensors, schedule, [&](Expr expr) {
+        return indices.read(indices.emit(builder, pipeline.getLoc(), expr));
+      });
+  if (failed(computed))
+    return failure();
+  regions = std::move(*computed);
+  return success();
+}
