@@ -108,20 +108,27 @@ RegionInference::getFootprint(Value buffer, Block *scope,
   return footprint;
 }
 
-Box RegionInference::confine(nest::RegionOp region, const Box &box) {
-  // Bounds can grow with each stage of a chain, and proofs with their square.
+/// Drops the bounds that have grown too large. They can grow with each stage of
+/// a chain, and the cost of proofs with their square.
+void RegionInference::coarsen(nest::RegionOp region, Box &box) {
   constexpr unsigned maxSize = 96;
-  Box kept = box;
-  for (auto [dim, range] : llvm::enumerate(kept.dims)) {
+  for (auto [dim, range] : llvm::enumerate(box.dims)) {
+    bool isCoarser = false;
     for (Expr *end : {&range.min, &range.max}) {
       if (*end && end->getSize() > maxSize) {
-        noteCoarsened(region, dim);
+        isCoarser = true;
         *end = {};
       }
     }
+    if (isCoarser)
+      noteCoarsened(region, dim);
   }
-  if (kept.condition.getSize() > maxSize)
-    kept.condition = indices.getContext().getTrue();
+  if (box.condition.getSize() > maxSize)
+    box.condition = indices.getContext().getTrue();
+}
+
+Box RegionInference::confine(nest::RegionOp region, const Box &box) {
+  Box kept = box;
   for (int32_t dim : region.getFixed())
     kept.dims[dim] = {};
   Box result = intersect(kept, getLimit(region));
@@ -145,6 +152,8 @@ void RegionInference::inferRegion(nest::RegionOp region) {
     Operation *own = region.getProduce();
     std::optional<Box> reads = getFootprint(
         buffer, scope, [&](Operation *op) { return own->isBeforeInBlock(op); });
+    if (reads)
+      coarsen(region, *reads);
     stage.live = confine(
         region,
         reads.value_or(Box{limit.dims, indices.getContext().getFalse()}));
@@ -154,6 +163,7 @@ void RegionInference::inferRegion(nest::RegionOp region) {
     box = boxes.at(stage.latest);
     if (std::optional<Box> touched = getFootprint(
             buffer, scope, [&](Operation *op) { return op == next; })) {
+      coarsen(region, *touched);
       // An update stays within its region in the dimensions that are pure.
       for (auto [dim, range] : llvm::enumerate(touched->dims))
         if (!llvm::is_contained(stage.latest.getImpure(), int32_t(dim)))

@@ -58,6 +58,7 @@ protected:
 
 private:
   void inferWithin(Block &block);
+  void coarsen(nest::RegionOp region, Box &box);
   void inferRegion(nest::RegionOp region);
   void inferPrefetch(nest::PrefetchOp prefetch);
   std::optional<Box> getFootprint(Value buffer, Block *scope,
