@@ -238,17 +238,22 @@ ReductionMatcher::ReductionMatcher(graph::UpdateOp update, UpdateTraits &traits)
 }
 
 std::optional<Reduction::Search> ReductionMatcher::matchSearch() {
-  Value condition;
-  SmallVector<Value> candidates;
-  for (auto [index, value] : llvm::enumerate(store.getValues())) {
-    auto choice = value.getDefiningOp<arith::SelectOp>();
-    if (!choice || !isNew(choice.getTrueValue()) ||
-        !isStored(choice.getFalseValue(), index) ||
-        (condition && condition != choice.getCondition()))
-      return std::nullopt;
-    condition = choice.getCondition();
-    candidates.push_back(choice.getTrueValue());
+  // Either the store's condition chooses, or a `select` for each value does.
+  Value condition = store.getCondition();
+  SmallVector<Value> candidates = store.getValues();
+  if (!condition || isNew(condition)) {
+    condition = nullptr;
+    for (auto [index, candidate] : llvm::enumerate(candidates)) {
+      auto choice = candidate.getDefiningOp<arith::SelectOp>();
+      if (!choice || !isStored(choice.getFalseValue(), index) ||
+          (condition && condition != choice.getCondition()))
+        return std::nullopt;
+      condition = choice.getCondition();
+      candidate = choice.getTrueValue();
+    }
   }
+  if (!llvm::all_of(candidates, [&](Value value) { return isNew(value); }))
+    return std::nullopt;
   Operation *compare = condition.getDefiningOp();
   if (!isa_and_present<arith::CmpFOp, arith::CmpIOp>(compare))
     return std::nullopt;
@@ -285,11 +290,9 @@ void ReductionMatcher::match(const SelfAccesses &accesses) {
           return other.first == read && other.second == accesses.stored;
         }))
       return object(read, "this reads another point than the update stores to");
-  for (Value operand :
-       store->getOperands().drop_front(store.getValues().size()))
-    if (!isNew(operand))
-      return object(store, "where or whether it stores depends on the values "
-                           "stored so far");
+  if (!llvm::all_of(store.getIndices(),
+                    [&](Value index) { return isNew(index); }))
+    return object(store, "where it stores depends on the values stored so far");
 
   Reduction reduction;
   reduction.search = matchSearch();
@@ -300,6 +303,9 @@ void ReductionMatcher::match(const SelfAccesses &accesses) {
     traits.reduction = reduction;
     return;
   }
+  if (store.getCondition() && !isNew(store.getCondition()))
+    return object(store,
+                  "whether it stores depends on the values stored so far");
   for (unsigned index : llvm::seq(store.getValues().size())) {
     std::optional<Reduction::Combiner> combiner = matchCombiner(index);
     if (!combiner)

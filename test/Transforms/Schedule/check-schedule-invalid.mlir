@@ -271,7 +271,7 @@ graph.def @atomic_dependent_store {
     %2 = arith.addi %0, %1 : i32
     %3 = arith.constant 5 : i32
     %4 = arith.cmpi slt, %0, %3 : i32
-    // expected-note @below {{where or whether it stores depends on the values stored so far}}
+    // expected-note @below {{whether it stores depends on the values stored so far}}
     graph.store %2 into [%x] if %4 : i32
   }
   graph.realize @out = @f[8] : tensor<8xi32>
