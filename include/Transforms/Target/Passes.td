@@ -96,6 +96,16 @@ def AdjustAccessesPass : Pass<"weft-adjust-accesses", "ModuleOp"> {
   let dependentDialects = ["LLVM::LLVMDialect"];
 }
 
+def PinMaskedLoadsPass : Pass<"weft-pin-masked-loads", "ModuleOp"> {
+  let summary = "Keep LLVM from moving a masked load past a store";
+  let description = [{
+    LLVM 22.1's InstCombine merges a masked load into a later `select` on the
+    same mask, and repeats the load at the `select`, whatever has overwritten or
+    freed the memory in between. Freezing each result hides the pattern.
+  }];
+  let dependentDialects = ["LLVM::LLVMDialect"];
+}
+
 def MoveBfloatsAsBitsPass : Pass<"weft-move-bfloats-as-bits", "ModuleOp"> {
   let summary = "Load, select and store `bf16` values as integers";
   let description = [{

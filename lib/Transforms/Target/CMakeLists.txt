@@ -3,6 +3,7 @@ weft_add_component(WeftTargetTransforms
   CallLibm.cpp
   ConvertToLLVM.cpp
   MoveBfloatsAsBits.cpp
+  PinMaskedLoads.cpp
   Pipeline.cpp
   SeparateBuffers.cpp
   ShareLoops.cpp

@@ -33,5 +33,6 @@ void weft::buildTargetPipeline(OpPassManager &pm) {
 
   pm.addPass(createAdjustAccessesPass());
   pm.addPass(createMoveBfloatsAsBitsPass());
+  pm.addPass(createPinMaskedLoadsPass());
   pm.addPass(createSeparateBuffersPass());
 }
