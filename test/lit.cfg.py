@@ -1,6 +1,8 @@
 """Configures lit. CMake writes the paths into lit.site.cfg.py, which loads this."""
 
 import os
+import shutil
+from pathlib import Path
 from typing import Any
 
 import lit.formats  # type: ignore[import-not-found, import-untyped, unused-ignore]
@@ -29,6 +31,11 @@ config.environment["ASAN_OPTIONS"] = (
     "allow_user_poisoning=0:allocator_may_return_null=1:abort_on_error=1"
 )
 config.environment["UBSAN_OPTIONS"] = "print_stacktrace=1:abort_on_error=1"
+
+if shutil.which("qemu-aarch64"):
+    config.available_features.add("qemu-aarch64")
+if "avx2" in Path("/proc/cpuinfo").read_text().split():
+    config.available_features.add("avx2")
 
 config.substitutions.append(("%python", config.python))
 config.substitutions.append(("%root", config.weft_source_dir))

@@ -9,6 +9,7 @@
 #define WEFT_CODEGEN_BACKEND_H
 
 #include "CodeGen/OptLevel.h"
+#include "Support/Processor.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "llvm/Support/CodeGen.h"
 #include "llvm/Support/Error.h"
@@ -23,11 +24,12 @@ class TargetMachine;
 
 namespace mlir::weft {
 
-/// Generates position-independent code for this machine's processor. The JIT
+/// Generates position-independent code for one processor. The JIT
 /// and the ahead-of-time compiler share it.
 class Backend {
 public:
-  static llvm::Expected<std::unique_ptr<Backend>> createForHost(OptLevel level);
+  static llvm::Expected<std::unique_ptr<Backend>>
+  create(const Processor &processor, OptLevel level);
   ~Backend();
 
   /// Translates what `buildToLLVMPipeline` leaves. Returns null after reporting

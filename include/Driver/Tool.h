@@ -25,6 +25,8 @@ public:
   struct Options {
     std::string graph;
     std::string schedule;
+    std::string cpu;
+    std::string triple;
     OptLevel optLevel = OptLevel::O2;
     bool explain = false;
   };

@@ -35,11 +35,15 @@ struct SessionOptions {
   std::string graph;
   /// A schedule's name, `none` or `auto`. Empty selects the default.
   std::string schedule;
+  /// LLVM's name for a processor whose code runs here. Empty selects the host.
+  std::string cpu;
   /// Zero follows `OMP_NUM_THREADS`.
   unsigned threads = 0;
   OptLevel optLevel = OptLevel::O2;
   /// Counts each stage's work, for `Session::getStats`.
   bool stats = false;
+  /// Samples where the time goes, for `Session::getProfile`.
+  bool profile = false;
   /// Describes the loop nest in remarks.
   bool explain = false;
   /// Checks each access to intermediate storage, and looks for leaks. Each run
@@ -63,6 +67,17 @@ using Fetched = std::vector<std::optional<Tensor>>;
 /// The work of a stage or an update.
 struct StageStats {
   int64_t points = 0;
+  int64_t maxBytes = 0;
+};
+
+/// The cost of a stage or an update.
+struct StageProfile {
+  std::string name;
+  /// Summed over threads. A fused group's time goes to its first member.
+  std::chrono::duration<double> time{};
+  /// The points of its regions, and of its one region if it were at root.
+  int64_t points = 0, pointsAtRoot = 0;
+  /// The largest storage of a stage, without padding.
   int64_t maxBytes = 0;
 };
 
@@ -98,6 +113,9 @@ public:
   /// The work of all successful runs so far, if `SessionOptions::stats` is set.
   const std::map<std::string, StageStats> &getStats() const { return stats; }
 
+  /// Likewise for `SessionOptions::profile`.
+  ArrayRef<StageProfile> getProfile() const { return profile; }
+
   /// What the compiled code last returned. It is `Success` after a run that
   /// failed for another reason, such as a refused schedule.
   Status getLastStatus() const { return lastStatus; }
@@ -132,6 +150,7 @@ private:
   /// Absent until the first run, and if the graph has no variables.
   std::optional<Tensor> state;
   std::map<std::string, StageStats> stats;
+  std::vector<StageProfile> profile;
   Status lastStatus = Status::Success;
   std::chrono::duration<double> lastRunTime{};
 };

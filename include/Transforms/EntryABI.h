@@ -62,6 +62,18 @@ constexpr llvm::StringLiteral shapesAttrName = "nest.shapes";
 /// to the bytes of the largest allocation.
 constexpr llvm::StringLiteral countersAttrName = "nest.counters";
 
+/// Internal: with `profile`, each entry lists the names of its stages and
+/// updates under this name. Each thread calls the named function for the
+/// address of a record of `i64`: first the row that it is computing, then the
+/// rows.
+constexpr llvm::StringLiteral profileAttrName = "nest.profile";
+constexpr llvm::StringLiteral profileFunctionName = "weft.profile";
+constexpr int64_t noProfileRow = -1;
+enum class ProfileColumn : uint8_t { Points, PointsAtRoot, Bytes, Count };
+constexpr int64_t getProfileSlot(int64_t row, ProfileColumn column) {
+  return 1 + row * int64_t(ProfileColumn::Count) + int64_t(column);
+}
+
 } // namespace mlir::weft
 
 #endif // WEFT_TRANSFORMS_ENTRYABI_H

@@ -18,9 +18,12 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
       *this, "schedule",
       llvm::cl::desc("A schedule's name, `none` or `auto`; by default the "
                      "graph's first schedule, else `auto`")};
-  Option<unsigned> vectorBits{
-      *this, "vector-bits", llvm::cl::init(0),
-      llvm::cl::desc("The width behind `native`; by default the host's")};
+  Option<std::string> cpu{
+      *this, "cpu",
+      llvm::cl::desc("LLVM's name for the processor; by default the host")};
+  Option<std::string> triple{
+      *this, "triple",
+      llvm::cl::desc("The target triple; by default the host's")};
   Option<bool> explain{
       *this, "explain",
       llvm::cl::desc("Describe the loop nest and missed optimizations in "
@@ -31,6 +34,12 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
   Option<bool> countWork{
       *this, "count-work",
       llvm::cl::desc("Internal: entries also take work counters")};
+  Option<bool> profile{
+      *this, "profile",
+      llvm::cl::desc("Internal: entries tell a profiler what they compute")};
+  Option<bool> assumeDense{
+      *this, "assume-dense",
+      llvm::cl::desc("Internal: callers pass only dense tensors")};
   Option<bool> checkStorage{
       *this, "check-storage",
       llvm::cl::desc("Internal: keep all intermediate storage on the heap, "

@@ -86,6 +86,22 @@ Expr IndexReader::bindSymbol(Value value, Interval bounds) {
   return symbol;
 }
 
+/// `expr`, unless it is so large that computing it might wrap.
+static Expr ifModest(Expr expr) {
+  constexpr int64_t limit = int64_t(1) << 60;
+  auto isModest = [](Expr part) {
+    return part.getNode()->least >= -limit && part.getNode()->greatest <= limit;
+  };
+  // Terms may be large although their sum is not.
+  return isModest(expr) &&
+                 llvm::all_of(expr.getTerms(),
+                              [&](Expr::Term term) {
+                                return isModest(term.atom * term.coefficient);
+                              })
+             ? expr
+             : Expr();
+}
+
 Expr IndexReader::readResult(OpResult result) {
   auto readMap = [&](auto op, Expr (*combine)(Expr, Expr)) -> Expr {
     SmallVector<Expr> operands = read(op->getOperands());
@@ -113,8 +129,13 @@ Expr IndexReader::readResult(OpResult result) {
       .Case<affine::AffineApplyOp, affine::AffineMinOp>(
           [&](auto op) { return readMap(op, min); })
       .Case([&](affine::AffineMaxOp op) { return readMap(op, max); })
+      .Case(
+          [&](arith::AddIOp op) { return ifModest(readBinary(op, operator+)); })
+      .Case(
+          [&](arith::SubIOp op) { return ifModest(readBinary(op, operator-)); })
       .Case([&](arith::MulIOp op) {
-        return op.hasNoSignedWrap() ? readBinary(op, operator*) : Expr();
+        Expr product = readBinary(op, operator*);
+        return op.hasNoSignedWrap() ? product : ifModest(product);
       })
       .Case([&](arith::FloorDivSIOp op) {
         return holds(read(op.getRhs()) - 1) ? readBinary(op, floorDiv) : Expr();
@@ -136,12 +157,21 @@ Expr IndexReader::readResult(OpResult result) {
           return {};
         return bindSymbol(result, {getConstant(0), getConstant(*limit)});
       })
-      .Case([&](arith::IndexCastOp op) -> Expr {
-        unsigned width = op.getIn().getType().getIntOrFloatBitWidth();
-        if (width >= 64)
+      .Case([&](arith::MinSIOp op) { return readBinary(op, min); })
+      .Case([&](arith::MaxSIOp op) { return readBinary(op, max); })
+      .Case<arith::IndexCastOp, arith::IndexCastUIOp>([&](auto op) -> Expr {
+        Value integer = op.getIn();
+        bool isUnsigned = std::is_same_v<decltype(op), arith::IndexCastUIOp>;
+        if (auto extension = integer.getDefiningOp<arith::ExtUIOp>()) {
+          integer = extension.getIn();
+          isUnsigned = true;
+        }
+        unsigned width = integer.getType().getIntOrFloatBitWidth();
+        if (width >= 63)
           return {};
-        return bindSymbol(result, {getConstant(llvm::minIntN(width)),
-                                   getConstant(llvm::maxIntN(width))});
+        return bindSymbol(result,
+                          {getConstant(isUnsigned ? 0 : llvm::minIntN(width)),
+                           getConstant(llvm::maxIntN(width + isUnsigned))});
       })
       .Case([&](nest::RegionOp op) { return read(op.getSource(result)); })
       .Case([&](nest::AssumeOp op) {
@@ -187,12 +217,22 @@ Expr IndexReader::readCondition(Value flag) {
     Expr rhs = lhs ? readCondition(conjunction.getRhs()) : Expr();
     return rhs ? both(lhs, rhs) : Expr();
   }
-  // Other comparisons would need a subtraction, which could wrap.
   auto compare = flag.getDefiningOp<arith::CmpIOp>();
-  if (compare && compare.getPredicate() == arith::CmpIPredicate::sge &&
-      compare.getLhs().getType().isIndex() && isZeroInteger(compare.getRhs()))
-    return read(compare.getLhs());
-  return {};
+  if (!compare || !compare.getLhs().getType().isIndex())
+    return {};
+  Expr lhs = read(compare.getLhs()), rhs = read(compare.getRhs());
+  switch (compare.getPredicate()) {
+  case arith::CmpIPredicate::sge:
+    return rhs.getConstant() == 0 ? lhs : ifModest(lhs - rhs);
+  case arith::CmpIPredicate::sgt:
+    return ifModest(lhs - rhs - 1);
+  case arith::CmpIPredicate::sle:
+    return ifModest(rhs - lhs);
+  case arith::CmpIPredicate::slt:
+    return ifModest(rhs - lhs - 1);
+  default:
+    return {};
+  }
 }
 
 Box IndexReader::readBox(ValueRange lower, ValueRange upper, Value condition) {

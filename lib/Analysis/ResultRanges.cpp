@@ -146,6 +146,26 @@ struct Rules {
 };
 } // namespace
 
+/// How large the numbers in `expr` get, even if its symbols are small.
+static double getLeastMagnitude(Expr expr) {
+  DenseMap<Expr, double> magnitudes;
+  expr.walk([&](Expr part) {
+    double magnitude = 1;
+    if (part.is(ExprKind::Sum) || part.is(ExprKind::Constant)) {
+      magnitude = std::abs(double(part.getOffset()));
+      for (auto [atom, coefficient] : part.getTerms())
+        magnitude += std::abs(double(coefficient)) * magnitudes.at(atom);
+    } else {
+      for (Expr operand : part.getOperands())
+        magnitude = part.is(ExprKind::Product)
+                        ? magnitude * magnitudes.at(operand)
+                        : std::max(magnitude, magnitudes.at(operand));
+    }
+    magnitudes[part] = magnitude;
+  });
+  return magnitudes.at(expr);
+}
+
 Interval Rules::wrap(Interval exact) const {
   if (!exact.isBounded())
     return {};
@@ -155,6 +175,12 @@ Interval Rules::wrap(Interval exact) const {
         return {};
     return exact;
   }
+  // Following a hash exactly would take more than 64 bits.
+  constexpr double maxFollowed = 0x1p48;
+  if (width <= 32 && !(exact.min.getConstant() && exact.max.getConstant()) &&
+      std::max(getLeastMagnitude(exact.min), getLeastMagnitude(exact.max)) >
+          maxFollowed)
+    return between(llvm::minIntN(width), llvm::maxIntN(width));
   int64_t half = int64_t(1) << (width - 1);
   return modulo(exact + point(half), context.getConstant(2 * half)) +
          point(-half);

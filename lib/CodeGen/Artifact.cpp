@@ -120,7 +120,17 @@ static Expected<Bytes> emitArtifact(const Backend &backend, llvm::Module &code,
 
 FailureOr<Bytes> weft::compileArtifact(ModuleOp module, ArtifactKind kind,
                                        OptLevel level) {
-  auto backend = Backend::createForHost(level);
+  FailureOr<Processor> processor = Processor::of(module);
+  if (failed(processor))
+    return failure();
+  if (kind == ArtifactKind::SharedLibrary &&
+      processor->getTriple().getArch() !=
+          Processor::getHost().getTriple().getArch())
+    return emitError(module.getLoc())
+           << "cannot link a shared library for "
+           << processor->getTriple().getArchName()
+           << "; write a .o file, and link it with that system's compiler";
+  auto backend = Backend::create(*processor, level);
   if (!backend)
     return emitError(module.getLoc(), toString(backend.takeError()));
   llvm::LLVMContext context;

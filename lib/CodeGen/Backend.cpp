@@ -13,14 +13,13 @@
 #include "mlir/Target/LLVMIR/Dialect/OpenMP/OpenMPToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Export.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
-#include "llvm/ExecutionEngine/Orc/JITTargetMachineBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/Verifier.h"
+#include "llvm/MC/TargetRegistry.h"
 #include "llvm/Passes/PassBuilder.h"
-#include "llvm/Support/TargetSelect.h"
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/Transforms/Scalar/LoopUnrollPass.h"
 
@@ -45,24 +44,22 @@ static llvm::CodeGenOptLevel getCodeGenLevel(OptLevel level) {
 }
 
 llvm::Expected<std::unique_ptr<Backend>>
-Backend::createForHost(OptLevel level) {
-  static const bool isUnsupported = llvm::InitializeNativeTarget() ||
-                                    llvm::InitializeNativeTargetAsmPrinter();
-  if (isUnsupported)
-    return llvm::createStringError("LLVM was built without this processor");
-
-  auto builder = llvm::orc::JITTargetMachineBuilder::detectHost();
-  if (!builder)
-    return builder.takeError();
-  builder->setRelocationModel(llvm::Reloc::PIC_)
-      .setCodeModel(llvm::CodeModel::Small)
-      .setCodeGenOptLevel(getCodeGenLevel(level));
+Backend::create(const Processor &processor, OptLevel level) {
+  std::string complaint;
+  const llvm::Target *target =
+      llvm::TargetRegistry::lookupTarget(processor.getTriple(), complaint);
+  if (!target)
+    return llvm::createStringError(complaint);
   // Only ops with the `contract` flag may fuse.
-  builder->getOptions().AllowFPOpFusion = llvm::FPOpFusion::Strict;
-  auto machine = builder->createTargetMachine();
+  llvm::TargetOptions options;
+  options.AllowFPOpFusion = llvm::FPOpFusion::Strict;
+  std::unique_ptr<llvm::TargetMachine> machine(target->createTargetMachine(
+      processor.getTriple(), processor.getName(), processor.getFeatureString(),
+      options, llvm::Reloc::PIC_, llvm::CodeModel::Small,
+      getCodeGenLevel(level)));
   if (!machine)
-    return machine.takeError();
-  return std::unique_ptr<Backend>(new Backend(std::move(*machine), level));
+    return llvm::createStringError("LLVM was built without this processor");
+  return std::unique_ptr<Backend>(new Backend(std::move(machine), level));
 }
 
 /// Outlining a parallel region leaves its allocas behind the entry block, where

@@ -5,7 +5,7 @@ weft_add_component(WeftCodeGen
   Artifact.cpp
   Backend.cpp
   Executable.cpp
-  LINK ${WEFT_OPENMP_LIBRARY}
+  LINK WeftSupport ${WEFT_OPENMP_LIBRARY}
 )
 set_source_files_properties(Artifact.cpp PROPERTIES COMPILE_DEFINITIONS
   "WEFT_C_COMPILER=\"${CMAKE_C_COMPILER}\";WEFT_OPENMP_LIBRARY=\"${WEFT_OPENMP_LIBRARY}\"")

@@ -63,6 +63,18 @@ static Error addWrappers(llvm::Module &module, ArrayRef<std::string> exports) {
   return Error::success();
 }
 
+static Error checkRunsHere(const Processor &processor) {
+  const llvm::Triple &triple = processor.getTriple();
+  if (triple.getArch() != Processor::getHost().getTriple().getArch())
+    return llvm::createStringError("code for " + triple.getArchName() +
+                                   " cannot run here; use weft-compile");
+  if (StringRef missing = processor.findExtensionBeyondHost(); !missing.empty())
+    return llvm::createStringError("code for '" + processor.getName() +
+                                   "' cannot run here: this processor lacks " +
+                                   missing);
+  return Error::success();
+}
+
 Error Executable::load(SmallVector<char, 0> object, size_t numExports,
                        ArrayRef<Replacement> replacements) {
   if (Error error = orc::LLJITBuilder()
@@ -99,7 +111,12 @@ Executable::compile(ModuleOp module, ArrayRef<std::string> exports,
     emitError(module.getLoc(), toString(std::move(error)));
     return nullptr;
   };
-  auto backend = Backend::createForHost(level);
+  FailureOr<Processor> processor = Processor::of(module);
+  if (failed(processor))
+    return nullptr;
+  if (Error error = checkRunsHere(*processor))
+    return report(std::move(error));
+  auto backend = Backend::create(*processor, level);
   if (!backend)
     return report(backend.takeError());
 

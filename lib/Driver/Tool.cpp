@@ -133,6 +133,10 @@ Tool::Tool(StringRef name, StringRef usage)
             "A schedule, 'none' or 'auto' (default: the first, else 'auto')",
             options.schedule);
   flags.add("--target", "cpu", "What to compile for", checkTarget);
+  flags.add("--cpu", "NAME", "LLVM's name for the processor (default: native)",
+            options.cpu);
+  flags.add("--triple", "TRIPLE", "The target triple (default: the host's)",
+            options.triple);
   flags.add("--opt-level", "0|1|2", "How hard LLVM optimizes (default: 2)",
             [this](StringRef text) {
               unsigned level = 0;
@@ -162,6 +166,8 @@ void Tool::instrument(PassManager &passes) const {
 LogicalResult Tool::lower(ModuleOp module) const {
   PipelineOptions pipeline;
   pipeline.schedule = options.schedule;
+  pipeline.cpu = options.cpu;
+  pipeline.triple = options.triple;
   pipeline.explain = options.explain;
   PassManager passes(module.getContext());
   instrument(passes);

@@ -1,6 +1,7 @@
 weft_add_component(WeftSession
   CompiledEntry.cpp
   GuardedHeap.cpp
+  Profiler.cpp
   Program.cpp
   Session.cpp
   LINK WeftCodeGen WeftIO WeftNestDialect WeftTransforms

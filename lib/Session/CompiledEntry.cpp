@@ -9,6 +9,7 @@
 
 #include "Dialect/Nest/NestOps.h"
 #include "GuardedHeap.h"
+#include "Profiler.h"
 #include "Session/LargeStack.h"
 #include "Transforms/Pipelines.h"
 
@@ -81,9 +82,12 @@ static std::string replaceEntries(graph::Nodes &nodes,
 static LogicalResult lower(ModuleOp module, const SessionOptions &options) {
   PipelineOptions pipeline;
   pipeline.schedule = options.schedule;
+  pipeline.cpu = options.cpu;
+  pipeline.assumeDense = true;
   pipeline.explain = options.explain;
   pipeline.reportFailures = true;
   pipeline.countWork = options.stats;
+  pipeline.profile = options.profile;
   pipeline.checkStorage = options.checkMemory;
   PassManager passes(module.getContext());
   if (options.instrument)
@@ -114,13 +118,18 @@ LogicalResult CompiledEntry::lowerAndLoad(ModuleOp module,
   if (failed(lower(module, options)))
     return failure();
   failures = module->getAttrOfType<ArrayAttr>(failuresAttrName);
-  if (Operation *entry = module.lookupSymbol(function))
+  if (Operation *entry = module.lookupSymbol(function)) {
     counterNames = entry->getAttrOfType<ArrayAttr>(countersAttrName);
+    profiledNames = entry->getAttrOfType<ArrayAttr>(profileAttrName);
+  }
 
-  executable = Executable::compile(
-      module, exports, options.optLevel,
-      options.checkMemory ? GuardedHeap::getReplacements()
-                          : SmallVector<Executable::Replacement>());
+  SmallVector<Executable::Replacement> replacements;
+  if (options.checkMemory)
+    replacements = GuardedHeap::getReplacements();
+  if (options.profile)
+    replacements.push_back(Profiler::getReplacement());
+  executable =
+      Executable::compile(module, exports, options.optLevel, replacements);
   if (executable && hasState)
     stateBytes = executable->getExport(StateBytesExport)(nullptr);
   return success(executable != nullptr);

@@ -38,6 +38,10 @@ public:
   /// The size of the state, if the graph has variables.
   std::optional<int64_t> getStateBytes() const { return stateBytes; }
 
+  /// The rows of a `Profiler`, which must exist during a run unless this is
+  /// null.
+  ArrayAttr getProfiledNames() const { return profiledNames; }
+
   /// Gives the extents of all outputs, one after the other.
   Status computeShapes(ArrayRef<const Tensor *> inputs,
                        SmallVectorImpl<int64_t> &extents) const;
@@ -62,6 +66,7 @@ private:
   ArrayAttr failures;
   /// Null unless work is counted.
   ArrayAttr counterNames;
+  ArrayAttr profiledNames;
   std::unique_ptr<Executable> executable;
 };
 

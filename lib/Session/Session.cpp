@@ -9,6 +9,7 @@
 
 #include "CompiledEntry.h"
 #include "GuardedHeap.h"
+#include "Profiler.h"
 #include "Session/Program.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/ScopeExit.h"
@@ -190,11 +191,16 @@ LogicalResult Session::runOnce(CompiledEntry &entry, const Inputs &inputs,
   omp_set_num_threads(
       static_cast<int>(std::min(threads, SessionOptions::maxThreads)));
 
+  std::optional<Profiler> profiler;
+  if (ArrayAttr names = entry.getProfiledNames())
+    profiler.emplace(names);
   auto start = std::chrono::steady_clock::now();
   lastStatus = entry.run(inputs, outputs, state, stats);
   if (lastStatus != Status::Success)
     return failure();
   lastRunTime = std::chrono::steady_clock::now() - start;
+  if (profiler)
+    profiler->addTo(profile);
   return success();
 }
 
@@ -222,6 +228,7 @@ LogicalResult Session::runChecked(CompiledEntry &entry, const Inputs &inputs,
                                   Fetched &outputs) {
   // The first run is a rehearsal, whose effects are undone.
   std::map<std::string, StageStats> savedStats = stats;
+  std::vector<StageProfile> savedProfile = profile;
   std::optional<Tensor> savedState;
   if (state && failed(take(state->copy(), savedState, nodes.getGraph().getLoc(),
                            "cannot save the variables")))
@@ -229,6 +236,7 @@ LogicalResult Session::runChecked(CompiledEntry &entry, const Inputs &inputs,
   if (failed(runGuarded(entry, inputs, Placement::GuardFront, outputs)))
     return failure();
   stats = std::move(savedStats);
+  profile = std::move(savedProfile);
   state = std::move(savedState);
   return runGuarded(entry, inputs, Placement::GuardBack, outputs);
 }

@@ -1,1 +1,1 @@
-weft_add_component(WeftSupport Suggestions.cpp)
+weft_add_component(WeftSupport Processor.cpp Suggestions.cpp)

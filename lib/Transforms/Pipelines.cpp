@@ -20,12 +20,14 @@ using namespace mlir::weft;
 
 /// Leaves one graph of pure dataflow for each entry, with a legal schedule.
 static void addGraphPhase(OpPassManager &pm, const PipelineOptions &options) {
+  pm.addPass(createSelectProcessorPass({options.cpu, options.triple}));
   pm.addPass(createExpandVariablesPass());
   pm.addPass(createSelectSchedulePass({options.schedule}));
   pm.addPass(createAutoSchedulePass());
   pm.addPass(createExpandPadsPass());
   pm.addPass(createPropagateFastMathPass());
-  pm.addPass(createResolveNativePass({options.vectorBits}));
+  pm.addPass(createResolveNativePass());
+  pm.addPass(createChooseTailsPass());
   // Before pruning, so that legality does not depend on what is fetched.
   pm.addPass(createCheckSchedulePass());
   pm.addPass(createPruneToEntriesPass());
@@ -54,6 +56,8 @@ static void addLoopsPhase(OpPassManager &pm, const PipelineOptions &options) {
     functions.addPass(createExplainLoopsPass());
   if (options.countWork)
     functions.addPass(createCountWorkPass());
+  if (options.profile)
+    pm.addPass(createMarkStagesPass());
 }
 
 /// Leaves upstream dialects only.
@@ -62,14 +66,25 @@ static void addOptimizePhase(OpPassManager &pm,
   OpPassManager &functions = pm.nest<func::FuncOp>();
   functions.addPass(createFlattenStoragePass());
   functions.addPass(createSimplifyIndicesPass());
+  functions.addPass(createHoistAllocationsPass());
+  SpecializeStridesPassOptions strides;
+  strides.assumeDense = options.assumeDense;
+  functions.addPass(createSpecializeStridesPass(strides));
   functions.addPass(createPartitionLoopsPass());
   functions.addPass(createUnrollLoopsPass());
   functions.addPass(createSimplifyIndicesPass());
+  functions.addPass(createScalarizeTailsPass());
   if (options.checkStorage)
     functions.addPass(createCheckStoragePass());
   // While the arithmetic is still scalar, and before anything folds it.
   functions.addPass(createLegalizeArithmeticPass({/*onlyLoopNests=*/true}));
   functions.addPass(createVectorizeLoopsPass({options.explain}));
+  functions.addPass(createCSEPass());
+  functions.addPass(createMergeLoadsPass());
+  functions.addPass(createFactorStencilsPass());
+  functions.addPass(createCSEPass());
+  functions.addPass(createReuseVectorsPass());
+  functions.addPass(createStreamStoresPass());
 
   // Checked storage ends right at a guard page, with no room for alignment.
   LowerAllocationsPassOptions allocations;
@@ -93,6 +108,9 @@ void weft::buildToLLVMPipeline(OpPassManager &pm,
                                const PipelineOptions &options) {
   buildToLoopsPipeline(pm, options);
   buildTargetPipeline(pm);
+  // Checked storage has pages of its own, from a replaced `malloc`.
+  if (!options.checkStorage)
+    pm.addPass(createUseHugePagesPass());
 }
 
 void weft::registerPassesAndPipelines() {

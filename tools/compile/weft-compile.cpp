@@ -53,9 +53,8 @@ static LogicalResult compile(Tool &tool, ModuleOp program, StringRef path) {
 }
 
 int main(int argc, char **argv) {
-  Tool tool("weft-compile",
-            "FILE... [FLAG]... -o OUT.{so,o,ll,s}\n\n"
-            "Compiles each graph.entry to a function, for this processor.");
+  Tool tool("weft-compile", "FILE... [FLAG]... -o OUT.{so,o,ll,s}\n\n"
+                            "Compiles each graph.entry to a function.");
   std::string output;
   tool.getFlags().add("-o", "OUT", "The file to write", output);
   tool.getFlags().add("--header", "OUT.h", "Not supported", [](StringRef) {

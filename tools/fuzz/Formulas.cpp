@@ -167,6 +167,28 @@ Expr generateFormula(Random &random, ArrayRef<Expr> terms, ScalarType type) {
   return generateMix(random, result, generateRareOp(random, lhs, rhs));
 }
 
+Expr generateSeparableSum(Random &random, ArrayRef<Expr> box, size_t columns,
+                          ScalarType type) {
+  std::vector<int64_t> weights;
+  for (size_t i = 0; i < box.size() / columns + columns; ++i)
+    weights.push_back(random.oneOf({1, 1, 2, 3, -1, -2, 11}));
+  // Each read goes through the same ops, or no two would be alike.
+  Random conversions = random;
+  Expr total;
+  for (auto [point, read] : llvm::enumerate(box)) {
+    Random same = conversions;
+    int64_t weight =
+        weights[point % columns] * weights[columns + point / columns];
+    Expr term = makeOp(
+        isFloat(type) ? Op::MulF : Op::MulI,
+        {generateConversion(same, read, type), makeNumber(type, weight)});
+    total = point == 0
+                ? term
+                : makeOp(isFloat(type) ? Op::AddF : Op::AddI, {total, term});
+  }
+  return total;
+}
+
 Expr generateSmallIndex(Random &random, Expr value) {
   auto with = [](Opcode opcode, const Expr &lhs, int64_t rhs) {
     return makeOp(opcode, {lhs, makeNumber(lhs.type, rhs)});

@@ -37,6 +37,11 @@ Expr generateCondition(Random &random, const Expr &value);
 /// An index that depends on `value`, and is provably between -2 and 7.
 Expr generateSmallIndex(Random &random, Expr value);
 
+/// A sum of the points of `box`, row by row, each weighted by the product of a
+/// weight for its row and one for its column.
+Expr generateSeparableSum(Random &random, ArrayRef<Expr> box, size_t columns,
+                          ScalarType type);
+
 } // namespace mlir::weft::fuzz
 
 #endif // WEFT_TOOLS_FUZZ_FORMULAS_H

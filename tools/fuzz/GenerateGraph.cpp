@@ -98,8 +98,9 @@ void GraphGenerator::addInput(bool holdsKeys) {
   for (auto [dim, extent] : llvm::enumerate(input.shape)) {
     if (dim + 2 < rank && (isStatic || random.percent(50)))
       extent = random.between(1, 4);
-    else if (isStatic || random.percent(5))
-      extent = random.oneOf({1, 3, 5, 7, 8, 8, 11, 12, 13, 16});
+    else if (isStatic || random.percent(dim + 1 == rank ? 12 : 5))
+      extent =
+          random.oneOf({1, 2, 3, 3, 4, 5, 7, 8, 8, 11, 12, 13, 16, 37, 70});
     inventory.sizes.push_back(makeLeaf(Opcode::Dim, input.name, dim));
   }
   offerTensor(input, holdsKeys);
@@ -192,7 +193,15 @@ void GraphGenerator::addStage(bool isLast) {
 
   Scope scope(random, inventory, makeVariables(rank));
   std::vector<Expr> terms;
-  if (numUpdates == 0 || random.percent(50))
+  // Inlining multiplies the reads along a chain, so one box is enough.
+  if (!hasBox && rank >= 2 && random.percent(15)) {
+    int64_t columns = random.oneOf({2, 3, 3, 4});
+    std::vector<Expr> box = scope.generateBox(pickSource(), 2, columns);
+    hasBox = !box.empty();
+    if (hasBox)
+      terms = {generateSeparableSum(random, box, columns, stage.types[0])};
+  }
+  if (terms.empty() && (numUpdates == 0 || random.percent(50)))
     terms = generateTerms(scope, random.oneOf({1, isLast ? 2 : 1, 2}));
   Definition body;
   body.name = stage.name;

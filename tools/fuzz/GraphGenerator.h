@@ -53,6 +53,7 @@ private:
   unsigned usualRank;
   Graph graph;
   Inventory inventory;
+  bool hasBox = false;
 };
 
 } // namespace mlir::weft::fuzz

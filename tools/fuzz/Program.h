@@ -191,6 +191,8 @@ struct Settings {
   OptLevel optLevel = OptLevel::O0;
   unsigned threads = 1;
   bool checkMemory = true;
+  /// Empty for the host.
+  std::string cpu;
 };
 
 struct Schedule {

@@ -113,6 +113,7 @@ std::string Subject::load(const Schedule *schedule, const Settings &settings,
   SessionOptions options;
   options.schedule = schedule ? scheduleName.str() : "none";
   options.optLevel = settings.optLevel;
+  options.cpu = settings.cpu;
   options.threads = settings.threads;
   options.checkMemory = settings.checkMemory;
   session = Session::create(*module, options);

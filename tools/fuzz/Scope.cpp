@@ -173,6 +173,31 @@ Taps Scope::generateConvolution(const std::optional<Limit> &limit,
   return clamped(taps, limit);
 }
 
+std::vector<Expr> Scope::generateBox(Source &source, int64_t rows,
+                                     int64_t columns) {
+  size_t rank = source.limits.size();
+  if (rank < 2 || variables.size() < rank)
+    return {};
+  source.isRead = true;
+  std::vector<Taps> dims;
+  for (size_t dim = 0; dim < rank; ++dim) {
+    int64_t extent = dim + 1 == rank ? columns : dim + 2 == rank ? rows : 1;
+    dims.push_back(generateTaps(source.limits[dim],
+                                &variables[variables.size() - rank + dim],
+                                extent - 1));
+  }
+  std::vector<Expr> reads;
+  for (int64_t point = 0; point < rows * columns; ++point) {
+    Expr read = {Opcode::Read, source.types[0], {}, source.name, 0};
+    for (size_t dim = 0; dim < rank; ++dim)
+      read.operands.push_back(dims[dim](dim + 1 == rank   ? point % columns
+                                        : dim + 2 == rank ? point / columns
+                                                          : 0));
+    reads.push_back(std::move(read));
+  }
+  return reads;
+}
+
 std::vector<Expr> Scope::generateReads(Source &source, unsigned count) {
   source.isRead = true;
   size_t rank = source.limits.size();

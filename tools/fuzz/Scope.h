@@ -80,6 +80,10 @@ public:
   /// Reads `count` neighbouring points.
   std::vector<Expr> generateReads(Source &source, unsigned count);
 
+  /// Reads each point of a box of `rows` by `columns`, row by row, in the two
+  /// innermost dimensions. Returns nothing if the source has no room for that.
+  std::vector<Expr> generateBox(Source &source, int64_t rows, int64_t columns);
+
   /// Reads one point of any source.
   Expr generateRead();
 

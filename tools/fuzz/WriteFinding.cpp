@@ -48,6 +48,7 @@ llvm::Error writeFinding(const Finding &finding, const std::string &stem) {
       os << "// weft-run " << path << " --schedule " << schedule
          << " --opt-level " << static_cast<unsigned>(settings.optLevel)
          << " --threads " << settings.threads
+         << (settings.cpu.empty() ? "" : " --cpu ") << settings.cpu
          << (settings.checkMemory ? " --check-memory" : "");
       for (const std::string &step : steps)
         os << step;

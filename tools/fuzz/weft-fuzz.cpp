@@ -11,6 +11,7 @@
 #include "Process.h"
 #include "Shrinker.h"
 #include "Statistics.h"
+#include "Support/Processor.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/WithColor.h"
@@ -106,6 +107,10 @@ static Settings generateSettings(Random &random) {
   settings.threads = random.oneOf({1, 2, 3});
   // Checking keeps all storage on the heap.
   settings.checkMemory = random.percent(70);
+  // Lesser processors get other tails and other shuffles.
+  StringRef cpu = random.oneOf<StringRef>({"", "", "x86-64-v3", "x86-64-v2"});
+  if (Processor::getHost().has("avx2") && Processor::getHost().has("fma"))
+    settings.cpu = cpu;
   return settings;
 }
 

@@ -11,6 +11,7 @@
 #include "Transforms/Dialects.h"
 #include "Transforms/Pipelines.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
+#include "mlir/Transforms/Passes.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/WithColor.h"
 
@@ -50,6 +51,7 @@ int main(int argc, char **argv) {
   llvm::InitLLVM init(argc, argv);
   DialectRegistry registry;
   weft::registerDialects(registry);
+  registerTransformsPasses();
   weft::registerPassesAndPipelines();
   std::pair<std::string, std::string> paths = registerAndParseCLIOptions(
       argc, argv, "Weft's optimizer driver\n", registry);

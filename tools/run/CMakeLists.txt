@@ -1,1 +1,1 @@
-weft_add_tool(weft-run Step.cpp weft-run.cpp LINK WeftDriver)
+weft_add_tool(weft-run Reports.cpp Step.cpp weft-run.cpp LINK WeftDriver)

@@ -147,7 +147,21 @@ static Error print(StringRef node, const Tensor &value) {
   return flushStandardOutput();
 }
 
-FailureOr<std::chrono::duration<double>> Step::run() const {
+/// Files are written only for the last run.
+LogicalResult Step::report(const Fetched &results, bool isLast) const {
+  for (auto [fetch, result] : llvm::zip_equal(fetches, results)) {
+    if (!result || (!fetch.text.empty() && !isLast))
+      continue;
+    if (Error error =
+            fetch.text.empty()
+                ? print(fetch.node, *result)
+                : writeTensorFile(fetch.text, *result, fetch.type.getShape()))
+      return cannot("fetch", fetch.node) << toString(std::move(error));
+  }
+  return success();
+}
+
+FailureOr<std::vector<Seconds>> Step::run(bool isBenchmark) const {
   std::list<Tensor> values;
   SmallVector<Feed> fed;
   for (const Binding &feed : feeds) {
@@ -158,24 +172,41 @@ FailureOr<std::chrono::duration<double>> Step::run() const {
   }
   auto fetched = llvm::map_to_vector(fetches, std::mem_fn(&Binding::node));
 
-  auto best = std::chrono::duration<double>::max();
+  // The first run compiles, and touches the outputs' pages.
+  using Clock = std::chrono::steady_clock;
+  constexpr Seconds warmUpTime{0.1}, benchmarkTime{1.0};
+  constexpr size_t minBenchmarkRuns = 5, maxBenchmarkRuns = 1 << 20;
   Fetched results;
-  for (unsigned left = repeat; left != 0; --left) {
+  auto runOnce = [&]() -> LogicalResult {
     FailureOr<Fetched> next = session->run(fed, fetched, std::move(results));
     if (failed(next))
       return failure();
     results = std::move(*next);
-    best = std::min(best, session->getLastRunTime());
+    return success();
+  };
+  if (isBenchmark && failed(runOnce()))
+    return failure();
+  Clock::time_point start = Clock::now();
+  while (isBenchmark && Clock::now() - start < warmUpTime)
+    if (failed(runOnce()))
+      return failure();
 
-    for (auto [fetch, result] : llvm::zip_equal(fetches, results)) {
-      if (!result || (!fetch.text.empty() && left != 1))
-        continue;
-      if (Error error =
-              fetch.text.empty()
-                  ? print(fetch.node, *result)
-                  : writeTensorFile(fetch.text, *result, fetch.type.getShape()))
-        return cannot("fetch", fetch.node) << toString(std::move(error));
-    }
+  // Only a benchmark needs more than its best time.
+  std::vector<Seconds> times;
+  start = Clock::now();
+  for (size_t count = 1;; ++count) {
+    if (failed(runOnce()))
+      return failure();
+    if (times.empty() || (isBenchmark && count <= maxBenchmarkRuns))
+      times.push_back(session->getLastRunTime());
+    times.back() = std::min(times.back(), session->getLastRunTime());
+    bool isLast =
+        isBenchmark && repeat == 0
+            ? count >= minBenchmarkRuns && Clock::now() - start >= benchmarkTime
+            : count >= repeat;
+    if ((isLast || !isBenchmark) && failed(report(results, isLast)))
+      return failure();
+    if (isLast)
+      return times;
   }
-  return best;
 }

@@ -8,6 +8,7 @@
 #ifndef WEFT_TOOLS_RUN_STEP_H
 #define WEFT_TOOLS_RUN_STEP_H
 
+#include "Reports.h"
 #include "Session/Session.h"
 
 namespace mlir::weft {
@@ -21,7 +22,8 @@ struct StepFlags {
   std::string entry;
   SmallVector<StringRef> feeds;
   SmallVector<StringRef> fetches;
-  unsigned repeat = 1;
+  /// Zero if not given.
+  unsigned repeat = 0;
 };
 
 /// A step whose nodes are found and whose output files look writable.
@@ -30,8 +32,9 @@ public:
   static FailureOr<Step> resolve(const StepFlags &flags, Session &session);
 
   /// Reads the feeds, runs, and prints or writes the fetches. Returns the time
-  /// of the fastest repetition.
-  FailureOr<std::chrono::duration<double>> run() const;
+  /// of each repetition. A benchmark warms up first, reports only its last run,
+  /// and without `--repeat` goes on for about a second.
+  FailureOr<std::vector<Seconds>> run(bool isBenchmark) const;
 
 private:
   /// A node, and what followed its `=`.
@@ -46,6 +49,7 @@ private:
   LogicalResult addFeed(StringRef argument);
   LogicalResult addFetch(StringRef argument);
   LogicalResult addEntry(StringRef name);
+  LogicalResult report(const Fetched &results, bool isLast) const;
   InFlightDiagnostic cannot(StringRef verb, StringRef node) const;
 
   Session *session;

@@ -10,7 +10,6 @@
 #include "Session/Program.h"
 #include "Step.h"
 #include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/JSON.h"
 
 #include <limits>
 
@@ -23,6 +22,7 @@ struct RunFlags {
   SessionOptions session;
   std::string statsPath;
   bool time = false;
+  bool bench = false;
   std::vector<StepFlags> steps{1};
 };
 } // namespace
@@ -36,6 +36,10 @@ static void addFlags(Flags &flags, RunFlags &run) {
   flags.add("--stats", "FILE.json", "Count each stage's points and bytes",
             run.statsPath);
   flags.add("--time", "Print each step's best run time", run.time);
+  flags.add("--bench", "Warm up, then print each step's best and median time",
+            run.bench);
+  flags.add("--profile", "Print each stage's time, recomputation and memory",
+            run.session.profile);
   flags.add("--check-memory", "Check the compiled code's use of memory",
             run.session.checkMemory);
   flags.add("--entry", "NAME", "In a step: fetch what this entry fetches",
@@ -67,17 +71,6 @@ static void addFlags(Flags &flags, RunFlags &run) {
   });
 }
 
-static Error writeStats(const Session &session, raw_ostream &os) {
-  namespace json = llvm::json;
-  json::Object stages;
-  for (const auto &[name, work] : session.getStats())
-    stages[json::isUTF8(name) ? name : json::fixUTF8(name)] =
-        json::Object{{"points", work.points}, {"max_bytes", work.maxBytes}};
-  os << llvm::formatv("{0:2}\n",
-                      json::Value(json::Object{{"stages", std::move(stages)}}));
-  return Error::success();
-}
-
 static LogicalResult runSteps(Tool &tool, Session &session,
                               const RunFlags &flags) {
   // A mistake in the last step should not wait for the first to finish.
@@ -93,25 +86,37 @@ static LogicalResult runSteps(Tool &tool, Session &session,
   }
 
   for (auto [index, step] : llvm::enumerate(steps)) {
-    FailureOr<std::chrono::duration<double>> time = step.run();
-    if (failed(time))
+    FailureOr<std::vector<Seconds>> times = step.run(flags.bench);
+    if (failed(times))
       return failure();
-    if (flags.time)
-      llvm::errs() << llvm::formatv("step {0}: {1:f3} ms\n", index + 1,
-                                    time->count() * 1e3);
+    if (flags.bench || flags.time)
+      llvm::errs() << "step " << index + 1 << ": ";
+    if (flags.bench)
+      printBenchmark(*times, llvm::errs());
+    else if (flags.time)
+      llvm::errs() << llvm::formatv("{0:f3} ms\n",
+                                    times->front().count() * 1e3);
   }
+  if (flags.session.profile)
+    printProfile(session.getProfile(), llvm::errs());
   if (!flags.session.stats)
     return success();
   return tool.check(writeOutputFile(flags.statsPath, [&](raw_ostream &os) {
-    return writeStats(session, os);
+    printStats(session, os);
+    return Error::success();
   }));
 }
 
 static LogicalResult run(Tool &tool, ModuleOp program, RunFlags &flags) {
   const Tool::Options &common = tool.getOptions();
+  if (!common.triple.empty())
+    return emitError(program.getLoc(),
+                     "weft-run runs code on this machine; give --triple to "
+                     "weft-compile");
   SessionOptions &options = flags.session;
   options.graph = common.graph;
   options.schedule = common.schedule;
+  options.cpu = common.cpu;
   options.optLevel = common.optLevel;
   options.explain = common.explain;
   options.stats = !flags.statsPath.empty();
@@ -121,8 +126,9 @@ static LogicalResult run(Tool &tool, ModuleOp program, RunFlags &flags) {
     return failure();
 
   // The entries can be explained without data to run them on.
-  if (options.explain && !options.stats && !flags.time &&
-      flags.steps.size() == 1 && flags.steps.front().empty() &&
+  if (options.explain && !options.stats && !flags.time && !flags.bench &&
+      !options.profile && flags.steps.size() == 1 &&
+      flags.steps.front().empty() &&
       !session->getNodes().getGraph().getOps<graph::EntryOp>().empty())
     return tool.lower(*extractGraph(program, options.graph));
   return runSteps(tool, *session, flags);

@@ -115,6 +115,17 @@ def ExplainLoopsPass : Pass<"weft-explain-loops", "::mlir::func::FuncOp"> {
   }];
 }
 
+def MarkStagesPass : Pass<"weft-mark-stages", "::mlir::ModuleOp"> {
+  let summary = "Make entries tell a profiler what they compute";
+  let description = [{
+    Each thread keeps a record, which the function `weft.profile` returns. It
+    names the fused group that the thread is in, for a profiler to sample, and
+    adds up each stage's regions. A stage inside a vector loop counts as part of
+    its consumer.
+  }];
+  let dependentDialects = ["::mlir::LLVM::LLVMDialect"];
+}
+
 def CountWorkPass : NestPass<"weft-count-work", "::mlir::func::FuncOp"> {
   let summary = "Count the points that each stage and update stores";
   let description = [{

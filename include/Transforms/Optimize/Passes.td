@@ -24,9 +24,94 @@ def FlattenStoragePass : LoopNestPass<"weft-flatten-storage"> {
   let description = [{
     Each `nest.storage` becomes one `nest.alloc` for each value of its tuple,
     laid out, folded and hoisted as it asks. Storage with a small constant bound
-    gets a static shape. Storage inside a vector loop moves out of it, with a
+    gets a static shape, and rows that vectors touch are padded to whole cache
+    lines. Storage inside a vector loop moves out of it, with a
     copy for each lane. Regions, `nest.produce` and `nest.assume` go.
   }];
+}
+
+def HoistAllocationsPass : LoopNestPass<"weft-hoist-allocations"> {
+  let summary = "Allocate heap storage once, rather than in each iteration";
+  let description = [{
+    A `nest.alloc` leaves each serial loop in which its extents stay the same or
+    have a constant bound, with room for the largest. In a parallel loop it only
+    gets such extents, so that `weft-share-loops` can give each thread one
+    block. No allocation leaves a branch.
+  }];
+}
+
+def SpecializeStridesPass : LoopNestPass<"weft-specialize-strides"> {
+  let summary = "Add a variant of an entry for dense tensors";
+  let description = [{
+    Where a tensor's inner extents are static, being dense makes its inner
+    strides constant. That saves registers, and turns an access to interleaved
+    channels into a short stride. A vectorized loop nest that uses such tensors
+    gets a second copy, which runs if they are dense.
+  }];
+  let options = [
+    Option<"assumeDense", "assume-dense", "bool", "false",
+           "Keep only the dense variant">,
+    Option<"maxOps", "max-ops", "unsigned", "20000",
+           "The most ops to copy in one function">
+  ];
+}
+
+def ScalarizeTailsPass : LoopNestPass<"weft-scalarize-tails"> {
+  let summary = "Run a partial vector lane by lane where masks are missing";
+  let description = [{
+    If the target cannot mask some access of a vector loop that may not be full,
+    the loop becomes a branch between a full vector loop and a serial loop. LLVM
+    would otherwise emit a branch for each lane of each access.
+  }];
+}
+
+def MergeLoadsPass : LoopNestPass<"weft-merge-loads"> {
+  let summary = "Merge equal vector code, also across stores";
+  let description = [{
+    Upstream's `cse` forgets every load at any store. Within a block, this pass
+    merges the loads of buffers that the block does not write, and all that
+    follows from them. So the copies of an unrolled loop share their common work.
+  }];
+}
+
+def FactorStencilsPass : LoopNestPass<"weft-factor-stencils"> {
+  let summary = "Write a separable stencil as a sum of equal columns";
+  let description = [{
+    Sorts the terms of a weighted sum of vectors by how far along the row they
+    are read. If several such columns are multiples of each other, the sum is
+    regrouped so that they are one expression at different places, which
+    `weft-reuse-vectors` then computes once. Floats need `reassoc` and `nsz`.
+
+    ```
+    a[x] + 2 * b[x] + 3 * a[x + 1] + 6 * b[x + 1]
+    => (a[x] + 2 * b[x]) + 3 * (a[x + 1] + 2 * b[x + 1])
+    ```
+  }];
+}
+
+def ReuseVectorsPass : LoopNestPass<"weft-reuse-vectors"> {
+  let summary = "Compute overlapping vectors once, and shuffle";
+  let description = [{
+    Finds vectors that are the same expression of loads, a few elements apart.
+    In a loop that advances by one vector, only the furthest is computed, and it
+    is kept for the next iteration; the others are shuffles of those two.
+    Elsewhere the first and the last are computed. Each lane keeps its ops, so
+    no result changes. Expects common subexpressions to be merged.
+  }];
+}
+
+def StreamStoresPass : LoopNestPass<"weft-stream-stores"> {
+  let summary = "Bypass the caches where stores are aligned";
+  let description = [{
+    A nontemporal vector store must be aligned, so each becomes a branch between
+    that and a plain store. Stores to an output that the function never reads
+    get such a branch too, for runs whose tensors together outgrow the cache.
+    Each thread fences after its nontemporal stores.
+  }];
+  let options = [
+    Option<"cacheBytes", "cache-bytes", "int64_t", "32 << 20",
+           "The size of the last cache">
+  ];
 }
 
 def SimplifyIndicesPass : LoopNestPass<"weft-simplify-indices"> {
@@ -44,6 +129,7 @@ def PartitionLoopsPass : LoopNestPass<"weft-partition-loops"> {
     A serial loop around vector or unrolled loops becomes up to three: a
     prologue, a steady state in which those loops are full and their subscripts
     are not clamped, and an epilogue. A parallel loop gets a branch instead.
+    A loop over tiles also settles the clamps of the short loops inside a tile.
     Only the steady state is partitioned further, so code grows linearly with
     the depth of the nest. `weft-simplify-indices` then reaps the benefit.
   }];
@@ -80,7 +166,10 @@ def VectorizeLoopsPass : LoopNestPass<"weft-vectorize-loops"> {
     touches memory or fails a check.
 
     An access whose lanes lie at constant distances in a few rows becomes dense
-    loads or stores and shuffles. Any other becomes a gather or a scatter.
+    loads or stores and shuffles, and stores to adjacent channels are merged. An
+    access that picks among a few rows touches them all, and selects or masks. A
+    load that stays within a short stretch of a row gathers from just that
+    stretch, for `weft-permute-windows`. Any other is a gather or a scatter.
   }];
   let options = [
     Option<"explain", "explain", "bool", "false",

@@ -10,16 +10,36 @@
 
 include "mlir/Pass/PassBase.td"
 
+def SelectProcessorPass : Pass<"weft-select-processor", "::mlir::ModuleOp"> {
+  let summary = "Record the processor to compile for";
+  let description = [{
+    Sets the module's `llvm.target`, which later passes and the back end follow.
+    A module without one is compiled for the host. Without options, the pass
+    only checks the attribute.
+  }];
+  let options = [
+    Option<"cpu", "cpu", "std::string", "", "LLVM's name for the processor">,
+    Option<"triple", "triple", "std::string", "", "The target triple">
+  ];
+  let dependentDialects = ["::mlir::LLVM::LLVMDialect"];
+}
+
 def ResolveNativePass : Pass<"weft-resolve-native", "::mlir::ModuleOp"> {
   let summary = "Replace each `native` factor by a number of lanes";
   let description = [{
     The number is how many values of the stage's first result type fill one of
     the target's vectors. An `i1` counts as a byte.
   }];
-  let options = [
-    Option<"vectorBits", "vector-bits", "unsigned", "0",
-           "The width of a vector; by default the host's">
-  ];
+}
+
+def ChooseTailsPass : Pass<"weft-choose-tails", "::mlir::ModuleOp"> {
+  let summary = "Shift the tails of vector loops that the target cannot mask";
+  let description = [{
+    A `vectorize ... by` that names no tail gets `tail shift` if its block is a
+    stage's, and the target has no masked loads and stores for the narrowest
+    type that the graph holds. Other tails stay guarded. So do those of a stage
+    that shares its loops, or has others placed in the vectorized loop.
+  }];
 }
 
 def CheckSchedulePass : Pass<"weft-check-schedule", "::mlir::ModuleOp"> {

@@ -31,6 +31,68 @@ def CallLibmPass : Pass<"weft-call-libm", "ModuleOp"> {
   let dependentDialects = ["LLVM::LLVMDialect", "vector::VectorDialect"];
 }
 
+def PermuteWindowsPass : Pass<"weft-permute-windows", "ModuleOp"> {
+  let summary = "Turn a gather from a few registers' worth into permutes";
+  let description = [{
+    A `vector.gather` from a short memref becomes loads of the whole memref and
+    variable permutes, where the target has those: AVX-512 for any element, and
+    AVX2 for 32 bits. The memref is short if its size is static, or is an
+    `arith.minsi` with a constant.
+  }];
+  let dependentDialects = ["arith::ArithDialect", "LLVM::LLVMDialect",
+                           "vector::VectorDialect"];
+}
+
+def ZipTransposesPass : Pass<"weft-zip-transposes", "ModuleOp"> {
+  let summary = "Transpose in registers, by rounds of interleaving";
+  let description = [{
+    A `vector.shuffle` that transposes a matrix of 2^k rows becomes k rounds of
+    shuffles, each of which interleaves two rows. For 16 by 16 elements that is
+    64 instructions, where LLVM finds over 400.
+  }];
+  let dependentDialects = ["vector::VectorDialect"];
+}
+
+def MaskOddVectorsPass : Pass<"weft-mask-odd-vectors", "ModuleOp"> {
+  let summary = "Load and store a vector of odd length in one instruction";
+  let description = [{
+    LLVM splits an access to 6 or 9 lanes into powers of two. With AVX-512, one
+    that fits a register becomes a wider access under a constant mask instead.
+  }];
+  let dependentDialects = ["arith::ArithDialect", "vector::VectorDialect"];
+}
+
+def NarrowMasksPass : Pass<"weft-narrow-masks", "ModuleOp"> {
+  let summary = "Build a tail's mask without comparing 64-bit lanes";
+  let description = [{
+    Clamps the bound of each `vector.create_mask` as a scalar. With AVX-512 the
+    mask is then a scalar's bits, and elsewhere a comparison of narrow lanes.
+  }];
+  let dependentDialects = ["arith::ArithDialect", "LLVM::LLVMDialect",
+                           "vector::VectorDialect"];
+}
+
+def UseHugePagesPass : Pass<"weft-use-huge-pages", "ModuleOp"> {
+  let summary = "Ask Linux for huge pages behind large allocations";
+  let description = [{
+    Runs on the LLVM dialect. Faulting in fresh memory 4 KiB at a time can cost
+    more than the arithmetic on it. Calls of `malloc` go to a function that
+    aligns a block of 2 MiB or more, and gives it `madvise(MADV_HUGEPAGE)`. The
+    block is still released with `free`.
+  }];
+  let dependentDialects = ["LLVM::LLVMDialect"];
+}
+
+def ShiftDivisionsPass : Pass<"weft-shift-divisions", "ModuleOp"> {
+  let summary = "Turn a `floordiv` by a power of two into a shift";
+  let description = [{
+    Upstream's `lower-affine` leaves a signed division between two selects.
+    LLVM does not see the shift in that, and may recompute a loop's bound in
+    each iteration.
+  }];
+  let dependentDialects = ["arith::ArithDialect"];
+}
+
 def SplitFunctionsPass : Pass<"weft-split-functions", "ModuleOp"> {
   let summary = "Cut huge functions into parts";
   let description = [{
@@ -64,7 +126,8 @@ def ShareLoopsPass : Pass<"weft-share-loops", "ModuleOp"> {
       depend on it, joins that loop. Any other nested loop runs on one thread,
       unless the loops around it have one iteration.
     - Each `memref.alloca` of a static size moves out of the loop, to the start
-      of the thread's region.
+      of the thread's region. So does heap storage that each iteration
+      allocates with the same size, and frees.
 
     The pass refuses loops with reductions.
   }];

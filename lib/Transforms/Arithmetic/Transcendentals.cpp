@@ -121,9 +121,12 @@ static LogicalResult expandExp(math::ExpOp op, PatternRewriter &rewriter) {
     return b.make<math::FmaOp>(lhs, b.real(type, factor), addend);
   };
 
-  // Keeps NaN, and otherwise keeps n between -227 and 128.
+  // Keeps NaN, and otherwise keeps n between -227 and 128, or within 127 of 0.
+  bool isApproximate =
+      hasFastMath(op, arith::FastMathFlags::afn | arith::FastMathFlags::ninf);
   Value x = op.getOperand();
-  Value low = b.real(type, -157.3), high = b.real(type, 89.0);
+  Value low = b.real(type, isApproximate ? -88.0 : -157.3);
+  Value high = b.real(type, isApproximate ? 88.37 : 89.0);
   x = b.select(b.compare(CmpFPredicate::OLT, x, low), low, x);
   x = b.select(b.compare(CmpFPredicate::OGT, x, high), high, x);
 
@@ -140,6 +143,13 @@ static LogicalResult expandExp(math::ExpOp op, PatternRewriter &rewriter) {
   for (double coefficient :
        {0.00836867187, 0.0416682623, 0.166665211, 0.49999994, 1.0, 1.0})
     result = b.make<math::FmaOp>(result, r, b.real(type, coefficient));
+
+  // Results below 2^-126.5 then become 0, and those above 2^127.5 stop there.
+  if (isApproximate) {
+    Value bits = b.withConstant<arith::ShLIOp>(
+        b.withConstant<arith::AddIOp>(b.toBits(shifted), 127), 23);
+    return b.replaceWith(b.make<arith::MulFOp>(result, b.fromBits(type, bits)));
+  }
 
   // 2^n need not be an `f32`, so it comes in two factors, of which only the
   // second can round. At the lowest n that one is 0, which spares very negative

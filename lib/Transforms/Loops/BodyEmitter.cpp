@@ -121,48 +121,6 @@ void BodyEmitter::emitOp(OpBuilder &builder, Operation *op) {
   mapping.map(read.getValues(), load.getValues());
 }
 
-/// The condition behind a comparison of exactly known indices, or null.
-Expr BodyEmitter::getExactCondition(Value flag) {
-  auto compare = flag.getDefiningOp<arith::CmpIOp>();
-  if (!compare || !compare.getLhs().getType().isIndex())
-    return {};
-  SmallVector<Expr, 2> sides;
-  for (Value operand : compare->getOperands()) {
-    // Nothing else checks these values for overflow.
-    constexpr int64_t safe = int64_t(1) << 60;
-    IntegerRange range = ranges.getRange(operand);
-    if (!range.isPoint() || !holds(range.min + safe) ||
-        !holds(-range.min + safe))
-      return {};
-    sides.push_back(range.min);
-  }
-  switch (compare.getPredicate()) {
-  case arith::CmpIPredicate::slt:
-    return sides[1] - sides[0] - 1;
-  case arith::CmpIPredicate::sle:
-    return sides[1] - sides[0];
-  case arith::CmpIPredicate::sgt:
-    return sides[0] - sides[1] - 1;
-  case arith::CmpIPredicate::sge:
-    return sides[0] - sides[1];
-  default:
-    return {};
-  }
-}
-
-/// Restates comparisons of indices in the algebra, so that loop partitioning
-/// can take them out of the loops.
-Value BodyEmitter::emitPredicate(OpBuilder &builder, Value flag) {
-  if (Expr condition = getExactCondition(flag))
-    return indices.emitCondition(builder, flag.getLoc(), condition);
-  auto conjunction = flag.getDefiningOp<arith::AndIOp>();
-  if (!conjunction || !flag.hasOneUse())
-    return mapping.lookup(flag);
-  Value lhs = emitPredicate(builder, conjunction.getLhs());
-  return arith::AndIOp::create(builder, flag.getLoc(), lhs,
-                               emitPredicate(builder, conjunction.getRhs()));
-}
-
 void BodyEmitter::emitStore(OpBuilder &builder,
                             const DefinitionPlan &definition,
                             const LoopPlan &loops) {
@@ -239,8 +197,8 @@ void BodyEmitter::emit(OpBuilder builder, const DefinitionPlan &definition,
     for (Operation &inner : body)
       if (early.contains(&inner))
         emitOp(builder, &inner);
-    auto branch = scf::IfOp::create(builder, store.getLoc(),
-                                    emitPredicate(builder, condition));
+    auto branch =
+        scf::IfOp::create(builder, store.getLoc(), mapping.lookup(condition));
     builder.setInsertionPoint(branch.thenYield());
   }
   for (Operation &inner : body.without_terminator())

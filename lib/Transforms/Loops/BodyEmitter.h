@@ -35,8 +35,6 @@ private:
                  const LoopPlan &loops);
   SmallVector<Value> emitSubscripts(OpBuilder &builder, Location loc,
                                     AffineMap map, ValueRange operands);
-  Expr getExactCondition(Value flag);
-  Value emitPredicate(OpBuilder &builder, Value flag);
 
   const TensorTable &tensors;
   IndexEmitter &indices;

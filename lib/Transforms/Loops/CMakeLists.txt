@@ -7,6 +7,7 @@ weft_add_component(WeftLoopsTransforms
   InferBounds.cpp
   LimitRegions.cpp
   LoopRanges.cpp
+  MarkStages.cpp
   MaterializeLoops.cpp
   PipelineRegions.cpp
   RegionInference.cpp

@@ -1,13 +1,23 @@
 weft_add_component(WeftOptimizeTransforms
+  Address.cpp
   CheckStorage.cpp
   ConvertToAffine.cpp
+  FactorStencils.cpp
   FlattenStorage.cpp
+  Gather.cpp
+  HoistAllocations.cpp
   Lanes.cpp
   LowerAccumulates.cpp
   LowerAllocations.cpp
   LowerChecks.cpp
+  MergeLoads.cpp
   PartitionLoops.cpp
+  ReuseVectors.cpp
+  ScalarizeTails.cpp
+  ShiftedVectors.cpp
   SimplifyIndices.cpp
+  SpecializeStrides.cpp
+  StreamStores.cpp
   UnrollLoops.cpp
   VectorAccess.cpp
   VectorizeLoops.cpp

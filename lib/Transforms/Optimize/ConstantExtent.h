@@ -13,6 +13,9 @@
 
 namespace mlir::weft {
 
+/// The most lanes of a vector loop, times those of the loops around it.
+constexpr int64_t maxLanes = 1024;
+
 /// The most iterations that `loop` can have. Reports a loop with no constant
 /// bound, or with one above `limit`.
 inline FailureOr<int64_t>

@@ -65,28 +65,6 @@ private:
 };
 } // namespace
 
-/// Nontemporal stores are weakly ordered, so the thread that made them fences
-/// before another may read them.
-static void fenceStreams(func::FuncOp function) {
-  SetVector<Operation *> scopes;
-  function.walk([&](nest::StoreOp store) {
-    for (Operation *op = store; store.getStream() && op;
-         op = op->getParentOp()) {
-      auto loop = dyn_cast<nest::ForOp>(op);
-      if (isa<nest::ProduceOp>(op) ||
-          (loop && loop.getKind() == LoopKind::Parallel)) {
-        scopes.insert(op);
-        break;
-      }
-    }
-  });
-  for (Operation *scope : scopes) {
-    auto builder = OpBuilder::atBlockEnd(&scope->getRegion(0).front());
-    LLVM::FenceOp::create(builder, scope->getLoc(),
-                          LLVM::AtomicOrdering::seq_cst);
-  }
-}
-
 /// Removes the ops that only serve bounds inference.
 static void removeRegions(func::FuncOp function) {
   IRRewriter rewriter(function.getContext());
@@ -159,6 +137,17 @@ int64_t Flattener::allowOverruns(nest::StorageOp storage, const Box &box) {
   return overrun;
 }
 
+static bool hasVectorizedRows(nest::StorageOp storage, const Layout &layout) {
+  auto isVectorized = [](Operation *user) {
+    return llvm::any_of(nest::getEnclosingLoops(user), [](nest::ForOp loop) {
+      return loop.getKind() == LoopKind::Vector;
+    });
+  };
+  return layout.order.size() >= 2 && layout.lanes.empty() &&
+         !layout.folds[layout.order.back()] &&
+         llvm::any_of(storage->getUsers(), isVectorized);
+}
+
 LogicalResult Flattener::allocate(nest::StorageOp storage,
                                   Operation *position) {
   Location loc = storage.getLoc();
@@ -190,10 +179,6 @@ LogicalResult Flattener::allocate(nest::StorageOp storage,
   }
   if (int64_t overrun = allowOverruns(storage, box))
     extents.back() = extents.back() + overrun;
-  if (std::optional<ArrayRef<int64_t>> alignments = storage.getAlignments())
-    for (auto [extent, dim] : llvm::zip(extents, layout.order))
-      if (int64_t alignment = (*alignments)[dim])
-        extent = ceilDiv(extent, alignment) * alignment;
 
   // Hoisted storage must do for every iteration that it was moved out of.
   auto crossed = [&](Expr symbol) -> std::optional<Interval> {
@@ -211,6 +196,28 @@ LogicalResult Flattener::allocate(nest::StorageOp storage,
              << "' cannot move out of its loops, as its size has no bound "
                 "there";
     extent = largest ? max(largest, 0) : indices.getConstant(bounds.back());
+  }
+  // Rounding comes last, as the bounds of a rounded extent would be loose.
+  auto align = [&](size_t position, int64_t alignment, int64_t from) {
+    auto roundUp = [&](Expr extent) {
+      return select(extent - from, ceilDiv(extent, alignment) * alignment,
+                    extent);
+    };
+    extents[position] = roundUp(extents[position]);
+    if (bounds[position] <= maxTensorExtent)
+      bounds[position] =
+          roundUp(indices.getConstant(bounds[position])).getOffset();
+  };
+  if (std::optional<ArrayRef<int64_t>> alignments = storage.getAlignments()) {
+    for (auto [position, dim] : llvm::enumerate(layout.order))
+      if (int64_t alignment = (*alignments)[dim])
+        align(position, alignment, /*from=*/0);
+  } else if (hasVectorizedRows(storage, layout)) {
+    // Rows start on cache lines, unless they are shorter than one.
+    int64_t perLine =
+        cacheLineBytes /
+        getElementBytes(storage.getType().getValueTypes().front());
+    align(extents.size() - 1, perLine, /*from=*/perLine);
   }
   Expr needed = getRange(box.condition, crossed).max;
 
@@ -316,7 +323,6 @@ void Flattener::rewrite(nest::PrefetchOp prefetch) {
 }
 
 LogicalResult Flattener::run(func::FuncOp function) {
-  fenceStreams(function);
   removeRegions(function);
   SmallVector<Operation *> ops;
   function.walk<WalkOrder::PreOrder>([&](Operation *op) {

@@ -52,6 +52,32 @@ Value Lanes::spread(ImplicitLocOpBuilder &builder, Value vector) const {
   return vector::ShuffleOp::create(builder, vector, vector, sources);
 }
 
+Expr Lanes::getInLane(Expr expr, int64_t lane) const {
+  for (Loop loop : llvm::reverse(loops)) {
+    expr = substitute(expr, loop.lane, indices.getConstant(lane % loop.width));
+    lane /= loop.width;
+  }
+  return expr;
+}
+
+std::optional<SmallVector<Expr>> Lanes::getEachLane(Expr expr) const {
+  bool isRegular = true;
+  expr.walk([&](Expr part) {
+    isRegular &= isAffineOperation(part) || !varies(part) ||
+                 (part.is(ExprKind::Symbol) && !part.getValue());
+  });
+  if (!isRegular)
+    return std::nullopt;
+  return llvm::map_to_vector(
+      llvm::seq(count), [&](int64_t lane) { return getInLane(expr, lane); });
+}
+
+Interval Lanes::getRange(Expr expr) const {
+  return weft::getRange(expr, [&](Expr symbol) {
+    return varies(symbol) ? std::optional(symbol.getBounds()) : std::nullopt;
+  });
+}
+
 /// The value in each lane of an expression that has no symbols but lanes.
 std::optional<SmallVector<int64_t>> Lanes::evaluate(Expr atom) const {
   if (llvm::any_of(atom.getSymbols(),
@@ -59,13 +85,7 @@ std::optional<SmallVector<int64_t>> Lanes::evaluate(Expr atom) const {
     return std::nullopt;
   SmallVector<int64_t> values;
   for (int64_t lane : llvm::seq(count)) {
-    Expr value = atom;
-    int64_t rest = lane;
-    for (Loop loop : llvm::reverse(loops)) {
-      value =
-          substitute(value, loop.lane, indices.getConstant(rest % loop.width));
-      rest /= loop.width;
-    }
+    Expr value = getInLane(atom, lane);
     if (!value.getConstant())
       return std::nullopt;
     values.push_back(*value.getConstant());
@@ -90,20 +110,40 @@ std::optional<LaneOffsets> Lanes::getOffsets(Expr expr) const {
   return result;
 }
 
-Value Lanes::widenOperation(ImplicitLocOpBuilder &builder, Expr expr) {
+/// Whether the low bits of `expr` follow from those of its operands.
+static bool isExactIn32Bits(Expr expr) {
+  if (expr.is(ExprKind::Sum) || expr.is(ExprKind::Product) ||
+      expr.is(ExprKind::Select))
+    return true;
+  return !expr.is(ExprKind::Symbol) &&
+         llvm::all_of(expr.getOperands(), [](Expr operand) {
+           return holds(operand - llvm::minIntN(32)) &&
+                  holds(-operand + llvm::maxIntN(32));
+         });
+}
+
+Value Lanes::widenOperation(ImplicitLocOpBuilder &builder, Expr expr,
+                            Type element) {
   using namespace arith;
-  VectorType type = getType(builder.getIndexType());
-  auto splat = [&](int64_t value) {
-    return getVector(builder, indices.getConstant(value));
-  };
-  if (!varies(expr))
-    return vector::BroadcastOp::create(
-        builder, type, indices.emit(builder, builder.getLoc(), expr));
+  VectorType type = getType(element);
+  auto widen = [&](Expr part) { return getVector(builder, part, element); };
+  auto splat = [&](int64_t value) { return widen(indices.getConstant(value)); };
+  if (!varies(expr)) {
+    Value scalar = indices.emit(builder, builder.getLoc(), expr);
+    if (!element.isIndex())
+      scalar = IndexCastOp::create(builder, element, scalar);
+    return vector::BroadcastOp::create(builder, type, scalar);
+  }
   if (std::optional<LaneOffsets> lanes = getOffsets(expr)) {
     Value offsets = ConstantOp::create(
-        builder, DenseElementsAttr::get(type, ArrayRef(lanes->offsets)));
-    return AddIOp::create(builder, getVector(builder, lanes->base), offsets);
+        builder, element.isIndex()
+                     ? builder.getIndexVectorAttr(lanes->offsets)
+                     : builder.getI32VectorAttr(
+                           llvm::to_vector_of<int32_t>(lanes->offsets)));
+    return AddIOp::create(builder, widen(lanes->base), offsets);
   }
+  if (!element.isIndex() && !isExactIn32Bits(expr))
+    return IndexCastOp::create(builder, type, getVector(builder, expr));
   if (expr.is(ExprKind::Symbol))
     return spread(builder, vectors.at(expr.getValue()));
   if (expr.is(ExprKind::Sum)) {
@@ -113,24 +153,23 @@ Value Lanes::widenOperation(ImplicitLocOpBuilder &builder, Expr expr) {
       if (!varies(atom))
         continue;
       uniform = uniform - atom * coefficient;
-      Value term = getVector(builder, atom);
+      Value term = widen(atom);
       terms.push_back(MulIOp::create(builder, term, splat(coefficient)));
     }
-    Value total = getVector(builder, uniform);
+    Value total = widen(uniform);
     for (Value term : terms)
       total = AddIOp::create(builder, total, term);
     return total;
   }
   if (expr.is(ExprKind::Select)) {
     Value mask = getMask(builder, expr.getOperands()[0]);
-    Value ifTrue = getVector(builder, expr.getOperands()[1]);
+    Value ifTrue = widen(expr.getOperands()[1]);
     return SelectOp::create(builder, mask, ifTrue,
-                            getVector(builder, expr.getOperands()[2]));
+                            widen(expr.getOperands()[2]));
   }
 
-  auto operands = llvm::map_to_vector(expr.getOperands(), [&](Expr operand) {
-    return getVector(builder, operand);
-  });
+  auto operands = llvm::map_to_vector(
+      expr.getOperands(), [&](Expr operand) { return widen(operand); });
   Value result = operands.front();
   if (expr.is(ExprKind::Min) || expr.is(ExprKind::Max)) {
     for (Value other : llvm::drop_begin(operands))
@@ -157,15 +196,23 @@ Value Lanes::widenOperation(ImplicitLocOpBuilder &builder, Expr expr) {
                         MulIOp::create(builder, quotient, divisor));
 }
 
-Value Lanes::getVector(ImplicitLocOpBuilder &builder, Expr expr) {
+Value Lanes::getVector(ImplicitLocOpBuilder &builder, Expr expr, Type element) {
   ++depth;
-  Value vector = widened.lookup(expr);
+  Value vector = widened.lookup({expr, element});
   if (!vector)
-    vector = widenOperation(builder, expr);
-  widened[expr] = vector;
+    vector = widenOperation(builder, expr, element);
+  widened[{expr, element}] = vector;
   if (--depth == 0)
     widened.clear();
   return vector;
+}
+
+Value Lanes::getVector(ImplicitLocOpBuilder &builder, Expr expr) {
+  return getVector(builder, expr, builder.getIndexType());
+}
+
+Value Lanes::getNarrowVector(ImplicitLocOpBuilder &builder, Expr expr) {
+  return getVector(builder, expr, builder.getI32Type());
 }
 
 Value Lanes::getMask(ImplicitLocOpBuilder &builder, Expr condition) {

@@ -8,6 +8,7 @@
 #ifndef WEFT_LIB_TRANSFORMS_OPTIMIZE_LANES_H
 #define WEFT_LIB_TRANSFORMS_OPTIMIZE_LANES_H
 
+#include "Support/Processor.h"
 #include "Transforms/Utils/IndexEmitter.h"
 
 namespace mlir::weft {
@@ -26,7 +27,8 @@ struct LaneOffsets {
 /// vector loop count faster than those of an outer one.
 class Lanes {
 public:
-  explicit Lanes(IndexEmitter &indices) : indices(indices) {}
+  Lanes(IndexEmitter &indices, const Processor &processor)
+      : indices(indices), processor(processor) {}
 
   /// Multiplies the lanes by `width`, and returns the symbol for the new
   /// factor.
@@ -46,6 +48,8 @@ public:
   void setVector(Value value, Value vector) { vectors[value] = vector; }
   Value getVector(ImplicitLocOpBuilder &builder, Value value);
   Value getVector(ImplicitLocOpBuilder &builder, Expr expr);
+  /// The low 32 bits of `expr`, computed in 32 bits as far as that is exact.
+  Value getNarrowVector(ImplicitLocOpBuilder &builder, Expr expr);
   Value getMask(ImplicitLocOpBuilder &builder, Expr condition);
 
   /// Repeats each lane of a vector from an outer loop, to fill all lanes.
@@ -54,10 +58,20 @@ public:
   /// Fails unless the lanes of `expr` lie at constant distances.
   std::optional<LaneOffsets> getOffsets(Expr expr) const;
 
+  /// The value of `expr` in each lane, if lanes differ only through sums and
+  /// through division by constants.
+  std::optional<SmallVector<Expr>> getEachLane(Expr expr) const;
+
+  /// Bounds `expr` over the lanes, by expressions that are the same in all.
+  Interval getRange(Expr expr) const;
+
   IndexEmitter &indices;
+  const Processor &processor;
 
 private:
-  Value widenOperation(ImplicitLocOpBuilder &builder, Expr expr);
+  Expr getInLane(Expr expr, int64_t lane) const;
+  Value getVector(ImplicitLocOpBuilder &builder, Expr expr, Type element);
+  Value widenOperation(ImplicitLocOpBuilder &builder, Expr expr, Type element);
   std::optional<SmallVector<int64_t>> evaluate(Expr atom) const;
 
   struct Loop {
@@ -68,7 +82,7 @@ private:
   int64_t count = 1;
   DenseMap<Value, Value> vectors;
   /// The subexpressions of the expression being widened.
-  DenseMap<Expr, Value> widened;
+  DenseMap<std::pair<Expr, Type>, Value> widened;
   unsigned depth = 0;
 };
 

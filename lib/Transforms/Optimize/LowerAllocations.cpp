@@ -101,13 +101,8 @@ FailureOr<bool> AllocationLowering::chooseStack(nest::AllocOp alloc) {
   return true;
 }
 
-/// Outside of serial loops, where LLVM can turn the storage into registers.
 Value AllocationLowering::allocateOnStack(nest::AllocOp alloc) {
-  Block *scope = &function.front();
-  for (nest::ForOp loop : nest::getEnclosingLoops(alloc))
-    if (loop.getKind() == nest::LoopKind::Parallel)
-      scope = loop.getBody();
-  auto builder = OpBuilder::atBlockBegin(scope);
+  auto builder = OpBuilder::atBlockBegin(&getStackScope(alloc));
   return memref::AllocaOp::create(builder, alloc.getLoc(), alloc.getType(),
                                   builder.getI64IntegerAttr(cacheLineBytes));
 }

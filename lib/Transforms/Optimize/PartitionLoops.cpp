@@ -36,6 +36,22 @@ static bool isWide(nest::ForOp loop) {
          loop.getKind() == LoopKind::Unrolled;
 }
 
+/// Whether `loop` only runs over a small tile, and so has no steady state to
+/// speak of.
+static bool isShort(nest::ForOp loop, IndexReader &indices) {
+  constexpr int64_t maxShortExtent = 8;
+  Expr extent = indices.read(loop.getVariable()).getBounds().getExtent();
+  return holds(-extent + maxShortExtent);
+}
+
+/// Whether `expr` has a value that an op computes within `loop`.
+static bool hasUnknownFrom(nest::ForOp loop, Expr expr) {
+  return llvm::any_of(expr.getSymbols(), [&](Expr symbol) {
+    Operation *op = symbol.getValue().getDefiningOp();
+    return op && loop->isAncestor(op);
+  });
+}
+
 /// The loop of which `symbol` is the variable, if any.
 static nest::ForOp getLoopOf(Expr symbol) {
   auto variable = dyn_cast<BlockArgument>(symbol.getValue());
@@ -104,7 +120,7 @@ private:
 } // namespace
 
 /// Records `condition` if `loop` is the one to settle it: the innermost loop
-/// that it depends on, other than vector and unrolled ones.
+/// that it depends on, other than vector, unrolled and short ones.
 void Partitioner::wish(nest::ForOp loop, Operation *source, Expr condition,
                        bool mayBeInvariant) {
   Expr variable = indices.read(loop.getVariable());
@@ -115,11 +131,12 @@ void Partitioner::wish(nest::ForOp loop, Operation *source, Expr condition,
         if (symbol == variable || !loop->isAncestor(owner))
           return std::nullopt;
         nest::ForOp inner = getLoopOf(symbol);
-        isElsewhere |= !inner || !isWide(inner);
-        // In the steady state, a wide loop is full.
         Interval range = symbol.getBounds();
-        if (auto full = isElsewhere ? std::nullopt
-                                    : getConstantUpperBound(range.getExtent()))
+        if (!inner || !isWide(inner))
+          isElsewhere |=
+              !inner || !isShort(inner, indices) || isShort(loop, indices);
+        // In the steady state, a wide loop is full.
+        else if (auto full = getConstantUpperBound(range.getExtent()))
           range.max = range.min + (*full - 1);
         return range;
       }).min;
@@ -136,16 +153,33 @@ void Partitioner::wish(nest::ForOp loop, Operation *source, Expr condition,
         wishes.insert(part);
 }
 
-/// Wishes that each clamp lets through its operand that varies by lane.
+/// Wishes that each clamp lets through its operand that varies by lane, and
+/// that each selection takes a side that the algebra knows.
 void Partitioner::wishUnclamped(nest::ForOp loop, Operation *access,
                                 ValueRange subscripts) {
   for (Expr subscript : indices.read(subscripts)) {
     rewrite(subscript, [&](Expr, Expr part) {
+      if (part.is(ExprKind::Select)) {
+        ArrayRef<Expr> operands = part.getOperands();
+        bool takesFirst = hasUnknownFrom(loop, operands[2]);
+        if (takesFirst == hasUnknownFrom(loop, operands[1]) ||
+            !variesByLane(operands[0]))
+          return part;
+        wish(loop, access, takesFirst ? operands[0] : negate(operands[0]),
+             false);
+        return operands[takesFirst ? 1 : 2];
+      }
       bool isMin = part.is(ExprKind::Min);
       if (!isMin && !part.is(ExprKind::Max))
         return part;
       SmallVector<Expr> varying =
           llvm::filter_to_vector(part.getOperands(), variesByLane);
+      // A shifted tail moves all lanes together.
+      if (varying.empty() && variesByLane(subscript) &&
+          llvm::all_of(nest::getEnclosingLoops(access, loop.getBody()), isWide))
+        varying = llvm::filter_to_vector(part.getOperands(), [&](Expr operand) {
+          return operand.dependsOn(indices.read(loop.getVariable()));
+        });
       if (varying.size() != 1)
         return part;
       for (Expr other : part.getOperands())

@@ -8,12 +8,17 @@
 #ifndef WEFT_LIB_TRANSFORMS_OPTIMIZE_STORAGE_H
 #define WEFT_LIB_TRANSFORMS_OPTIMIZE_STORAGE_H
 
+#include "Dialect/Nest/NestOps.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/BuiltinTypes.h"
 
 namespace mlir::weft {
 
 /// Storage up to this size goes on the stack unasked.
 constexpr int64_t maxAutomaticStackBytes = 32 << 10;
+
+/// Storage up to this size may be allocated without being needed.
+constexpr int64_t maxStaticHeapBytes = 1 << 20;
 
 /// The size of a cache line, which is also that of the widest vector.
 constexpr int64_t cacheLineBytes = 64;
@@ -29,6 +34,15 @@ inline double getBytes(ArrayRef<int64_t> shape, Type elementType) {
   for (int64_t extent : shape)
     bytes *= double(extent);
   return bytes;
+}
+
+/// Where the stack slots of `op` go: outside of serial loops, so that LLVM can
+/// turn them into registers.
+inline Block &getStackScope(Operation *op) {
+  for (nest::ForOp loop : llvm::reverse(nest::getEnclosingLoops(op)))
+    if (loop.getKind() == nest::LoopKind::Parallel)
+      return *loop.getBody();
+  return op->getParentOfType<func::FuncOp>().front();
 }
 
 } // namespace mlir::weft

@@ -7,45 +7,59 @@
 //
 // Lanes at constant distances are sorted into rows, and each row is covered by
 // dense pieces. A shuffle then moves elements between pieces and lanes. Unit
-// strides, small strides, reversals and transposes are all cases of that.
+// strides, small strides, reversals and transposes are all cases of that. So
+// is `x floordiv 2`: even lanes and odd lanes each have constant distances.
 //
 //===----------------------------------------------------------------------===//
 
 #include "VectorAccess.h"
 
-#include "Storage.h"
+#include "Gather.h"
+#include "Transforms/Utils/Shuffles.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
-
-#include <map>
+#include "llvm/ADT/MapVector.h"
 
 using namespace mlir;
 using namespace mlir::weft;
 
 /// With wider gaps, the loads and shuffles cost more than a gather.
-constexpr int64_t maxDenseStride = 4;
+constexpr int64_t maxDenseStride = 8;
 
-static Value createZeros(ImplicitLocOpBuilder &builder, VectorType type) {
-  return arith::ConstantOp::create(builder, builder.getZeroAttr(type));
+/// With more rows, loading them all costs more than a gather.
+constexpr int64_t maxSelectedRows = 12;
+
+namespace {
+/// A subscript in each lane, as a constant distance from one of a few bases.
+struct Subscript {
+  SmallVector<Expr> bases;
+  SmallVector<int64_t> offsets;
+};
+} // namespace
+
+static std::optional<Subscript> splitByLane(const Lanes &lanes, Expr expr) {
+  if (std::optional<LaneOffsets> constant = lanes.getOffsets(expr))
+    return Subscript{SmallVector<Expr>(lanes.getCount(), constant->base),
+                     constant->offsets};
+  std::optional<SmallVector<Expr>> values = lanes.getEachLane(expr);
+  if (!values)
+    return std::nullopt;
+  Subscript subscript;
+  for (Expr value : *values) {
+    subscript.bases.push_back(value - value.getOffset());
+    subscript.offsets.push_back(value.getOffset());
+  }
+  return subscript;
 }
 
-/// Lane `i` of the result is lane `sources[i]` of `vector`, or 0 for -1.
-static Value rearrange(ImplicitLocOpBuilder &builder, Value vector,
-                       ArrayRef<int64_t> sources) {
-  auto type = cast<VectorType>(vector.getType());
-  if (llvm::equal(sources, llvm::seq(type.getNumElements())))
-    return vector;
-  SmallVector<int64_t> picks(sources);
-  llvm::replace(picks, int64_t(-1), type.getNumElements());
-  return vector::ShuffleOp::create(builder, vector, createZeros(builder, type),
-                                   picks);
+SmallVector<int64_t> VectorAccess::Piece::getOwners() const {
+  SmallVector<int64_t> owners(width, -1);
+  for (auto [lane, element] : llvm::enumerate(elements))
+    if (element >= 0)
+      owners[element] = lane;
+  return owners;
 }
-
-VectorAccess::VectorAccess(Lanes &lanes, Value memref, ValueRange subscripts,
-                           Value mask)
-    : lanes(lanes), memref(cast<TypedValue<MemRefType>>(memref)),
-      subscripts(lanes.indices.read(subscripts)), mask(mask) {}
 
 SmallVector<VectorAccess::Piece>
 VectorAccess::findPieces(ArrayRef<Expr> position, bool isStore) {
@@ -53,31 +67,37 @@ VectorAccess::findPieces(ArrayRef<Expr> position, bool isStore) {
     obstacle = reason;
     return SmallVector<Piece>();
   };
-  if (position.empty() || !memref.getType().isLastDimUnitStride())
+  if (position.empty() || !address.memref.getType().isLastDimUnitStride())
     return refuse("its innermost dimension is not dense");
-  SmallVector<LaneOffsets> dims;
-  for (Expr subscript : position) {
-    std::optional<LaneOffsets> dim = lanes.getOffsets(subscript);
+  SmallVector<Subscript> dims;
+  for (Expr expr : position) {
+    std::optional<Subscript> dim = splitByLane(lanes, expr);
     if (!dim)
       return refuse("its lanes are not at constant distances, as with a "
-                    "subscript that is clamped, divided or depends on data");
+                    "subscript that is clamped or depends on data");
     dims.push_back(*dim);
   }
 
+  // The lanes of each row, under the position that their columns count from.
   int64_t count = lanes.getCount();
-  std::map<SmallVector<int64_t>, SmallVector<int64_t>> rows;
-  for (int64_t lane : llvm::seq(count))
-    rows[llvm::map_to_vector(
-             ArrayRef(dims).drop_back(),
-             [&](const LaneOffsets &dim) { return dim.offsets[lane]; })]
-        .push_back(lane);
+  llvm::MapVector<SmallVector<Expr>, SmallVector<int64_t>> rows;
+  for (int64_t lane : llvm::seq(count)) {
+    SmallVector<Expr> origin;
+    for (const Subscript &dim : ArrayRef(dims).drop_back())
+      origin.push_back(dim.bases[lane] + dim.offsets[lane]);
+    origin.push_back(dims.back().bases[lane]);
+    rows[origin].push_back(lane);
+  }
+  bool isDivided = !llvm::all_equal(dims.back().bases);
+  if (isDivided && rows.size() > 4)
+    return refuse("its subscript has a large divisor");
   if (rows.size() > 1 && int64_t(rows.size()) * 2 > count)
     return refuse("its lanes lie in different rows; 'reorder_storage' can make "
                   "the vectorized dimension the innermost");
 
   ArrayRef<int64_t> columns = dims.back().offsets;
   SmallVector<Piece> pieces;
-  for (auto &[row, members] : rows) {
+  for (auto &[origin, members] : rows) {
     SmallVector<int64_t> touched = llvm::map_to_vector(
         members, [&](int64_t lane) { return columns[lane]; });
     llvm::sort(touched);
@@ -93,10 +113,8 @@ VectorAccess::findPieces(ArrayRef<Expr> position, bool isStore) {
     int64_t width = std::min(numLanes, end - touched.front());
     for (int64_t next = touched.front(); next < end; next += width) {
       int64_t first = std::min(next, end - width);
-      Piece piece = {{}, width, SmallVector<int64_t>(count, -1)};
-      for (auto [dim, offset] : llvm::zip(dims, row))
-        piece.start.push_back(dim.base + offset);
-      piece.start.push_back(dims.back().base + first);
+      Piece piece = {origin, width, SmallVector<int64_t>(count, -1)};
+      piece.start.back() = origin.back() + first;
       for (int64_t lane : members)
         if (columns[lane] >= next && columns[lane] < first + width)
           piece.elements[lane] = columns[lane] - first;
@@ -107,132 +125,157 @@ VectorAccess::findPieces(ArrayRef<Expr> position, bool isStore) {
   return pieces;
 }
 
-void VectorAccess::storeWhole(ImplicitLocOpBuilder &builder, Value vector,
-                              ValueRange start) {
-  auto type = cast<VectorType>(vector.getType());
-  int64_t elementBytes = getElementBytes(type.getElementType());
-  int64_t bytes = type.getNumElements() * elementBytes;
-  if (!streams || !llvm::isPowerOf2_64(bytes)) {
-    vector::StoreOp::create(builder, vector, memref, start);
-    return;
+Value VectorAccess::loadPieces(ImplicitLocOpBuilder &builder,
+                               ArrayRef<Piece> pieces) {
+  SmallVector<Value> loaded;
+  for (const Piece &piece : pieces) {
+    SmallVector<Value> start =
+        lanes.indices.emit(builder, builder.getLoc(), piece.start);
+    auto type = VectorType::get(piece.width, address.getElementType());
+    if (!mask) {
+      loaded.push_back(
+          vector::LoadOp::create(builder, type, address.memref, start));
+      continue;
+    }
+    Value touched = rearrange(builder, mask, piece.getOwners());
+    loaded.push_back(vector::MaskedLoadOp::create(
+        builder, type, address.memref, start, touched,
+        arith::ConstantOp::create(builder, builder.getZeroAttr(type))));
   }
 
-  // Only an aligned vector can bypass the caches.
-  auto constant = [&](int64_t value) -> Value {
-    return arith::ConstantIndexOp::create(builder, value);
-  };
-  auto layout = memref::ExtractStridedMetadataOp::create(builder, memref);
-  Value offset = layout.getOffset();
-  for (auto [index, stride] : llvm::zip(start, layout.getStrides()))
-    offset = arith::AddIOp::create(
-        builder, offset, arith::MulIOp::create(builder, index, stride));
-  offset = arith::MulIOp::create(builder, offset, constant(elementBytes));
-  Value address = arith::AddIOp::create(
-      builder, offset,
-      memref::ExtractAlignedPointerAsIndexOp::create(builder, memref));
-  int64_t alignment = std::min(bytes, cacheLineBytes);
-  Value excess =
-      arith::AndIOp::create(builder, address, constant(alignment - 1));
-  auto branch =
-      scf::IfOp::create(builder,
-                        arith::CmpIOp::create(builder, arith::CmpIPredicate::eq,
-                                              excess, constant(0)),
-                        /*withElseRegion=*/true);
-  OpBuilder::InsertionGuard guard(builder);
-  builder.setInsertionPoint(branch.thenYield());
-  vector::StoreOp::create(builder, vector, memref, start, /*nontemporal=*/true,
-                          llvm::MaybeAlign(alignment));
-  builder.setInsertionPoint(branch.elseYield());
-  vector::StoreOp::create(builder, vector, memref, start);
+  int64_t widest = 0;
+  for (const Piece &piece : pieces)
+    widest = std::max(widest, piece.width);
+  SmallVector<int64_t> sources(lanes.getCount());
+  for (auto [index, piece, values] : llvm::enumerate(pieces, loaded)) {
+    auto padded = llvm::to_vector(llvm::seq(piece.width));
+    padded.resize(widest, -1);
+    values = rearrange(builder, values, padded);
+    for (auto [source, element] : llvm::zip(sources, piece.elements))
+      if (element >= 0)
+        source = int64_t(index) * widest + element;
+  }
+  return rearrange(builder, concatenate(builder, loaded), sources);
+}
+
+void VectorAccess::storePieces(ImplicitLocOpBuilder &builder,
+                               ArrayRef<Piece> pieces, Value vector) {
+  // One shuffle for all pieces lets a later pass see a transpose in it.
+  SmallVector<int64_t> sources;
+  for (const Piece &piece : pieces)
+    llvm::append_range(sources, piece.getOwners());
+  Value arranged = rearrange(builder, vector, sources);
+
+  int64_t position = 0;
+  for (const Piece &piece : pieces) {
+    SmallVector<Value> start =
+        lanes.indices.emit(builder, builder.getLoc(), piece.start);
+    SmallVector<int64_t> owners = piece.getOwners();
+    Value values = slice(builder, arranged, position, piece.width);
+    position += piece.width;
+    if (!mask && !llvm::is_contained(owners, -1)) {
+      vector::StoreOp::create(builder, values, address.memref, start, streams);
+      continue;
+    }
+    Value touched =
+        mask ? rearrange(builder, mask, owners)
+             : arith::ConstantOp::create(
+                   builder,
+                   builder.getBoolVectorAttr(llvm::map_to_vector(
+                       owners, [](int64_t lane) { return lane >= 0; })));
+    vector::MaskedStoreOp::create(builder, address.memref, start, touched,
+                                  values);
+  }
 }
 
 Value VectorAccess::emitPieces(ImplicitLocOpBuilder &builder,
                                ArrayRef<Piece> pieces, Value vector) {
-  int64_t count = lanes.getCount();
-  Value result;
-  for (const Piece &piece : pieces) {
-    SmallVector<Value> start =
-        lanes.indices.emit(builder, builder.getLoc(), piece.start);
-    auto type = VectorType::get(piece.width, memref.getType().getElementType());
-    SmallVector<int64_t> owners(piece.width, -1);
-    for (auto [lane, element] : llvm::enumerate(piece.elements))
-      if (element >= 0)
-        owners[element] = lane;
+  if (!vector)
+    return loadPieces(builder, pieces);
+  storePieces(builder, pieces, vector);
+  return {};
+}
 
-    Value touched = mask ? rearrange(builder, mask, owners) : Value();
+/// If each lane picks one of a few rows, as in `levels[k, x]` for a `k` that
+/// depends on data, goes through all of them.
+FailureOr<Value> VectorAccess::emitAmongRows(ImplicitLocOpBuilder &builder,
+                                             Value vector) {
+  size_t dim = address.findVaryingDim(lanes);
+  MemRefType type = address.memref.getType();
+  // Only AVX-512's masked stores are as fast as plain ones.
+  if (dim + 1 >= address.subscripts.size() ||
+      lanes.getOffsets(address.subscripts[dim]) ||
+      (vector && !lanes.processor.has("avx512bw")))
+    return failure();
+  Expr choice = address.subscripts[dim];
+  int64_t first =
+      std::max<int64_t>(getConstantLowerBound(choice).value_or(0), 0);
+  int64_t last = getConstantUpperBound(choice).value_or(plusInfinity);
+  if (!type.isDynamicDim(dim))
+    last = std::min(last, type.getDimSize(dim) - 1);
+  if (last < first ||
+      last - first >= std::min(maxSelectedRows, lanes.getCount()))
+    return failure();
+
+  SmallVector<Expr> position = address.subscripts;
+  position[dim] = lanes.indices.getConstant(first);
+  SmallVector<Piece> pieces = findPieces(position, bool(vector));
+  if (pieces.empty() || pieces.size() > (vector ? 1 : 2))
+    return failure();
+
+  Expr lastRow = lanes.indices.read(builder.createOrFold<memref::DimOp>(
+                     address.memref, int64_t(dim))) -
+                 1;
+  Value choices = lanes.getNarrowVector(builder, choice - first), result;
+  for (int64_t row : llvm::seq_inclusive(first, last)) {
+    for (Piece &piece : pieces)
+      piece.start[dim] = min(lastRow, row);
+    Value number = arith::ConstantOp::create(
+        builder, DenseElementsAttr::get(cast<VectorType>(choices.getType()),
+                                        int32_t(row - first)));
+    Value isChosen = arith::CmpIOp::create(builder, arith::CmpIPredicate::eq,
+                                           choices, number);
     if (vector) {
-      if (!mask && llvm::is_contained(owners, -1))
-        touched = arith::ConstantOp::create(
-            builder, builder.getBoolVectorAttr(llvm::map_to_vector(
-                         owners, [](int64_t lane) { return lane >= 0; })));
-      Value values = rearrange(builder, vector, owners);
-      if (touched)
-        vector::MaskedStoreOp::create(builder, memref, start, touched, values);
-      else
-        storeWhole(builder, values, start);
+      VectorAccess(lanes, address,
+                   mask ? arith::AndIOp::create(builder, mask, isChosen)
+                        : isChosen)
+          .storePieces(builder, pieces, vector);
       continue;
     }
-
-    Value values =
-        touched
-            ? vector::MaskedLoadOp::create(builder, type, memref, start,
-                                           touched, createZeros(builder, type))
-            : Value(vector::LoadOp::create(builder, type, memref, start));
-    values = rearrange(builder, values, piece.elements);
-    auto picks = llvm::map_to_vector(llvm::seq(count), [&](int64_t lane) {
-      return piece.elements[lane] < 0 ? lane : lane + count;
-    });
-    result = result ? vector::ShuffleOp::create(builder, result, values, picks)
+    Value values = loadPieces(builder, pieces);
+    result = result ? arith::SelectOp::create(builder, isChosen, values, result)
                     : values;
   }
   return result;
 }
 
-Value VectorAccess::emitByLane(ImplicitLocOpBuilder &builder, Value vector) {
-  // A gather runs along one dimension, so it sees the memref as a single row.
-  auto layout = memref::ExtractStridedMetadataOp::create(builder, memref);
-  VectorType indexType = lanes.getType(builder.getIndexType());
-  Value start = layout.getOffset(), offsets = createZeros(builder, indexType);
-  for (auto [subscript, stride] : llvm::zip(subscripts, layout.getStrides())) {
-    if (lanes.varies(subscript)) {
-      Value steps = lanes.getVector(builder, subscript);
-      Value strides = vector::BroadcastOp::create(builder, indexType, stride);
-      offsets = arith::AddIOp::create(
-          builder, offsets, arith::MulIOp::create(builder, steps, strides));
-    } else {
-      Value steps = lanes.indices.emit(builder, builder.getLoc(), subscript);
-      start = arith::AddIOp::create(
-          builder, start, arith::MulIOp::create(builder, steps, stride));
-    }
-  }
-  Type element = memref.getType().getElementType();
-  Value length = lanes.indices.emit(builder, builder.getLoc(), maxTensorExtent);
-  Value row = memref::ReinterpretCastOp::create(
-      builder, MemRefType::get(ShapedType::kDynamic, element),
-      layout.getBaseBuffer(), OpFoldResult(builder.getIndexAttr(0)),
-      ArrayRef<OpFoldResult>(length),
-      ArrayRef<OpFoldResult>(builder.getIndexAttr(1)));
-
-  Value touched =
-      mask ? mask
-           : lanes.getMask(builder, lanes.indices.getContext().getTrue());
-  if (vector) {
-    vector::ScatterOp::create(builder, Type(), row, start, offsets, touched,
-                              vector);
-    return {};
-  }
-  VectorType type = lanes.getType(element);
-  return vector::GatherOp::create(builder, type, row, start, offsets, touched,
-                                  createZeros(builder, type));
+Value VectorAccess::emitIrregular(ImplicitLocOpBuilder &builder, Value vector) {
+  StringRef reason = std::exchange(obstacle, {});
+  if (Value values =
+          vector ? Value() : gatherFromWindow(builder, lanes, address, mask))
+    return values;
+  if (FailureOr<Value> values = emitAmongRows(builder, vector);
+      succeeded(values))
+    return *values;
+  obstacle = reason;
+  if (!vector)
+    return gather(builder, lanes, address, mask);
+  scatter(builder, lanes, address, mask, vector);
+  return {};
 }
 
 Value VectorAccess::emit(ImplicitLocOpBuilder &builder, Value vector) {
+  // Interleaved channels are one row with a short stride.
+  size_t dim = address.findVaryingDim(lanes);
+  if (address.getDenseStride(dim).value_or(plusInfinity) <= maxDenseStride)
+    address = address.joinFrom(builder, dim);
+
   // Lanes that are taken modulo something, as in folded storage, are at
   // constant distances unless they wrap around.
   Expr doesNotWrap = lanes.indices.getContext().getTrue();
-  SmallVector<Expr> position = subscripts;
+  SmallVector<Expr> position = address.subscripts;
   if (!position.empty() && !lanes.getOffsets(position.back())) {
-    for (auto [atom, coefficient] : subscripts.back().getTerms()) {
+    for (auto [atom, coefficient] : address.subscripts.back().getTerms()) {
       if (!atom.is(ExprKind::Mod) || !atom.getOperands()[1].getConstant())
         continue;
       Expr dividend = atom.getOperands()[0], divisor = atom.getOperands()[1];
@@ -241,6 +284,8 @@ Value VectorAccess::emit(ImplicitLocOpBuilder &builder, Value vector) {
         continue;
       Expr least = inner->base + *llvm::min_element(inner->offsets);
       Expr most = inner->base + *llvm::max_element(inner->offsets);
+      if (!isAtMost(most - least, divisor - 1))
+        continue;
       Expr shift = mod(least, divisor) - least;
       doesNotWrap = both(doesNotWrap, divisor - 1 - most - shift);
       position.back() =
@@ -250,13 +295,13 @@ Value VectorAccess::emit(ImplicitLocOpBuilder &builder, Value vector) {
 
   SmallVector<Piece> pieces = findPieces(position, bool(vector));
   if (pieces.empty())
-    return emitByLane(builder, vector);
+    return emitIrregular(builder, vector);
   if (holds(doesNotWrap))
     return emitPieces(builder, pieces, vector);
 
   SmallVector<Type, 1> types;
   if (!vector)
-    types.push_back(lanes.getType(memref.getType().getElementType()));
+    types.push_back(lanes.getType(address.getElementType()));
   auto branch = scf::IfOp::create(
       builder, types,
       lanes.indices.emitCondition(builder, builder.getLoc(), doesNotWrap),
@@ -266,7 +311,7 @@ Value VectorAccess::emit(ImplicitLocOpBuilder &builder, Value vector) {
     builder.setInsertionPointToStart(side);
     Value values = side == branch.thenBlock()
                        ? emitPieces(builder, pieces, vector)
-                       : emitByLane(builder, vector);
+                       : emitIrregular(builder, vector);
     if (values)
       scf::YieldOp::create(builder, values);
   }

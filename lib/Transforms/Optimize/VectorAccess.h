@@ -8,7 +8,7 @@
 #ifndef WEFT_LIB_TRANSFORMS_OPTIMIZE_VECTORACCESS_H
 #define WEFT_LIB_TRANSFORMS_OPTIMIZE_VECTORACCESS_H
 
-#include "Lanes.h"
+#include "Address.h"
 
 namespace mlir::weft {
 
@@ -17,7 +17,8 @@ namespace mlir::weft {
 class VectorAccess {
 public:
   /// `mask` has the lanes that may touch memory, or is null for all.
-  VectorAccess(Lanes &lanes, Value memref, ValueRange subscripts, Value mask);
+  VectorAccess(Lanes &lanes, Address address, Value mask)
+      : lanes(lanes), address(std::move(address)), mask(mask) {}
 
   Value load(ImplicitLocOpBuilder &builder) { return emit(builder, {}); }
   void store(ImplicitLocOpBuilder &builder, Value vector, bool nontemporal) {
@@ -34,6 +35,9 @@ private:
     SmallVector<Expr> start;
     int64_t width;
     SmallVector<int64_t> elements;
+
+    /// For each element, a lane that touches it, or -1.
+    SmallVector<int64_t> getOwners() const;
   };
 
   /// Stores `vector`, or if it is null, loads.
@@ -41,13 +45,14 @@ private:
   SmallVector<Piece> findPieces(ArrayRef<Expr> position, bool isStore);
   Value emitPieces(ImplicitLocOpBuilder &builder, ArrayRef<Piece> pieces,
                    Value vector);
-  void storeWhole(ImplicitLocOpBuilder &builder, Value vector,
-                  ValueRange start);
-  Value emitByLane(ImplicitLocOpBuilder &builder, Value vector);
+  Value loadPieces(ImplicitLocOpBuilder &builder, ArrayRef<Piece> pieces);
+  void storePieces(ImplicitLocOpBuilder &builder, ArrayRef<Piece> pieces,
+                   Value vector);
+  FailureOr<Value> emitAmongRows(ImplicitLocOpBuilder &builder, Value vector);
+  Value emitIrregular(ImplicitLocOpBuilder &builder, Value vector);
 
   Lanes &lanes;
-  TypedValue<MemRefType> memref;
-  SmallVector<Expr> subscripts;
+  Address address;
   Value mask;
   bool streams = false;
   StringRef obstacle;

@@ -16,6 +16,7 @@
 #include "Transforms/Optimize/Passes.h"
 
 #include "ConstantExtent.h"
+#include "Transforms/Utils/Shuffles.h"
 #include "VectorAccess.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -33,7 +34,7 @@ using namespace mlir::weft;
 using nest::LoopKind;
 
 /// LLVM's time to split a vector into registers grows faster than its length.
-constexpr int64_t maxLanes = 1024;
+constexpr int64_t maxChannels = 8;
 
 namespace {
 /// The lanes that are active.
@@ -46,8 +47,8 @@ struct Mask {
 
 class Vectorizer {
 public:
-  Vectorizer(MLIRContext *context, bool explain)
-      : lanes(indices), builder(UnknownLoc::get(context), context),
+  Vectorizer(MLIRContext *context, const Processor &processor, bool explain)
+      : lanes(indices, processor), builder(UnknownLoc::get(context), context),
         explain(explain) {}
 
   LogicalResult run(func::FuncOp function);
@@ -62,6 +63,7 @@ private:
   FailureOr<SmallVector<Value>> widenSide(Block &side, Value flags);
   void widenAccess(Operation *op, Value memref, ValueRange subscripts,
                    Mask mask);
+  bool interleave(memref::StoreOp store, Mask mask);
   void widenAccumulate(nest::AccumulateOp op, Mask mask);
   void widenCheck(nest::CheckOp check, Mask mask);
   void runByLane(Operation *op, Value flags);
@@ -82,6 +84,8 @@ private:
   /// The ops that vector ops replace; the analysis still reads them.
   SmallVector<Operation *> replaced;
   DenseSet<Location> explained;
+  /// The vectors that wait to be interleaved with that of a later store.
+  DenseMap<Operation *, SmallVector<Value>> earlierChannels;
 };
 } // namespace
 
@@ -302,15 +306,80 @@ void Vectorizer::runByLane(Operation *op, Value flags) {
   builder.clone(*op, mapping);
 }
 
+/// The next op in the block that touches the memref of `store`, if it is a
+/// store to the following element.
+static memref::StoreOp findNextChannel(memref::StoreOp store,
+                                       IndexReader &indices) {
+  Operation *next = store->getNextNode();
+  while (next && next->getNumRegions() == 0 &&
+         !llvm::is_contained(next->getOperands(), store.getMemref()))
+    next = next->getNextNode();
+  auto partner = dyn_cast_if_present<memref::StoreOp>(next);
+  SmallVector<Expr> expected = indices.read(store.getIndices());
+  if (!partner || expected.empty())
+    return nullptr;
+  expected.back() = expected.back() + 1;
+  return expected == indices.read(partner.getIndices()) ? partner : nullptr;
+}
+
+/// Stores to adjacent channels, as unrolling leaves them, become one store of
+/// all their lanes. Returns whether `store` was taken as one of those.
+bool Vectorizer::interleave(memref::StoreOp store, Mask mask) {
+  Address address = {store.getMemref(), indices.read(store.getIndices())};
+  SmallVector<Value> channels = earlierChannels.lookup(store);
+  if (channels.empty()) {
+    // Only lanes that keep their distance cannot overwrite each other.
+    size_t dim = address.findVaryingDim(lanes);
+    std::optional<LaneOffsets> row =
+        address.getDenseStride(dim)
+            ? lanes.getOffsets(address.getJoinedSubscript(dim))
+            : std::nullopt;
+    int64_t count = 1;
+    for (memref::StoreOp last = store; row && count <= maxChannels &&
+                                       (last = findNextChannel(last, indices));)
+      ++count;
+    if (count == 1 || count > maxChannels ||
+        llvm::any_of(llvm::enumerate(row->offsets),
+                     [&](auto offset) {
+                       return offset.value() != int64_t(offset.index()) * count;
+                     }) ||
+        lanes.getCount() == 1)
+      return false;
+  }
+  channels.push_back(lanes.getVector(builder, store.getValue()));
+  if (memref::StoreOp next = findNextChannel(store, indices)) {
+    earlierChannels[next] = channels;
+    return true;
+  }
+
+  auto count = int64_t(channels.size());
+  int64_t width = lanes.getCount();
+  Expr channel = lanes.enterLoop(count);
+  address.subscripts.back() = address.subscripts.back() + channel - (count - 1);
+  auto sources =
+      llvm::map_to_vector(llvm::seq(lanes.getCount()), [&](int64_t lane) {
+        return lane % count * width + lane / count;
+      });
+  Value values = rearrange(builder, concatenate(builder, channels), sources);
+  VectorAccess(lanes, address,
+               mask.flags ? lanes.spread(builder, mask.flags) : Value())
+      .store(builder, values, store.getNontemporal());
+  lanes.leaveLoop();
+  return true;
+}
+
 void Vectorizer::widenAccess(Operation *op, Value memref, ValueRange subscripts,
                              Mask mask) {
+  auto store = dyn_cast<memref::StoreOp>(op);
+  if (store && interleave(store, mask))
+    return;
   IntegerAttr overrun =
       nest::NestDialect::OverrunAttrHelper(op->getContext()).getAttr(op);
   bool mayOverrun =
       mask.isTail && overrun && lanes.getCount() <= overrun.getInt();
-  VectorAccess access(lanes, memref, subscripts,
-                      mayOverrun ? Value() : mask.flags);
-  auto store = dyn_cast<memref::StoreOp>(op);
+  VectorAccess access(
+      lanes, {cast<TypedValue<MemRefType>>(memref), indices.read(subscripts)},
+      mayOverrun ? Value() : mask.flags);
   if (store)
     access.store(builder, lanes.getVector(builder, store.getValue()),
                  store.getNontemporal());
@@ -388,6 +457,16 @@ void Vectorizer::widenCheck(nest::CheckOp check, Mask mask) {
 // Driver
 //===----------------------------------------------------------------------===//
 
+/// The index that `op` cuts to 32 bits or fewer, if any.
+static Value getTruncatedIndex(Operation *op) {
+  auto truncation = dyn_cast<arith::TruncIOp>(op);
+  if (!truncation || truncation.getType().getIntOrFloatBitWidth() > 32 ||
+      !truncation.getIn().getType().isInteger(64))
+    return {};
+  auto cast = truncation.getIn().getDefiningOp<arith::IndexCastOp>();
+  return cast ? cast.getIn() : Value();
+}
+
 LogicalResult Vectorizer::widen(Operation *op, Mask mask) {
   builder.setInsertionPoint(op);
   builder.setLoc(op->getLoc());
@@ -424,6 +503,13 @@ LogicalResult Vectorizer::widen(Operation *op, Mask mask) {
     widenCheck(check, mask);
   } else if (isa<memref::PrefetchOp>(op)) {
     runByLane(op, mask.flags);
+  } else if (Value index = getTruncatedIndex(op)) {
+    Value narrow = lanes.getNarrowVector(builder, indices.read(index));
+    VectorType type = lanes.getType(op->getResult(0).getType());
+    lanes.setVector(op->getResult(0),
+                    type == narrow.getType()
+                        ? narrow
+                        : arith::TruncIOp::create(builder, type, narrow));
   } else if (OpTrait::hasElementwiseMappableTraits(op)) {
     auto operands = llvm::map_to_vector(op->getOperands(), [&](Value value) {
       return lanes.getVector(builder, value);
@@ -473,8 +559,12 @@ struct VectorizeLoopsPass final
   using Base::Base;
 
   void runOnOperation() override {
-    if (nest::isLoopNest(getOperation()) &&
-        failed(Vectorizer(&getContext(), explain).run(getOperation())))
+    if (!nest::isLoopNest(getOperation()))
+      return;
+    FailureOr<Processor> processor = Processor::of(getOperation());
+    if (failed(processor) ||
+        failed(
+            Vectorizer(&getContext(), *processor, explain).run(getOperation())))
       signalPassFailure();
   }
 };

@@ -1,9 +1,11 @@
 weft_add_component(WeftScheduleTransforms
   CheckSchedule.cpp
+  ChooseTails.cpp
   DeriveStages.cpp
   InlineStages.cpp
   OrderRealizations.cpp
   RelaxSchedule.cpp
   ResolveNative.cpp
   RFactor.cpp
+  SelectProcessor.cpp
   LINK WeftTransformUtils)

@@ -8,8 +8,8 @@
 #include "Transforms/Schedule/Passes.h"
 
 #include "Dialect/Graph/Nodes.h"
+#include "Support/Processor.h"
 #include "Transforms/Utils/Graphs.h"
-#include "llvm/TargetParser/Host.h"
 
 namespace mlir::weft {
 #define GEN_PASS_DEF_RESOLVENATIVEPASS
@@ -18,13 +18,6 @@ namespace mlir::weft {
 
 using namespace mlir;
 using namespace mlir::weft;
-
-static unsigned getHostVectorBits() {
-  llvm::StringMap<bool> features = llvm::sys::getHostCPUFeatures();
-  if (features.lookup("avx512bw"))
-    return 512;
-  return features.lookup("avx2") ? 256 : 128;
-}
 
 /// For each stage that a directive derives, the node whose type it has.
 static DenseMap<Attribute, FlatSymbolRefAttr>
@@ -84,11 +77,12 @@ struct ResolveNativePass final
   using Base::Base;
 
   void runOnOperation() override {
-    unsigned bits = vectorBits ? vectorBits : getHostVectorBits();
-    if (failed(forEachScheduledGraph(
+    FailureOr<Processor> processor = Processor::of(getOperation());
+    if (failed(processor) ||
+        failed(forEachScheduledGraph(
             getOperation(),
             [&](graph::GraphOp graph, schedule::ScheduleOp schedule) {
-              resolveNative(graph, schedule, bits);
+              resolveNative(graph, schedule, processor->getVectorBits());
               return success();
             })))
       signalPassFailure();

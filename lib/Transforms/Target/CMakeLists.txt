@@ -2,10 +2,16 @@ weft_add_component(WeftTargetTransforms
   AdjustAccesses.cpp
   CallLibm.cpp
   ConvertToLLVM.cpp
+  MaskOddVectors.cpp
   MoveBfloatsAsBits.cpp
+  NarrowMasks.cpp
+  PermuteWindows.cpp
   PinMaskedLoads.cpp
   Pipeline.cpp
   SeparateBuffers.cpp
   ShareLoops.cpp
+  ShiftDivisions.cpp
   SplitFunctions.cpp
-)
+  UseHugePages.cpp
+  ZipTransposes.cpp
+  LINK WeftTransformUtils)

@@ -17,7 +17,12 @@ using namespace mlir;
 void weft::buildTargetPipeline(OpPassManager &pm) {
   // First, since the passes below fold what they can.
   pm.addPass(createCallLibmPass());
+  pm.addPass(createPermuteWindowsPass());
+  pm.addPass(createZipTransposesPass());
+  pm.addPass(createMaskOddVectorsPass());
+  pm.addPass(createNarrowMasksPass());
   pm.addPass(createLowerAffinePass());
+  pm.addPass(createShiftDivisionsPass());
   pm.addPass(createSplitFunctionsPass());
   pm.addPass(createShareLoopsPass());
 

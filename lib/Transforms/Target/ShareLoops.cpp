@@ -126,6 +126,38 @@ static void hoistAllocas(RewriterBase &rewriter, scf::ParallelOp loop,
   });
 }
 
+/// Moves the pure ops that lead to `value` in front of `position`, as far as
+/// they do not depend on the iteration of `loop`. Returns whether that is all.
+static bool hoistIfInvariant(RewriterBase &rewriter, scf::ParallelOp loop,
+                             Value value, Operation *position) {
+  if (loop.isDefinedOutsideOfLoop(value))
+    return true;
+  Operation *op = value.getDefiningOp();
+  if (!op || !isCheapToRepeat(*op) ||
+      !llvm::all_of(op->getOperands(), [&](Value operand) {
+        return hoistIfInvariant(rewriter, loop, operand, position);
+      }))
+    return false;
+  rewriter.moveOpBefore(op, position);
+  return true;
+}
+
+/// Gives each thread one block for all the iterations that it runs in `shared`.
+static void hoistScratch(RewriterBase &rewriter, scf::ParallelOp loop,
+                         omp::WsloopOp shared) {
+  for (auto release :
+       llvm::to_vector(loop.getBody()->getOps<memref::DeallocOp>())) {
+    auto alloc = release.getMemref().getDefiningOp<memref::AllocOp>();
+    if (!alloc || alloc->getBlock() != loop.getBody() ||
+        !llvm::all_of(alloc->getOperands(), [&](Value size) {
+          return hoistIfInvariant(rewriter, loop, size, shared->getParentOp());
+        }))
+      continue;
+    rewriter.moveOpBefore(alloc, shared);
+    rewriter.moveOpAfter(release, shared);
+  }
+}
+
 static void shareLoop(RewriterBase &rewriter, scf::ParallelOp loop,
                       LLVM::LLVMFuncOp getMaxThreads) {
   Location loc = loop.getLoc();
@@ -159,6 +191,7 @@ static void shareLoop(RewriterBase &rewriter, scf::ParallelOp loop,
   auto shared = omp::WsloopOp::create(rewriter, loc, sharing);
   omp::TerminatorOp::create(rewriter, loc);
   hoistAllocas(rewriter, loop, shared);
+  hoistScratch(rewriter, loop, shared);
 
   rewriter.createBlock(&shared.getRegion());
   auto nest = omp::LoopNestOp::create(rewriter, loc, bounds);

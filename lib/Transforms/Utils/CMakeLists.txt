@@ -2,4 +2,5 @@ weft_add_component(WeftTransformUtils
   Checks.cpp
   Graphs.cpp
   IndexEmitter.cpp
-  LINK WeftAnalysis)
+  Shuffles.cpp
+  LINK WeftAnalysis WeftSupport)

@@ -82,3 +82,20 @@ func.func @in_tensor(%out: memref<?xf32>, %x: index, %n: index, %v: f32) {
   }
   return
 }
+
+// Rows under vectors fill whole cache lines, unless they are shorter than one.
+// CHECK-LABEL: func.func @padded_rows
+// CHECK: nest.alloc "long"() : memref<3x32xf32>
+// CHECK: nest.alloc "short"() : memref<22x3xf32>
+func.func @padded_rows(%v: f32) {
+  %c0 = arith.constant 0 : index
+  %c3 = arith.constant 3 : index
+  %c22 = arith.constant 22 : index
+  %long = nest.storage "long" [%c0 to %c3, %c0 to %c22] if %c0 {dimensions = ["y", "x"]} : <2, f32>
+  %short = nest.storage "short" [%c0 to %c22, %c0 to %c3] if %c0 {dimensions = ["y", "x"]} : <2, f32>
+  nest.for vector %x = %c0 to %c3 {
+    nest.store "long" %v into %long[%c0, %x] : <2, f32>
+    nest.store "short" %v into %short[%c0, %x] : <2, f32>
+  }
+  return
+}

@@ -60,3 +60,28 @@ func.func @already_steady(%out: memref<?xf32>, %n: index, %v: f32) {
   }
   return
 }
+
+// A tile's two vectors have no steady state of their own, but most tiles do.
+// CHECK-LABEL: func.func @short_inner_loop
+// CHECK: affine.max
+// CHECK: memref.store
+// CHECK: nest.for serial %{{.*}} = %c1{{.*}} to
+// CHECK-NOT: affine.max
+// CHECK: memref.store
+// CHECK-NOT: memref.store
+// CHECK: return
+func.func @short_inner_loop(%t: memref<?xf32>, %out: memref<?xf32>, %n: index) {
+  %c0 = arith.constant 0 : index
+  %c2 = arith.constant 2 : index
+  %c8 = arith.constant 8 : index
+  nest.for serial %tile = %c0 to %n {
+    nest.for serial %i = %c0 to %c2 {
+      nest.for vector %j = %c0 to %c8 {
+        %x = affine.max affine_map<(t, i, j) -> (16 * t + 8 * i + j - 1, 0)>(%tile, %i, %j)
+        %v = memref.load %t[%x] : memref<?xf32>
+        memref.store %v, %out[%j] : memref<?xf32>
+      }
+    }
+  }
+  return
+}

@@ -1,4 +1,5 @@
-// RUN: weft-opt %s --weft-resolve-native=vector-bits=256 | FileCheck %s
+// RUN: weft-opt %s --weft-select-processor="triple=x86_64-linux-gnu cpu=x86-64-v3" \
+// RUN:   --weft-resolve-native | FileCheck %s
 
 graph.def @g {
   graph.stage @bytes(%x) -> i8 {

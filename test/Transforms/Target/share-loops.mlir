@@ -54,3 +54,27 @@ func.func @triangle(%n: index) {
   }
   return
 }
+
+// Each thread allocates once what all iterations need alike.
+// CHECK-LABEL: func.func @scratch
+// CHECK: %[[SIZE:.*]] = arith.muli %arg0, %arg0
+// CHECK: omp.parallel
+// CHECK-NEXT: %[[SAME:.*]] = memref.alloc(%[[SIZE]])
+// CHECK: omp.loop_nest
+// CHECK: %[[OWN:.*]] = memref.alloc
+// CHECK: memref.dealloc %[[OWN]]
+// CHECK: omp.yield
+// CHECK: memref.dealloc %[[SAME]]
+// CHECK-NEXT: omp.terminator
+func.func @scratch(%n: index) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  scf.parallel (%i) = (%c0) to (%n) step (%c1) {
+    %size = arith.muli %n, %n : index
+    %same = memref.alloc(%size) : memref<?xf32>
+    %own = memref.alloc(%i) : memref<?xf32>
+    memref.dealloc %same : memref<?xf32>
+    memref.dealloc %own : memref<?xf32>
+  }
+  return
+}

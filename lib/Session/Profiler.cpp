@@ -1,0 +1,91 @@
+//===- Profiler.cpp - Samples what compiled code is computing -------------===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Profiler.h"
+
+using namespace mlir;
+using namespace mlir::weft;
+
+// The compiled code passes no context, and any of OpenMP's threads may call.
+static std::mutex currentMutex;
+static Profiler *current = nullptr;
+static uint64_t numProfilers = 0;
+
+Profiler::Profiler(ArrayAttr names)
+    : exclusive(currentMutex), names(names), times(names.size()) {
+  current = this;
+  ++numProfilers;
+  sampler = std::thread([this] { sample(); });
+}
+
+Profiler::~Profiler() {
+  stop();
+  current = nullptr;
+}
+
+Executable::Replacement Profiler::getReplacement() {
+  return {profileFunctionName, reinterpret_cast<void *>(&getRecordOfThread)};
+}
+
+int64_t Profiler::getRecordOfThread() {
+  thread_local uint64_t owner = 0;
+  thread_local std::atomic<int64_t> *record = nullptr;
+  if (std::exchange(owner, numProfilers) != numProfilers) {
+    // The spare rows keep other threads' records out of its cache lines.
+    constexpr int64_t spareRows = 4;
+    int64_t slots = getProfileSlot(int64_t(current->names.size()) + spareRows,
+                                   ProfileColumn::Points);
+    std::scoped_lock lock(current->recordsMutex);
+    record = current->records.emplace_back(slots).data();
+    *record = noProfileRow;
+  }
+  return reinterpret_cast<int64_t>(record);
+}
+
+void Profiler::sample() {
+  using Clock = std::chrono::steady_clock;
+  for (Clock::time_point last = Clock::now(); isRunning;) {
+    std::this_thread::sleep_for(std::chrono::microseconds(100));
+    Clock::time_point now = Clock::now();
+    std::scoped_lock lock(recordsMutex);
+    for (const Record &record : records)
+      if (int64_t row = record.front(); row != noProfileRow)
+        times[row] += now - last;
+    last = now;
+  }
+}
+
+void Profiler::stop() {
+  isRunning = false;
+  if (sampler.joinable())
+    sampler.join();
+}
+
+void Profiler::addTo(std::vector<StageProfile> &profile) {
+  stop();
+  llvm::StringMap<size_t> positions;
+  for (auto [position, stage] : llvm::enumerate(profile))
+    positions[stage.name] = position;
+  for (auto [row, name] :
+       llvm::enumerate(names.getAsValueRange<StringAttr>())) {
+    auto [entry, isNew] = positions.try_emplace(name, profile.size());
+    if (isNew)
+      profile.emplace_back().name = name;
+    StageProfile &stage = profile[entry->second];
+    stage.time += times[row];
+    int64_t pointsAtRoot = 0;
+    for (const Record &record : records) {
+      auto get = [&, row = int64_t(row)](ProfileColumn column) -> int64_t {
+        return record[getProfileSlot(row, column)];
+      };
+      stage.points += get(ProfileColumn::Points);
+      stage.maxBytes = std::max(stage.maxBytes, get(ProfileColumn::Bytes));
+      pointsAtRoot = std::max(pointsAtRoot, get(ProfileColumn::PointsAtRoot));
+    }
+    stage.pointsAtRoot += pointsAtRoot;
+  }
+}

@@ -1,0 +1,136 @@
+//===- Processor.cpp - What the code is compiled for ----------------------===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Support/Processor.h"
+
+#include "Support/Suggestions.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "llvm/MC/MCSubtargetInfo.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Support/TargetSelect.h"
+#include "llvm/TargetParser/Host.h"
+#include "llvm/TargetParser/SubtargetFeature.h"
+
+using namespace mlir;
+using namespace mlir::weft;
+
+/// Returns null if LLVM was built without the architecture.
+static std::unique_ptr<llvm::MCSubtargetInfo>
+describe(const llvm::Triple &triple, StringRef name, StringRef features) {
+  [[maybe_unused]] static const bool isInitialized = [] {
+    llvm::InitializeAllTargetInfos();
+    llvm::InitializeAllTargets();
+    llvm::InitializeAllTargetMCs();
+    llvm::InitializeAllAsmPrinters();
+    return true;
+  }();
+  std::string ignored;
+  const llvm::Target *target =
+      llvm::TargetRegistry::lookupTarget(triple, ignored);
+  return std::unique_ptr<llvm::MCSubtargetInfo>(
+      target ? target->createMCSubtargetInfo(triple, name, features) : nullptr);
+}
+
+Processor::Processor(llvm::Triple triple, StringRef name,
+                     StringRef featureString)
+    : triple(std::move(triple)), name(name), featureString(featureString) {
+  if (auto info = describe(this->triple, name, featureString))
+    for (const auto &feature : info->getEnabledProcessorFeatures())
+      features.insert(feature.Key);
+}
+
+const Processor &Processor::getHost() {
+  static const Processor host = [] {
+    std::vector<std::string> flags;
+    for (const auto &feature : llvm::sys::getHostCPUFeatures())
+      flags.push_back(((feature.second ? "+" : "-") + feature.first()).str());
+    llvm::sort(flags);
+    return Processor(llvm::Triple(llvm::sys::getProcessTriple()),
+                     llvm::sys::getHostCPUName(), llvm::join(flags, ","));
+  }();
+  return host;
+}
+
+FailureOr<Processor> Processor::lookup(Location loc, StringRef tripleName,
+                                       StringRef name) {
+  const Processor &host = getHost();
+  llvm::Triple triple = tripleName.empty()
+                            ? host.triple
+                            : llvm::Triple(llvm::Triple::normalize(tripleName));
+  auto info = describe(triple, "", "");
+  if (!info ||
+      (triple != host.triple &&
+       (!llvm::is_contained({llvm::Triple::x86_64, llvm::Triple::aarch64},
+                            triple.getArch()) ||
+        !triple.isOSLinux() || triple.isX32() ||
+        triple.getEnvironment() == llvm::Triple::GNUILP32)))
+    return emitError(loc) << "the triple '" << tripleName
+                          << "' is not supported; use x86_64-linux-gnu or "
+                             "aarch64-linux-gnu";
+
+  if (triple.getArch() == host.triple.getArch() &&
+      (name.empty() || name == "native"))
+    return Processor(triple, host.name, host.featureString);
+  if (name.empty())
+    name = triple.isX86() ? "x86-64" : "generic";
+
+  // LLVM's x86 table also holds 32-bit processors, which it cannot use here.
+  SmallVector<StringRef> known;
+  for (const auto &description : info->getAllProcessorDescriptions()) {
+    info->setDefaultFeatures(description.Key, description.Key, "");
+    if (!triple.isX86() || info->checkFeatures("+64bit"))
+      known.push_back(description.Key);
+  }
+  if (llvm::is_contained(known, name))
+    return Processor(triple, name, "");
+  InFlightDiagnostic error = emitError(loc)
+                             << "LLVM knows no " << triple.getArchName()
+                             << " processor '" << name << "'";
+  suggestNames(error, name, known, "processors");
+  return error;
+}
+
+FailureOr<Processor> Processor::of(Operation *op) {
+  for (; op; op = op->getParentOp())
+    if (auto target = op->getAttrOfType<LLVM::TargetAttr>(
+            LLVM::LLVMDialect::getTargetAttrName()))
+      return lookup(op->getLoc(), target.getTriple(), target.getChip());
+  return getHost();
+}
+
+void Processor::attachTo(ModuleOp module) const {
+  // A virtual machine may hide some of the features that its name implies.
+  Builder builder(module);
+  module->setAttr(
+      LLVM::LLVMDialect::getTargetAttrName(),
+      builder.getAttr<LLVM::TargetAttr>(
+          builder.getStringAttr(triple.str()),
+          builder.getStringAttr(featureString.empty() ? name : "native"),
+          LLVM::TargetFeaturesAttr()));
+}
+
+unsigned Processor::getVectorBits() const {
+  if (has("avx512bw"))
+    return 512;
+  return has("avx2") ? 256 : 128;
+}
+
+bool Processor::canMask(unsigned elementBits) const {
+  return has("avx512bw") || (has("avx") && elementBits >= 32);
+}
+
+StringRef Processor::findExtensionBeyondHost() const {
+  // The other features are matters of tuning.
+  StringRef missing;
+  for (const auto &extension : llvm::sys::getHostCPUFeatures()) {
+    auto own = features.find(extension.first());
+    if (!extension.second && own != features.end() &&
+        (missing.empty() || own->first() < missing))
+      missing = own->first();
+  }
+  return missing;
+}

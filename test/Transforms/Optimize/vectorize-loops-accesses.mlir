@@ -1,0 +1,88 @@
+// RUN: weft-opt %s --weft-vectorize-loops --canonicalize | FileCheck %s \
+// RUN:   --implicit-check-not=vector.gather --implicit-check-not=vector.scatter \
+// RUN:   --implicit-check-not=vector.masked
+
+// Even and odd lanes are each dense, wherever the loop starts.
+// CHECK-LABEL: func.func @upsampled
+// CHECK-COUNT-2: vector.load {{.*}} vector<2xf32>
+// CHECK: vector.shuffle {{.*}} [0, 2, 1, 3]
+func.func @upsampled(%t: memref<?xf32>, %out: memref<?xf32>, %start: index) {
+  %c0 = arith.constant 0 : index
+  %c4 = arith.constant 4 : index
+  nest.for vector %x = %c0 to %c4 {
+    %i = affine.apply affine_map<(x, s) -> ((x + s) floordiv 2)>(%x, %start)
+    %v = memref.load %t[%i] : memref<?xf32>
+    memref.store %v, %out[%x] : memref<?xf32>
+  }
+  return
+}
+
+// CHECK-LABEL: func.func @interleaved
+// CHECK-NOT: vector.store
+// CHECK: vector.shuffle {{.*}} [0, 4, 1, 5, 2, 6, 3, 7]
+// CHECK: vector.store {{.*}} vector<8xf32>
+// CHECK-NOT: vector.store
+func.func @interleaved(%t: memref<2x?xf32>, %out: memref<?x2xf32>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c4 = arith.constant 4 : index
+  nest.for vector %x = %c0 to %c4 {
+    %first = memref.load %t[%c0, %x] : memref<2x?xf32>
+    memref.store %first, %out[%x, %c0] : memref<?x2xf32>
+    %second = memref.load %t[%c1, %x] : memref<2x?xf32>
+    memref.store %second, %out[%x, %c1] : memref<?x2xf32>
+  }
+  return
+}
+
+// CHECK-LABEL: func.func @few_rows
+// CHECK: vector.load %arg1[%c0, %c0]
+// CHECK: vector.load %arg1[%c1, %c0]
+// CHECK: arith.select
+// CHECK: vector.load %arg1[%c2, %c0]
+// CHECK: arith.select
+func.func @few_rows(%keys: memref<?xi32>, %t: memref<3x?xf32>, %out: memref<?xf32>) {
+  %c0 = arith.constant 0 : index
+  %c4 = arith.constant 4 : index
+  nest.for vector %x = %c0 to %c4 {
+    %key = memref.load %keys[%x] : memref<?xi32>
+    %row = arith.index_cast %key : i32 to index
+    %v = memref.load %t[%row, %x] : memref<3x?xf32>
+    memref.store %v, %out[%x] : memref<?xf32>
+  }
+  return
+}
+
+// CHECK-LABEL: func.func @clamped
+// CHECK: %[[SIZE:.*]] = arith.minsi %{{.*}}, %c4
+// CHECK: %[[WINDOW:.*]] = memref.reinterpret_cast {{.*}} sizes: [%[[SIZE]]]
+// CHECK: vector.gather %[[WINDOW]][%c0] {{.*}} vector<4xi32>
+func.func @clamped(%t: memref<?xf32>, %out: memref<?xf32>, %start: index) {
+  %c0 = arith.constant 0 : index
+  %c4 = arith.constant 4 : index
+  nest.for vector %x = %c0 to %c4 {
+    %i = affine.max affine_map<(x, s) -> (x + s, 0)>(%x, %start)
+    %v = memref.load %t[%i] : memref<?xf32>
+    memref.store %v, %out[%x] : memref<?xf32>
+  }
+  return
+}
+
+// A table may span dimensions, and its indices need only 32 bits.
+// CHECK-LABEL: func.func @table
+// CHECK: %[[TABLE:.*]] = memref.reinterpret_cast {{.*}} sizes: [24]
+// CHECK: arith.muli {{.*}} vector<4xi32>
+// CHECK: vector.gather %[[TABLE]][%c0]
+func.func @table(%keys: memref<?xi32>, %t: memref<?x12x2xf32>, %out: memref<?xf32>,
+                 %y: index) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c4 = arith.constant 4 : index
+  nest.for vector %x = %c0 to %c4 {
+    %key = memref.load %keys[%x] : memref<?xi32>
+    %z = arith.index_cast %key : i32 to index
+    %v = memref.load %t[%y, %z, %c1] : memref<?x12x2xf32>
+    memref.store %v, %out[%x] : memref<?xf32>
+  }
+  return
+}
