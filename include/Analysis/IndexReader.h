@@ -79,6 +79,8 @@ public:
 
 private:
   Expr readResult(OpResult result);
+  template <typename OpT>
+  Expr readLoopBound(Value bound, Expr (*combine)(Expr, Expr));
 
   ExprContext context;
   DenseMap<Value, Expr> known;

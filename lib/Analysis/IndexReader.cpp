@@ -11,6 +11,7 @@
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
+#include "mlir/Interfaces/InferIntRangeInterface.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
@@ -102,6 +103,31 @@ static Expr ifModest(Expr expr) {
              : Expr();
 }
 
+/// The values that the last few ops before `integer` let through. Only ops that
+/// mean the same in MLIR as in a graph count: none that could be poison.
+static ConstantIntRanges inferRange(Value integer, unsigned depth = 4) {
+  using namespace arith;
+  auto result = ConstantIntRanges::maxRange(
+      ConstantIntRanges::getStorageBitwidth(integer.getType()));
+  Operation *op = integer.getDefiningOp();
+  bool isHarmless =
+      isa_and_present<ConstantOp, IndexCastOp, IndexCastUIOp, ExtSIOp, ExtUIOp,
+                      AndIOp, MinSIOp, MaxSIOp, MinUIOp, MaxUIOp>(op);
+  if (isa_and_present<ShRUIOp, ShRSIOp, RemUIOp>(op)) {
+    int64_t constant = getConstantIntValue(op->getOperand(1)).value_or(0);
+    isHarmless = constant > 0 &&
+                 (isa<RemUIOp>(op) || constant < result.umin().getBitWidth());
+  }
+  if (!isHarmless || depth == 0)
+    return result;
+  auto operands = llvm::map_to_vector(op->getOperands(), [&](Value operand) {
+    return inferRange(operand, depth - 1);
+  });
+  cast<InferIntRangeInterface>(op).inferResultRanges(
+      operands, [&](Value, const ConstantIntRanges &range) { result = range; });
+  return result;
+}
+
 Expr IndexReader::readResult(OpResult result) {
   auto readMap = [&](auto op, Expr (*combine)(Expr, Expr)) -> Expr {
     SmallVector<Expr> operands = read(op->getOperands());
@@ -160,18 +186,11 @@ Expr IndexReader::readResult(OpResult result) {
       .Case([&](arith::MinSIOp op) { return readBinary(op, min); })
       .Case([&](arith::MaxSIOp op) { return readBinary(op, max); })
       .Case<arith::IndexCastOp, arith::IndexCastUIOp>([&](auto op) -> Expr {
-        Value integer = op.getIn();
-        bool isUnsigned = std::is_same_v<decltype(op), arith::IndexCastUIOp>;
-        if (auto extension = integer.getDefiningOp<arith::ExtUIOp>()) {
-          integer = extension.getIn();
-          isUnsigned = true;
-        }
-        unsigned width = integer.getType().getIntOrFloatBitWidth();
-        if (width >= 63)
+        ConstantIntRanges range = inferRange(result);
+        if (!range.smin().isSignedIntN(60) || !range.smax().isSignedIntN(60))
           return {};
-        return bindSymbol(result,
-                          {getConstant(isUnsigned ? 0 : llvm::minIntN(width)),
-                           getConstant(llvm::maxIntN(width + isUnsigned))});
+        return bindSymbol(result, {getConstant(range.smin().getSExtValue()),
+                                   getConstant(range.smax().getSExtValue())});
       })
       .Case([&](nest::RegionOp op) { return read(op.getSource(result)); })
       .Case([&](nest::AssumeOp op) {
@@ -200,9 +219,25 @@ Expr IndexReader::read(Value index) {
     bind(index, expr);
     return expr;
   }
-  if (auto loop = dyn_cast<nest::ForOp>(index.getParentBlock()->getParentOp()))
-    return bindSymbol(index, readRange(loop.getLower(), loop.getUpper()));
+  if (auto loop =
+          dyn_cast<nest::ForOp>(index.getParentBlock()->getParentOp())) {
+    Expr lower = readLoopBound<affine::AffineMaxOp>(loop.getLower(), max);
+    Expr upper = readLoopBound<affine::AffineMinOp>(loop.getUpper(), min);
+    return bindSymbol(index, {lower, upper - 1});
+  }
   return bindSymbol(index);
+}
+
+/// Loop partitioning puts what it knows into a loop's bounds, so those are kept
+/// beside the symbol that stands for a large one.
+template <typename OpT>
+Expr IndexReader::readLoopBound(Value bound, Expr (*combine)(Expr, Expr)) {
+  Expr expr = read(bound);
+  if (expr.getValue() != bound || !bound.getDefiningOp<OpT>())
+    return expr;
+  Expr parts = readResult(cast<OpResult>(bound));
+  return parts && parts.getSize() <= 4 * maxInvariantSize ? combine(expr, parts)
+                                                          : expr;
 }
 
 SmallVector<Expr> IndexReader::read(ValueRange indices) {

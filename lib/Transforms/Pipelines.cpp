@@ -78,6 +78,7 @@ static void addOptimizePhase(OpPassManager &pm,
     functions.addPass(createCheckStoragePass());
   // While the arithmetic is still scalar, and before anything folds it.
   functions.addPass(createLegalizeArithmeticPass({/*onlyLoopNests=*/true}));
+  functions.addPass(createNarrowSaturationPass());
   functions.addPass(createVectorizeLoopsPass({options.explain}));
   functions.addPass(createCSEPass());
   functions.addPass(createMergeLoadsPass());
@@ -86,6 +87,9 @@ static void addOptimizePhase(OpPassManager &pm,
   functions.addPass(createReuseVectorsPass());
   functions.addPass(createStreamStoresPass());
 
+  // Counts and checks are about each stage's own storage.
+  if (!options.countWork && !options.checkStorage)
+    functions.addPass(createReuseAllocationsPass());
   // Checked storage ends right at a guard page, with no room for alignment.
   LowerAllocationsPassOptions allocations;
   if (options.checkStorage)

@@ -52,4 +52,13 @@ def LegalizeArithmeticPass : Pass<"weft-legalize-arithmetic", "func::FuncOp"> {
   ];
 }
 
+def NarrowSaturationPass : Pass<"weft-narrow-saturation", "func::FuncOp"> {
+  let summary = "Compute a clamped sum of unsigned integers in their own type";
+  let description = [{
+    Rewrites `min(a + b, 255)` and `max(a - b, 0)` on extended integers to forms
+    in which LLVM sees one saturating instruction. It finds the signed ones
+    itself.
+  }];
+}
+
 #endif // WEFT_TRANSFORMS_ARITHMETIC_PASSES_TD

@@ -177,6 +177,15 @@ def VectorizeLoopsPass : LoopNestPass<"weft-vectorize-loops"> {
   ];
 }
 
+def ReuseAllocationsPass : LoopNestPass<"weft-reuse-allocations"> {
+  let summary = "Hand a dead stage's storage to the next stage of its size";
+  let description = [{
+    Outside of loops, a `nest.alloc` on the heap is replaced by one that has just
+    had its last use, if both have one type and nearly the same extents. That
+    memory is mapped already, and may still be in the cache.
+  }];
+}
+
 def LowerAllocationsPass : LoopNestPass<"weft-lower-allocations"> {
   let summary = "Place each `nest.alloc` on the stack or on the heap";
   let description = [{

@@ -48,7 +48,8 @@ def ZipTransposesPass : Pass<"weft-zip-transposes", "ModuleOp"> {
   let description = [{
     A `vector.shuffle` that transposes a matrix of 2^k rows becomes k rounds of
     shuffles, each of which interleaves two rows. For 16 by 16 elements that is
-    64 instructions, where LLVM finds over 400.
+    64 instructions, where LLVM finds over 400. Shuffles that each take one
+    column become trees that share their inner nodes, for the same total.
   }];
   let dependentDialects = ["vector::VectorDialect"];
 }

@@ -12,11 +12,13 @@ weft_add_component(WeftOptimizeTransforms
   LowerChecks.cpp
   MergeLoads.cpp
   PartitionLoops.cpp
+  ReuseAllocations.cpp
   ReuseVectors.cpp
   ScalarizeTails.cpp
   ShiftedVectors.cpp
   SimplifyIndices.cpp
   SpecializeStrides.cpp
+  Storage.cpp
   StreamStores.cpp
   UnrollLoops.cpp
   VectorAccess.cpp

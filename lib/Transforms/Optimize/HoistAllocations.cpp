@@ -74,15 +74,6 @@ static bool hoistFrom(nest::ForOp loop, nest::AllocOp alloc,
   return leaves;
 }
 
-static bool staysOnStack(nest::AllocOp alloc) {
-  MemRefType type = alloc.getType();
-  if (std::optional<nest::Memory> memory = alloc.getMemory())
-    return *memory == nest::Memory::Stack;
-  return type.hasStaticShape() &&
-         getBytes(type.getShape(), type.getElementType()) <=
-             maxAutomaticStackBytes;
-}
-
 namespace {
 struct HoistAllocationsPass final
     : weft::impl::HoistAllocationsPassBase<HoistAllocationsPass> {
@@ -93,7 +84,7 @@ struct HoistAllocationsPass final
       return;
     SmallVector<nest::AllocOp> allocs;
     getOperation().walk([&](nest::AllocOp alloc) {
-      if (!staysOnStack(alloc))
+      if (!belongsOnStack(alloc))
         allocs.push_back(alloc);
     });
     IndexEmitter indices;

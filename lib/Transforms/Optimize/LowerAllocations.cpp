@@ -29,12 +29,6 @@ constexpr double stackBudget = 1 << 20;
 constexpr double maxHeapBytes = double(int64_t(1) << 52);
 
 namespace {
-/// An allocation, and the first and last op in its block that use it.
-struct Lifetime {
-  nest::AllocOp alloc;
-  Operation *first, *last;
-};
-
 class AllocationLowering {
 public:
   AllocationLowering(func::FuncOp function, unsigned alignment);
@@ -56,23 +50,6 @@ private:
   IndexEmitter indices;
 };
 } // namespace
-
-static Lifetime findLifetime(nest::AllocOp alloc) {
-  Lifetime lifetime = {alloc, nullptr, nullptr};
-  for (SmallVector<Value> views = {alloc}; !views.empty();) {
-    for (Operation *user : views.pop_back_val().getUsers()) {
-      for (Value result : user->getResults())
-        if (isa<MemRefType>(result.getType()))
-          views.push_back(result);
-      Operation *op = alloc->getBlock()->findAncestorOpInBlock(*user);
-      if (!lifetime.first || op->isBeforeInBlock(lifetime.first))
-        lifetime.first = op;
-      if (!lifetime.last || lifetime.last->isBeforeInBlock(op))
-        lifetime.last = op;
-    }
-  }
-  return lifetime;
-}
 
 AllocationLowering::AllocationLowering(func::FuncOp function,
                                        unsigned alignment)

@@ -174,11 +174,14 @@ void Partitioner::wishUnclamped(nest::ForOp loop, Operation *access,
         return part;
       SmallVector<Expr> varying =
           llvm::filter_to_vector(part.getOperands(), variesByLane);
-      // A shifted tail moves all lanes together.
+      // A shifted tail clamps the start of all lanes: it is the operand that
+      // does not move with the loop.
       if (varying.empty() && variesByLane(subscript) &&
           llvm::all_of(nest::getEnclosingLoops(access, loop.getBody()), isWide))
-        varying = llvm::filter_to_vector(part.getOperands(), [&](Expr operand) {
-          return operand.dependsOn(indices.read(loop.getVariable()));
+        varying.assign(part.getOperands().begin(), part.getOperands().end());
+      if (varying.size() > 1)
+        llvm::erase_if(varying, [&](Expr operand) {
+          return !operand.dependsOn(indices.read(loop.getVariable()));
         });
       if (varying.size() != 1)
         return part;

@@ -9,7 +9,6 @@
 #define WEFT_LIB_TRANSFORMS_OPTIMIZE_STORAGE_H
 
 #include "Dialect/Nest/NestOps.h"
-#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/BuiltinTypes.h"
 
 namespace mlir::weft {
@@ -38,12 +37,20 @@ inline double getBytes(ArrayRef<int64_t> shape, Type elementType) {
 
 /// Where the stack slots of `op` go: outside of serial loops, so that LLVM can
 /// turn them into registers.
-inline Block &getStackScope(Operation *op) {
-  for (nest::ForOp loop : llvm::reverse(nest::getEnclosingLoops(op)))
-    if (loop.getKind() == nest::LoopKind::Parallel)
-      return *loop.getBody();
-  return op->getParentOfType<func::FuncOp>().front();
-}
+Block &getStackScope(Operation *op);
+
+/// Whether `alloc` asks for the stack, or is small and does not ask for the
+/// heap.
+bool belongsOnStack(nest::AllocOp alloc);
+
+/// An allocation, and the first and last op in its block that use it.
+struct Lifetime {
+  nest::AllocOp alloc;
+  Operation *first, *last;
+};
+
+/// The ops are null if nothing uses `alloc`.
+Lifetime findLifetime(nest::AllocOp alloc);
 
 } // namespace mlir::weft
 

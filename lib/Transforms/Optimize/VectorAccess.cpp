@@ -24,8 +24,9 @@
 using namespace mlir;
 using namespace mlir::weft;
 
-/// With wider gaps, the loads and shuffles cost more than a gather.
-constexpr int64_t maxDenseStride = 8;
+/// With wider gaps, the pieces and shuffles cost more than a gather or a
+/// scatter.
+static int64_t getMaxDenseStride(bool isStore) { return isStore ? 8 : 16; }
 
 /// With more rows, loading them all costs more than a gather.
 constexpr int64_t maxSelectedRows = 12;
@@ -105,13 +106,19 @@ VectorAccess::findPieces(ArrayRef<Expr> position, bool isStore) {
       return refuse("several lanes share an element");
     auto numLanes = int64_t(members.size());
     if (double(touched.back()) - double(touched.front()) >=
-        maxDenseStride * numLanes)
+        getMaxDenseStride(isStore) * numLanes)
       return refuse("its lanes are too far apart");
 
+    // Loads of different channels share their pieces if they take whole pixels.
+    int64_t begin = touched.front(), end = touched.back() + 1;
+    if (auto channel = mod(origin.back(), channels).getConstant();
+        channel && !isStore && !mask) {
+      begin -= llvm::mod(*channel + begin, channels);
+      end += llvm::mod(-*channel - end, channels);
+    }
     // The last piece overlaps the one before, rather than reach past the row.
-    int64_t end = touched.back() + 1;
-    int64_t width = std::min(numLanes, end - touched.front());
-    for (int64_t next = touched.front(); next < end; next += width) {
+    int64_t width = std::min(numLanes, end - begin);
+    for (int64_t next = begin; next < end; next += width) {
       int64_t first = std::min(next, end - width);
       Piece piece = {origin, width, SmallVector<int64_t>(count, -1)};
       piece.start.back() = origin.back() + first;
@@ -267,8 +274,11 @@ Value VectorAccess::emitIrregular(ImplicitLocOpBuilder &builder, Value vector) {
 Value VectorAccess::emit(ImplicitLocOpBuilder &builder, Value vector) {
   // Interleaved channels are one row with a short stride.
   size_t dim = address.findVaryingDim(lanes);
-  if (address.getDenseStride(dim).value_or(plusInfinity) <= maxDenseStride)
+  if (int64_t stride = address.getDenseStride(dim).value_or(plusInfinity);
+      stride <= getMaxDenseStride(bool(vector))) {
     address = address.joinFrom(builder, dim);
+    channels = stride;
+  }
 
   // Lanes that are taken modulo something, as in folded storage, are at
   // constant distances unless they wrap around.

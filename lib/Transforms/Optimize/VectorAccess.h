@@ -54,6 +54,8 @@ private:
   Lanes &lanes;
   Address address;
   Value mask;
+  /// The elements of each point, if `address` joins several dimensions.
+  int64_t channels = 1;
   bool streams = false;
   StringRef obstacle;
 };

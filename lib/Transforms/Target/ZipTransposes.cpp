@@ -44,21 +44,14 @@ static int64_t countTransposedRows(vector::ShuffleOp shuffle) {
   return transposes ? rows : 0;
 }
 
-static void zipTranspose(vector::ShuffleOp shuffle, int64_t vectorBits) {
-  VectorType type = shuffle.getResultVectorType();
-  int64_t rows = countTransposedRows(shuffle), count = type.getNumElements();
-  if (rows < 4 || !llvm::isPowerOf2_64(count) ||
-      !type.getElementType().isIntOrFloat())
-    return;
-  // LLVM does well on what fits two registers.
-  int64_t lanes = vectorBits / std::max(type.getElementTypeBitWidth(), 8U);
-  if (count <= 2 * lanes || lanes < 2)
-    return;
-
-  ImplicitLocOpBuilder builder(shuffle.getLoc(), shuffle);
+/// The transpose of `matrix`, in pieces of `lanes`. All sizes are powers of
+/// two.
+static SmallVector<Value> zip(ImplicitLocOpBuilder &builder, Value matrix,
+                              int64_t rows, int64_t lanes) {
+  int64_t count = cast<VectorType>(matrix.getType()).getNumElements();
   SmallVector<Value> registers;
   for (int64_t first = 0; first < count; first += lanes)
-    registers.push_back(slice(builder, shuffle.getV1(), first, lanes));
+    registers.push_back(slice(builder, matrix, first, lanes));
   for (int64_t left = rows; left > 1; left /= 2) {
     SmallVector<Value> zipped;
     size_t half = registers.size() / 2;
@@ -73,8 +66,68 @@ static void zipTranspose(vector::ShuffleOp shuffle, int64_t vectorBits) {
     }
     registers = std::move(zipped);
   }
+  return registers;
+}
+
+static void zipTranspose(vector::ShuffleOp shuffle, int64_t vectorBits) {
+  VectorType type = shuffle.getResultVectorType();
+  int64_t rows = countTransposedRows(shuffle), count = type.getNumElements();
+  if (rows < 4 || !llvm::isPowerOf2_64(count) ||
+      !type.getElementType().isIntOrFloat())
+    return;
+  // LLVM does well on what fits two registers.
+  int64_t lanes = vectorBits / std::max(type.getElementTypeBitWidth(), 8U);
+  if (count <= 2 * lanes || lanes < 2)
+    return;
+
+  ImplicitLocOpBuilder builder(shuffle.getLoc(), shuffle);
+  SmallVector<Value> registers = zip(builder, shuffle.getV1(), rows, lanes);
   shuffle.replaceAllUsesWith(concatenate(builder, registers));
   shuffle.erase();
+}
+
+/// Takes one column of `matrix` by halving the columns again and again.
+static Value unzip(ImplicitLocOpBuilder &builder, Value matrix, int64_t rows,
+                   int64_t column) {
+  int64_t count = cast<VectorType>(matrix.getType()).getNumElements();
+  SmallVector<Value> parts;
+  for (int64_t first = 0; first < count; first += rows)
+    parts.push_back(slice(builder, matrix, first, rows));
+  for (; parts.size() > 1; column /= 2) {
+    auto alternate = llvm::map_to_vector(
+        llvm::seq(rows), [&](int64_t lane) { return 2 * lane + column % 2; });
+    SmallVector<Value> halved;
+    for (size_t i = 0; i < parts.size(); i += 2)
+      halved.push_back(vector::ShuffleOp::create(builder, parts[i],
+                                                 parts[i + 1], alternate));
+    parts = std::move(halved);
+  }
+  return parts.front();
+}
+
+/// Shuffles that take other columns of the matrix share most of the result's.
+static bool takeColumn(vector::ShuffleOp shuffle) {
+  ArrayRef<int64_t> picks = shuffle.getMask();
+  auto rows = int64_t(picks.size());
+  int64_t count = shuffle.getV1VectorType().getNumElements();
+  int64_t columns = count / rows, column = picks.front();
+  if (shuffle.getV1VectorType().getRank() != 1 || rows < 2 || columns < 4 ||
+      rows * columns != count || !llvm::isPowerOf2_64(columns) || column < 0 ||
+      column >= columns ||
+      !llvm::all_of(
+          llvm::seq(rows),
+          [&](int64_t row) { return picks[row] == row * columns + column; }))
+    return false;
+
+  ImplicitLocOpBuilder builder(shuffle.getLoc(), shuffle);
+  Value matrix = shuffle.getV1();
+  // Interleaving is the cheaper instruction, but takes a round for each bit of
+  // the row's number.
+  shuffle.replaceAllUsesWith(rows <= columns && llvm::isPowerOf2_64(rows)
+                                 ? zip(builder, matrix, rows, rows)[column]
+                                 : unzip(builder, matrix, rows, column));
+  shuffle.erase();
+  return true;
 }
 
 namespace {
@@ -85,7 +138,8 @@ struct ZipTransposesPass final
     if (failed(processor))
       return signalPassFailure();
     getOperation().walk([&](vector::ShuffleOp shuffle) {
-      zipTranspose(shuffle, processor->getVectorBits());
+      if (!takeColumn(shuffle))
+        zipTranspose(shuffle, processor->getVectorBits());
     });
   }
 };

@@ -85,3 +85,25 @@ func.func @short_inner_loop(%t: memref<?xf32>, %out: memref<?xf32>, %n: index) {
   }
   return
 }
+
+// In the steady state a shifted tail is not shifted, and the clamp goes too.
+// CHECK-LABEL: func.func @shifted_and_clamped
+// CHECK: nest.for vector
+// CHECK-NOT: affine.min
+// CHECK: memref.store
+// CHECK: nest.for vector
+// CHECK: affine.min
+func.func @shifted_and_clamped(%t: memref<?xf32>, %out: memref<?xf32>, %n: index,
+                               %last: index, %tiles: index) {
+  %c0 = arith.constant 0 : index
+  %c8 = arith.constant 8 : index
+  nest.for serial %i = %c0 to %tiles {
+    %start = affine.min affine_map<(i, last) -> (8 * i, last)>(%i, %last)
+    nest.for vector %j = %c0 to %c8 {
+      %x = affine.min affine_map<(s, j, n) -> (s + j + 1, n)>(%start, %j, %n)
+      %v = memref.load %t[%x] : memref<?xf32>
+      memref.store %v, %out[%j] : memref<?xf32>
+    }
+  }
+  return
+}

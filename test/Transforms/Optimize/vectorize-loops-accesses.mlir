@@ -86,3 +86,40 @@ func.func @table(%keys: memref<?xi32>, %t: memref<?x12x2xf32>, %out: memref<?xf3
   }
   return
 }
+
+// The shift bounds the subscript, and so the window.
+// CHECK-LABEL: func.func @high_byte
+// CHECK: arith.minsi %{{.*}}, %c256
+// CHECK: vector.gather {{.*}} vector<4xi32>
+func.func @high_byte(%keys: memref<?xi16>, %t: memref<?xi8>, %out: memref<?xi8>) {
+  %c0 = arith.constant 0 : index
+  %c4 = arith.constant 4 : index
+  %eight = arith.constant 8 : i16
+  nest.for vector %x = %c0 to %c4 {
+    %key = memref.load %keys[%x] : memref<?xi16>
+    %high = arith.shrui %key, %eight : i16
+    %i = arith.index_castui %high : i16 to index
+    %v = memref.load %t[%i] : memref<?xi8>
+    memref.store %v, %out[%x] : memref<?xi8>
+  }
+  return
+}
+
+// Both channels come from the same two loads.
+// CHECK-LABEL: func.func @channels
+// CHECK: vector.load %{{.*}}[%c0]
+// CHECK: vector.load %{{.*}}[%c4]
+// CHECK: vector.load %{{.*}}[%c0]
+// CHECK: vector.load %{{.*}}[%c4]
+func.func @channels(%t: memref<?x2xf32>, %out: memref<?xf32>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c4 = arith.constant 4 : index
+  nest.for vector %x = %c0 to %c4 {
+    %first = memref.load %t[%x, %c0] : memref<?x2xf32>
+    %second = memref.load %t[%x, %c1] : memref<?x2xf32>
+    %sum = arith.addf %first, %second : f32
+    memref.store %sum, %out[%x] : memref<?xf32>
+  }
+  return
+}

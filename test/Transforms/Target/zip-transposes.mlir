@@ -28,3 +28,22 @@ func.func @almost(%v: vector<16xf32>) -> vector<16xf32> {
       : vector<16xf32>, vector<16xf32>
   return %t : vector<16xf32>
 }
+
+// CHECK-LABEL: func.func @short_column
+// CHECK: %[[TOP:.*]] = vector.shuffle %arg0, %arg0 [0, 1]
+// CHECK: %[[BOTTOM:.*]] = vector.shuffle %arg0, %arg0 [4, 5]
+// CHECK: %[[COLUMN:.*]] = vector.shuffle %[[TOP]], %[[BOTTOM]] [1, 3]
+// CHECK: return %[[COLUMN]]
+func.func @short_column(%v: vector<8xi16>) -> vector<2xi16> {
+  %t = vector.shuffle %v, %v [1, 5] : vector<8xi16>, vector<8xi16>
+  return %t : vector<2xi16>
+}
+
+// CHECK-LABEL: func.func @odd_column
+// CHECK: %[[TOP:.*]] = vector.shuffle %{{.*}} [1, 3, 5] : vector<3xi16>
+// CHECK: %[[BOTTOM:.*]] = vector.shuffle %{{.*}} [1, 3, 5] : vector<3xi16>
+// CHECK: vector.shuffle %[[TOP]], %[[BOTTOM]] [0, 2, 4]
+func.func @odd_column(%v: vector<12xi16>) -> vector<3xi16> {
+  %t = vector.shuffle %v, %v [1, 5, 9] : vector<12xi16>, vector<12xi16>
+  return %t : vector<3xi16>
+}

@@ -1,0 +1,46 @@
+//===- Storage.cpp - Sizes and lifetimes of storage -----------------------===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Storage.h"
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+
+using namespace mlir;
+using namespace mlir::weft;
+
+Block &weft::getStackScope(Operation *op) {
+  for (nest::ForOp loop : llvm::reverse(nest::getEnclosingLoops(op)))
+    if (loop.getKind() == nest::LoopKind::Parallel)
+      return *loop.getBody();
+  return op->getParentOfType<func::FuncOp>().front();
+}
+
+bool weft::belongsOnStack(nest::AllocOp alloc) {
+  MemRefType type = alloc.getType();
+  if (std::optional<nest::Memory> memory = alloc.getMemory())
+    return *memory == nest::Memory::Stack;
+  return type.hasStaticShape() &&
+         getBytes(type.getShape(), type.getElementType()) <=
+             maxAutomaticStackBytes;
+}
+
+Lifetime weft::findLifetime(nest::AllocOp alloc) {
+  Lifetime lifetime = {alloc, nullptr, nullptr};
+  for (SmallVector<Value> views = {alloc}; !views.empty();) {
+    for (Operation *user : views.pop_back_val().getUsers()) {
+      for (Value result : user->getResults())
+        if (isa<MemRefType>(result.getType()))
+          views.push_back(result);
+      Operation *op = alloc->getBlock()->findAncestorOpInBlock(*user);
+      if (!lifetime.first || op->isBeforeInBlock(lifetime.first))
+        lifetime.first = op;
+      if (!lifetime.last || lifetime.last->isBeforeInBlock(op))
+        lifetime.last = op;
+    }
+  }
+  return lifetime;
+}
