@@ -94,6 +94,26 @@ def ShiftDivisionsPass : Pass<"weft-shift-divisions", "ModuleOp"> {
   let dependentDialects = ["arith::ArithDialect"];
 }
 
+def SpillDistantValuesPass : Pass<"weft-spill-distant-values", "ModuleOp"> {
+  let summary = "Pass long-lived values of a huge function through memory";
+  let description = [{
+    Thousands of stages may all have storage around one loop. As arguments of the
+    parts that `weft-split-functions` makes, those values would take LLVM
+    quadratic time. In a block that has many values with distant uses, each is
+    stored in an array on the stack, and loaded before the small op that holds
+    the use. Sizes are those of `weft-split-functions`.
+  }];
+  let options = [
+    Option<"maxSize", "max-size", "unsigned", "30000",
+           "The size of the largest function that stays as it is">,
+    Option<"distance", "distance", "unsigned", "1000",
+           "The size of the code that a value may outlive">,
+    Option<"maxValues", "max-values", "unsigned", "64",
+           "How many values of a block may outlive more">
+  ];
+  let dependentDialects = ["arith::ArithDialect", "memref::MemRefDialect"];
+}
+
 def SplitFunctionsPass : Pass<"weft-split-functions", "ModuleOp"> {
   let summary = "Cut huge functions into parts";
   let description = [{

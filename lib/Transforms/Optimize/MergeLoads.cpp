@@ -7,6 +7,7 @@
 
 #include "Transforms/Optimize/Passes.h"
 
+#include "Transforms/Utils/EquivalentOps.h"
 #include "WrittenBuffers.h"
 
 namespace mlir::weft {
@@ -17,25 +18,6 @@ namespace mlir::weft {
 using namespace mlir;
 using namespace mlir::weft;
 
-namespace {
-struct SameComputation : llvm::DenseMapInfo<Operation *> {
-  static unsigned getHashValue(Operation *op) {
-    return OperationEquivalence::computeHash(
-        op, OperationEquivalence::directHashValue,
-        OperationEquivalence::ignoreHashValue,
-        OperationEquivalence::IgnoreLocations);
-  }
-  static bool isEqual(Operation *lhs, Operation *rhs) {
-    auto isSentinel = [](Operation *op) {
-      return op == getEmptyKey() || op == getTombstoneKey();
-    };
-    return lhs == rhs || (!isSentinel(lhs) && !isSentinel(rhs) &&
-                          OperationEquivalence::isEquivalentTo(
-                              lhs, rhs, OperationEquivalence::IgnoreLocations));
-  }
-};
-} // namespace
-
 static void mergeLoads(Block &block) {
   WrittenBuffers written(block);
   auto readsOnlyConstants = [&](Operation *op) {
@@ -44,7 +26,7 @@ static void mergeLoads(Block &block) {
              return written.contains(operand);
            });
   };
-  DenseSet<Operation *, SameComputation> seen;
+  DenseSet<Operation *, EquivalentOps> seen;
   for (Operation &op : llvm::make_early_inc_range(block)) {
     if (op.getNumRegions() != 0 || op.getNumResults() == 0 ||
         (!isMemoryEffectFree(&op) && !readsOnlyConstants(&op)))

@@ -14,6 +14,7 @@
 
 #include "Analysis/IndexReader.h"
 #include "Analysis/SchedulePlan.h"
+#include "Transforms/Utils/EquivalentOps.h"
 #include "Transforms/Utils/Graphs.h"
 #include "mlir/IR/IRMapping.h"
 
@@ -26,24 +27,6 @@ using namespace mlir;
 using namespace mlir::weft;
 
 namespace {
-/// Keys a set by what ops compute.
-struct EquivalentOps : DenseMapInfo<Operation *> {
-  static unsigned getHashValue(Operation *op) {
-    return OperationEquivalence::computeHash(
-        op, OperationEquivalence::directHashValue,
-        OperationEquivalence::ignoreHashValue,
-        OperationEquivalence::IgnoreLocations);
-  }
-  static bool isEqual(Operation *lhs, Operation *rhs) {
-    auto isSentinel = [](Operation *op) {
-      return op == getEmptyKey() || op == getTombstoneKey();
-    };
-    if (lhs == rhs || isSentinel(lhs) || isSentinel(rhs))
-      return lhs == rhs;
-    return OperationEquivalence::isEquivalentTo(
-        lhs, rhs, OperationEquivalence::IgnoreLocations);
-  }
-};
 
 /// Builds one consumer's new body.
 class Expansion {

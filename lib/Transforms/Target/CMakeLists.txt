@@ -11,6 +11,7 @@ weft_add_component(WeftTargetTransforms
   SeparateBuffers.cpp
   ShareLoops.cpp
   ShiftDivisions.cpp
+  SpillDistantValues.cpp
   SplitFunctions.cpp
   UseHugePages.cpp
   ZipTransposes.cpp

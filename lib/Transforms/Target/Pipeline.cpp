@@ -23,6 +23,7 @@ void weft::buildTargetPipeline(OpPassManager &pm) {
   pm.addPass(createNarrowMasksPass());
   pm.addPass(createLowerAffinePass());
   pm.addPass(createShiftDivisionsPass());
+  pm.addPass(createSpillDistantValuesPass());
   pm.addPass(createSplitFunctionsPass());
   pm.addPass(createShareLoopsPass());
 

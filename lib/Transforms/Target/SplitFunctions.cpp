@@ -7,6 +7,7 @@
 
 #include "Transforms/Target/Passes.h"
 
+#include "CodeSize.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -19,19 +20,7 @@ namespace mlir::weft {
 } // namespace mlir::weft
 
 using namespace mlir;
-
-/// About how many instructions `op` becomes, apart from its regions' contents.
-static unsigned getOwnSize(Operation *op) {
-  if (isa<scf::ParallelOp>(op))
-    return 100;
-  return op->getNumRegions() != 0 ? 10 : 1;
-}
-
-static size_t getSize(Operation *root) {
-  size_t size = 0;
-  root->walk([&](Operation *op) { size += getOwnSize(op); });
-  return size;
-}
+using namespace mlir::weft;
 
 /// Whether `op` may give the address of a stack slot, which must not outlive
 /// the function that holds it.
