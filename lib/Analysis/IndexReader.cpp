@@ -147,6 +147,20 @@ Expr IndexReader::readResult(OpResult result) {
     return combine(operands[0], operands[1]);
   };
 
+  // The algebra moves sums into a `min`, where a huge operand would wrap.
+  auto readClamp = [&](Operation *op, Expr (*combine)(Expr, Expr)) {
+    Expr clamp = readBinary(op, combine);
+    if (llvm::all_of(read(op->getOperands()),
+                     [](Expr operand) { return bool(ifModest(operand)); }))
+      return clamp;
+    auto toBound = [&](int64_t value) {
+      bool isFinite = value != minusInfinity && value != plusInfinity;
+      return isFinite ? getConstant(value) : Expr();
+    };
+    return bindSymbol(result, {toBound(clamp.getNode()->least),
+                               toBound(clamp.getNode()->greatest)});
+  };
+
   return TypeSwitch<Operation *, Expr>(result.getOwner())
       .Case([&](arith::ConstantOp op) {
         Expr constant = getConstant(cast<IntegerAttr>(op.getValue()).getInt());
@@ -170,6 +184,13 @@ Expr IndexReader::readResult(OpResult result) {
         bool isMod = holds(read(op.getLhs())) && holds(read(op.getRhs()) - 1);
         return isMod ? readBinary(op, mod) : Expr();
       })
+      .Case([&](arith::RemSIOp op) -> Expr {
+        Expr divisor = read(op.getRhs());
+        if (!ifModest(divisor) || divisor.getNode()->least < 1)
+          return {};
+        Expr largest = getConstant(divisor.getNode()->greatest - 1);
+        return bindSymbol(result, {-largest, largest});
+      })
       .Case([&](arith::SelectOp op) -> Expr {
         Expr condition = readCondition(op.getCondition());
         if (!condition)
@@ -183,8 +204,8 @@ Expr IndexReader::readResult(OpResult result) {
           return {};
         return bindSymbol(result, {getConstant(0), getConstant(*limit)});
       })
-      .Case([&](arith::MinSIOp op) { return readBinary(op, min); })
-      .Case([&](arith::MaxSIOp op) { return readBinary(op, max); })
+      .Case([&](arith::MinSIOp op) { return readClamp(op, min); })
+      .Case([&](arith::MaxSIOp op) { return readClamp(op, max); })
       .Case<arith::IndexCastOp, arith::IndexCastUIOp>([&](auto op) -> Expr {
         ConstantIntRanges range = inferRange(result);
         if (!range.smin().isSignedIntN(60) || !range.smax().isSignedIntN(60))
