@@ -151,9 +151,10 @@ def Schedule_SplitOp : Schedule_LoopDirective<"split"> {
   let description = [{
     The inner loop runs `factor` times. Either new name may reuse the old one.
     If the factor does not divide the extent, `guard` skips the surplus
-    iterations, and is the default. `shift` moves the last tile back, and
-    `round_up` lets a vector's surplus lanes run where they touch only Weft's own
-    storage. No tail demands anything of the tensors.
+    iterations. `shift` moves the last tile back, and `round_up` lets a vector's
+    surplus lanes run where they touch only Weft's own storage. No tail demands
+    anything of the tensors. Without one, the compiler picks `guard`, or `shift`
+    for vectors that the target cannot mask.
 
     ```mlir
     schedule.split x into xo, xi by 16 tail guard

@@ -44,7 +44,7 @@ private:
   }
   Value emitRecord();
   Value emitSlot(Value record, int64_t slot);
-  Value emitVolume(Box box, int64_t unit);
+  Value emitVolume(const Box &box, int64_t unit);
   void setCurrent(Place place);
   template <typename OpT>
   void combine(Value record, StringAttr name, ProfileColumn column,
@@ -86,7 +86,7 @@ void StageMarker::combine(Value record, StringAttr name, ProfileColumn column,
   LLVM::StoreOp::create(builder, OpT::create(builder, old, value), slot);
 }
 
-Value StageMarker::emitVolume(Box box, int64_t unit) {
+Value StageMarker::emitVolume(const Box &box, int64_t unit) {
   auto emit = [&](Expr expr) {
     return indices.emit(builder, builder.getLoc(), expr);
   };
