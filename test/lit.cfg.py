@@ -29,6 +29,8 @@ config.environment["PATH"] = os.pathsep.join(
 # allocations. A finding must not pass for the tools' own exit status 1.
 config.environment["ASAN_OPTIONS"] = (
     "allow_user_poisoning=0:allocator_may_return_null=1:abort_on_error=1"
+    # LLVM installs a signal stack of its own, which ASan would try to unmap.
+    ":use_sigaltstack=0"
 )
 config.environment["UBSAN_OPTIONS"] = "print_stacktrace=1:abort_on_error=1"
 

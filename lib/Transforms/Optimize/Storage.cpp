@@ -13,7 +13,8 @@ using namespace mlir;
 using namespace mlir::weft;
 
 Block &weft::getStackScope(Operation *op) {
-  for (nest::ForOp loop : llvm::reverse(nest::getEnclosingLoops(op)))
+  SmallVector<nest::ForOp> loops = nest::getEnclosingLoops(op);
+  for (nest::ForOp loop : llvm::reverse(loops))
     if (loop.getKind() == nest::LoopKind::Parallel)
       return *loop.getBody();
   return op->getParentOfType<func::FuncOp>().front();
