@@ -13,6 +13,7 @@
 #include "llvm/Support/FileSystem.h"
 
 #include <array>
+#include <omp.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -38,6 +39,8 @@ Process::Process(llvm::function_ref<void(llvm::raw_ostream &)> work,
   work(os);
   os.flush();
   llvm::outs().flush();
+  // Otherwise OpenMP's runtime would leave a file in /dev/shm.
+  omp_pause_resource_all(omp_pause_hard);
   _exit(0);
 }
 
