@@ -34,8 +34,10 @@ static void narrowMask(vector::CreateMaskOp op, bool hasMaskRegisters) {
                                       ConstantIndexOp::create(builder, 0)),
                       ConstantIndexOp::create(builder, lanes));
 
+  // Where LLVM 22.1 widens eight such bits to mask a 16-byte register, it may
+  // leave the upper ones set.
   Value mask;
-  if (hasMaskRegisters && lanes >= 8 && lanes <= 32 &&
+  if (hasMaskRegisters && lanes >= 16 && lanes <= 32 &&
       llvm::isPowerOf2_64(lanes)) {
     Value one = ConstantIntOp::create(builder, 1, 64);
     Value bit = ShLIOp::create(
