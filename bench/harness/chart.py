@@ -78,10 +78,10 @@ def svg(results: list[Result]) -> str:
         shapes += [rectangle(x, 31, BAR, color), text(x + BAR + 6, 41, label)]
 
     y = TOP
-    for held_out in (False, True):
-        group = [r for r in results if r.held_out == held_out]
-        if group and held_out:
-            shapes.append(text(8, y + HEADING - 10, "Held out", more=bold))
+    for is_other in (False, True):
+        group = [r for r in results if r.is_other == is_other]
+        if group and is_other:
+            shapes.append(text(8, y + HEADING - 10, "Others", more=bold))
             y += HEADING
         for result in group:
             shapes.append(text(8, y + len(bars(result)) * BAR / 2 + 4, result.name))

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from . import build_halide, build_weft
 from .arrays import Array, agree, save_inputs
-from .held_out import HELD_OUT
 from .limits import Limits
 from .options import Options
+from .others import OTHERS
 from .pipeline import Graph
 from .processes import Failure
 from .results import Result
@@ -19,9 +19,9 @@ from .work import flops
 class Comparison:
     def __init__(self, graph: Graph, options: Options, folder: Path) -> None:
         self.graph, self.options, self.folder = graph, options, folder
-        held_out = graph.name in HELD_OUT
-        has_best = not held_out and not options.same_only
-        self.result = Result(graph.name, held_out, has_best, flops(graph))
+        is_other = graph.name in OTHERS
+        has_best = not is_other and not options.same_only
+        self.result = Result(graph.name, is_other, has_best, flops(graph))
         self.weft = {"hand": folder / "weft-hand.so"}
         self.halide = {"hand": folder / "halide-hand.so"}
         self.reference: Array = None

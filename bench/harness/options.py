@@ -6,12 +6,12 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
-from .held_out import HELD_OUT
+from .others import OTHERS
 from .workloads import MAIN
 
 ROOT = Path(__file__).resolve().parents[2]
-GROUPS = {"main": MAIN, "held-out": HELD_OUT}
-WORKLOADS = MAIN | HELD_OUT
+GROUPS = {"main": MAIN, "others": OTHERS}
+WORKLOADS = MAIN | OTHERS
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ class Result:
     """All times are in seconds. A ratio above 1 means that Weft is faster."""
 
     name: str
-    held_out: bool
+    is_other: bool
     has_best: bool  # Whether the best schedules were compared too.
     flops: int
     # By the name of the schedule.

@@ -118,8 +118,8 @@ def markdown(setting: str, results: list[Result], failed: list[str]) -> str:
         )
     if results:
         fma_limit = max(r.flops_per_second for r in results)
-        for title, held_out in (("Pipeline", False), ("Held out", True)):
-            if group := [r for r in results if r.held_out == held_out]:
+        for title, is_other in (("Pipeline", False), ("Others", True)):
+            if group := [r for r in results if r.is_other == is_other]:
                 parts.append(table(title, group, fma_limit))
         remarks += notes(results, fma_limit)
     items = (textwrap.fill(f"- {r}", 88, subsequent_indent="  ") for r in remarks)

@@ -6,7 +6,7 @@ cd bench && python3 -m harness.write_graphs graphs
 import argparse
 from pathlib import Path
 
-from .held_out import HELD_OUT
+from .others import OTHERS
 from .to_mlir import to_mlir
 from .workloads import MAIN
 
@@ -16,7 +16,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     folder = parser.parse_args().folder
     folder.mkdir(parents=True, exist_ok=True)
-    for name, define in (MAIN | HELD_OUT).items():
+    for name, define in (MAIN | OTHERS).items():
         (folder / f"{name}.mlir").write_text(to_mlir(define()))
 
 

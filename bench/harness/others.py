@@ -1,4 +1,4 @@
-"""Pipelines that the compiler is not tuned on, to show whether gains carry over."""
+"""Pipelines of other kinds, to show whether gains carry over."""
 
 from collections.abc import Callable
 
@@ -103,4 +103,4 @@ def rotate() -> Graph:
     return g
 
 
-HELD_OUT = {f.__name__: f for f in (rgb_to_gray, sobel, upsample, tone_curve, rotate)}
+OTHERS = {f.__name__: f for f in (rgb_to_gray, sobel, upsample, tone_curve, rotate)}
