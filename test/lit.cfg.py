@@ -42,3 +42,8 @@ if "avx2" in Path("/proc/cpuinfo").read_text().split():
 config.substitutions.append(("%python", config.python))
 config.substitutions.append(("%root", config.weft_source_dir))
 config.substitutions.append(("%bin", os.path.join(config.weft_binary_dir, "bin")))
+config.substitutions.append(("%build", config.weft_binary_dir))
+config.substitutions.append(("%cc", config.c_compiler))
+config.substitutions.append(("%cxx", config.cxx_compiler))
+config.substitutions.append(("%cmake", config.cmake))
+config.substitutions.append(("%llvmlib", config.llvm_library_dir))

@@ -28,6 +28,7 @@ public:
     std::string cpu;
     std::string triple;
     OptLevel optLevel = OptLevel::O2;
+    bool strict = false;
     bool explain = false;
   };
 

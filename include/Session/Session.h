@@ -40,6 +40,8 @@ struct SessionOptions {
   /// Zero follows `OMP_NUM_THREADS`.
   unsigned threads = 0;
   OptLevel optLevel = OptLevel::O2;
+  /// Keeps the order and the roundings of imported reductions.
+  bool strict = false;
   /// Counts each stage's work, for `Session::getStats`.
   bool stats = false;
   /// Samples where the time goes, for `Session::getProfile`.

@@ -24,6 +24,10 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
   Option<std::string> triple{
       *this, "triple",
       llvm::cl::desc("The target triple; by default the host's")};
+  Option<bool> strict{
+      *this, "strict",
+      llvm::cl::desc("Keep the order and the roundings of imported "
+                     "reductions")};
   Option<bool> explain{
       *this, "explain",
       llvm::cl::desc("Describe the loop nest and missed optimizations in "

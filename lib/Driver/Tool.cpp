@@ -144,6 +144,8 @@ Tool::Tool(StringRef name, StringRef usage)
               options.optLevel = static_cast<OptLevel>(level);
               return error;
             });
+  flags.add("--strict", "Neither regroup imported reductions nor use FMA there",
+            options.strict);
   flags.add("--explain", "Describe the loop nest and missed optimizations",
             options.explain);
   flags.add("--mlir-print-ir-after-all", "Print the IR after each pass",
@@ -168,6 +170,7 @@ LogicalResult Tool::lower(ModuleOp module) const {
   pipeline.schedule = options.schedule;
   pipeline.cpu = options.cpu;
   pipeline.triple = options.triple;
+  pipeline.strict = options.strict;
   pipeline.explain = options.explain;
   PassManager passes(module.getContext());
   instrument(passes);

@@ -84,6 +84,7 @@ static LogicalResult lower(ModuleOp module, const SessionOptions &options) {
   pipeline.schedule = options.schedule;
   pipeline.cpu = options.cpu;
   pipeline.assumeDense = true;
+  pipeline.strict = options.strict;
   pipeline.explain = options.explain;
   pipeline.reportFailures = true;
   pipeline.countWork = options.stats;

@@ -118,6 +118,7 @@ static LogicalResult run(Tool &tool, ModuleOp program, RunFlags &flags) {
   options.schedule = common.schedule;
   options.cpu = common.cpu;
   options.optLevel = common.optLevel;
+  options.strict = common.strict;
   options.explain = common.explain;
   options.stats = !flags.statsPath.empty();
   options.instrument = [&](PassManager &passes) { tool.instrument(passes); };
