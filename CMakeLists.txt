@@ -1,15 +1,24 @@
-cmake_minimum_required(VERSION 3.20)
+cmake_minimum_required(VERSION 3.21)
 project(Weft VERSION 0.1.0 LANGUAGES C CXX)
 
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 option(WEFT_WERROR "Treat compiler warnings as errors" OFF)
 option(WEFT_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+option(WEFT_INSTALL "Install Weft with `cmake --install`" ${PROJECT_IS_TOP_LEVEL})
+option(WEFT_TESTS "Define the target check-weft" ${PROJECT_IS_TOP_LEVEL})
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+elseif(NOT WEFT_INSTALL)
+  # A parent project builds only what it uses.
+  set_directory_properties(PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()
 
 find_package(MLIR 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22/lib/cmake/mlir)
 list(APPEND CMAKE_MODULE_PATH
@@ -17,7 +26,17 @@ list(APPEND CMAKE_MODULE_PATH
 include(TableGen)
 include(AddLLVM)
 include(AddMLIR)
+include(GNUInstallDirs)
 include(AddWeft)
+
+weft_find_package(JPEG)
+weft_find_package(PNG 1.6.31)
+
+# Installed files find each other from wherever they are moved.
+file(RELATIVE_PATH WEFT_BIN_TO_LIB
+  ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set(CMAKE_INSTALL_RPATH $ORIGIN/${WEFT_BIN_TO_LIB} ${LLVM_LIBRARY_DIRS})
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME Weft)
 
 # TableGen takes its include path from the directory, not from a target.
 include_directories(include ${PROJECT_BINARY_DIR}/include)
@@ -27,4 +46,6 @@ weft_add_common_targets()
 add_subdirectory(include)
 add_subdirectory(lib)
 add_subdirectory(tools)
-add_subdirectory(test)
+if(WEFT_TESTS)
+  add_subdirectory(test)
+endif()

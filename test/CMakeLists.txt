@@ -7,8 +7,8 @@ add_custom_target(check-weft
   COMMAND ${WEFT_LIT} -sv ${CMAKE_CURRENT_BINARY_DIR}
   COMMENT "Running Weft's tests"
   USES_TERMINAL)
-foreach(tool weft-opt weft-run weft-compile weft-fuzz)
-  if(TARGET ${tool})
-    add_dependencies(check-weft ${tool})
-  endif()
-endforeach()
+add_dependencies(check-weft weft-all)
+
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/CAPI/CMakeLists.txt)
+  add_subdirectory(CAPI)
+endif()

@@ -83,6 +83,6 @@ configure() {
     -DCMAKE_BUILD_TYPE=Release \
     -DCMAKE_CXX_FLAGS="-Xclang -fno-pch-timestamp" \
     -DCMAKE_CXX_FLAGS_RELEASE=-O1 \
-    -DCMAKE_EXE_LINKER_FLAGS=-fuse-ld=lld \
+    -DCMAKE_{EXE,SHARED,MODULE}_LINKER_FLAGS=-fuse-ld=lld \
     "$@" 2>&1) || die "CMake failed:"$'\n'"$log"
 }
