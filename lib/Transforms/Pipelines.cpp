@@ -7,6 +7,7 @@
 
 #include "Transforms/Pipelines.h"
 
+#include "JudgingPasses.h"
 #include "Transforms/Arithmetic/Passes.h"
 #include "Transforms/Graph/Passes.h"
 #include "Transforms/Loops/Passes.h"
@@ -18,8 +19,7 @@
 using namespace mlir;
 using namespace mlir::weft;
 
-/// Leaves one graph of pure dataflow for each entry, with a legal schedule.
-static void addGraphPhase(OpPassManager &pm, const PipelineOptions &options) {
+void weft::addJudgingPasses(OpPassManager &pm, const PipelineOptions &options) {
   pm.addPass(createSelectProcessorPass({options.cpu, options.triple}));
   pm.addPass(createExpandVariablesPass());
   pm.addPass(createSelectSchedulePass({options.schedule}));
@@ -28,8 +28,13 @@ static void addGraphPhase(OpPassManager &pm, const PipelineOptions &options) {
   pm.addPass(createPropagateFastMathPass());
   pm.addPass(createResolveNativePass());
   pm.addPass(createChooseTailsPass());
-  // Before pruning, so that legality does not depend on what is fetched.
   pm.addPass(createCheckSchedulePass());
+}
+
+/// Leaves one graph of pure dataflow for each entry, with a legal schedule.
+static void addGraphPhase(OpPassManager &pm, const PipelineOptions &options) {
+  // Before pruning, so that legality does not depend on what is fetched.
+  addJudgingPasses(pm, options);
   pm.addPass(createPruneToEntriesPass());
   pm.addPass(createOrderStatePass());
 }
