@@ -38,6 +38,9 @@ public:
   static llvm::Expected<Buffer>
   allocate(size_t size, Placement placement = Placement::Aligned);
 
+  /// Refers to bytes that outlive it, and does not free them.
+  static Buffer borrow(char *data, size_t size);
+
   char *data() { return begin; }
   const char *data() const { return begin; }
   size_t size() const { return length; }

@@ -65,8 +65,8 @@ private:
   uint8_t bytes;
 };
 
-/// A dense array in row-major order and the host's byte order. It owns its
-/// elements, so it moves, and copies only on request.
+/// A dense array in row-major order and the host's byte order. Unless it is
+/// borrowed it owns its elements, so it moves, and copies only on request.
 class Tensor {
 public:
   /// Returns a tensor whose elements are not yet set, or an error if it is too
@@ -74,6 +74,10 @@ public:
   static llvm::Expected<Tensor>
   allocate(ElementType type, ArrayRef<int64_t> shape,
            Placement placement = Placement::Aligned);
+
+  /// Refers to elements that outlive it, and that are aligned to their size.
+  /// `countBytes` must accept the shape.
+  static Tensor borrow(ElementType type, ArrayRef<int64_t> shape, void *data);
 
   /// The size of such a tensor, unless an extent is negative or it overflows.
   static std::optional<int64_t> countBytes(ElementType type,

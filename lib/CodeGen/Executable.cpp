@@ -19,6 +19,8 @@
 #include "llvm/IR/Module.h"
 #include "llvm/Support/SmallVectorMemoryBuffer.h"
 
+#include <dlfcn.h>
+
 using namespace mlir;
 using namespace mlir::weft;
 using llvm::Error;
@@ -75,6 +77,26 @@ static Error checkRunsHere(const Processor &processor) {
   return Error::success();
 }
 
+namespace {
+/// Finds symbols as the library that holds this code would. LLVM searches only
+/// the process's global scope, which lacks OpenMP's runtime if Weft was loaded
+/// with `RTLD_LOCAL`, as Python does.
+struct LinkedSymbols final : orc::DefinitionGenerator {
+  Error tryToGenerate(orc::LookupState &, orc::LookupKind,
+                      orc::JITDylib &library, orc::JITDylibLookupFlags,
+                      const orc::SymbolLookupSet &wanted) override {
+    orc::SymbolMap found;
+    for (const auto &[name, flags] : wanted)
+      if (void *address = dlsym(RTLD_DEFAULT, (*name).str().c_str()))
+        found[name] = {orc::ExecutorAddr::fromPtr(address),
+                       llvm::JITSymbolFlags::Exported};
+    if (found.empty())
+      return Error::success();
+    return library.define(orc::absoluteSymbols(std::move(found)));
+  }
+};
+} // namespace
+
 Error Executable::load(SmallVector<char, 0> object, size_t numExports,
                        ArrayRef<Replacement> replacements) {
   if (Error error = orc::LLJITBuilder()
@@ -82,6 +104,11 @@ Error Executable::load(SmallVector<char, 0> object, size_t numExports,
                         .create()
                         .moveInto(jit))
     return error;
+  jit->getMainJITDylib().addGenerator(std::make_unique<LinkedSymbols>());
+  // By default the cause of a failed lookup is printed.
+  auto causes = std::make_shared<std::string>();
+  jit->getExecutionSession().setErrorReporter(
+      [causes](Error error) { *causes += "; " + toString(std::move(error)); });
 
   orc::SymbolMap symbols;
   for (auto [symbol, address] : replacements)
@@ -98,7 +125,7 @@ Error Executable::load(SmallVector<char, 0> object, size_t numExports,
   for (size_t position = 0; position < numExports; ++position) {
     auto address = jit->lookup(getWrapperName(position));
     if (!address)
-      return address.takeError();
+      return llvm::createStringError(toString(address.takeError()) + *causes);
     functions.push_back(address->toPtr<Function>());
   }
   return Error::success();

@@ -56,3 +56,8 @@ llvm::Expected<Buffer> Buffer::allocate(size_t size, Placement placement) {
   std::memset(first, poison, usable);
   return buffer;
 }
+
+Buffer Buffer::borrow(char *data, size_t size) {
+  alignas(alignment) static char nothing;
+  return Buffer(nullptr, 0, size == 0 ? &nothing : data, size);
+}

@@ -129,6 +129,12 @@ Expected<Tensor> Tensor::allocate(ElementType type, ArrayRef<int64_t> shape,
   return Tensor(type, shape, std::move(*buffer));
 }
 
+Tensor Tensor::borrow(ElementType type, ArrayRef<int64_t> shape, void *data) {
+  return Tensor(
+      type, shape,
+      Buffer::borrow(static_cast<char *>(data), *countBytes(type, shape)));
+}
+
 Expected<Tensor> Tensor::copy(Placement placement) const {
   Expected<Tensor> result = allocate(type, shape, placement);
   if (result)

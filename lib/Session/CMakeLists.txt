@@ -1,5 +1,7 @@
 weft_add_component(WeftSession
   CompiledEntry.cpp
+  CompiledGraph.cpp
+  Endpoints.cpp
   GuardedHeap.cpp
   Profiler.cpp
   Program.cpp

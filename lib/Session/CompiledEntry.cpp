@@ -10,10 +10,7 @@
 #include "Dialect/Nest/NestOps.h"
 #include "GuardedHeap.h"
 #include "Profiler.h"
-#include "Session/LargeStack.h"
 #include "Transforms/Pipelines.h"
-
-#include <array>
 
 using namespace mlir;
 using namespace mlir::weft;
@@ -30,7 +27,8 @@ public:
     auto address = reinterpret_cast<int64_t>(data);
     Descriptor &descriptor =
         descriptors.emplace_back(Descriptor{address, address, /*offset=*/0});
-    llvm::append_range(descriptor, llvm::concat<const int64_t>(shape, strides));
+    llvm::append_range(descriptor, shape);
+    llvm::append_range(descriptor, strides);
   }
   void add(const Tensor &tensor) {
     add(tensor.getBytes().data(), tensor.getShape(), tensor.getStrides());
@@ -39,45 +37,24 @@ public:
     add(numbers.data(), static_cast<int64_t>(numbers.size()), /*strides=*/1);
   }
 
-  int64_t passTo(Executable::Function function) {
-    SmallVector<void *> pointers =
-        llvm::map_to_vector(descriptors, [](Descriptor &fields) -> void * {
-          return fields.data();
-        });
-    return function(pointers.data());
+  Status passTo(Executable::Function function) {
+    auto pointers = llvm::map_to_vector<usualCount>(
+        descriptors,
+        [](Descriptor &fields) -> void * { return fields.data(); });
+    return static_cast<Status>(function(pointers.data()));
   }
 
 private:
   static_assert(sizeof(void *) == sizeof(int64_t), "indices have 64 bits");
   using Descriptor = SmallVector<int64_t, 9>;
-  SmallVector<Descriptor, 8> descriptors;
+  static constexpr unsigned usualCount = 16;
+  SmallVector<Descriptor, usualCount> descriptors;
 };
 } // namespace
 
 //===----------------------------------------------------------------------===//
 // Compiling
 //===----------------------------------------------------------------------===//
-
-/// Makes the run the graph's only entry, and returns its function's name.
-static std::string replaceEntries(graph::Nodes &nodes,
-                                  ArrayRef<std::string> feeds,
-                                  ArrayRef<std::string> fetches) {
-  graph::GraphOp graph = nodes.getGraph();
-  for (auto entry : llvm::make_early_inc_range(graph.getOps<graph::EntryOp>()))
-    nodes.erase(entry);
-
-  OpBuilder builder(graph.getContext());
-  auto refer = [&](ArrayRef<std::string> names) {
-    return builder.getArrayAttr(
-        llvm::map_to_vector(names, [&](StringRef name) -> Attribute {
-          return FlatSymbolRefAttr::get(builder.getContext(), name);
-        }));
-  };
-  StringAttr name = nodes.insert(
-      graph::EntryOp::create(builder, graph.getLoc(), "run", refer(feeds),
-                             refer(fetches), /*commits=*/nullptr));
-  return (graph.getSymName() + "_" + name.getValue()).str();
-}
 
 static LogicalResult lower(ModuleOp module, const SessionOptions &options) {
   PipelineOptions pipeline;
@@ -98,18 +75,10 @@ static LogicalResult lower(ModuleOp module, const SessionOptions &options) {
 }
 
 LogicalResult CompiledEntry::lowerAndLoad(ModuleOp module,
-                                          ArrayRef<std::string> feeds,
-                                          ArrayRef<std::string> fetches,
                                           const SessionOptions &options) {
   auto graph = cast<graph::GraphOp>(module.getBody()->front());
-  graph::Nodes nodes(graph);
-  for (auto [position, name] : llvm::enumerate(fetches)) {
-    Operation *node = nodes.lookup(StringRef(name));
-    if (RankedTensorType type = nodes.getTensorType(node))
-      outputs.push_back({position, type, node->getLoc(), name});
-  }
-
-  std::string function = replaceEntries(nodes, feeds, fetches);
+  StringRef entryName = (*graph.getOps<graph::EntryOp>().begin()).getSymName();
+  std::string function = (graph.getSymName() + "_" + entryName).str();
   SmallVector<std::string> exports = {"_mlir_ciface_" + function,
                                       "_mlir_ciface_" + function + "_shapes"};
   bool hasState = !graph.getOps<graph::VariableOp>().empty();
@@ -137,16 +106,11 @@ LogicalResult CompiledEntry::lowerAndLoad(ModuleOp module,
 }
 
 std::unique_ptr<CompiledEntry>
-CompiledEntry::compile(ModuleOp module, ArrayRef<std::string> feeds,
-                       ArrayRef<std::string> fetches,
-                       const SessionOptions &options) {
+CompiledEntry::compile(ModuleOp module, const SessionOptions &options) {
   std::unique_ptr<CompiledEntry> entry(
       new CompiledEntry(module.getBody()->front().getLoc()));
-  runOnLargeStack([&] {
-    OwningOpRef<ModuleOp> copy = module.clone();
-    if (failed(entry->lowerAndLoad(*copy, feeds, fetches, options)))
-      entry.reset();
-  });
+  if (failed(entry->lowerAndLoad(module, options)))
+    return nullptr;
   return entry;
 }
 
@@ -154,50 +118,42 @@ CompiledEntry::compile(ModuleOp module, ArrayRef<std::string> feeds,
 // Calling
 //===----------------------------------------------------------------------===//
 
-using FailureRecord = std::array<int64_t, failureRecordSlots>;
-
-Status CompiledEntry::report(int64_t result,
-                             ArrayRef<int64_t> failureRecord) const {
-  auto status = static_cast<Status>(result);
-  if (status == Status::Success)
-    return status;
+void CompiledEntry::report(Status status,
+                           ArrayRef<int64_t> failureRecord) const {
   auto site = static_cast<size_t>(failureRecord[failureSiteSlot]);
   if (failureRecord[failureStatusSlot] == 0 || !failures ||
       site >= failures.size()) {
-    emitError(loc) << "the run failed with status " << result;
-    return status;
+    emitError(loc) << "the run failed with status "
+                   << llvm::to_underlying(status);
+    return;
   }
   cast<nest::FailureAttr>(failures[site])
       .emit(failureRecord.drop_front(failureFirstValueSlot));
-  return status;
 }
 
 Status CompiledEntry::computeShapes(ArrayRef<const Tensor *> inputs,
-                                    SmallVectorImpl<int64_t> &extents) const {
-  extents.clear();
-  for (const Output &output : outputs)
-    extents.append(output.type.getRank(), 0);
-  FailureRecord record{};
-
+                                    MutableArrayRef<int64_t> extents,
+                                    FailureRecord &record) const {
   Arguments arguments;
   for (const Tensor *input : inputs)
     arguments.add(*input);
   arguments.add(extents);
   arguments.add(record);
-  return report(arguments.passTo(executable->getExport(ShapesExport)), record);
+  return arguments.passTo(executable->getExport(ShapesExport));
 }
 
-Status CompiledEntry::run(ArrayRef<const Tensor *> inputs, Fetched &fetched,
+Status CompiledEntry::run(ArrayRef<const Tensor *> inputs, Fetched &outputs,
                           std::optional<Tensor> &state,
-                          std::map<std::string, StageStats> &stats) const {
-  FailureRecord record{};
+                          std::map<std::string, StageStats> &stats,
+                          FailureRecord &record) const {
   SmallVector<std::array<int64_t, 2>> counters;
 
   Arguments arguments;
   for (const Tensor *input : inputs)
     arguments.add(*input);
-  for (const Output &output : outputs)
-    arguments.add(*fetched[output.position]);
+  for (const std::optional<Tensor> &output : outputs)
+    if (output)
+      arguments.add(*output);
   if (state)
     arguments.add(*state);
   arguments.add(record);
@@ -207,8 +163,7 @@ Status CompiledEntry::run(ArrayRef<const Tensor *> inputs, Fetched &fetched,
                   {2, 1});
   }
 
-  Status status =
-      report(arguments.passTo(executable->getExport(RunExport)), record);
+  Status status = arguments.passTo(executable->getExport(RunExport));
   if (status != Status::Success)
     return status;
   for (auto [position, counter] : llvm::enumerate(counters)) {

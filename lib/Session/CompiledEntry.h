@@ -11,29 +11,21 @@
 #include "CodeGen/Executable.h"
 #include "Session/Session.h"
 
+#include <array>
+
 namespace mlir::weft {
 
 /// The compiled form of one run, and the side of the calling convention that
-/// the caller keeps. A call that does not succeed has reported why.
+/// the caller keeps. Only `compile` and `report` touch the context.
 class CompiledEntry {
 public:
-  /// A fetched node that has a value.
-  struct Output {
-    /// Among the fetches.
-    size_t position;
-    RankedTensorType type;
-    Location loc;
-    std::string name;
-  };
+  /// Must be all zero before a call.
+  using FailureRecord = std::array<int64_t, failureRecordSlots>;
 
-  /// `module` holds one graph, which has all the named nodes, and its
-  /// schedules. Returns null after reporting an error.
+  /// `module` holds one graph, which has one entry, and its schedules. It is
+  /// lowered in place. Returns null after reporting an error.
   static std::unique_ptr<CompiledEntry> compile(ModuleOp module,
-                                                ArrayRef<std::string> feeds,
-                                                ArrayRef<std::string> fetches,
                                                 const SessionOptions &options);
-
-  ArrayRef<Output> getOutputs() const { return outputs; }
 
   /// The size of the state, if the graph has variables.
   std::optional<int64_t> getStateBytes() const { return stateBytes; }
@@ -42,26 +34,27 @@ public:
   /// null.
   ArrayAttr getProfiledNames() const { return profiledNames; }
 
-  /// Gives the extents of all outputs, one after the other.
+  /// Fills in the extents of all outputs, one after the other.
   Status computeShapes(ArrayRef<const Tensor *> inputs,
-                       SmallVectorImpl<int64_t> &extents) const;
+                       MutableArrayRef<int64_t> extents,
+                       FailureRecord &record) const;
 
-  /// Fills the outputs, at their positions in `fetched`. Adds the work of a
-  /// successful run to `stats`.
-  Status run(ArrayRef<const Tensor *> inputs, Fetched &fetched,
+  /// Fills the tensors in `outputs`. Adds the work of a successful run to
+  /// `stats`.
+  Status run(ArrayRef<const Tensor *> inputs, Fetched &outputs,
              std::optional<Tensor> &state,
-             std::map<std::string, StageStats> &stats) const;
+             std::map<std::string, StageStats> &stats,
+             FailureRecord &record) const;
+
+  /// Reports why a call failed.
+  void report(Status status, ArrayRef<int64_t> failureRecord) const;
 
 private:
   explicit CompiledEntry(Location loc) : loc(loc) {}
 
-  LogicalResult lowerAndLoad(ModuleOp module, ArrayRef<std::string> feeds,
-                             ArrayRef<std::string> fetches,
-                             const SessionOptions &options);
-  Status report(int64_t result, ArrayRef<int64_t> failureRecord) const;
+  LogicalResult lowerAndLoad(ModuleOp module, const SessionOptions &options);
 
   Location loc;
-  SmallVector<Output> outputs;
   std::optional<int64_t> stateBytes;
   ArrayAttr failures;
   /// Null unless work is counted.

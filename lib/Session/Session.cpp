@@ -1,4 +1,4 @@
-//===- Session.cpp - Compiles and runs a graph ----------------------------===//
+//===- Session.cpp - Runs a graph, and keeps its variables ----------------===//
 //
 // Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
@@ -10,7 +10,6 @@
 #include "CompiledEntry.h"
 #include "GuardedHeap.h"
 #include "Profiler.h"
-#include "Session/Program.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/ScopeExit.h"
 
@@ -21,229 +20,121 @@ using namespace mlir;
 using namespace mlir::weft;
 using llvm::Expected;
 
-Session::Session(OwningOpRef<ModuleOp> module, SessionOptions options)
-    : module(std::move(module)),
-      nodes(cast<graph::GraphOp>(this->module->getBody()->front())),
-      options(std::move(options)) {}
-
-Session::~Session() = default;
-
 std::unique_ptr<Session> Session::create(ModuleOp program,
                                          SessionOptions options) {
-  OwningOpRef<ModuleOp> module = extractGraph(program, options.graph);
-  if (!module)
-    return nullptr;
-  return std::unique_ptr<Session>(
-      new Session(std::move(module), std::move(options)));
+  auto graph = CompiledGraph::create(program, std::move(options));
+  return graph ? std::make_unique<Session>(std::move(graph)) : nullptr;
+}
+
+//===----------------------------------------------------------------------===//
+// Failures, which alone need the graph's lock
+//===----------------------------------------------------------------------===//
+
+LogicalResult Session::fail(RunFailure why) {
+  lastFailure = why;
+  return failure();
+}
+
+LogicalResult Session::fail(RunFailure why, Location loc,
+                            const Twine &message) {
+  CompiledGraph::Lock lock(*graph, handler);
+  emitError(loc, message);
+  return fail(why);
 }
 
 /// Moves a tensor into `slot`, or reports at `loc` why there is none.
-static LogicalResult take(Expected<Tensor> tensor, std::optional<Tensor> &slot,
-                          Location loc, const Twine &context) {
+LogicalResult Session::take(Expected<Tensor> tensor,
+                            std::optional<Tensor> &slot, Location loc,
+                            const Twine &context) {
   if (!tensor)
-    return emitError(loc, context + ": " + toString(tensor.takeError()));
+    return fail(RunFailure::Memory, loc,
+                context + ": " + toString(tensor.takeError()));
   slot = std::move(*tensor);
   return success();
 }
 
+LogicalResult Session::check(const CompiledEntry &entry, Status status,
+                             ArrayRef<int64_t> failureRecord) {
+  lastStatus = status;
+  if (status == Status::Success)
+    return success();
+  CompiledGraph::Lock lock(*graph, handler);
+  entry.report(status, failureRecord);
+  return fail(RunFailure::Execution);
+}
+
 //===----------------------------------------------------------------------===//
-// Feeds and fetches
+// Arguments
 //===----------------------------------------------------------------------===//
 
-static bool isFetchable(Operation *node) {
-  return graph::Nodes::isTensor(node) ||
-         isa<graph::GroupOp, graph::InitializerOp>(node);
-}
-
-/// Finds the node to feed or to fetch. An error lists the nodes that would do,
-/// the most similar names first.
-static Operation *findNode(const graph::Nodes &nodes, StringRef name,
-                           StringRef verb,
-                           function_ref<bool(Operation *)> isSuitable) {
-  Operation *node = nodes.lookup(name);
-  if (node && isSuitable(node))
-    return node;
-
-  graph::GraphOp graph = nodes.getGraph();
-  InFlightDiagnostic diag = emitError(node ? node->getLoc() : graph.getLoc());
-  if (node)
-    diag << "cannot " << verb << " '" << name << "': a '" << node->getName()
-         << "' is not a tensor and has no shape";
-  else
-    diag << "the graph '" << graph.getSymName() << "' has no node '" << name
-         << "' to " << verb;
-
-  SmallVector<std::pair<unsigned, StringRef>> candidates;
-  for (Operation &other : *graph.getBody()) {
-    if (!isSuitable(&other))
-      continue;
-    StringRef otherName = graph::Nodes::getName(&other);
-    candidates.emplace_back(name.edit_distance(otherName), otherName);
-  }
-  if (candidates.empty())
-    return nullptr;
-  llvm::sort(candidates);
-  constexpr size_t maxListed = 12;
-  Diagnostic &note = diag.attachNote() << "you can " << verb << " ";
-  llvm::interleaveComma(
-      ArrayRef(candidates).take_front(maxListed), note,
-      [&](auto candidate) { note << "'" << candidate.second << "'"; });
-  if (candidates.size() > maxListed)
-    note << " and " << candidates.size() - maxListed << " more";
-  return nullptr;
-}
-
-FailureOr<RankedTensorType> Session::getFetchType(StringRef node) const {
-  if (Operation *found = findNode(nodes, node, "fetch", isFetchable))
-    return nodes.getTensorType(found);
-  return failure();
-}
-
-FailureOr<RankedTensorType> Session::getFeedType(StringRef node) const {
-  if (Operation *found = findNode(nodes, node, "feed", graph::Nodes::isTensor))
-    return nodes.getTensorType(found);
-  return failure();
-}
-
-/// Returns the feed's value in its node's type. A copy, if one is needed, is
-/// kept in `converted`.
-FailureOr<const Tensor *> Session::fitFeed(const Feed &feed,
-                                           std::list<Tensor> &converted) const {
-  FailureOr<RankedTensorType> type = getFeedType(feed.node);
-  if (failed(type))
-    return failure();
-  auto cannotFeed = [&] {
-    return emitError(nodes.lookup(feed.node)->getLoc())
-           << "cannot feed '" << feed.node << "': ";
+/// Returns `value` in the node's type. A copy, if one is needed, is kept in
+/// `converted`.
+FailureOr<const Tensor *> Session::fitFeed(const Endpoint &node,
+                                           const Tensor &value,
+                                           std::list<Tensor> &converted) {
+  auto cannotFeed = [&](RunFailure why, const Twine &reason) {
+    return fail(why, node.loc, "cannot feed '" + node.name + "': " + reason);
   };
-  if (failed(verifyCompatibleShape(feed.value->getShape(), type->getShape())))
-    return cannotFeed() << "the value has the shape "
-                        << formatShape(feed.value->getShape())
-                        << ", but the node has the shape "
-                        << formatShape(type->getShape());
+  if (failed(verifyCompatibleShape(value.getShape(), node.shape)))
+    return cannotFeed(
+        RunFailure::FeedShape,
+        "the value has the shape " + formatShape(value.getShape()) +
+            ", but the node has the shape " + formatShape(node.shape));
 
-  ElementType element = ElementType::of(*type);
-  if (feed.value->getElementType() == element)
-    return feed.value;
-  Expected<Tensor> value = feed.value->convertTo(element);
-  if (!value)
-    return cannotFeed() << toString(value.takeError());
-  return &converted.emplace_back(std::move(*value));
+  if (value.getElementType() == *node.element)
+    return &value;
+  Expected<Tensor> copy = value.convertTo(*node.element);
+  if (!copy)
+    return cannotFeed(RunFailure::FeedElements, toString(copy.takeError()));
+  return &converted.emplace_back(std::move(*copy));
 }
 
-//===----------------------------------------------------------------------===//
-// Running
-//===----------------------------------------------------------------------===//
-
-CompiledEntry *Session::getOrCompile(const Signature &signature) {
-  std::unique_ptr<CompiledEntry> &entry = entries[signature];
-  if (!entry)
-    entry = CompiledEntry::compile(*module, signature.first, signature.second,
-                                   options);
-  if (!entry || state || !entry->getStateBytes())
-    return entry.get();
-
-  int64_t bytes = *entry->getStateBytes();
+LogicalResult Session::allocateState(const CompiledEntry &entry) {
+  std::optional<int64_t> bytes = entry.getStateBytes();
+  if (state || !bytes)
+    return success();
   static_assert(Buffer::alignment % stateAlignment == 0);
-  if (failed(take(Tensor::allocate(ElementType::getUI8(), bytes), state,
-                  nodes.getGraph().getLoc(), "cannot hold the variables")))
-    return nullptr;
-  std::fill_n(state->data(), bytes, 0);
-  return entry.get();
+  if (failed(take(Tensor::allocate(ElementType::getUI8(), *bytes), state,
+                  graph->loc, "cannot hold the variables")))
+    return failure();
+  std::fill_n(state->data(), *bytes, 0);
+  return success();
 }
 
 /// Keeps those tensors in `outputs` that already fit.
-LogicalResult Session::allocateOutputs(CompiledEntry &entry,
-                                       const Inputs &inputs,
-                                       Placement placement, Fetched &outputs) {
-  SmallVector<int64_t> extents;
-  lastStatus = entry.computeShapes(inputs, extents);
-  if (lastStatus != Status::Success)
+LogicalResult Session::allocateOutputs(const Call &call, Placement placement,
+                                       Fetched &outputs) {
+  SmallVector<int64_t, 16> extents;
+  for (const Endpoint &fetch : call.fetches)
+    llvm::append_range(extents, fetch.shape);
+  CompiledEntry::FailureRecord record{};
+  if (failed(check(call.entry,
+                   call.entry.computeShapes(call.inputs, extents, record),
+                   record)))
     return failure();
 
-  Fetched recycled = std::exchange(outputs, Fetched(outputs.size()));
   ArrayRef<int64_t> rest = extents;
-  for (const CompiledEntry::Output &output : entry.getOutputs()) {
-    ArrayRef<int64_t> shape = rest.take_front(output.type.getRank());
+  for (auto [fetch, output] : llvm::zip_equal(call.fetches, outputs)) {
+    ArrayRef<int64_t> shape = rest.take_front(fetch.shape.size());
     rest = rest.drop_front(shape.size());
-    ElementType element = ElementType::of(output.type);
-    std::optional<Tensor> &old = recycled[output.position];
-    if (placement == Placement::Aligned && old && old->getShape() == shape &&
-        old->getElementType() == element)
-      outputs[output.position] = std::move(old);
-    else if (failed(take(Tensor::allocate(element, shape, placement),
-                         outputs[output.position], output.loc,
-                         "cannot fetch '" + output.name + "'")))
+    if (placement == Placement::Aligned && output &&
+        output->getShape() == shape &&
+        output->getElementType() == fetch.element)
+      continue;
+    output.reset();
+    if (fetch.element &&
+        failed(take(Tensor::allocate(*fetch.element, shape, placement), output,
+                    fetch.loc, "cannot fetch '" + fetch.name + "'")))
       return failure();
   }
   return success();
-}
-
-LogicalResult Session::runOnce(CompiledEntry &entry, const Inputs &inputs,
-                               Placement placement, Fetched &outputs) {
-  if (failed(allocateOutputs(entry, inputs, placement, outputs)))
-    return failure();
-
-  // The count belongs to the calling thread, which may have other uses for it.
-  int usual = omp_get_max_threads();
-  llvm::scope_exit restore([&] { omp_set_num_threads(usual); });
-  unsigned threads = options.threads != 0 ? options.threads : usual;
-  omp_set_num_threads(
-      static_cast<int>(std::min(threads, SessionOptions::maxThreads)));
-
-  std::optional<Profiler> profiler;
-  if (ArrayAttr names = entry.getProfiledNames())
-    profiler.emplace(names);
-  auto start = std::chrono::steady_clock::now();
-  lastStatus = entry.run(inputs, outputs, state, stats);
-  if (lastStatus != Status::Success)
-    return failure();
-  lastRunTime = std::chrono::steady_clock::now() - start;
-  if (profiler)
-    profiler->addTo(profile);
-  return success();
-}
-
-LogicalResult Session::runGuarded(CompiledEntry &entry, const Inputs &inputs,
-                                  Placement placement, Fetched &outputs) {
-  Location loc = nodes.getGraph().getLoc();
-  Fetched copies(inputs.size());
-  Inputs guarded;
-  for (auto [input, copy] : llvm::zip_equal(inputs, copies)) {
-    if (failed(take(input->copy(placement), copy, loc, "cannot guard a feed")))
-      return failure();
-    guarded.push_back(&*copy);
-  }
-
-  GuardedHeap heap(placement);
-  LogicalResult result = runOnce(entry, guarded, placement, outputs);
-  if (heap.getNumLiveBlocks() == 0 && heap.getNumInvalidFrees() == 0)
-    return result;
-  return emitError(loc) << "internal error: the compiled code leaked "
-                        << heap.getNumLiveBlocks() << " allocations and freed "
-                        << heap.getNumInvalidFrees() << " that it did not own";
-}
-
-LogicalResult Session::runChecked(CompiledEntry &entry, const Inputs &inputs,
-                                  Fetched &outputs) {
-  // The first run is a rehearsal, whose effects are undone.
-  std::map<std::string, StageStats> savedStats = stats;
-  std::vector<StageProfile> savedProfile = profile;
-  std::optional<Tensor> savedState;
-  if (state && failed(take(state->copy(), savedState, nodes.getGraph().getLoc(),
-                           "cannot save the variables")))
-    return failure();
-  if (failed(runGuarded(entry, inputs, Placement::GuardFront, outputs)))
-    return failure();
-  stats = std::move(savedStats);
-  profile = std::move(savedProfile);
-  state = std::move(savedState);
-  return runGuarded(entry, inputs, Placement::GuardBack, outputs);
 }
 
 /// Returns `outputs[position]` for each of `positions`, copying repeats.
-static FailureOr<Fetched> spreadOver(ArrayRef<size_t> positions,
-                                     Fetched outputs, Location loc) {
+FailureOr<Fetched> Session::spreadOver(ArrayRef<size_t> positions,
+                                       Fetched outputs) {
+  if (positions.size() == outputs.size())
+    return std::move(outputs);
   Fetched results(positions.size());
   SmallVector<size_t> usesLeft(outputs.size(), 0);
   for (size_t position : positions)
@@ -252,55 +143,115 @@ static FailureOr<Fetched> spreadOver(ArrayRef<size_t> positions,
     std::optional<Tensor> &output = outputs[position];
     if (--usesLeft[position] == 0)
       result = std::move(output);
-    else if (output && failed(take(output->copy(), result, loc,
+    else if (output && failed(take(output->copy(), result, graph->loc,
                                    "cannot fetch a node twice")))
       return failure();
   }
   return std::move(results);
 }
 
-FailureOr<Fetched> Session::run(ArrayRef<Feed> feeds,
-                                ArrayRef<StringRef> fetches, Fetched recycled) {
-  lastStatus = Status::Success;
-  Signature signature;
-  Inputs inputs;
-  std::list<Tensor> converted;
-  SmallVector<Feed> sortedFeeds(feeds);
-  llvm::sort(sortedFeeds,
-             [](const Feed &a, const Feed &b) { return a.node < b.node; });
-  for (const Feed &feed : sortedFeeds) {
-    if (!signature.first.empty() && signature.first.back() == feed.node)
-      return emitError(nodes.lookup(feed.node)->getLoc())
-             << "'" << feed.node << "' is fed twice";
-    FailureOr<const Tensor *> value = fitFeed(feed, converted);
-    if (failed(value))
+//===----------------------------------------------------------------------===//
+// Running
+//===----------------------------------------------------------------------===//
+
+LogicalResult Session::runOnce(const Call &call, Placement placement,
+                               Fetched &outputs) {
+  if (failed(allocateOutputs(call, placement, outputs)))
+    return failure();
+
+  // The count belongs to the calling thread, which may have other uses for it.
+  int usual = omp_get_max_threads();
+  llvm::scope_exit restore([&] { omp_set_num_threads(usual); });
+  unsigned asked = graph->getOptions().threads;
+  unsigned threads = asked != 0 ? asked : usual;
+  omp_set_num_threads(
+      static_cast<int>(std::min(threads, SessionOptions::maxThreads)));
+
+  std::optional<Profiler> profiler;
+  if (ArrayAttr names = call.entry.getProfiledNames())
+    profiler.emplace(names);
+  CompiledEntry::FailureRecord record{};
+  auto start = std::chrono::steady_clock::now();
+  Status status = call.entry.run(call.inputs, outputs, state, stats, record);
+  if (failed(check(call.entry, status, record)))
+    return failure();
+  lastRunTime = std::chrono::steady_clock::now() - start;
+  if (profiler)
+    profiler->addTo(profile);
+  return success();
+}
+
+LogicalResult Session::runGuarded(const Call &call, Placement placement,
+                                  Fetched &outputs) {
+  Fetched copies(call.inputs.size());
+  SmallVector<const Tensor *> guarded;
+  for (auto [input, copy] : llvm::zip_equal(call.inputs, copies)) {
+    if (failed(take(input->copy(placement), copy, graph->loc,
+                    "cannot guard a feed")))
       return failure();
-    signature.first.push_back(feed.node.str());
-    inputs.push_back(*value);
+    guarded.push_back(&*copy);
   }
 
-  // Where each fetch is among the distinct ones.
-  SmallVector<size_t> positions;
-  DenseMap<StringRef, size_t> seen;
-  for (StringRef fetch : fetches) {
-    if (failed(getFetchType(fetch)))
+  GuardedHeap heap(placement);
+  LogicalResult result =
+      runOnce({call.entry, guarded, call.fetches}, placement, outputs);
+  if (heap.getNumLiveBlocks() == 0 && heap.getNumInvalidFrees() == 0)
+    return result;
+  return fail(RunFailure::Execution, graph->loc,
+              "internal error: the compiled code leaked " +
+                  Twine(heap.getNumLiveBlocks()) + " allocations and freed " +
+                  Twine(heap.getNumInvalidFrees()) + " that it did not own");
+}
+
+LogicalResult Session::runChecked(const Call &call, Fetched &outputs) {
+  // The first run is a rehearsal, whose effects are undone.
+  std::map<std::string, StageStats> savedStats = stats;
+  std::vector<StageProfile> savedProfile = profile;
+  std::optional<Tensor> savedState;
+  if (state && failed(take(state->copy(), savedState, graph->loc,
+                           "cannot save the variables")))
+    return failure();
+  if (failed(runGuarded(call, Placement::GuardFront, outputs)))
+    return failure();
+  stats = std::move(savedStats);
+  profile = std::move(savedProfile);
+  state = std::move(savedState);
+  return runGuarded(call, Placement::GuardBack, outputs);
+}
+
+FailureOr<Fetched> Session::run(ArrayRef<Feed> feeds,
+                                ArrayRef<StringRef> fetches, Fetched recycled) {
+  lastFailure.reset();
+  lastStatus = Status::Success;
+  const CompiledGraph::Signature *signature =
+      graph->resolve(llvm::map_to_vector<8>(feeds, std::mem_fn(&Feed::node)),
+                     fetches, handler);
+  if (!signature)
+    return fail(RunFailure::Name);
+
+  SmallVector<const Tensor *, 8> inputs;
+  std::list<Tensor> converted;
+  for (auto [node, position] :
+       llvm::zip_equal(signature->feeds, signature->feedPositions)) {
+    FailureOr<const Tensor *> input =
+        fitFeed(node, *feeds[position].value, converted);
+    if (failed(input))
       return failure();
-    auto [found, isNew] = seen.try_emplace(fetch, seen.size());
-    if (isNew)
-      signature.second.push_back(fetch.str());
-    positions.push_back(found->second);
+    inputs.push_back(*input);
   }
   if (fetches.empty())
     return Fetched();
 
-  CompiledEntry *entry = getOrCompile(signature);
+  const CompiledEntry *entry = graph->compile(*signature, handler);
   if (!entry)
-    return failure();
+    return fail(RunFailure::Compilation);
+  Call call{*entry, inputs, signature->fetches};
   Fetched outputs = std::move(recycled);
-  outputs.resize(seen.size());
-  if (failed(options.checkMemory
-                 ? runChecked(*entry, inputs, outputs)
-                 : runOnce(*entry, inputs, Placement::Aligned, outputs)))
+  outputs.resize(call.fetches.size());
+  if (failed(allocateState(*entry)) ||
+      failed(graph->getOptions().checkMemory
+                 ? runChecked(call, outputs)
+                 : runOnce(call, Placement::Aligned, outputs)))
     return failure();
-  return spreadOver(positions, std::move(outputs), module->getLoc());
+  return spreadOver(signature->fetchPositions, std::move(outputs));
 }

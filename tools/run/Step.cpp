@@ -36,35 +36,35 @@ static std::pair<StringRef, StringRef> splitBinding(StringRef argument,
 }
 
 InFlightDiagnostic Step::cannot(StringRef verb, StringRef node) const {
-  return emitError(session->getNodes().lookup(node)->getLoc())
+  return emitError(session->getGraph().getNodes().lookup(node)->getLoc())
          << "cannot " << verb << " '" << node << "': ";
 }
 
 LogicalResult Step::addFeed(StringRef argument) {
-  auto [node, text] = splitBinding(argument, session->getNodes());
-  FailureOr<RankedTensorType> type = session->getFeedType(node);
-  if (failed(type))
+  auto [node, text] = splitBinding(argument, session->getGraph().getNodes());
+  FailureOr<Endpoint> feed = session->getGraph().findFeed(node);
+  if (failed(feed))
     return failure();
   if (text.empty())
     return cannot("feed", node) << "no value is given; write --feed " << node
                                 << "=FILE or --feed " << node << "=LITERAL";
-  feeds.push_back({node, text, *type});
+  feeds.push_back({node, text, feed->type});
   return success();
 }
 
 LogicalResult Step::addFetch(StringRef argument) {
-  auto [node, path] = splitBinding(argument, session->getNodes());
-  FailureOr<RankedTensorType> type = session->getFetchType(node);
-  if (failed(type))
+  auto [node, path] = splitBinding(argument, session->getGraph().getNodes());
+  FailureOr<Endpoint> fetch = session->getGraph().findFetch(node);
+  if (failed(fetch))
     return failure();
   if (path.empty() && argument.ends_with("=") && !node.ends_with("="))
     return cannot("fetch", node) << "no file is named after the '='";
-  if (!path.empty() && !*type)
+  if (!path.empty() && !fetch->type)
     return cannot("fetch", node) << "it has no value to write to a file";
   if (!path.empty())
-    if (Error error = checkTensorFile(path, type->getShape()))
+    if (Error error = checkTensorFile(path, fetch->shape))
       return cannot("fetch", node) << toString(std::move(error));
-  fetches.push_back({node, path, *type});
+  fetches.push_back({node, path, fetch->type});
   return success();
 }
 
@@ -90,7 +90,7 @@ static graph::EntryOp findEntry(const graph::Nodes &nodes, StringRef name) {
 }
 
 LogicalResult Step::addEntry(StringRef name) {
-  graph::EntryOp entry = findEntry(session->getNodes(), name);
+  graph::EntryOp entry = findEntry(session->getGraph().getNodes(), name);
   if (!entry)
     return failure();
   auto getNodes = [](ArrayRef<Binding> bindings) {

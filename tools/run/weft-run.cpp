@@ -127,10 +127,10 @@ static LogicalResult run(Tool &tool, ModuleOp program, RunFlags &flags) {
     return failure();
 
   // The entries can be explained without data to run them on.
+  graph::GraphOp graph = session->getGraph().getNodes().getGraph();
   if (options.explain && !options.stats && !flags.time && !flags.bench &&
       !options.profile && flags.steps.size() == 1 &&
-      flags.steps.front().empty() &&
-      !session->getNodes().getGraph().getOps<graph::EntryOp>().empty())
+      flags.steps.front().empty() && !graph.getOps<graph::EntryOp>().empty())
     return tool.lower(*extractGraph(program, options.graph));
   return runSteps(tool, *session, flags);
 }

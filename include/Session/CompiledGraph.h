@@ -1,0 +1,140 @@
+//===- CompiledGraph.h - A graph that sessions share ------------*- C++ -*-===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef WEFT_SESSION_COMPILEDGRAPH_H
+#define WEFT_SESSION_COMPILEDGRAPH_H
+
+#include "Dialect/Graph/Nodes.h"
+#include "IO/Tensor.h"
+#include "Session/SessionOptions.h"
+#include "mlir/IR/BuiltinOps.h"
+#include "llvm/ADT/StringMap.h"
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <shared_mutex>
+#include <vector>
+
+namespace mlir::weft {
+
+class CompiledEntry;
+
+/// Receives the diagnostics of one caller, perhaps on another thread while the
+/// caller waits. It must not call back into the graph. An empty one leaves them
+/// to the context's handlers.
+using DiagnosticHandler = std::function<void(Diagnostic &)>;
+
+/// A node that can be fetched and, unless it is an action, fed.
+struct Endpoint {
+  /// An action is a group or an initializer, and has no value.
+  enum class Kind : uint8_t { Placeholder, Variable, OtherTensor, Action };
+
+  StringRef name;
+  Kind kind;
+  Location loc;
+  /// Null for an action.
+  RankedTensorType type = nullptr;
+  /// The parts of `type`, for threads that do not hold the graph's lock.
+  std::optional<ElementType> element = std::nullopt;
+  ArrayRef<int64_t> shape = {};
+};
+
+/// Holds one graph and the code compiled from it, for any number of sessions.
+/// Each combination of fed and fetched nodes is compiled once.
+///
+/// It is thread-safe as long as nothing else uses its context meanwhile. Runs
+/// that succeed do not touch the context, so they never wait for another's
+/// compilation.
+class CompiledGraph {
+public:
+  /// Copies what it needs from `program`, which must verify, and whose context
+  /// must outlive it. Returns null after reporting an error.
+  static std::shared_ptr<CompiledGraph> create(ModuleOp program,
+                                               SessionOptions options = {});
+  ~CompiledGraph();
+
+  const SessionOptions &getOptions() const { return options; }
+
+  /// The nodes of its copy of the graph. Looking one up touches the context.
+  const graph::Nodes &getNodes() const { return nodes; }
+
+  /// In the graph's order.
+  std::vector<Endpoint> getEndpoints();
+
+  /// These report an error if there is no such node to feed, or to fetch.
+  FailureOr<Endpoint> findFeed(StringRef name,
+                               const DiagnosticHandler &handler = {});
+  FailureOr<Endpoint> findFetch(StringRef name,
+                                const DiagnosticHandler &handler = {});
+
+  /// The names of a run, resolved.
+  struct Signature {
+    /// Sorted by name, with the position of each in the caller's list.
+    SmallVector<Endpoint, 0> feeds;
+    SmallVector<size_t> feedPositions;
+    /// Without repeats, with the position here of each name that the caller
+    /// gave.
+    SmallVector<Endpoint, 0> fetches;
+    SmallVector<size_t> fetchPositions;
+
+  private:
+    friend CompiledGraph;
+    mutable std::atomic<const CompiledEntry *> entry = nullptr;
+  };
+
+  /// The result lives as long as the graph. Returns null after reporting an
+  /// error.
+  const Signature *resolve(ArrayRef<StringRef> feeds,
+                           ArrayRef<StringRef> fetches,
+                           const DiagnosticHandler &handler = {});
+
+  /// Compiles a signature that fetches something, unless that is done already.
+  /// Returns null after reporting an error.
+  const CompiledEntry *compile(const Signature &signature,
+                               const DiagnosticHandler &handler = {});
+
+private:
+  friend class Session;
+
+  /// While it exists, its thread may use the context, and all diagnostics go to
+  /// the handler.
+  class Lock {
+  public:
+    Lock(CompiledGraph &graph, const DiagnosticHandler &handler);
+
+  private:
+    std::scoped_lock<std::recursive_mutex> exclusive;
+    std::optional<ScopedDiagnosticHandler> redirection;
+  };
+
+  CompiledGraph(OwningOpRef<ModuleOp> module, SessionOptions options);
+
+  LogicalResult resolveFeeds(ArrayRef<StringRef> names, Signature &signature);
+  LogicalResult resolveFetches(ArrayRef<StringRef> names, Signature &signature);
+  OwningOpRef<ModuleOp> buildModule(const Signature &signature);
+
+  const SessionOptions options;
+  const Location loc;
+
+  /// Guards the context, and the members up to the next mutex.
+  std::recursive_mutex contextMutex;
+  OwningOpRef<ModuleOp> module;
+  graph::Nodes nodes;
+  /// By the names in a signature.
+  llvm::StringMap<std::unique_ptr<CompiledEntry>> entries;
+
+  /// Held only briefly.
+  std::shared_mutex signaturesMutex;
+  /// By the names as callers list them.
+  llvm::StringMap<std::unique_ptr<Signature>> signatures;
+};
+
+} // namespace mlir::weft
+
+#endif // WEFT_SESSION_COMPILEDGRAPH_H

@@ -1,0 +1,51 @@
+//===- SessionOptions.h - How a graph is compiled and run -------*- C++ -*-===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef WEFT_SESSION_SESSIONOPTIONS_H
+#define WEFT_SESSION_SESSIONOPTIONS_H
+
+#include "CodeGen/OptLevel.h"
+#include "mlir/Pass/PassManager.h"
+
+#include <functional>
+#include <string>
+
+namespace mlir::weft {
+
+struct SessionOptions {
+  /// Beyond some such number, the OpenMP runtime ends the process.
+  static constexpr unsigned maxThreads = 1024;
+
+  /// May be empty if the program has one graph.
+  std::string graph;
+  /// A schedule's name, `none` or `auto`. Empty selects the default.
+  std::string schedule;
+  /// LLVM's name for a processor whose code runs here. Empty selects the host.
+  std::string cpu;
+  /// Zero follows `OMP_NUM_THREADS`.
+  unsigned threads = 0;
+  OptLevel optLevel = OptLevel::O2;
+  /// Keeps the order and the roundings of imported reductions.
+  bool strict = false;
+  /// Counts each stage's work, for `Session::getStats`.
+  bool stats = false;
+  /// Samples where the time goes, for `Session::getProfile`.
+  bool profile = false;
+  /// Describes the loop nest in remarks.
+  bool explain = false;
+  /// Checks each access to intermediate storage, and looks for leaks. Each run
+  /// happens twice, with all tensors and allocations poisoned and against guard
+  /// pages: first at their front, then at their back. Touching a guard page
+  /// raises SIGSEGV.
+  bool checkMemory = false;
+  /// Called on each pass manager before it runs, to add instrumentation.
+  std::function<void(PassManager &)> instrument;
+};
+
+} // namespace mlir::weft
+
+#endif // WEFT_SESSION_SESSIONOPTIONS_H
