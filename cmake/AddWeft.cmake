@@ -50,7 +50,7 @@ endfunction()
 # too, with the same arguments.
 macro(weft_find_package)
   find_package(${ARGV} REQUIRED)
-  string(REPLACE ";" " " weft_dependency "find_dependency(${ARGV})\n")
+  string(REPLACE ";" " " weft_dependency "  find_dependency(${ARGV})\n")
   set_property(GLOBAL APPEND_STRING PROPERTY WEFT_FIND_DEPENDENCIES
     "${weft_dependency}")
 endmacro()
@@ -68,7 +68,8 @@ function(weft_export name part)
   endif()
   add_dependencies(weft-all ${name})
   if(WEFT_INSTALL)
-    install(TARGETS ${name} EXPORT Weft${part})
+    install(TARGETS ${name} EXPORT Weft${part}
+      LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
   endif()
 endfunction()
 

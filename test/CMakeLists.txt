@@ -1,13 +1,19 @@
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 find_program(WEFT_LIT NAMES lit llvm-lit HINTS ${LLVM_TOOLS_BINARY_DIR})
 
+llvm_canonicalize_cmake_booleans(WEFT_INSTALL WEFT_SANITIZE)
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 
 add_custom_target(check-weft
   COMMAND ${WEFT_LIT} -sv ${CMAKE_CURRENT_BINARY_DIR}
   COMMENT "Running Weft's tests"
   USES_TERMINAL)
-add_dependencies(check-weft weft-all)
+add_dependencies(check-weft weft-all WeftTestPlugin)
+
+# It links none of Weft's libraries, and finds their symbols in weft-opt.
+add_library(WeftTestPlugin MODULE Tools/Inputs/ListStages.cpp)
+set_target_properties(WeftTestPlugin PROPERTIES DEFINE_SYMBOL "")
+weft_configure_target(WeftTestPlugin PRIVATE)
 
 if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/CAPI/CMakeLists.txt)
   add_subdirectory(CAPI)

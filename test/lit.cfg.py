@@ -34,8 +34,20 @@ config.environment["ASAN_OPTIONS"] = (
 )
 config.environment["UBSAN_OPTIONS"] = "print_stacktrace=1:abort_on_error=1"
 
-if shutil.which("qemu-aarch64"):
-    config.available_features.add("qemu-aarch64")
+# The projects that tests configure get the toolchain that built Weft.
+config.environment["CC"] = config.c_compiler
+config.environment["CXX"] = config.cxx_compiler
+config.environment["CMAKE_GENERATOR"] = config.generator
+config.environment["CMAKE_PREFIX_PATH"] = config.prefix_path.replace(";", os.pathsep)
+config.environment["MLIR_DIR"] = config.mlir_dir
+
+for program in ["dot", "qemu-aarch64"]:
+    if shutil.which(program):
+        config.available_features.add(program)
+if config.weft_install:
+    config.available_features.add("install")
+if config.weft_sanitize:
+    config.available_features.add("sanitizers")
 if "avx2" in Path("/proc/cpuinfo").read_text().split():
     config.available_features.add("avx2")
 

@@ -1,4 +1,6 @@
 add_subdirectory(opt)
 add_subdirectory(compile)
 add_subdirectory(fuzz)
+add_subdirectory(lsp)
+add_subdirectory(plugin)
 add_subdirectory(run)

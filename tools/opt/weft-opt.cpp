@@ -5,13 +5,13 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "../MlirTool.h"
 #include "IO/OutputFile.h"
 #include "IO/SourceFile.h"
 #include "Session/LargeStack.h"
-#include "Transforms/Dialects.h"
 #include "Transforms/Pipelines.h"
+#include "mlir/InitAllPasses.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
-#include "mlir/Transforms/Passes.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/WithColor.h"
 
@@ -50,8 +50,8 @@ static LogicalResult optimize(StringRef inputPath, StringRef outputPath,
 int main(int argc, char **argv) {
   llvm::InitLLVM init(argc, argv);
   DialectRegistry registry;
-  weft::registerDialects(registry);
-  registerTransformsPasses();
+  weft::setUpMlirTool("weft-opt", registry);
+  registerAllPasses();
   weft::registerPassesAndPipelines();
   std::pair<std::string, std::string> paths = registerAndParseCLIOptions(
       argc, argv, "Weft's optimizer driver\n", registry);

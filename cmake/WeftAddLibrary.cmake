@@ -1,0 +1,77 @@
+include_guard(GLOBAL)
+
+# weft_add_library(NAME FILE... [GRAPH GRAPH] [SCHEDULE SCHEDULE] [CPU CPU...]
+#                  [STRICT] [SHARED])
+#
+# Compiles MLIR files ahead of time. What links the target NAME can include
+# "NAME.h". See docs/embedding.md.
+function(weft_add_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 ARG "STRICT;SHARED" "GRAPH;SCHEDULE" "CPU")
+  if(ARG_KEYWORDS_MISSING_VALUES)
+    list(GET ARG_KEYWORDS_MISSING_VALUES 0 keyword)
+    message(FATAL_ERROR "weft_add_library(${name}): ${keyword} needs a value")
+  elseif(NOT DEFINED ARG_UNPARSED_ARGUMENTS)
+    message(FATAL_ERROR "weft_add_library(${name}): no file to compile")
+  endif()
+
+  set(files "")
+  foreach(file IN LISTS ARG_UNPARSED_ARGUMENTS)
+    cmake_path(ABSOLUTE_PATH file NORMALIZE)
+    list(APPEND files "${file}")
+  endforeach()
+
+  set(flags "")
+  if(DEFINED ARG_GRAPH)
+    list(APPEND flags "--graph=${ARG_GRAPH}")
+  endif()
+  if(DEFINED ARG_SCHEDULE)
+    list(APPEND flags "--schedule=${ARG_SCHEDULE}")
+  endif()
+  if(DEFINED ARG_CPU)
+    list(JOIN ARG_CPU "," processors)
+    list(APPEND flags "--cpu=${processors}")
+  endif()
+  if(ARG_STRICT)
+    list(APPEND flags --strict)
+  endif()
+  if(CMAKE_CROSSCOMPILING)
+    list(APPEND flags "--triple=${CMAKE_SYSTEM_PROCESSOR}-linux-gnu")
+  endif()
+
+  set(folder "${CMAKE_CURRENT_BINARY_DIR}/${name}.weft")
+  set(header "${folder}/${name}.h")
+  if(ARG_SHARED)
+    set(library "${folder}/lib${name}.so")
+    add_library(${name} SHARED IMPORTED GLOBAL)
+    set_target_properties(${name} PROPERTIES IMPORTED_SONAME lib${name}.so)
+  else()
+    set(library "${folder}/lib${name}.a")
+    add_library(${name} STATIC IMPORTED GLOBAL)
+    _weft_link_runtime(${name})
+  endif()
+  file(MAKE_DIRECTORY "${folder}")
+  set_target_properties(${name} PROPERTIES
+    IMPORTED_LOCATION "${library}"
+    INTERFACE_INCLUDE_DIRECTORIES "${folder}")
+
+  add_custom_command(OUTPUT "${library}" "${header}"
+    COMMAND Weft::weft-compile ${files} ${flags}
+      -o "${library}" --header "${header}"
+    DEPENDS Weft::weft-compile ${files}
+    COMMENT "Compiling the Weft library ${name}"
+    VERBATIM)
+  add_custom_target(${name}-compile ALL DEPENDS "${library}" "${header}")
+  add_dependencies(${name} ${name}-compile)
+endfunction()
+
+# Links what compiled code calls. OpenMP's imported target would also change how
+# the user's own sources are compiled.
+function(_weft_link_runtime name)
+  if(CMAKE_C_COMPILER_LOADED)
+    set(language C)
+  else()
+    set(language CXX)
+  endif()
+  find_package(OpenMP REQUIRED COMPONENTS ${language})
+  target_link_libraries(${name} INTERFACE ${OpenMP_${language}_LIBRARIES} m)
+endfunction()
