@@ -1,0 +1,206 @@
+//===- Weft.h - Compile and run graphs from C ---------------------*- C -*-===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// The interface of libWeftC.so. It needs none of MLIR's headers.
+//
+// A function that can fail returns null for success, or else an error that the
+// caller destroys. It then sets its results to null. Strings end in a zero
+// byte.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef WEFT_WEFT_C_WEFT_H
+#define WEFT_WEFT_C_WEFT_H
+
+#include <dlpack/dlpack.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/// The `DLDataType` code of `i1`, with 8 bits. It is `kDLBool`, which DLPack
+/// lacks before version 0.8.
+#define WEFT_DL_BOOL 6
+
+/// Such as "1.2.3".
+const char *weftGetVersion(void);
+
+//===----------------------------------------------------------------------===//
+// Errors
+//===----------------------------------------------------------------------===//
+
+typedef struct WeftError WeftError;
+
+/// The numbers never change, and 0 to 5 are also the statuses of compiled code.
+typedef enum WeftErrorCode {
+  WeftErrorNone = 0,
+  /// A feed's shape does not fit its node, or the other feeds.
+  WeftErrorWrongShape = 1,
+  WeftErrorOutOfBounds = 2,
+  /// A variable is used before it is set.
+  WeftErrorUninitialized = 3,
+  /// A size overflows, or an allocation failed.
+  WeftErrorTooLarge = 4,
+  /// A size breaks a promise of the schedule.
+  WeftErrorBrokenPromise = 5,
+  /// A pointer is null, or the options or a `DLTensor` are malformed.
+  WeftErrorInvalidArgument = 16,
+  /// The program cannot be read, does not verify, or lacks the graph.
+  WeftErrorInvalidProgram = 17,
+  /// A name is no node's that can be fed or fetched, or is fed twice.
+  WeftErrorWrongName = 18,
+  /// A feed's elements do not convert to its node's.
+  WeftErrorWrongType = 19,
+  /// The compiler refused the run: a feed is missing, say, or the schedule is
+  /// illegal.
+  WeftErrorCompilation = 20,
+} WeftErrorCode;
+
+/// `WeftErrorNone` for null.
+WeftErrorCode weftErrorGetCode(const WeftError *error);
+
+/// A line `FILE:LINE:COLUMN: error: TEXT`, then more such lines for its notes.
+/// It lives as long as the error, and is empty for null.
+const char *weftErrorGetMessage(const WeftError *error);
+
+/// Accepts null, as all `Destroy` functions do.
+void weftErrorDestroy(WeftError *error);
+
+//===----------------------------------------------------------------------===//
+// Options
+//===----------------------------------------------------------------------===//
+
+typedef enum WeftOptLevel {
+  WeftOptLevelDefault = 0,
+  WeftOptLevel0 = 1,
+  WeftOptLevel1 = 2,
+  WeftOptLevel2 = 3,
+} WeftOptLevel;
+
+typedef enum WeftSeverity {
+  WeftSeverityRemark = 0,
+  WeftSeverityWarning = 1,
+} WeftSeverity;
+
+/// Called on the thread whose call gave the message, just before that call
+/// returns, and with no lock held. The message is spelled like an error's.
+typedef void (*WeftMessageCallback)(WeftSeverity severity, const char *message,
+                                    void *userData);
+
+/// Zero is each field's default. Later versions add fields only at the end.
+typedef struct WeftOptions {
+  /// Must be `sizeof(WeftOptions)`.
+  size_t size;
+  /// Picks one of several graphs.
+  const char *graph;
+  /// A schedule's name, "none" or "auto". By default the graph's first
+  /// schedule, else "auto".
+  const char *schedule;
+  /// LLVM's name for a processor whose code runs here. By default the host.
+  const char *cpu;
+  /// For each run, up to 1024. By default `OMP_NUM_THREADS`.
+  uint32_t threads;
+  /// A `WeftOptLevel`.
+  uint32_t optLevel;
+  /// Keeps the order and the roundings of imported reductions.
+  bool strict;
+  /// Describes the loop nest in remarks.
+  bool explain;
+  /// Receives remarks and warnings, which are otherwise dropped.
+  WeftMessageCallback onMessage;
+  void *userData;
+} WeftOptions;
+
+//===----------------------------------------------------------------------===//
+// Graphs
+//===----------------------------------------------------------------------===//
+
+/// A graph and the code compiled from it. It is thread-safe.
+typedef struct WeftGraph WeftGraph;
+
+/// Loads files that form one program, as `weft-run` does. The options, which
+/// may be null, are copied.
+WeftError *weftGraphCreateFromFiles(const char *const *paths, size_t numPaths,
+                                    const WeftOptions *options,
+                                    WeftGraph **graph);
+
+/// Loads MLIR text or bytecode, which is copied. Messages call it `name`, or
+/// "<buffer>" if that is null.
+WeftError *weftGraphCreateFromBuffer(const void *data, size_t size,
+                                     const char *name,
+                                     const WeftOptions *options,
+                                     WeftGraph **graph);
+
+/// The graph's sessions stay usable.
+void weftGraphDestroy(WeftGraph *graph);
+
+typedef enum WeftNodeKind {
+  /// Must be fed to a run that needs it.
+  WeftNodePlaceholder = 0,
+  WeftNodeVariable = 1,
+  WeftNodeOtherTensor = 2,
+  /// A group or an initializer. It has no value, and cannot be fed.
+  WeftNodeAction = 3,
+} WeftNodeKind;
+
+/// A node that can be fetched. Later versions add fields only at the end.
+typedef struct WeftNode {
+  const char *name;
+  WeftNodeKind kind;
+  /// The rest is zero for an action.
+  DLDataType dtype;
+  int32_t ndim;
+  /// An extent that each run decides is -1.
+  const int64_t *shape;
+} WeftNode;
+
+/// Zero for null.
+size_t weftGraphGetNumNodes(const WeftGraph *graph);
+
+/// The nodes are in the graph's order, and live as long as the handle. Returns
+/// null past the last.
+const WeftNode *weftGraphGetNode(const WeftGraph *graph, size_t position);
+
+/// Compiles the run that feeds and fetches these nodes, which otherwise happens
+/// when any session first runs it.
+WeftError *weftGraphCompile(WeftGraph *graph, const char *const *feeds,
+                            size_t numFeeds, const char *const *fetches,
+                            size_t numFetches);
+
+//===----------------------------------------------------------------------===//
+// Sessions
+//===----------------------------------------------------------------------===//
+
+/// Runs a graph, and keeps its variables. It serves one thread at a time.
+typedef struct WeftSession WeftSession;
+
+WeftError *weftSessionCreate(WeftGraph *graph, WeftSession **session);
+
+void weftSessionDestroy(WeftSession *session);
+
+typedef struct WeftFeed {
+  const char *name;
+  /// In the CPU's memory, with any strides. It is only read, and only during
+  /// the run. Elements of the same kind as the node's are converted.
+  const DLTensor *value;
+} WeftFeed;
+
+/// Evaluates `fetches`, and sets one of `results` for each: null for an action,
+/// or else a dense tensor, which lives until its `deleter` is called. A run
+/// that fails changes no variable.
+WeftError *weftSessionRun(WeftSession *session, const WeftFeed *feeds,
+                          size_t numFeeds, const char *const *fetches,
+                          size_t numFetches, DLManagedTensor **results);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif // WEFT_WEFT_C_WEFT_H

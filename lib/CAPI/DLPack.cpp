@@ -1,0 +1,183 @@
+//===- DLPack.cpp - Tensors to and from DLPack ----------------------------===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "DLPack.h"
+
+#include "Errors.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/MathExtras.h"
+
+#include <cstring>
+
+using namespace mlir;
+using namespace mlir::weft;
+using llvm::formatv;
+using Kind = ElementType::Kind;
+
+static constexpr std::pair<Kind, uint8_t> typeCodes[] = {
+    {Kind::Bool, WEFT_DL_BOOL},
+    {Kind::Signed, kDLInt},
+    {Kind::Unsigned, kDLUInt},
+    {Kind::Float, kDLFloat},
+    {Kind::BFloat, kDLBfloat}};
+
+//===----------------------------------------------------------------------===//
+// Fetches
+//===----------------------------------------------------------------------===//
+
+DLDataType capi::toDLPack(ElementType type) {
+  for (auto [kind, code] : typeCodes)
+    if (kind == type.getKind())
+      return {code, static_cast<uint8_t>(type.getBytes() * 8), /*lanes=*/1};
+  llvm_unreachable("unknown kind");
+}
+
+namespace {
+struct ExportedTensor {
+  Tensor tensor;
+  /// DLPack 1.2 no longer lets a dense tensor omit them.
+  SmallVector<int64_t> strides;
+  DLManagedTensor managed;
+};
+} // namespace
+
+DLManagedTensor *capi::toDLPack(Tensor tensor) {
+  SmallVector<int64_t> strides = tensor.getStrides();
+  auto *owner = new ExportedTensor{std::move(tensor), std::move(strides), {}};
+  DLTensor &view = owner->managed.dl_tensor;
+  view.data = owner->tensor.data();
+  view.device = {kDLCPU, 0};
+  view.ndim = static_cast<int32_t>(owner->strides.size());
+  view.dtype = toDLPack(owner->tensor.getElementType());
+  view.shape = const_cast<int64_t *>(owner->tensor.getShape().data());
+  view.strides = owner->strides.data();
+  owner->managed.manager_ctx = owner;
+  owner->managed.deleter = [](DLManagedTensor *self) {
+    delete static_cast<ExportedTensor *>(self->manager_ctx);
+  };
+  return &owner->managed;
+}
+
+//===----------------------------------------------------------------------===//
+// Feeds
+//===----------------------------------------------------------------------===//
+
+static std::optional<ElementType> fromDLPack(DLDataType type) {
+  for (auto [kind, code] : typeCodes)
+    if (code == type.code && type.bits % 8 == 0 && type.lanes == 1)
+      return ElementType::get(kind, type.bits / 8);
+  return std::nullopt;
+}
+
+/// How many of the innermost dimensions are dense together.
+static size_t countDenseDims(ArrayRef<int64_t> shape, const int64_t *strides) {
+  size_t outer = strides ? shape.size() : 0;
+  for (int64_t dense = 1;
+       outer > 0 && (shape[outer - 1] == 1 || strides[outer - 1] == dense);
+       --outer)
+    dense *= shape[outer - 1];
+  return shape.size() - outer;
+}
+
+/// Whether the distance between any two elements, in bytes, fits 64 bits.
+static bool hasSaneStrides(ArrayRef<int64_t> shape, const int64_t *strides,
+                           ElementType type) {
+  uint64_t span = 0;
+  for (auto [dim, extent] : llvm::enumerate(shape))
+    span = llvm::SaturatingMultiplyAdd<uint64_t>(
+        extent - 1, llvm::AbsoluteValue(strides[dim]), span);
+  return span <= uint64_t(INT64_MAX) / type.getBytes();
+}
+
+/// Fills a tensor that is not empty from strided elements, which need not be
+/// aligned. Each dense block is one copy.
+static void gather(const char *source, const int64_t *strides, Tensor &target) {
+  ArrayRef<int64_t> shape = target.getShape();
+  size_t denseDims = countDenseDims(shape, strides);
+  int64_t elementBytes = target.getElementType().getBytes();
+  int64_t blockBytes =
+      elementBytes * ShapedType::getNumElements(shape.take_back(denseDims));
+
+  SmallVector<int64_t> index(shape.size() - denseDims, 0);
+  int64_t offset = 0;
+  for (char *next = target.data(); next != target.getBytes().end();
+       next += blockBytes) {
+    std::memcpy(next, source + offset * elementBytes, blockBytes);
+    for (size_t dim : llvm::reverse(llvm::seq(index.size()))) {
+      if (++index[dim] < shape[dim]) {
+        offset += strides[dim];
+        break;
+      }
+      offset -= strides[dim] * (shape[dim] - 1);
+      index[dim] = 0;
+    }
+  }
+}
+
+/// Compiled code takes a boolean's byte to be 0 or 1.
+static bool hasOnlyZerosAndOnes(ArrayRef<char> bytes) {
+  uint8_t bits = 0;
+  for (uint8_t byte : bytes)
+    bits |= byte;
+  return bits <= 1;
+}
+
+WeftError *capi::importFeed(StringRef name, const DLTensor &value,
+                            SmallVectorImpl<Tensor> &tensors) {
+  auto refuse = [&](const Twine &reason,
+                    WeftErrorCode code = WeftErrorInvalidArgument) {
+    return makeError(code, "cannot feed '" + name + "': " + reason);
+  };
+  if (value.device.device_type != kDLCPU)
+    return refuse("the tensor is on a device of type " +
+                  Twine(int(value.device.device_type)) + ", not on the CPU");
+  std::optional<ElementType> type = fromDLPack(value.dtype);
+  if (!type)
+    return refuse(formatv("no element type has the code {0}, {1} bits and {2} "
+                          "lanes",
+                          int(value.dtype.code), int(value.dtype.bits),
+                          value.dtype.lanes),
+                  WeftErrorWrongType);
+  if (value.ndim < 0)
+    return refuse("the tensor's rank is " + Twine(value.ndim));
+  if (value.ndim > 0 && !value.shape)
+    return refuse("the tensor's shape is null");
+  ArrayRef<int64_t> shape(value.shape, value.ndim);
+  for (int64_t extent : shape)
+    if (extent < 0)
+      return refuse("the tensor has the extent " + Twine(extent));
+  std::optional<int64_t> bytes = Tensor::countBytes(*type, shape);
+  if (!bytes)
+    return refuse("the size of the shape " + formatShape(shape) + " overflows",
+                  WeftErrorTooLarge);
+  if (*bytes == 0) {
+    tensors.push_back(Tensor::borrow(*type, shape, nullptr));
+    return nullptr;
+  }
+  if (!value.data)
+    return refuse("the tensor's data is null");
+  if (value.strides && !hasSaneStrides(shape, value.strides, *type))
+    return refuse("the tensor's strides overflow");
+
+  char *first = static_cast<char *>(value.data) + value.byte_offset;
+  if (countDenseDims(shape, value.strides) == shape.size() &&
+      llvm::isAddrAligned(llvm::Align(type->getBytes()), first) &&
+      (!type->isBool() || hasOnlyZerosAndOnes(ArrayRef(first, *bytes)))) {
+    tensors.push_back(Tensor::borrow(*type, shape, first));
+    return nullptr;
+  }
+
+  llvm::Expected<Tensor> copy = Tensor::allocate(*type, shape);
+  if (!copy)
+    return refuse(toString(copy.takeError()), WeftErrorTooLarge);
+  gather(first, value.strides, *copy);
+  if (type->isBool())
+    for (char &byte : MutableArrayRef(copy->data(), *bytes))
+      byte = byte != 0;
+  tensors.push_back(std::move(*copy));
+  return nullptr;
+}

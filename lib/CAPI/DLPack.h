@@ -1,0 +1,28 @@
+//===- DLPack.h - Tensors to and from DLPack --------------------*- C++ -*-===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef WEFT_LIB_CAPI_DLPACK_H
+#define WEFT_LIB_CAPI_DLPACK_H
+
+#include "IO/Tensor.h"
+#include "weft-c/Weft.h"
+
+namespace mlir::weft::capi {
+
+DLDataType toDLPack(ElementType type);
+
+/// The result owns the tensor.
+DLManagedTensor *toDLPack(Tensor tensor);
+
+/// Appends a feed's value to `tensors`. It is borrowed if compiled code can
+/// read it in place, and else copied.
+WeftError *importFeed(StringRef name, const DLTensor &value,
+                      SmallVectorImpl<Tensor> &tensors);
+
+} // namespace mlir::weft::capi
+
+#endif // WEFT_LIB_CAPI_DLPACK_H

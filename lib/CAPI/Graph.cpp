@@ -1,0 +1,227 @@
+//===- Graph.cpp - Loads, lists and compiles graphs -----------------------===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Graph.h"
+
+#include "DLPack.h"
+#include "Session/LargeStack.h"
+#include "Session/Program.h"
+#include "Transforms/Dialects.h"
+#include "mlir/Parser/Parser.h"
+#include "llvm/Support/StringSaver.h"
+
+using namespace mlir;
+using namespace mlir::weft;
+using namespace mlir::weft::capi;
+
+const char *weftGetVersion() { return WEFT_VERSION; }
+
+// Passes stay on one thread, which has the large stack.
+LoadedGraph::LoadedGraph(WeftMessageCallback onMessage, void *userData)
+    : onMessage(onMessage), userData(userData),
+      context(MLIRContext::Threading::DISABLED) {
+  DialectRegistry registry;
+  registerDialects(registry);
+  context.appendDialectRegistry(registry);
+  context.printOpOnDiagnostic(false);
+}
+
+LoadedGraph::~LoadedGraph() {
+  runOnLargeStack([&] { compiled.reset(); });
+}
+
+WeftError *capi::importStrings(const char *const *strings, size_t count,
+                               StringRef what,
+                               SmallVectorImpl<StringRef> &result) {
+  if (count != 0 && !strings)
+    return invalidArgument("'" + what + "' is null");
+  for (auto [position, string] : llvm::enumerate(ArrayRef(strings, count))) {
+    if (!string)
+      return invalidArgument("'" + what + "[" + Twine(position) + "]' is null");
+    result.push_back(string);
+  }
+  return nullptr;
+}
+
+//===----------------------------------------------------------------------===//
+// Options
+//===----------------------------------------------------------------------===//
+
+/// Copies the options of a caller that may have a later version of the header.
+static WeftError *copyOptions(const WeftOptions *given, WeftOptions &copy) {
+  if (!given)
+    return nullptr;
+  if (given->size < sizeof(WeftOptions))
+    return invalidArgument("the options' 'size' is " + Twine(given->size) +
+                           "; set it to sizeof(WeftOptions)");
+  StringRef bytes(reinterpret_cast<const char *>(given), given->size);
+  if (bytes.find_first_not_of('\0', sizeof(WeftOptions)) != StringRef::npos)
+    return invalidArgument("the options set a field that Weft " WEFT_VERSION
+                           " does not have");
+  if (given->threads > SessionOptions::maxThreads)
+    return invalidArgument("the options ask for " + Twine(given->threads) +
+                           " threads, but the most is " +
+                           Twine(SessionOptions::maxThreads));
+  if (given->optLevel > WeftOptLevel2)
+    return invalidArgument("the options' 'optLevel' is " +
+                           Twine(given->optLevel) + ", not a WeftOptLevel");
+  copy = *given;
+  return nullptr;
+}
+
+static SessionOptions toSessionOptions(const WeftOptions &given) {
+  SessionOptions options;
+  options.graph = StringRef(given.graph);
+  options.schedule = StringRef(given.schedule);
+  options.cpu = StringRef(given.cpu);
+  options.threads = given.threads;
+  if (given.optLevel != WeftOptLevelDefault)
+    options.optLevel = static_cast<OptLevel>(given.optLevel - WeftOptLevel0);
+  options.strict = given.strict;
+  options.explain = given.explain;
+  return options;
+}
+
+//===----------------------------------------------------------------------===//
+// Nodes
+//===----------------------------------------------------------------------===//
+
+static WeftNodeKind toNodeKind(Endpoint::Kind kind) {
+  switch (kind) {
+  case Endpoint::Kind::Placeholder:
+    return WeftNodePlaceholder;
+  case Endpoint::Kind::Variable:
+    return WeftNodeVariable;
+  case Endpoint::Kind::OtherTensor:
+    return WeftNodeOtherTensor;
+  case Endpoint::Kind::Action:
+    return WeftNodeAction;
+  }
+  llvm_unreachable("unknown kind");
+}
+
+static WeftNode toNode(const Endpoint &endpoint,
+                       llvm::BumpPtrAllocator &allocator) {
+  WeftNode node{};
+  node.name = llvm::StringSaver(allocator).save(endpoint.name).data();
+  node.kind = toNodeKind(endpoint.kind);
+  if (!endpoint.element)
+    return node;
+  node.dtype = toDLPack(*endpoint.element);
+  node.ndim = static_cast<int32_t>(endpoint.shape.size());
+  auto *shape = allocator.Allocate<int64_t>(endpoint.shape.size());
+  llvm::replace_copy(endpoint.shape, shape, ShapedType::kDynamic, int64_t(-1));
+  node.shape = shape;
+  return node;
+}
+
+size_t weftGraphGetNumNodes(const WeftGraph *graph) {
+  return graph ? graph->nodes.size() : 0;
+}
+
+const WeftNode *weftGraphGetNode(const WeftGraph *graph, size_t position) {
+  return position < weftGraphGetNumNodes(graph) ? &graph->nodes[position]
+                                                : nullptr;
+}
+
+//===----------------------------------------------------------------------===//
+// Loading
+//===----------------------------------------------------------------------===//
+
+using Loader =
+    function_ref<OwningOpRef<ModuleOp>(llvm::SourceMgr &, MLIRContext &)>;
+
+static WeftError *createGraph(Loader load, const WeftOptions *given,
+                              WeftGraph *&graph) {
+  WeftOptions options{};
+  if (WeftError *error = copyOptions(given, options))
+    return error;
+  auto loaded =
+      std::make_shared<LoadedGraph>(options.onMessage, options.userData);
+  Messages messages = loaded->makeMessages();
+  runOnLargeStack([&] {
+    ScopedDiagnosticHandler handler(
+        &loaded->context,
+        [&](Diagnostic &diagnostic) { messages.add(diagnostic); });
+    if (OwningOpRef<ModuleOp> program = load(loaded->sources, loaded->context))
+      loaded->compiled =
+          CompiledGraph::create(*program, toSessionOptions(options));
+  });
+  if (!loaded->compiled)
+    return messages.finish(WeftErrorInvalidProgram);
+
+  graph = new WeftGraph{loaded, {}, {}};
+  for (const Endpoint &endpoint : loaded->compiled->getEndpoints())
+    graph->nodes.push_back(toNode(endpoint, graph->allocator));
+  return messages.finish(WeftErrorNone);
+}
+
+WeftError *weftGraphCreateFromFiles(const char *const *paths, size_t numPaths,
+                                    const WeftOptions *options,
+                                    WeftGraph **graph) {
+  if (!graph)
+    return invalidArgument("'graph' is null");
+  *graph = nullptr;
+  SmallVector<StringRef> names;
+  if (WeftError *error = importStrings(paths, numPaths, "paths", names))
+    return error;
+  if (names.empty())
+    return invalidArgument("'paths' is empty");
+  auto load = [&](llvm::SourceMgr &sources, MLIRContext &context) {
+    return loadProgram(llvm::to_vector_of<std::string>(names), sources,
+                       context);
+  };
+  return createGraph(load, options, *graph);
+}
+
+WeftError *weftGraphCreateFromBuffer(const void *data, size_t size,
+                                     const char *name,
+                                     const WeftOptions *options,
+                                     WeftGraph **graph) {
+  if (!graph)
+    return invalidArgument("'graph' is null");
+  *graph = nullptr;
+  if (size != 0 && !data)
+    return invalidArgument("'data' is null");
+  auto load = [&](llvm::SourceMgr &sources, MLIRContext &context) {
+    sources.AddNewSourceBuffer(
+        llvm::MemoryBuffer::getMemBufferCopy(
+            StringRef(static_cast<const char *>(data), size),
+            name ? name : "<buffer>"),
+        SMLoc());
+    return parseSourceFile<ModuleOp>(sources, &context);
+  };
+  return createGraph(load, options, *graph);
+}
+
+void weftGraphDestroy(WeftGraph *graph) { delete graph; }
+
+//===----------------------------------------------------------------------===//
+// Compiling
+//===----------------------------------------------------------------------===//
+
+WeftError *weftGraphCompile(WeftGraph *graph, const char *const *feeds,
+                            size_t numFeeds, const char *const *fetches,
+                            size_t numFetches) {
+  if (!graph)
+    return invalidArgument("'graph' is null");
+  SmallVector<StringRef> fed, fetched;
+  if (WeftError *error = importStrings(feeds, numFeeds, "feeds", fed))
+    return error;
+  if (WeftError *error = importStrings(fetches, numFetches, "fetches", fetched))
+    return error;
+
+  CompiledGraph &compiled = *graph->loaded->compiled;
+  Messages messages = graph->loaded->makeMessages();
+  auto collect = [&](Diagnostic &diagnostic) { messages.add(diagnostic); };
+  const auto *signature = compiled.resolve(fed, fetched, collect);
+  if (!signature)
+    return messages.finish(WeftErrorWrongName);
+  if (!fetched.empty() && !compiled.compile(*signature, collect))
+    return messages.finish(WeftErrorCompilation);
+  return messages.finish(WeftErrorNone);
+}
