@@ -8,22 +8,33 @@
 #ifndef WEFT_CODEGEN_ARTIFACT_H
 #define WEFT_CODEGEN_ARTIFACT_H
 
+#include "CodeGen/Interface.h"
 #include "CodeGen/OptLevel.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "llvm/Support/Error.h"
 
 namespace mlir::weft {
 
-enum class ArtifactKind : uint8_t { SharedLibrary, Object, LLVMIR, Assembly };
+enum class ArtifactKind : uint8_t {
+  StaticLibrary,
+  SharedLibrary,
+  Object,
+  LLVMIR,
+  Assembly
+};
 
 /// Returns the kind of file that the extension of `path` names.
 llvm::Expected<ArtifactKind> getArtifactKind(StringRef path);
 
-/// Compiles what `buildToLLVMPipeline` leaves, and returns the file's contents.
-/// A shared library needs a C compiler to link it. Reports errors as
-/// diagnostics.
-FailureOr<SmallVector<char, 0>>
-compileArtifact(ModuleOp module, ArtifactKind kind, OptLevel level);
+/// Compiles what `buildToLLVMPipeline` leaves of one program for each of
+/// several processors, and returns the file's contents. If `interface` is not
+/// empty, the lowering must have reported failures, and the file also has what
+/// `buildHeader` declares. A shared library needs a C compiler to link it.
+/// Reports errors as diagnostics.
+FailureOr<SmallVector<char, 0>> compileArtifact(ArrayRef<ModuleOp> modules,
+                                                const Interface &interface,
+                                                ArtifactKind kind,
+                                                OptLevel level);
 
 } // namespace mlir::weft
 

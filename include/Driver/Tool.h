@@ -18,6 +18,8 @@
 
 namespace mlir::weft {
 
+struct PipelineOptions;
+
 /// The context, the diagnostics and the flags of a command that compiles.
 class Tool {
 public:
@@ -51,8 +53,11 @@ public:
   /// Makes `passes` print what the debugging flags ask for.
   void instrument(PassManager &passes) const;
 
-  /// Runs `buildToLLVMPipeline` under the common flags.
-  LogicalResult lower(ModuleOp module) const;
+  /// Runs `buildToLLVMPipeline` under the common flags, and whatever `adjust`
+  /// changes.
+  LogicalResult
+  lower(ModuleOp module,
+        function_ref<void(PassManager &, PipelineOptions &)> adjust = {}) const;
 
 private:
   LogicalResult run(ArrayRef<const char *> arguments, Body body);

@@ -20,6 +20,7 @@
 #include "llvm/IR/Verifier.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Passes/PassBuilder.h"
+#include "llvm/Support/TargetSelect.h"
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/Transforms/Scalar/LoopUnrollPass.h"
 
@@ -45,6 +46,12 @@ static llvm::CodeGenOptLevel getCodeGenLevel(OptLevel level) {
 
 llvm::Expected<std::unique_ptr<Backend>>
 Backend::create(const Processor &processor, OptLevel level) {
+  // Libraries ask the processor for its extensions in inline assembly.
+  [[maybe_unused]] static const bool canAssemble = [] {
+    llvm::InitializeAllAsmParsers();
+    return true;
+  }();
+
   std::string complaint;
   const llvm::Target *target =
       llvm::TargetRegistry::lookupTarget(processor.getTriple(), complaint);

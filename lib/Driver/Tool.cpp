@@ -165,7 +165,9 @@ void Tool::instrument(PassManager &passes) const {
     passes.enableTiming();
 }
 
-LogicalResult Tool::lower(ModuleOp module) const {
+LogicalResult
+Tool::lower(ModuleOp module,
+            function_ref<void(PassManager &, PipelineOptions &)> adjust) const {
   PipelineOptions pipeline;
   pipeline.schedule = options.schedule;
   pipeline.cpu = options.cpu;
@@ -174,6 +176,8 @@ LogicalResult Tool::lower(ModuleOp module) const {
   pipeline.explain = options.explain;
   PassManager passes(module.getContext());
   instrument(passes);
+  if (adjust)
+    adjust(passes, pipeline);
   buildToLLVMPipeline(passes, pipeline);
   return passes.run(module);
 }

@@ -6,14 +6,25 @@
 //===----------------------------------------------------------------------===//
 
 #include "CodeGen/Artifact.h"
+#include "CodeGen/Header.h"
 #include "Dialect/Graph/GraphOps.h"
 #include "Driver/Tool.h"
 #include "IO/OutputFile.h"
 #include "Session/Program.h"
+#include "Support/Processor.h"
+#include "Transforms/Pipelines.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
+#include "llvm/Support/Path.h"
 
 using namespace mlir;
 using namespace mlir::weft;
+using llvm::Error;
+
+namespace {
+struct OutputPaths {
+  std::string code, header;
+};
+} // namespace
 
 /// Functions count as entries, so that loops edited by hand can be compiled.
 static LogicalResult checkHasEntry(ModuleOp program) {
@@ -28,12 +39,74 @@ static LogicalResult checkHasEntry(ModuleOp program) {
                    "there is nothing to compile; add a 'graph.entry'");
 }
 
-static LogicalResult compile(Tool &tool, ModuleOp program, StringRef path) {
-  if (path.empty())
-    return emitError(program.getLoc(), "no output file; name one with -o");
+static Error checkPaths(const OutputPaths &paths) {
+  if (paths.code.empty())
+    return llvm::createStringError("no output file; name one with -o");
+  if (Error error = checkOutputFile(paths.code))
+    return error;
+  if (paths.header.empty())
+    return Error::success();
+  if (llvm::sys::path::extension(paths.header) != ".h")
+    return llvm::createStringError("cannot write '" + paths.header +
+                                   "': a header's name must end in .h");
+  return checkOutputFile(paths.header);
+}
+
+/// Replaces neither file unless both are whole.
+static Error writeFiles(const OutputPaths &paths, ArrayRef<char> code,
+                        StringRef header) {
+  std::string headerError;
+  Error error = writeOutputFile(paths.code, [&](raw_ostream &os) -> Error {
+    os.write(code.data(), code.size()).flush();
+    if (paths.header.empty() ||
+        static_cast<llvm::raw_fd_ostream &>(os).has_error())
+      return Error::success();
+    headerError = toString(writeOutputFile(paths.header, [&](raw_ostream &os) {
+      os << header;
+      return Error::success();
+    }));
+    return headerError.empty() ? Error::success()
+                               : llvm::createStringError(headerError);
+  });
+  if (headerError.empty())
+    return error;
+  consumeError(std::move(error));
+  return llvm::createStringError(headerError);
+}
+
+/// Lowers a copy of `program` for each processor that `--cpu` lists. Fills
+/// `interface` unless it is null.
+static FailureOr<SmallVector<OwningOpRef<ModuleOp>>>
+lowerVariants(Tool &tool, ModuleOp program, Interface *interface) {
+  const Tool::Options &options = tool.getOptions();
+  SmallVector<StringRef> names;
+  StringRef(options.cpu).split(names, ',');
+  for (StringRef name : names) {
+    if (name.empty() && names.size() > 1)
+      return emitError(program.getLoc(), "--cpu: a name in the list is empty");
+    if (failed(Processor::lookup(program.getLoc(), options.triple, name)))
+      return failure();
+  }
+
+  SmallVector<OwningOpRef<ModuleOp>> variants;
+  for (StringRef name : names) {
+    auto adjust = [&](PassManager &passes, PipelineOptions &pipeline) {
+      pipeline.cpu = name.str();
+      pipeline.reportFailures = interface != nullptr;
+      if (interface && variants.size() == 1)
+        recordInterface(passes, *interface);
+    };
+    if (failed(tool.lower(*variants.emplace_back(program.clone()), adjust)))
+      return failure();
+  }
+  return variants;
+}
+
+static LogicalResult compile(Tool &tool, ModuleOp program,
+                             const OutputPaths &paths) {
   ArtifactKind kind{};
-  if (failed(tool.check(getArtifactKind(path).moveInto(kind))) ||
-      failed(tool.check(checkOutputFile(path))))
+  if (failed(tool.check(checkPaths(paths))) ||
+      failed(tool.check(getArtifactKind(paths.code).moveInto(kind))))
     return failure();
 
   OwningOpRef<ModuleOp> selected;
@@ -41,27 +114,44 @@ static LogicalResult compile(Tool &tool, ModuleOp program, StringRef path) {
     selected = extractGraph(program, tool.getOptions().graph);
     program = *selected;
   }
-  if (!program || failed(checkHasEntry(program)) || failed(tool.lower(program)))
+  if (!program || failed(checkHasEntry(program)))
     return failure();
-  auto bytes = compileArtifact(program, kind, tool.getOptions().optLevel);
-  if (failed(bytes))
+
+  bool hasHeader = !paths.header.empty();
+  Interface interface;
+  auto variants =
+      lowerVariants(tool, program, hasHeader ? &interface : nullptr);
+  if (failed(variants))
     return failure();
-  return tool.check(writeOutputFile(path, [&](raw_ostream &os) {
-    os.write(bytes->data(), bytes->size());
-    return llvm::Error::success();
-  }));
+  if (hasHeader && interface.empty())
+    return emitError(program.getLoc(), "a header declares the entries of "
+                                       "graphs, and there is none");
+
+  SmallVector<ModuleOp> modules;
+  SmallVector<std::string> processors;
+  for (OwningOpRef<ModuleOp> &variant : *variants) {
+    modules.push_back(*variant);
+    processors.push_back(Processor::of(*variant)->getName().str());
+  }
+  auto code =
+      compileArtifact(modules, interface, kind, tool.getOptions().optLevel);
+  if (failed(code))
+    return failure();
+  return tool.check(
+      writeFiles(paths, *code, buildHeader(interface, processors)));
 }
 
 int main(int argc, char **argv) {
-  Tool tool("weft-compile", "FILE... [FLAG]... -o OUT.{so,o,ll,s}\n\n"
-                            "Compiles each graph.entry to a function.");
-  std::string output;
-  tool.getFlags().add("-o", "OUT", "The file to write", output);
-  tool.getFlags().add("--header", "OUT.h", "Not supported", [](StringRef) {
-    return llvm::createStringError("writing a C header is not supported; "
-                                   "docs/tools.md shows the declarations");
-  });
+  Tool tool("weft-compile",
+            "FILE... [FLAG]... -o OUT.{a,so,o,ll,s} [--header OUT.h]\n\n"
+            "Compiles each graph.entry to a function. If --cpu lists several\n"
+            "processors, as in A,B,C, the code picks one when it runs.");
+  OutputPaths paths;
+  tool.getFlags().add("-o", "OUT", "The file to write", paths.code);
+  tool.getFlags().add("--header", "OUT.h",
+                      "Add a C interface, and declare it in this file",
+                      paths.header);
   return tool.main(argc, argv, [&](ModuleOp program) {
-    return compile(tool, program, output);
+    return compile(tool, program, paths);
   });
 }
