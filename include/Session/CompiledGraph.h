@@ -48,9 +48,9 @@ struct Endpoint {
 /// Holds one graph and the code compiled from it, for any number of sessions.
 /// Each combination of fed and fetched nodes is compiled once.
 ///
-/// It is thread-safe as long as nothing else uses its context meanwhile. Runs
-/// that succeed do not touch the context, so they never wait for another's
-/// compilation.
+/// It is thread-safe as long as nothing else uses its context meanwhile. A run
+/// that succeeds, with names that were run before, does not touch the context,
+/// and so never waits for another's compilation.
 class CompiledGraph {
 public:
   /// Copies what it needs from `program`, which must verify, and whose context

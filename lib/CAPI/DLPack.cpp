@@ -8,6 +8,7 @@
 #include "DLPack.h"
 
 #include "Errors.h"
+#include "llvm/ADT/Sequence.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/MathExtras.h"
 
@@ -38,6 +39,22 @@ DLDataType capi::toDLPack(ElementType type) {
 
 namespace {
 struct ExportedTensor {
+  explicit ExportedTensor(Tensor value)
+      : tensor(std::move(value)), strides(tensor.getStrides()),
+        managed{{tensor.data(),
+                 {kDLCPU, 0},
+                 static_cast<int32_t>(strides.size()),
+                 capi::toDLPack(tensor.getElementType()),
+                 const_cast<int64_t *>(tensor.getShape().data()),
+                 strides.data(),
+                 /*byte_offset=*/0},
+                /*manager_ctx=*/this,
+                destroy} {}
+
+  static void destroy(DLManagedTensor *self) {
+    delete static_cast<ExportedTensor *>(self->manager_ctx);
+  }
+
   Tensor tensor;
   /// DLPack 1.2 no longer lets a dense tensor omit them.
   SmallVector<int64_t> strides;
@@ -46,20 +63,7 @@ struct ExportedTensor {
 } // namespace
 
 DLManagedTensor *capi::toDLPack(Tensor tensor) {
-  SmallVector<int64_t> strides = tensor.getStrides();
-  auto *owner = new ExportedTensor{std::move(tensor), std::move(strides), {}};
-  DLTensor &view = owner->managed.dl_tensor;
-  view.data = owner->tensor.data();
-  view.device = {kDLCPU, 0};
-  view.ndim = static_cast<int32_t>(owner->strides.size());
-  view.dtype = toDLPack(owner->tensor.getElementType());
-  view.shape = const_cast<int64_t *>(owner->tensor.getShape().data());
-  view.strides = owner->strides.data();
-  owner->managed.manager_ctx = owner;
-  owner->managed.deleter = [](DLManagedTensor *self) {
-    delete static_cast<ExportedTensor *>(self->manager_ctx);
-  };
-  return &owner->managed;
+  return &(new ExportedTensor(std::move(tensor)))->managed;
 }
 
 //===----------------------------------------------------------------------===//

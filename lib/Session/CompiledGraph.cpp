@@ -10,6 +10,7 @@
 #include "CompiledEntry.h"
 #include "Session/LargeStack.h"
 #include "Session/Program.h"
+#include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/SmallString.h"
 
 using namespace mlir;

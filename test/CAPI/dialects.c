@@ -1,6 +1,6 @@
 // A host of MLIR's C API loads the dialects, and runs a pipeline.
-// RUN: weft-capi-dialects %root/examples/sharpen.mlir 2>&1 \
-// RUN:   | FileCheck %s --implicit-check-not=graph. --implicit-check-not=nest.
+// RUN: weft-capi-dialects %root/examples/sharpen.mlir > %t
+// RUN: FileCheck %s --implicit-check-not=graph. --implicit-check-not=nest. < %t
 
 #include "weft-c/Dialects.h"
 #include "mlir-c/Pass.h"

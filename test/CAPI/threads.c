@@ -9,6 +9,7 @@
 
 enum { NumThreads = 8, NumRounds = 200, Length = 40 };
 
+static const char *path;
 static WeftGraph *graph;
 static pthread_barrier_t start;
 /// Has a value on each worker, and on no thread of Weft's.
@@ -61,6 +62,15 @@ static void runFailures(WeftSession *session, int id, int round) {
                    WeftErrorCompilation, "'size'");
 }
 
+/// Graphs share no lock, so this compiles while others do.
+static void runOwnGraph(int seed) {
+  WeftGraph *own = loadFile(path, (WeftOptions){.threads = 1});
+  WeftSession *session = newSession(own);
+  runSquares(session, seed, "squares", Length);
+  weftSessionDestroy(session);
+  weftGraphDestroy(own);
+}
+
 typedef struct {
   pthread_t thread;
   int id, remarks;
@@ -76,6 +86,8 @@ static void *work(void *argument) {
   pthread_barrier_wait(&start);
 
   // The threads reach each signature at different times.
+  if (id % 4 == 0)
+    runOwnGraph(id);
   if (id % 2)
     runSquares(session, id, "three", 3);
   SUCCEEDS(runOne(session, NULL, NULL, "init", &result));
@@ -92,8 +104,9 @@ static void *work(void *argument) {
 
 int main(int argc, char **argv) {
   REQUIRE(argc == 2);
+  path = argv[1];
   graph = loadFile(
-      argv[1],
+      path,
       (WeftOptions){.threads = 2, .explain = true, .onMessage = countRemark});
   REQUIRE(!pthread_key_create(&workerKey, NULL));
   REQUIRE(!pthread_barrier_init(&start, NULL, NumThreads));
