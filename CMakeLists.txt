@@ -43,6 +43,9 @@ set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME Weft)
 include_directories(include ${PROJECT_BINARY_DIR}/include)
 include_directories(SYSTEM ${LLVM_INCLUDE_DIRS} ${MLIR_INCLUDE_DIRS})
 
+# For a parent project, as WeftConfig.cmake sets it.
+set(WEFT_INCLUDE_DIR ${PROJECT_SOURCE_DIR}/include CACHE INTERNAL "")
+
 weft_add_common_targets()
 add_subdirectory(include)
 add_subdirectory(lib)
