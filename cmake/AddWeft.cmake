@@ -103,6 +103,11 @@ function(weft_add_component name)
     target_include_directories(${name} INTERFACE
       $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
       $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+    # A sanitizer's runtime must be in the executable.
+    get_target_property(options WeftBase INTERFACE_LINK_OPTIONS)
+    if(options)
+      target_link_options(${name} INTERFACE ${options})
+    endif()
   else()
     add_library(${name} MODULE ${ARG_UNPARSED_ARGUMENTS})
   endif()

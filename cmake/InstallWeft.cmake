@@ -10,7 +10,7 @@ foreach(root ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
     PATTERN CMakeFiles EXCLUDE
     PATTERN weft-c EXCLUDE)
 endforeach()
-install(DIRECTORY include/weft-c TYPE INCLUDE OPTIONAL)
+install(DIRECTORY include/weft-c TYPE INCLUDE)
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/weft)
 set(staging ${PROJECT_BINARY_DIR}/package-files)

@@ -15,6 +15,4 @@ add_library(WeftTestPlugin MODULE Tools/Inputs/ListStages.cpp)
 set_target_properties(WeftTestPlugin PROPERTIES DEFINE_SYMBOL "")
 weft_configure_target(WeftTestPlugin PRIVATE)
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/CAPI/CMakeLists.txt)
-  add_subdirectory(CAPI)
-endif()
+add_subdirectory(CAPI)

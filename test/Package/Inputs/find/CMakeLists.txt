@@ -8,6 +8,9 @@ if(NOT TARGET Weft::weft-compile OR TARGET Weft::Transforms OR TARGET MLIR)
   message(FATAL_ERROR "The tools must come without MLIR's package")
 endif()
 
+add_executable(version version.c)
+target_link_libraries(version PRIVATE Weft::C)
+
 find_package(Weft QUIET COMPONENTS Tools Typo)
 if(Weft_FOUND)
   message(FATAL_ERROR "An unknown component was found")
