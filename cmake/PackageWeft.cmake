@@ -22,10 +22,12 @@ endif()
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
-# `weft-compile` links shared libraries with a C compiler. The rest is for those
-# who link Weft's own libraries.
 set(llvm ${LLVM_VERSION_MAJOR})
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "gcc | c-compiler, libmlir-${llvm}-dev, \
+# dpkg-shlibdeps does not always list this one.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS libllvm${llvm})
+# `weft-compile` links shared libraries with a C compiler and libgomp. The rest
+# is for those who link Weft's own libraries.
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "gcc | c-compiler, libgomp1, libmlir-${llvm}-dev, \
 mlir-${llvm}-tools, llvm-${llvm}-dev, libomp-${llvm}-dev, libdlpack-dev, \
 libjpeg-dev, libpng-dev")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake, graphviz")
