@@ -1,5 +1,4 @@
-// Sums the squares of three neighbours. `main` returns the last sum, which is
-// 7 * 7 + 8 * 8 + 9 * 9 = 194.
+// Sums the squares of three neighbours.
 
 graph.def @sums {
   graph.placeholder @input : tensor<?xi32>
@@ -26,19 +25,4 @@ schedule.def @sliding for @sums {
     schedule.store_root
     schedule.compute_at @sum x
   }
-}
-
-!view = memref<?xi32, strided<[?], offset: ?>>
-memref.global constant @digits : memref<10xi32> = dense<[0, 1, 2, 3, 4, 5, 6, 7, 8, 9]>
-func.func private @sums_run(!view, !view) -> i32
-
-func.func @main() -> i32 {
-  %digits = memref.get_global @digits : memref<10xi32>
-  %sums = memref.alloca() : memref<8xi32>
-  %input = memref.cast %digits : memref<10xi32> to !view
-  %out = memref.cast %sums : memref<8xi32> to !view
-  %status = call @sums_run(%input, %out) : (!view, !view) -> i32
-  %last = arith.constant 7 : index
-  %sum = memref.load %sums[%last] : memref<8xi32>
-  return %sum : i32
 }

@@ -8,7 +8,7 @@
 // Lowers a program to the LLVM dialect. Weft schedules what it can, and
 // upstream's passes do the rest:
 //
-//   tiny-compiler program.mlir | mlir-runner --entry-point-result=i32
+//   tiny-compiler program.mlir
 //
 //===----------------------------------------------------------------------===//
 
