@@ -5,8 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// A handle points at the state's bytes themselves, so the functions on memrefs
-// can share it.
+// A handle points at the state's bytes themselves.
 //
 //===----------------------------------------------------------------------===//
 

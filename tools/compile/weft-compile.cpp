@@ -16,6 +16,8 @@
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "llvm/Support/Path.h"
 
+#include <set>
+
 using namespace mlir;
 using namespace mlir::weft;
 using llvm::Error;
@@ -88,8 +90,17 @@ lowerVariants(Tool &tool, ModuleOp program, Interface *interface) {
       return failure();
   }
 
+  // Each lowering would repeat the warnings of the first.
+  std::set<std::pair<const void *, std::string>> warnings;
+  ScopedDiagnosticHandler dropRepeats(program.getContext(), [&](Diagnostic &diagnostic) {
+    return success(diagnostic.getSeverity() == DiagnosticSeverity::Warning &&
+      !warnings.emplace(diagnostic.getLocation().getAsOpaquePointer(), diagnostic.str()).second);
+  });
+
   SmallVector<OwningOpRef<ModuleOp>> variants;
   for (StringRef name : names) {
+    if (options.explain && names.size() > 1)
+      emitRemark(program.getLoc(), "the variant for ") << name << ":";
     auto adjust = [&](PassManager &passes, PipelineOptions &pipeline) {
       pipeline.cpu = name.str();
       pipeline.reportFailures = interface != nullptr;
