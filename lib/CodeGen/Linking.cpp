@@ -40,13 +40,16 @@ static Expected<SmallVector<StringRef>> findDriver(llvm::StringSaver &saver) {
   SmallVector<const char *> words;
   llvm::cl::TokenizeGNUCommandLine(sys::Process::GetEnv("CC").value_or(""),
                                    saver, words);
-  auto find = [&](StringRef name) {
+  auto find = [&](StringRef name) -> StringRef {
+    if (name.empty())
+      return name;
     llvm::ErrorOr<std::string> path = sys::findProgramByName(name);
     return path && sys::fs::can_execute(*path) ? saver.save(*path) : "";
   };
   if (!words.empty()) {
     SmallVector<StringRef> command(words.begin(), words.end());
-    if (command.front().empty() || (command.front() = find(words[0])).empty())
+    command.front() = find(words[0]);
+    if (command.front().empty())
       return createStringError(Twine("cannot find '") + words[0] +
                                "', the C compiler that CC names");
     return command;

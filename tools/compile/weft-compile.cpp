@@ -92,10 +92,15 @@ lowerVariants(Tool &tool, ModuleOp program, Interface *interface) {
 
   // Each lowering would repeat the warnings of the first.
   std::set<std::pair<const void *, std::string>> warnings;
-  ScopedDiagnosticHandler dropRepeats(program.getContext(), [&](Diagnostic &diagnostic) {
-    return success(diagnostic.getSeverity() == DiagnosticSeverity::Warning &&
-      !warnings.emplace(diagnostic.getLocation().getAsOpaquePointer(), diagnostic.str()).second);
-  });
+  ScopedDiagnosticHandler dropRepeats(
+      program.getContext(), [&](Diagnostic &diagnostic) {
+        return success(
+            diagnostic.getSeverity() == DiagnosticSeverity::Warning &&
+            !warnings
+                 .emplace(diagnostic.getLocation().getAsOpaquePointer(),
+                          diagnostic.str())
+                 .second);
+      });
 
   SmallVector<OwningOpRef<ModuleOp>> variants;
   for (StringRef name : names) {
