@@ -24,8 +24,8 @@ OwningOpRef<ModuleOp> loadProgram(ArrayRef<std::string> paths,
                                   MLIRContext &context);
 
 /// Returns a new module with one of the program's graphs and that graph's
-/// schedules. An empty `name` stands for the only graph. Returns null after
-/// reporting an error.
+/// schedules. A public function on tensors counts as a graph. An empty `name`
+/// stands for the only graph. Returns null after reporting an error.
 OwningOpRef<ModuleOp> extractGraph(ModuleOp program, StringRef name);
 
 } // namespace mlir::weft

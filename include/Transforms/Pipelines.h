@@ -56,6 +56,11 @@ void buildToLoopsPipeline(OpPassManager &pm, const PipelineOptions &options);
 /// Lowers every `graph.def` to functions in the LLVM and OpenMP dialects.
 void buildToLLVMPipeline(OpPassManager &pm, const PipelineOptions &options);
 
+/// Compiles each `func.func` on tensors that Weft can take to loops, and keeps
+/// its signature. Upstream's bufferization and lowering do the rest.
+void buildCompileFunctionsPipeline(OpPassManager &pm,
+                                   const PipelineOptions &options);
+
 /// Registers each of Weft's passes and pipelines under its flag.
 void registerPassesAndPipelines();
 

@@ -49,7 +49,7 @@ SmallVector<Dependency> weft::findDependencies(const Nodes &nodes,
   };
   auto addExtents = [&](ArrayAttr extents) {
     for (auto extent : extents.getAsRange<ExtentAttr>())
-      for (ExtentAtomAttr atom : extent.getAtoms())
+      for (ExtentAtomAttr atom : extent.getLeaves())
         add(atom.getNode(), atom.getDimension() ? Kind::Shape : Kind::Data);
   };
   auto addBody = [&](Block &body, FlatSymbolRefAttr ignored) {
@@ -65,7 +65,11 @@ SmallVector<Dependency> weft::findDependencies(const Nodes &nodes,
   TypeSwitch<Operation *>(node)
       .Case(
           [&](PlaceholderOp op) { add(op.getDefaultValueAttr(), Kind::Data); })
-      .Case([&](ReadOp op) { add(op.getVariableAttr(), Kind::Variable); })
+      .Case<ReadOp, IsInitializedOp>(
+          [&](auto op) { add(op.getVariableAttr(), Kind::Variable); })
+      .Case([&](ComputeOp op) { addAll(op.getInputs(), Kind::Data); })
+      .Case([&](ResultOp op) { add(op.getComputeAttr(), Kind::Data); })
+      .Case([&](RequireOp op) { addExtents(op.getExtents()); })
       .Case([&](AssignOpInterface op) {
         add(op.getVariableAttr(), Kind::Variable);
         add(op.getValueAttr(), Kind::Data);

@@ -136,9 +136,11 @@ void RootRegionsBuilder::readTensor(graph::AtOp read,
       result.coordinates[tensor].insert(subscript.min);
       result.coordinates[tensor].insert(subscript.max);
     }
+    bool asksForCheck = llvm::is_contained(
+        read.getChecked().value_or(ArrayRef<int32_t>()), int32_t(dim));
     bool isChecked =
-        !subscript.isBounded() ||
-        (subscript.dependsOnData && !holds(contains(has.dims[dim], subscript)));
+        !subscript.isBounded() || ((subscript.dependsOnData || asksForCheck) &&
+                                   !holds(contains(has.dims[dim], subscript)));
     if (isChecked)
       checked.push_back(dim);
     needs.push_back(isChecked ? has.dims[dim] : Interval(subscript));

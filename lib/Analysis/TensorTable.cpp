@@ -71,6 +71,18 @@ FailureOr<Expr> TensorTable::evaluate(graph::ExtentAttr extent,
                                       Location loc) const {
   SmallVector<Expr> atoms;
   for (graph::ExtentAtomAttr atom : extent.getAtoms()) {
+    if (!atom.getNode()) {
+      Expr &extreme = atoms.emplace_back();
+      for (Attribute operand : atom.getOperands()) {
+        FailureOr<Expr> next = evaluate(cast<graph::ExtentAttr>(operand), loc);
+        if (failed(next))
+          return failure();
+        extreme = !extreme          ? *next
+                  : atom.getIsMin() ? min(extreme, *next)
+                                    : max(extreme, *next);
+      }
+      continue;
+    }
     StringRef name = atom.getNode().getValue();
     FailureOr<Operation *> node = nodes.resolve(name, loc);
     if (failed(node))

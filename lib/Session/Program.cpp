@@ -10,8 +10,8 @@
 #include "Dialect/Graph/GraphOps.h"
 #include "Dialect/Schedule/ScheduleOps.h"
 #include "IO/SourceFile.h"
+#include "Transforms/Import/Functions.h"
 #include "mlir/IR/Verifier.h"
-#include "mlir/Interfaces/FunctionInterfaces.h"
 #include "mlir/Parser/Parser.h"
 #include "llvm/Support/Path.h"
 
@@ -52,15 +52,6 @@ static LogicalResult parseInto(ModuleOp program, StringRef path,
   return success();
 }
 
-static LogicalResult refuseTensorFunctions(ModuleOp program) {
-  for (auto function : program.getOps<FunctionOpInterface>())
-    if (llvm::any_of(function.getArgumentTypes(), llvm::IsaPred<TensorType>) ||
-        llvm::any_of(function.getResultTypes(), llvm::IsaPred<TensorType>))
-      return emitError(function.getLoc(), "a function on tensors is not "
-                                          "supported; write a 'graph.def'");
-  return success();
-}
-
 OwningOpRef<ModuleOp> weft::loadProgram(ArrayRef<std::string> paths,
                                         llvm::SourceMgr &sources,
                                         MLIRContext &context) {
@@ -68,38 +59,51 @@ OwningOpRef<ModuleOp> weft::loadProgram(ArrayRef<std::string> paths,
   for (StringRef path : paths)
     if (failed(parseInto(*program, path, sources)))
       return nullptr;
-  if (failed(verify(*program)) || failed(refuseTensorFunctions(*program)))
+  if (failed(verify(*program)))
     return nullptr;
   return program;
 }
 
-static graph::GraphOp selectGraph(ModuleOp program, StringRef name) {
-  auto graphs = llvm::to_vector(program.getOps<graph::GraphOp>());
+/// Returns a `graph.def`, or a function that stands for one.
+static Operation *selectGraph(ModuleOp program, StringRef name) {
+  SmallVector<SymbolOpInterface> graphs;
+  for (auto symbol : program.getOps<SymbolOpInterface>()) {
+    auto function = dyn_cast<func::FuncOp>(*symbol);
+    if (function ? function.isPublic() && isTensorFunction(function)
+                 : isa<graph::GraphOp>(*symbol))
+      graphs.push_back(symbol);
+  }
   if (name.empty() && graphs.size() == 1)
     return graphs.front();
-  for (graph::GraphOp graph : graphs)
-    if (!name.empty() && graph.getSymName() == name)
+  for (SymbolOpInterface graph : graphs)
+    if (!name.empty() && graph.getName() == name)
       return graph;
 
   InFlightDiagnostic diag = emitError(program.getLoc());
   if (graphs.empty())
-    diag << "the program has no 'graph.def'";
+    diag << "the program has no 'graph.def', and no public function on tensors";
   else if (name.empty())
     diag << "the program has several graphs; name one with --graph";
   else
     diag << "the program has no graph '" << name << "'";
-  for (graph::GraphOp graph : graphs)
+  for (SymbolOpInterface graph : graphs)
     diag.attachNote(graph.getLoc())
-        << "it has the graph '" << graph.getSymName() << "'";
+        << "it has the graph '" << graph.getName() << "'";
   return nullptr;
 }
 
 OwningOpRef<ModuleOp> weft::extractGraph(ModuleOp program, StringRef name) {
-  graph::GraphOp graph = selectGraph(program, name);
+  Operation *source = selectGraph(program, name);
+  if (!source)
+    return nullptr;
+  auto function = dyn_cast<func::FuncOp>(source);
+  graph::GraphOp graph =
+      function ? importFunction(function, SymbolTable(program)).release()
+               : cast<graph::GraphOp>(source).clone();
   if (!graph)
     return nullptr;
   OwningOpRef<ModuleOp> module = ModuleOp::create(program.getLoc());
-  module->push_back(graph->clone());
+  module->push_back(graph);
   for (auto schedule : program.getOps<schedule::ScheduleOp>())
     if (schedule.getGraph() == graph.getSymName())
       module->push_back(schedule->clone());

@@ -10,6 +10,7 @@
 #include "JudgingPasses.h"
 #include "Transforms/Arithmetic/Passes.h"
 #include "Transforms/Graph/Passes.h"
+#include "Transforms/Import/Passes.h"
 #include "Transforms/Loops/Passes.h"
 #include "Transforms/Optimize/Passes.h"
 #include "Transforms/Schedule/Passes.h"
@@ -19,8 +20,16 @@
 using namespace mlir;
 using namespace mlir::weft;
 
+/// Leaves graphs without computes.
+static void addImportPhase(OpPassManager &pm, bool strict) {
+  pm.addPass(createImportFunctionsPass());
+  pm.addPass(createExpandTensorOpsPass());
+  pm.addPass(createDecomposeComputesPass({strict}));
+}
+
 void weft::addJudgingPasses(OpPassManager &pm, const PipelineOptions &options) {
   pm.addPass(createSelectProcessorPass({options.cpu, options.triple}));
+  addImportPhase(pm, options.strict);
   pm.addPass(createExpandVariablesPass());
   pm.addPass(createSelectSchedulePass({options.schedule}));
   pm.addPass(createAutoSchedulePass());
@@ -122,13 +131,36 @@ void weft::buildToLLVMPipeline(OpPassManager &pm,
     pm.addPass(createUseHugePagesPass());
 }
 
+void weft::buildCompileFunctionsPipeline(OpPassManager &pm,
+                                         const PipelineOptions &options) {
+  pm.addPass(
+      createCompileInPlacePass({options.schedule, options.cpu, options.triple,
+                                options.strict, options.explain}));
+}
+
+namespace {
+struct StageOptions : PassPipelineOptions<StageOptions> {
+  Option<bool> strict{*this, "strict", llvm::cl::desc("As in weft-to-loops")};
+};
+} // namespace
+
 void weft::registerPassesAndPipelines() {
+  registerImportPasses();
   registerArithmeticPasses();
   registerGraphPasses();
   registerSchedulePasses();
   registerLoopsPasses();
   registerOptimizePasses();
   registerTargetPasses();
+  PassPipelineRegistration<StageOptions>(
+      "weft-to-stages", "Turn functions on tensors and computes into stages",
+      [](OpPassManager &pm, const StageOptions &options) {
+        addImportPhase(pm, options.strict);
+      });
+  PassPipelineRegistration<PipelineOptions>(
+      "weft-compile-functions",
+      "Compile functions on tensors, and keep their signatures",
+      buildCompileFunctionsPipeline);
   PassPipelineRegistration<PipelineOptions>(
       "weft-to-loops", "Lower graphs to affine, vector and memref ops",
       buildToLoopsPipeline);

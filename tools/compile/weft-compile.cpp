@@ -12,6 +12,7 @@
 #include "IO/OutputFile.h"
 #include "Session/Program.h"
 #include "Support/Processor.h"
+#include "Transforms/Import/Functions.h"
 #include "Transforms/Pipelines.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "llvm/Support/Path.h"
@@ -130,7 +131,8 @@ static LogicalResult compile(Tool &tool, ModuleOp program,
     selected = extractGraph(program, tool.getOptions().graph);
     program = *selected;
   }
-  if (!program || failed(checkHasEntry(program)))
+  if (!program || failed(importAllFunctions(program)) ||
+      failed(checkHasEntry(program)))
     return failure();
 
   bool hasHeader = !paths.header.empty();

@@ -22,6 +22,10 @@ def Graph_Dialect : Dialect {
     infers which region of them a run needs. Every list of dimensions reads
     outermost first.
 
+    On an op inside a `graph.compute` or an imported function,
+    `graph.name = "blur"` names the stage that it becomes, and
+    `graph.loops = ["y", "x"]` that stage's loops.
+
     Internal: `graph.copy_of = @n` marks an initializer's own copy of the tensor
     node `@n`. Feeding `@n` feeds the copy too.
   }];
@@ -46,14 +50,24 @@ def Graph_ExtentAtomAttr : Graph_Attr<"ExtentAtom", "atom"> {
   let description = [{
     `dim(@t, k)` is the extent of the tensor node `@t` in dimension `k`.
     `value(@p)` is the value of the rank-0 integer placeholder `@p` (or of the
-    alias that replaces it), and has no `dimension`.
+    alias that replaces it), and has no `dimension`. `max(a, b, ...)` and
+    `min(a, b, ...)` have extents as `operands`, and no `node`.
 
     ```mlir
     #graph.atom<dim(@input, 1)>
     ```
   }];
   let parameters = (ins "::mlir::FlatSymbolRefAttr":$node,
-                        "std::optional<unsigned>":$dimension);
+                        "std::optional<unsigned>":$dimension,
+                        ArrayRefParameter<"::mlir::Attribute">:$operands,
+                        "bool":$isMin);
+  let builders = [
+    AttrBuilderWithInferredContext<(ins "FlatSymbolRefAttr":$node,
+                                        "std::optional<unsigned>":$dimension), [{
+      return $_get(node.getContext(), node, dimension, ArrayRef<Attribute>(),
+                   false);
+    }]>
+  ];
   let hasCustomAssemblyFormat = 1;
 }
 
@@ -84,6 +98,13 @@ def Graph_ExtentAttr : Graph_Attr<"Extent", "extent"> {
   let extraClassDeclaration = [{
     /// The value, if the expression is an integer.
     std::optional<int64_t> getConstant() const;
+
+    /// The `dim` and `value` atoms, also those inside a `max` or a `min`.
+    SmallVector<ExtentAtomAttr> getLeaves() const;
+
+    /// The value for these values of the leaves, unless it is undefined.
+    std::optional<int64_t>
+    evaluate(function_ref<int64_t(ExtentAtomAttr)> getValue) const;
   }];
 }
 

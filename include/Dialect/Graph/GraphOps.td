@@ -133,7 +133,8 @@ def Graph_ReadOp : Graph_Node<"read"> {
   let description = [{
     A read sees the last assign to its variable that it depends on, or else the
     value from the start of the run. A `last` read sees every assign that the
-    run performs, and triggers none; it can only be fetched.
+    run performs, and triggers none; it can only be fetched. With `or_zero`, an
+    uninitialized variable reads as zeros, where that would fail the run.
 
     ```mlir
     graph.read @bumped = @counter after [@bump]
@@ -141,10 +142,26 @@ def Graph_ReadOp : Graph_Node<"read"> {
     ```
   }];
   let arguments = (ins SymbolNameAttr:$sym_name, FlatSymbolRefAttr:$variable,
-                       UnitAttr:$last, Graph_OptionalNodesAttr:$after);
+                       UnitAttr:$last, Graph_OptionalNodesAttr:$after,
+                       UnitAttr:$or_zero);
   let assemblyFormat =
-      "$sym_name `=` $variable (`last` $last^)?" # afterFormat # "attr-dict";
+      "$sym_name `=` $variable (`last` $last^)? (`or_zero` $or_zero^)?" #
+      afterFormat # "attr-dict";
   let hasVerifier = 1;
+}
+
+def Graph_IsInitializedOp : Graph_Node<"is_initialized"> {
+  let summary = "Whether a variable has a value";
+  let description = [{
+    A `tensor<i1>` that is true if a `graph.read` in its place would succeed.
+
+    ```mlir
+    graph.is_initialized @ready = @counter after [@reset]
+    ```
+  }];
+  let arguments = (ins SymbolNameAttr:$sym_name, FlatSymbolRefAttr:$variable,
+                       Graph_OptionalNodesAttr:$after);
+  let assemblyFormat = "$sym_name `=` $variable" # afterFormat # "attr-dict";
 }
 
 class Graph_AssignNode<string mnemonic>
@@ -359,16 +376,87 @@ def Graph_AliasOp : Graph_Node<"alias"> {
   let summary = "Internal: a tensor node with another's value";
   let description = [{
     Reads, assigns and defaults become aliases. The run fails if the source does
-    not have the static extents of `type`, or is an uninitialized variable.
+    not have the static extents of `type` or, without `or_zero`, is an
+    uninitialized variable.
 
     ```mlir
     graph.alias @start = @counter : tensor<i32>
     ```
   }];
   let arguments = (ins SymbolNameAttr:$sym_name, FlatSymbolRefAttr:$source,
-                       Graph_TensorTypeAttr:$type);
-  let assemblyFormat = "$sym_name `=` $source `:` $type attr-dict";
+                       Graph_TensorTypeAttr:$type, UnitAttr:$or_zero);
+  let assemblyFormat =
+      "$sym_name `=` $source (`or_zero` $or_zero^)? `:` $type attr-dict";
   let hasVerifier = 1;
+}
+
+def Graph_ComputeOp : Graph_Node<"compute", [IsolatedFromAbove, SingleBlock]> {
+  let summary = "A tensor computed by upstream ops on whole tensors";
+  let description = [{
+    Each argument stands for a tensor node. The body holds `linalg`, `tensor`,
+    `tosa`, `arith` and `math` ops, which `weft-decompose-computes` breaks into
+    stages. The node is its first result; `graph.result` names the others.
+
+    `regroup` lets the body's reductions be regrouped and use fused
+    multiply-adds, unless the compiler is told to be strict.
+
+    ```mlir
+    graph.compute @doubled(%m = @input : tensor<2x3xf32>) -> tensor<2x3xf32> {
+      %sum = arith.addf %m, %m : tensor<2x3xf32>
+      graph.yield %sum : tensor<2x3xf32>
+    }
+    ```
+  }];
+  let arguments = (ins SymbolNameAttr:$sym_name, FlatSymbolRefArrayAttr:$inputs,
+                       TypeArrayAttr:$value_types, UnitAttr:$regroup,
+                       Graph_OptionalNodesAttr:$after);
+  let regions = (region SizedRegion<1>:$bodyRegion);
+  let hasCustomAssemblyFormat = 1;
+  let hasVerifier = 1;
+  let extraClassDeclaration = [{
+    RankedTensorType getValueType(unsigned position) {
+      return cast<RankedTensorType>(
+          cast<TypeAttr>(getValueTypes()[position]).getValue());
+    }
+  }];
+}
+
+def Graph_ResultOp : Graph_Node<"result"> {
+  let summary = "One of the results of a compute";
+  let description = [{
+    Feeding the compute replaces only its first result, so it does not change
+    this node.
+
+    ```mlir
+    graph.result @positions = @search[1]
+    ```
+  }];
+  let arguments = (ins SymbolNameAttr:$sym_name, FlatSymbolRefAttr:$compute,
+                       ConfinedAttr<I64Attr, [IntNonNegative]>:$position);
+  let assemblyFormat = "$sym_name `=` $compute `[` $position `]` attr-dict";
+}
+
+def Graph_RequireOp : Graph_Node<"require"> {
+  let summary = "Internal: a condition on extents";
+  let description = [{
+    A run that needs this node fails with a wrong shape, before it computes
+    anything, if `condition` is negative. The message is made of strings and
+    extents.
+
+    ```mlir
+    graph.require @fits = dim(@a, 0) - 3 else ["it has ", #graph.extent<dim(@a, 0)>]
+    ```
+  }];
+  let arguments = (ins SymbolNameAttr:$sym_name, Graph_ExtentAttr:$condition,
+                       TypedArrayAttrBase<
+                           AnyAttrOf<[StrAttr, Graph_ExtentAttr]>,
+                           "array of strings and extents">:$message);
+  let assemblyFormat =
+      "$sym_name `=` custom<Extent>($condition) `else` $message attr-dict";
+  let extraClassDeclaration = [{
+    /// The condition, then the extents in the message.
+    ArrayAttr getExtents();
+  }];
 }
 
 def Graph_EntryOp : Graph_Node<"entry"> {
@@ -411,7 +499,7 @@ def Graph_AtOp : Graph_BodyOp<"at"> {
 
     Internal: with `fill`, a read outside the tensor gives that value and needs
     nothing. `checked` lists the dimensions whose subscripts are compared with
-    the tensor's extents as they are read.
+    the tensor's extents as they are read, unless they are provably in range.
 
     ```mlir
     %pixel = graph.at @input[%y floordiv 2, %x - 1] : f32
@@ -461,8 +549,9 @@ def Graph_DimOp : Graph_BodyOp<"dim"> {
 }
 
 def Graph_YieldOp
-    : Graph_Op<"yield", [Pure, Terminator, HasParent<"StageOp">]> {
-  let summary = "Ends a stage with its values";
+    : Graph_Op<"yield", [Pure, Terminator,
+                         ParentOneOf<["StageOp", "ComputeOp"]>]> {
+  let summary = "Ends a stage or a compute with its values";
   let description = [{
     ```mlir
     graph.yield %best, %where : f32, i32

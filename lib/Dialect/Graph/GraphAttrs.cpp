@@ -33,7 +33,7 @@ void GraphDialect::registerAttributes() {
 // ExtentAtomAttr
 //===----------------------------------------------------------------------===//
 
-static ParseResult parseAtom(AsmParser &parser, ExtentAtomAttr &atom) {
+static ParseResult parseLeaf(AsmParser &parser, ExtentAtomAttr &atom) {
   StringRef keyword;
   if (parser.parseOptionalKeyword(&keyword, {"dim", "value"}))
     return parser.emitError(parser.getCurrentLocation(),
@@ -46,23 +46,33 @@ static ParseResult parseAtom(AsmParser &parser, ExtentAtomAttr &atom) {
   if (keyword == "dim" &&
       (parser.parseComma() || parser.parseInteger(dimension.emplace())))
     return failure();
-  atom = ExtentAtomAttr::get(parser.getContext(), FlatSymbolRefAttr::get(node),
-                             dimension);
+  atom = ExtentAtomAttr::get(FlatSymbolRefAttr::get(node), dimension);
   return parser.parseRParen();
 }
 
 static void printAtom(AsmPrinter &printer, ExtentAtomAttr atom) {
-  if (std::optional<unsigned> dimension = atom.getDimension())
-    printer << "dim(" << atom.getNode() << ", " << *dimension << ")";
-  else
-    printer << "value(" << atom.getNode() << ")";
+  if (!atom.getNode()) {
+    printer << (atom.getIsMin() ? "min(" : "max(");
+    llvm::interleaveComma(atom.getOperands(), printer, [&](Attribute operand) {
+      printExtent(printer, nullptr, cast<ExtentAttr>(operand));
+    });
+  } else if (std::optional<unsigned> dimension = atom.getDimension()) {
+    printer << "dim(" << atom.getNode() << ", " << *dimension;
+  } else {
+    printer << "value(" << atom.getNode();
+  }
+  printer << ")";
 }
 
-Attribute ExtentAtomAttr::parse(AsmParser &parser, Type) {
-  ExtentAtomAttr atom;
-  if (parser.parseLess() || parseAtom(parser, atom) || parser.parseGreater())
+Attribute ExtentAtomAttr::parse(AsmParser &parser, Type type) {
+  SMLoc loc = parser.getCurrentLocation();
+  auto extent = cast_if_present<ExtentAttr>(ExtentAttr::parse(parser, type));
+  if (!extent)
     return {};
-  return atom;
+  if (auto symbol = dyn_cast<AffineSymbolExpr>(extent.getExpr()))
+    return extent.getAtoms()[symbol.getPosition()];
+  parser.emitError(loc, "expected one 'dim', 'value', 'max' or 'min'");
+  return {};
 }
 
 void ExtentAtomAttr::print(AsmPrinter &printer) const {
@@ -79,7 +89,9 @@ namespace {
 /// Upstream's affine parser knows only identifiers and SSA names as leaves.
 class ExtentParser {
 public:
-  explicit ExtentParser(AsmParser &parser) : parser(parser) {}
+  /// `numFactors` counts those of enclosing extents too.
+  ExtentParser(AsmParser &parser, unsigned &numFactors)
+      : parser(parser), numFactors(numFactors) {}
 
   ParseResult parse(ExtentAttr &extent) {
     AffineExpr expr;
@@ -93,13 +105,14 @@ private:
   ParseResult parseSum(AffineExpr &sum);
   ParseResult parseProduct(AffineExpr &product);
   ParseResult parseFactor(AffineExpr &factor);
+  ParseResult parseAtom(ExtentAtomAttr &atom);
 
   /// Everything that handles an expression recurses over it.
   static constexpr unsigned maxFactors = 256;
 
   AsmParser &parser;
+  unsigned &numFactors;
   SetVector<ExtentAtomAttr> atoms;
-  unsigned numFactors = 0;
 };
 } // namespace
 
@@ -143,6 +156,24 @@ ParseResult ExtentParser::parseProduct(AffineExpr &product) {
   }
 }
 
+ParseResult ExtentParser::parseAtom(ExtentAtomAttr &atom) {
+  StringRef keyword;
+  if (parser.parseOptionalKeyword(&keyword, {"max", "min"}))
+    return parseLeaf(parser, atom);
+  SmallVector<Attribute> operands;
+  auto parseOperand = [&] {
+    ExtentAttr operand;
+    ParseResult result = ExtentParser(parser, numFactors).parse(operand);
+    operands.push_back(operand);
+    return result;
+  };
+  if (parser.parseLParen() || parser.parseCommaSeparatedList(parseOperand))
+    return failure();
+  atom = ExtentAtomAttr::get(parser.getContext(), nullptr, std::nullopt,
+                             operands, keyword == "min");
+  return parser.parseRParen();
+}
+
 ParseResult ExtentParser::parseFactor(AffineExpr &factor) {
   SMLoc loc = parser.getCurrentLocation();
   if (++numFactors > maxFactors)
@@ -169,7 +200,7 @@ ParseResult ExtentParser::parseFactor(AffineExpr &factor) {
   }
 
   ExtentAtomAttr atom;
-  if (parseAtom(parser, atom))
+  if (parseAtom(atom))
     return failure();
   atoms.insert(atom);
   factor = getAffineSymbolExpr(llvm::find(atoms, atom) - atoms.begin(),
@@ -229,7 +260,8 @@ static void printExpr(AsmPrinter &printer, AffineExpr expr,
 }
 
 ParseResult graph::parseExtent(AsmParser &parser, ExtentAttr &extent) {
-  return ExtentParser(parser).parse(extent);
+  unsigned numFactors = 0;
+  return ExtentParser(parser, numFactors).parse(extent);
 }
 
 void graph::printExtent(AsmPrinter &printer, Operation *, ExtentAttr extent) {
@@ -248,6 +280,37 @@ void ExtentAttr::print(AsmPrinter &printer) const {
   printer << "<";
   printExtent(printer, nullptr, *this);
   printer << ">";
+}
+
+SmallVector<ExtentAtomAttr> ExtentAttr::getLeaves() const {
+  SmallVector<ExtentAtomAttr> leaves;
+  ExtentAttr(*this).walk([&](ExtentAtomAttr atom) {
+    if (atom.getNode())
+      leaves.push_back(atom);
+  });
+  return leaves;
+}
+
+std::optional<int64_t>
+ExtentAttr::evaluate(function_ref<int64_t(ExtentAtomAttr)> getValue) const {
+  SmallVector<AffineExpr> values;
+  for (ExtentAtomAttr atom : getAtoms()) {
+    SmallVector<int64_t> candidates;
+    if (atom.getNode())
+      candidates.push_back(getValue(atom));
+    for (Attribute operand : atom.getOperands()) {
+      std::optional<int64_t> value =
+          cast<ExtentAttr>(operand).evaluate(getValue);
+      if (!value)
+        return std::nullopt;
+      candidates.push_back(*value);
+    }
+    values.push_back(getAffineConstantExpr(atom.getIsMin()
+                                               ? *llvm::min_element(candidates)
+                                               : *llvm::max_element(candidates),
+                                           getContext()));
+  }
+  return get(getContext(), getExpr().replaceSymbols(values), {}).getConstant();
 }
 
 std::optional<int64_t> ExtentAttr::getConstant() const {

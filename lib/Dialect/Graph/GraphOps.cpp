@@ -62,7 +62,7 @@ template <typename Action>
 static void visitIfOrdered(Operation *node, Action action) {
   TypeSwitch<Operation *>(node)
       .Case<ConstantOp, ReadOp, AssignOp, AssignAddOp, AssignSubOp, GroupOp,
-            RealizeOp>(action);
+            RealizeOp, ComputeOp, IsInitializedOp>(action);
 }
 
 ArrayAttr graph::getAfterList(Operation *node) {
@@ -132,6 +132,36 @@ LogicalResult RealizeOp::verify() {
 
 LogicalResult AliasOp::verify() {
   return verifyTensorType(getLoc(), getType());
+}
+
+LogicalResult ComputeOp::verify() {
+  Block *body = getBody();
+  if (body->getNumArguments() != getInputs().size())
+    return mlir::emitError(getLoc(),
+                           "the body needs one argument for each input");
+  if (getValueTypes().empty())
+    return mlir::emitError(getLoc(), "a compute needs at least one result");
+  SmallVector<Type> types(getValueTypes().getAsValueRange<TypeAttr>());
+  for (TypeRange range :
+       {TypeRange(body->getArgumentTypes()), TypeRange(types)})
+    for (Type type : range)
+      if (failed(verifyTensorType(getLoc(), type)))
+        return failure();
+  if (body->empty() || !isa<YieldOp>(body->back()))
+    return mlir::emitError(getLoc(), "the body must end in 'graph.yield'");
+  Operation &yield = body->back();
+  if (!llvm::equal(yield.getOperandTypes(), types))
+    return mlir::emitError(yield.getLoc())
+           << "this yields (" << yield.getOperandTypes() << "), but '"
+           << getSymName() << "' has the type (" << types << ")";
+  return success();
+}
+
+ArrayAttr RequireOp::getExtents() {
+  SmallVector<Attribute> extents = {getCondition()};
+  llvm::copy_if(getMessage(), std::back_inserter(extents),
+                llvm::IsaPred<ExtentAttr>);
+  return ArrayAttr::get(getContext(), extents);
 }
 
 LogicalResult EntryOp::verify() {

@@ -267,5 +267,60 @@ void PadOp::print(OpAsmPrinter &printer) {
   printer.printOptionalAttrDict((*this)->getAttrs(), getAttributeNames());
 }
 
+//===----------------------------------------------------------------------===//
+// Computes
+//===----------------------------------------------------------------------===//
+
+ParseResult ComputeOp::parse(OpAsmParser &parser, OperationState &result) {
+  auto &properties = result.getOrAddProperties<Properties>();
+  SmallVector<OpAsmParser::Argument> arguments;
+  SmallVector<Attribute> inputs;
+  auto parseInput = [&]() -> ParseResult {
+    OpAsmParser::Argument &argument = arguments.emplace_back();
+    StringAttr node;
+    if (parser.parseArgument(argument) || parser.parseEqual() ||
+        parser.parseSymbolName(node))
+      return failure();
+    inputs.push_back(FlatSymbolRefAttr::get(node));
+    return parser.parseColonType(argument.type);
+  };
+  SmallVector<Type> types;
+  if (parser.parseSymbolName(properties.sym_name) ||
+      parser.parseCommaSeparatedList(AsmParser::Delimiter::Paren, parseInput) ||
+      parser.parseArrowTypeList(types))
+    return failure();
+  Builder &builder = parser.getBuilder();
+  properties.inputs = builder.getArrayAttr(inputs);
+  properties.value_types = builder.getTypeArrayAttr(types);
+  if (succeeded(parser.parseOptionalKeyword("regroup")))
+    properties.regroup = builder.getUnitAttr();
+  if (parser.parseOptionalAttrDictWithKeyword(result.attributes) ||
+      parser.parseRegion(*result.addRegion(), arguments,
+                         /*enableNameShadowing=*/true))
+    return failure();
+  return parser.parseOptionalKeyword("after")
+             ? success()
+             : parser.parseAttribute(properties.after);
+}
+
+void ComputeOp::print(OpAsmPrinter &printer) {
+  printer << " ";
+  printer.printSymbolName(getSymName());
+  printer << "(";
+  llvm::interleaveComma(
+      getBody()->getArguments(), printer, [&](BlockArgument argument) {
+        printer << argument << " = " << getInputs()[argument.getArgNumber()]
+                << " : " << argument.getType();
+      });
+  printer << ")";
+  printer.printArrowTypeList(
+      llvm::to_vector(getValueTypes().getAsValueRange<TypeAttr>()));
+  if (getRegroup())
+    printer << " regroup";
+  printBody(printer, *this);
+  if (ArrayAttr after = getAfterAttr())
+    printer << " after " << after;
+}
+
 #define GET_OP_CLASSES
 #include "Dialect/Graph/GraphOps.cpp.inc"

@@ -19,7 +19,7 @@ using namespace mlir;
 using namespace mlir::weft::graph;
 
 static bool isRunnable(Operation *node) {
-  return Nodes::isTensor(node) || isa<GroupOp, InitializerOp>(node);
+  return Nodes::isTensor(node) || isa<GroupOp, InitializerOp, RequireOp>(node);
 }
 
 namespace {
@@ -38,6 +38,8 @@ constexpr Role fetchRole = {"a tensor node or a group", isRunnable, true};
 constexpr Role stageRole = {"a stage or a pad", Nodes::isStage};
 constexpr Role updatedRole = {"a stage",
                               [](Operation *op) { return isa<StageOp>(op); }};
+constexpr Role computeRole = {"a compute",
+                              [](Operation *op) { return isa<ComputeOp>(op); }};
 constexpr Role variableRole = {
     "a variable", [](Operation *op) { return isa<VariableOp>(op); }};
 constexpr Role readRole = {
@@ -76,6 +78,8 @@ private:
   LogicalResult verify(UpdateOp update);
   LogicalResult verify(PadOp pad);
   LogicalResult verify(RealizeOp realize);
+  LogicalResult verify(ComputeOp compute);
+  LogicalResult verify(ResultOp result);
   LogicalResult verify(EntryOp entry);
   LogicalResult verify(AtOp read);
 
@@ -193,7 +197,7 @@ LogicalResult GraphVerifier::verifyAtom(Operation *user, ExtentAtomAttr atom) {
 
 LogicalResult GraphVerifier::verifyExtents(Operation *user, ArrayAttr extents) {
   for (auto extent : extents.getAsRange<ExtentAttr>())
-    for (ExtentAtomAttr atom : extent.getAtoms())
+    for (ExtentAtomAttr atom : extent.getLeaves())
       if (failed(verifyAtom(user, atom)))
         return failure();
   return success();
@@ -270,6 +274,37 @@ LogicalResult GraphVerifier::verify(RealizeOp realize) {
                       nodes.getResultTypes(realize));
 }
 
+LogicalResult GraphVerifier::verify(ComputeOp compute) {
+  for (auto [name, argument] :
+       llvm::zip(compute.getInputs().getAsRange<FlatSymbolRefAttr>(),
+                 compute.getBody()->getArguments())) {
+    Operation *input = resolve(compute, name, tensorRole);
+    if (!input)
+      return failure();
+    RankedTensorType actual = nodes.getTensorType(input);
+    auto expected = cast<RankedTensorType>(argument.getType());
+    bool sameElements = getSignlessType(actual.getElementType()) ==
+                        getSignlessType(expected.getElementType());
+    if (!sameElements || failed(verifyCompatibleShape(actual, expected)))
+      return emitErrorAbout(compute, input)
+             << "has the wrong " << (sameElements ? "shape" : "element type")
+             << ": it is " << actual << ", but is used as " << expected;
+  }
+  return success();
+}
+
+LogicalResult GraphVerifier::verify(ResultOp result) {
+  Operation *compute = resolve(result, result.getComputeAttr(), computeRole);
+  if (!compute)
+    return failure();
+  size_t count = cast<ComputeOp>(compute).getValueTypes().size();
+  if (result.getPosition() >= count)
+    return emitErrorAbout(result, compute)
+           << "has no result " << result.getPosition() << "; its last is "
+           << count - 1;
+  return success();
+}
+
 LogicalResult GraphVerifier::verify(EntryOp entry) {
   if (failed(resolveAll(entry, entry.getFeedsAttr(), feedRole)) ||
       failed(resolveAll(entry, entry.getFetches(), fetchRole)))
@@ -285,7 +320,8 @@ LogicalResult GraphVerifier::verify(EntryOp entry) {
 
 LogicalResult GraphVerifier::verifyTypeSource(Operation *node) {
   return TypeSwitch<Operation *, LogicalResult>(node)
-      .Case<ReadOp, AssignOpInterface>([&](auto op) {
+      .Case([&](ResultOp op) { return verify(op); })
+      .Case<ReadOp, IsInitializedOp, AssignOpInterface>([&](auto op) {
         return success(resolve(op, op.getVariableAttr(), variableRole) !=
                        nullptr);
       })
@@ -317,7 +353,8 @@ LogicalResult GraphVerifier::verifyUses(Operation *node) {
                           nodes.lookup(op.getVariableAttr()));
       })
       .Case([&](StageOp op) { return verifyBody(*op.getBody()); })
-      .Case<InitializerOp, UpdateOp, PadOp, RealizeOp, EntryOp>(
+      .Case([&](RequireOp op) { return verifyExtents(op, op.getExtents()); })
+      .Case<InitializerOp, UpdateOp, PadOp, RealizeOp, ComputeOp, EntryOp>(
           [&](auto op) { return verify(op); })
       .Default(success());
 }

@@ -34,7 +34,7 @@ FailureOr<Operation *> Nodes::resolve(StringRef name, Location loc) const {
 
 bool Nodes::isTensor(Operation *node) {
   return isa<ConstantOp, PlaceholderOp, VariableOp, ReadOp, AssignOpInterface,
-             RealizeOp, AliasOp>(node);
+             RealizeOp, AliasOp, ComputeOp, ResultOp, IsInitializedOp>(node);
 }
 
 RankedTensorType Nodes::getTensorType(Operation *node) const {
@@ -45,6 +45,15 @@ RankedTensorType Nodes::getTensorType(Operation *node) const {
               [](auto op) { return op.getType(); })
           .Case<ReadOp, AssignOpInterface>([&](auto op) {
             return lookup<VariableOp>(op.getVariableAttr()).getType();
+          })
+          .Case([](ComputeOp op) { return op.getValueType(0); })
+          .Case([&](ResultOp op) {
+            return lookup<ComputeOp>(op.getComputeAttr())
+                .getValueType(op.getPosition());
+          })
+          .Case([](IsInitializedOp op) {
+            return RankedTensorType::get({},
+                                         IntegerType::get(op.getContext(), 1));
           })
           .Default(Type()));
 }

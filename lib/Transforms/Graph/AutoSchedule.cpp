@@ -67,8 +67,7 @@ private:
 //===----------------------------------------------------------------------===//
 
 double AutoScheduler::estimate(ExtentAttr extent) const {
-  SmallVector<AffineExpr> values;
-  for (ExtentAtomAttr atom : extent.getAtoms()) {
+  std::optional<int64_t> length = extent.evaluate([&](ExtentAtomAttr atom) {
     int64_t value = unknownLength;
     if (std::optional<unsigned> dimension = atom.getDimension()) {
       Operation *tensor = nodes.lookup(atom.getNode());
@@ -79,11 +78,9 @@ double AutoScheduler::estimate(ExtentAttr extent) const {
       else if (placeholder && placeholder.getEstimateAttr())
         value = placeholder.getEstimateAttr()[*dimension];
     }
-    values.push_back(getAffineConstantExpr(value, extent.getContext()));
-  }
-  auto constant =
-      dyn_cast<AffineConstantExpr>(extent.getExpr().replaceSymbols(values));
-  return constant ? static_cast<double>(constant.getValue()) : unknownLength;
+    return value;
+  });
+  return length ? static_cast<double>(*length) : unknownLength;
 }
 
 /// How many values `subscript` spans if its indices span `indices`.

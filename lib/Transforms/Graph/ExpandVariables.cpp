@@ -19,7 +19,7 @@
 #include "Analysis/ScheduleTable.h"
 #include "Transforms/EntryABI.h"
 #include "Transforms/Graph/Passes.h"
-#include "UniqueNames.h"
+#include "Transforms/Graph/UniqueNames.h"
 #include "mlir/IR/AttrTypeSubElements.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
@@ -150,7 +150,7 @@ void VariableExpander::makeReadsExplicit() {
 FlatSymbolRefAttr VariableExpander::findAssign(Operation *node,
                                                const AssignNames &assigns) {
   return TypeSwitch<Operation *, FlatSymbolRefAttr>(node)
-      .Case<ReadOp, AssignOpInterface>([&](auto op) {
+      .Case<ReadOp, IsInitializedOp, AssignOpInterface>([&](auto op) {
         return assigns.lookup(nodes.lookup(op.getVariableAttr()));
       })
       .Default(FlatSymbolRefAttr());

@@ -15,7 +15,8 @@
 #include "Analysis/NodeGraph.h"
 #include "Analysis/ScheduleTable.h"
 #include "Transforms/Graph/Passes.h"
-#include "UniqueNames.h"
+#include "Transforms/Graph/UniqueNames.h"
+#include "llvm/ADT/TypeSwitch.h"
 #include "llvm/ADT/bit.h"
 
 namespace mlir::weft {
@@ -38,10 +39,12 @@ using namespace mlir::weft::graph;
 /// sweep over the graph answers it for 64 assigns, with a bit for each.
 static DenseMap<Operation *, Operation *>
 findAssignsSeen(const NodeGraph &graph, ArrayRef<AssignOpInterface> assigns) {
-  SmallVector<ReadOp> reads;
-  for (ReadOp read : graph.getNodes().getGraph().getOps<ReadOp>())
-    if (read.getAfter())
-      reads.push_back(read);
+  SmallVector<std::pair<Operation *, Attribute>> reads;
+  for (Operation *node : graph.getOrder())
+    TypeSwitch<Operation *>(node).Case<ReadOp, IsInitializedOp>([&](auto read) {
+      if (read.getAfter())
+        reads.emplace_back(read, read.getVariableAttr());
+    });
   DenseMap<Operation *, Operation *> seen;
   if (reads.empty())
     return seen;
@@ -65,9 +68,9 @@ findAssignsSeen(const NodeGraph &graph, ArrayRef<AssignOpInterface> assigns) {
     }
     for (auto [node, dependency] : edges)
       reached[node] |= reached[dependency];
-    for (ReadOp read : reads)
-      if (uint64_t bits = reached[graph.getPosition(read)] &
-                          assignsTo.lookup(read.getVariableAttr()))
+    for (auto [read, variable] : reads)
+      if (uint64_t bits =
+              reached[graph.getPosition(read)] & assignsTo.lookup(variable))
         seen[read] = batch[llvm::bit_width(bits) - 1];
   }
   return seen;
@@ -176,7 +179,8 @@ void StateRewriter::rewrite(ReadOp read, Operation *seen) {
   else if (seen)
     source = Nodes::getRef(seen);
   builder.setInsertionPoint(read);
-  createAlias(read, read.getSymNameAttr(), source);
+  AliasOp::create(builder, read.getLoc(), read.getSymName(), source.getValue(),
+                  nodes.getTensorType(read), read.getOrZero());
 }
 
 void StateRewriter::rewrite(EntryOp entry) {
@@ -214,6 +218,14 @@ static LogicalResult verifyReady(GraphOp graph) {
   return success();
 }
 
+static void replaceByTrue(IsInitializedOp test) {
+  OpBuilder builder(test);
+  auto type = RankedTensorType::get({}, builder.getI1Type());
+  ConstantOp::create(builder, test.getLoc(), test.getSymName(),
+                     DenseElementsAttr::get(type, true), /*after=*/nullptr);
+  test.erase();
+}
+
 static LogicalResult orderState(GraphOp graph,
                                 ArrayRef<schedule::ScheduleOp> schedules) {
   if (failed(verifyReady(graph)))
@@ -237,7 +249,13 @@ static LogicalResult orderState(GraphOp graph,
     rewriter.rewrite(assign);
   for (ReadOp read : graph.getOps<ReadOp>())
     rewriter.rewrite(read, seen.lookup(read));
-  rewriter.rewrite(*graph.getOps<EntryOp>().begin());
+  EntryOp entry = *graph.getOps<EntryOp>().begin();
+  rewriter.rewrite(entry);
+  for (auto test : llvm::make_early_inc_range(graph.getOps<IsInitializedOp>()))
+    if (seen.contains(test) ||
+        (entry.getFeeds() &&
+         llvm::is_contained(entry.getFeedsAttr(), test.getVariableAttr())))
+      replaceByTrue(test);
 
   for (Operation &node : llvm::make_early_inc_range(graph.getOps())) {
     if (isa<ReadOp, AssignOpInterface, GroupOp>(node))

@@ -8,7 +8,7 @@
 #include "Analysis/ScheduleTable.h"
 #include "Transforms/Graph/Passes.h"
 #include "Transforms/Graph/Subgraph.h"
-#include "UniqueNames.h"
+#include "Transforms/Graph/UniqueNames.h"
 
 namespace mlir::weft {
 #define GEN_PASS_DEF_PRUNETOENTRIESPASS

@@ -5,7 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "UniqueNames.h"
+#include "Transforms/Graph/UniqueNames.h"
 
 #include "mlir/IR/SymbolTable.h"
 

@@ -57,7 +57,10 @@ private:
   Value getMemRef(Operation *node) { return binder.getInfo(node).memref; }
   Value allocate(Operation *node);
   Value emitConstant(graph::ConstantOp constant);
-  Value getStoredValue(graph::VariableOp variable);
+  Value viewState(Operation *node, int64_t offset);
+  Value getStoredValue(graph::VariableOp variable) {
+    return viewState(variable, int64_t(*variable.getOffset()) + stateAlignment);
+  }
   void checkState();
   void bindMemRefs(const DenseMap<Operation *, Value> &outputs);
   void emitPipeline();
@@ -172,12 +175,12 @@ Value EntryBuilder::emitConstant(graph::ConstantOp constant) {
   return memref::GetGlobalOp::create(builder, constant.getLoc(), type, name);
 }
 
-Value EntryBuilder::getStoredValue(graph::VariableOp variable) {
-  Location loc = variable.getLoc();
+/// The bytes at `offset`, in the type of `node`.
+Value EntryBuilder::viewState(Operation *node, int64_t offset) {
+  Location loc = node->getLoc();
   return memref::ViewOp::create(
-      builder, loc, getDenseType(nodes.getTensorType(variable)), state,
-      indices.emit(builder, loc, *variable.getOffset() + stateAlignment),
-      ValueRange());
+      builder, loc, getDenseType(nodes.getTensorType(node)), state,
+      indices.emit(builder, loc, offset), ValueRange());
 }
 
 void EntryBuilder::checkState() {
@@ -196,7 +199,7 @@ void EntryBuilder::checkState() {
   DenseSet<Operation *> settled(feeds.begin(), feeds.end());
   for (auto alias : nodes.getGraph().getOps<graph::AliasOp>()) {
     auto variable = nodes.lookup<graph::VariableOp>(alias.getSourceAttr());
-    if (!variable || !settled.insert(variable).second)
+    if (!variable || alias.getOrZero() || !settled.insert(variable).second)
       continue;
     Value flag = memref::LoadOp::create(
         builder, state, indices.emit(builder, loc, *variable.getOffset()));
@@ -224,6 +227,10 @@ void EntryBuilder::bindMemRefs(const DenseMap<Operation *, Value> &outputs) {
       info.memref = getStoredValue(variable);
       if (isIntegerScalar(nodes.getTensorType(node)))
         info.parameter = binder.loadParameter(node, info.memref);
+    } else if (auto test = dyn_cast<graph::IsInitializedOp>(node)) {
+      auto variable = nodes.lookup<graph::VariableOp>(test.getVariableAttr());
+      info.memref = viewState(node, *variable.getOffset());
+      info.parameter = binder.loadParameter(node, info.memref);
     } else if (isa<graph::AliasOp>(node)) {
       info.memref = getMemRef(binder.getOrigin(node));
       info.parameter = binder.getInfo(binder.getOrigin(node)).parameter;
@@ -268,7 +275,8 @@ void EntryBuilder::emitCommits() {
     auto variable = nodes.lookup<graph::VariableOp>(commit.getVariable());
     Operation *value = nodes.lookup(commit.getValue());
     Value source = getMemRef(value);
-    if (isa<graph::VariableOp>(binder.getOrigin(value))) {
+    if (isa<graph::VariableOp, graph::IsInitializedOp>(
+            binder.getOrigin(value))) {
       source = allocate(variable);
       emitCopy(variable, getMemRef(value), source);
     }
@@ -352,6 +360,9 @@ static LogicalResult emitEntries(ModuleOp module) {
         failed(EntryBuilder(*nodes, entry, symbols).emitShapes()))
       return failure();
     entry.erase();
+    for (auto require :
+         llvm::make_early_inc_range(graph.getOps<graph::RequireOp>()))
+      require.erase();
     if (hasState && graphsWithState.insert(graph.getUserName()).second &&
         failed(emitStateBytes(graph, symbols)))
       return failure();

@@ -75,8 +75,8 @@ LogicalResult PipelineRegions::emitChecks(nest::PipelineOp pipeline) {
             checkDemand(builder, indices, *tensors, demand, regions.promises)))
       return failure();
   for (const auto &[read, dims] : regions.checkedDimensions)
-    if (!dims.empty())
-      cast<graph::AtOp>(read).setChecked(ArrayRef(dims));
+    cast<graph::AtOp>(read).setChecked(
+        dims.empty() ? std::nullopt : std::optional(ArrayRef(dims)));
   return success();
 }
 

@@ -150,9 +150,33 @@ LogicalResult TensorBinder::bindDeclared(Operation *node, TensorInfo info) {
                  failed(wrongShape.unless(builder, indices, matches)));
 }
 
+LogicalResult TensorBinder::check(graph::RequireOp require) {
+  Location loc = require.getLoc();
+  SmallVector<Expr> values;
+  for (auto extent : require.getExtents().getAsRange<graph::ExtentAttr>()) {
+    FailureOr<Expr> value = tensors.evaluate(extent, loc);
+    if (failed(value))
+      return failure();
+    values.push_back(*value);
+  }
+  Failure wrongShape(Status::WrongShape, loc);
+  const Expr *number = values.begin();
+  for (Attribute piece : require.getMessage())
+    if (auto text = dyn_cast<StringAttr>(piece))
+      wrongShape << Twine(text.getValue());
+    else
+      wrongShape << *++number;
+  return failure(failed(checkNoOverflow(builder, indices, loc, values,
+                                        "the extents of this op")) ||
+                 failed(wrongShape.unless(builder, indices, values.front())));
+}
+
 LogicalResult TensorBinder::bindExtents() {
   const Nodes &nodes = graph.getNodes();
   for (Operation *node : graph.getOrder()) {
+    if (auto require = dyn_cast<graph::RequireOp>(node);
+        require && failed(check(require)))
+      return failure();
     RankedTensorType type = nodes.getTensorType(node);
     if (!type || tensors.lookup(Nodes::getName(node)))
       continue;
@@ -167,7 +191,8 @@ LogicalResult TensorBinder::bindExtents() {
       if (failed(extents))
         return failure();
       info.extents = *extents;
-    } else if (isa<graph::ConstantOp, graph::VariableOp>(node)) {
+    } else if (isa<graph::ConstantOp, graph::VariableOp,
+                   graph::IsInitializedOp>(node)) {
       for (int64_t extent : type.getShape())
         info.extents.push_back(indices.getConstant(extent));
     } else {

@@ -51,6 +51,7 @@ public:
 
 private:
   FailureOr<SmallVector<Expr>> getRealizedExtents(graph::RealizeOp realize);
+  LogicalResult check(graph::RequireOp require);
   LogicalResult bindDeclared(Operation *node, TensorInfo info);
 
   const NodeGraph &graph;

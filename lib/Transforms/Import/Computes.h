@@ -1,0 +1,26 @@
+//===- Computes.h - The steps from computes to stages -----------*- C++ -*-===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef WEFT_LIB_TRANSFORMS_IMPORT_COMPUTES_H
+#define WEFT_LIB_TRANSFORMS_IMPORT_COMPUTES_H
+
+#include "Dialect/Graph/GraphOps.h"
+#include "Dialect/Schedule/ScheduleOps.h"
+
+namespace mlir::weft {
+
+/// `weft-expand-tensor-ops`, on all computes within `root`.
+LogicalResult expandTensorOps(Operation *root);
+
+/// `weft-decompose-computes`, on one graph.
+LogicalResult decomposeComputes(graph::GraphOp graph,
+                                ArrayRef<schedule::ScheduleOp> schedules,
+                                bool strict);
+
+} // namespace mlir::weft
+
+#endif // WEFT_LIB_TRANSFORMS_IMPORT_COMPUTES_H

@@ -1,0 +1,383 @@
+//===- Decomposer.cpp - The stages behind tensor ops ----------------------===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Decomposer.h"
+
+#include "BodyBuilder.h"
+#include "StageNames.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/DialectResourceBlobManager.h"
+#include "mlir/IR/TypeUtilities.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace mlir;
+using namespace mlir::weft;
+using graph::Nodes;
+
+InFlightDiagnostic weft::refuse(Operation *op) {
+  return emitError(op->getLoc())
+         << "Weft cannot take this '" << op->getName() << "'";
+}
+
+Type weft::getStoredType(Type type) {
+  if (type.isIndex())
+    return IntegerType::get(type.getContext(), 64);
+  type = graph::getSignlessType(type);
+  return graph::isValueType(type) ? type : Type();
+}
+
+Decomposer::Decomposer(graph::GraphOp graph)
+    : sizes(graph.getContext()), names(graph), builder(graph.getContext()),
+      guard(sizes.get(1)) {}
+
+void Decomposer::start(graph::ComputeOp compute, bool regroups) {
+  builder.setInsertionPoint(compute);
+  mayRegroup = regroups;
+  requirements.clear();
+}
+
+//===----------------------------------------------------------------------===//
+// Requirements
+//===----------------------------------------------------------------------===//
+
+void Decomposer::require(Location loc, Size slack, ArrayRef<Piece> message) {
+  if (guard != 1)
+    slack = sizes.max(slack, -guard);
+  if (sizes.isKnownAtLeast(slack, 0))
+    return;
+  graph::ExtentAttr condition = sizes.toExtent(slack);
+  FlatSymbolRefAttr &name = knownRequirements[condition];
+  if (!name) {
+    SmallVector<Attribute> pieces;
+    for (const Piece &piece : message)
+      if (const auto *text = std::get_if<std::string>(&piece))
+        pieces.push_back(builder.getStringAttr(*text));
+      else
+        pieces.push_back(sizes.toExtent(std::get<Size>(piece)));
+    name = Nodes::getRef(
+        graph::RequireOp::create(builder, loc, names.take("shape_check"),
+                                 condition, builder.getArrayAttr(pieces)));
+  }
+  requirements.insert(name);
+}
+
+void Decomposer::requireEqual(Location loc, Size actual, Size expected,
+                              const Twine &what) {
+  require(loc, sizes.min(actual - expected, expected - actual),
+          {("the shapes do not fit: " + what + " has the extent ").str(),
+           actual, ", but needs ", expected});
+}
+
+//===----------------------------------------------------------------------===//
+// Tensors
+//===----------------------------------------------------------------------===//
+
+void Decomposer::bind(Value tensor, TensorValue value, Location loc) {
+  auto type = cast<RankedTensorType>(tensor.getType());
+  for (auto [dim, extent] : llvm::enumerate(value.extents)) {
+    if (type.isDynamicDim(dim))
+      continue;
+    Size declared = sizes.get(type.getDimSize(dim));
+    requireEqual(loc, extent, declared, "dimension " + Twine(dim));
+    extent = declared;
+  }
+  value.element = getStoredType(type.getElementType());
+  tensors[tensor] = &storage.emplace_back(std::move(value));
+}
+
+TensorValue Decomposer::describeNode(Operation *node, RankedTensorType type) {
+  TensorValue value;
+  value.tensor = Nodes::getRef(node);
+  for (auto [dim, extent] : llvm::enumerate(type.getShape()))
+    value.extents.push_back(
+        ShapedType::isDynamic(extent)
+            ? sizes.getSymbol(graph::ExtentAtomAttr::get(value.tensor, dim))
+            : sizes.get(extent));
+  if (isa<graph::PlaceholderOp>(node) && type.getRank() == 0 &&
+      type.getElementType().isSignlessInteger())
+    parameters[value.tensor] = type.getElementType();
+  return value;
+}
+
+graph::StageOp Decomposer::createStage(Location loc, const Twine &name,
+                                       ArrayAttr loops, TypeRange types) {
+  auto stage =
+      graph::StageOp::create(builder, loc, names.take(name), loops, types);
+  definitions[Nodes::getRef(stage)].push_back(stage);
+  return stage;
+}
+
+graph::UpdateOp Decomposer::createUpdate(graph::StageOp stage, ArrayAttr loops,
+                                         ArrayRef<Size> extents) {
+  SmallVector<Size> zeros(extents.size(), sizes.get(0));
+  auto update = graph::UpdateOp::create(
+      builder, stage.getLoc(), names.take(stage.getSymName() + "_update"),
+      Nodes::getRef(stage), loops, sizes.toExtents(zeros),
+      sizes.toExtents(extents));
+  definitions[Nodes::getRef(stage)].push_back(update);
+  return update;
+}
+
+SmallVector<Operation *> Decomposer::getDefinitions() const {
+  SmallVector<Operation *> all;
+  for (const auto &[name, ofStage] : definitions)
+    llvm::append_range(all, ofStage);
+  return all;
+}
+
+LogicalResult Decomposer::defineStage(OpResult result, ArrayRef<Size> extents,
+                                      function_ref<Value(BodyBuilder &)> body,
+                                      ArrayAttr loops) {
+  Operation *op = result.getOwner();
+  if (!loops && !(loops = getLoopNames(op, extents.size()).value_or(nullptr)))
+    return failure();
+  TensorValue value;
+  value.extents.assign(extents);
+  value.element = getStoredType(getElementTypeOrSelf(result));
+  value.stage =
+      createStage(op->getLoc(), getStageName(result), loops, value.element);
+  BodyBuilder b(*this, value.stage);
+  Value element = b.convert(body(b), value.element);
+  if (!element)
+    return failure();
+  graph::YieldOp::create(b, element);
+  bind(result, std::move(value), op->getLoc());
+  return success();
+}
+
+LogicalResult Decomposer::ensureOwnStage(TensorValue &value, Location loc,
+                                         const Twine &name) {
+  if (value.stage && value.stage.getValueTypes().size() == 1)
+    return success();
+  graph::StageOp stage = createStage(
+      loc, name, getDefaultLoopNames(builder.getContext(), value.getRank()),
+      value.element);
+  BodyBuilder b(*this, stage);
+  Value element = b.read(value, b.getPoint());
+  if (!element)
+    return failure();
+  graph::YieldOp::create(b, element);
+  value.stage = stage;
+  value.position = 0;
+  return success();
+}
+
+LogicalResult Decomposer::ensureTensor(TensorValue &value, Location loc) {
+  if (value.tensor)
+    return success();
+  std::string name = value.stage ? value.stage.getSymName().str() : "splat";
+  if (failed(ensureOwnStage(value, loc, name)))
+    return failure();
+  SmallVector<int64_t> shape =
+      llvm::map_to_vector(value.extents, [](Size extent) {
+        return getConstant(extent) >= 0 ? *getConstant(extent)
+                                        : ShapedType::kDynamic;
+      });
+  value.tensor = Nodes::getRef(graph::RealizeOp::create(
+      builder, loc, names.take(name + "_tensor"), Nodes::getRef(value.stage),
+      sizes.toExtents(value.extents),
+      TypeAttr::get(RankedTensorType::get(shape, value.element)),
+      /*after=*/nullptr));
+  return success();
+}
+
+void Decomposer::tolerateOverrun(graph::StageOp stage) {
+  SmallVector<Attribute> pending = {Nodes::getRef(stage)};
+  while (!pending.empty()) {
+    Attribute name = pending.pop_back_val();
+    if (!tolerant.insert(name).second)
+      continue;
+    for (Operation *definition : definitions.at(name))
+      definition->walk([&](graph::AtOp read) {
+        if (definitions.contains(read.getSourceAttr()))
+          pending.push_back(read.getSourceAttr());
+        else if (!read.getChecked() && read.getMap().getNumResults() != 0)
+          read.setFillAttr(builder.getZeroAttr(read.getType(0)));
+      });
+  }
+}
+
+//===----------------------------------------------------------------------===//
+// Ops
+//===----------------------------------------------------------------------===//
+
+/// Returns `value` with dense, stored elements, or null after an error.
+static DenseElementsAttr toDense(Operation *op, ElementsAttr value) {
+  ShapedType type = value.getShapedType();
+  ShapedType stored = type.clone(getStoredType(type.getElementType()));
+  if (auto dense = dyn_cast<DenseIntOrFPElementsAttr>(value))
+    return DenseElementsAttr::getFromRawBuffer(stored, dense.getRawData());
+  if (auto resource = dyn_cast<DenseResourceElementsAttr>(value)) {
+    AsmResourceBlob *blob = resource.getRawHandle().getBlob();
+    int64_t needed = type.getNumElements() *
+                     llvm::divideCeil(stored.getElementTypeBitWidth(), 8);
+    if (!blob || int64_t(blob->getData().size()) != needed) {
+      refuse(op) << ": the resource '" << resource.getRawHandle().getKey()
+                 << "' holds " << (blob ? blob->getData().size() : 0)
+                 << " bytes, but " << type << " needs " << needed;
+      return nullptr;
+    }
+    // A resource has a byte for each `i1`, and a dense attribute a bit.
+    if (stored.getElementType().isInteger(1))
+      return DenseElementsAttr::get(
+          stored, ArrayRef(llvm::map_to_vector(
+                      blob->getData(), [](char byte) { return byte != 0; })));
+    return DenseElementsAttr::getFromRawBuffer(stored, blob->getData());
+  }
+  if (auto elements = value.tryGetValues<Attribute>())
+    return toDense(op,
+                   DenseElementsAttr::get(type, llvm::to_vector(*elements)));
+  refuse(op) << ": its elements cannot be read";
+  return nullptr;
+}
+
+LogicalResult Decomposer::decomposeConstant(arith::ConstantOp op) {
+  DenseElementsAttr dense = toDense(op, cast<ElementsAttr>(op.getValue()));
+  if (!dense)
+    return failure();
+  TensorValue value;
+  for (int64_t extent : dense.getType().getShape())
+    value.extents.push_back(sizes.get(extent));
+  if (dense.isSplat() && !dense.empty())
+    value.splat = dense.getSplatValue<Attribute>();
+  else
+    value.tensor = Nodes::getRef(graph::ConstantOp::create(
+        builder, op.getLoc(), names.take(getStageName(op)), dense,
+        /*after=*/nullptr));
+  bind(op, std::move(value), op.getLoc());
+  return success();
+}
+
+LogicalResult Decomposer::decomposeElementwise(Operation *op) {
+  std::optional<SmallVector<Size>> extents;
+  for (OpOperand &operand : op->getOpOperands()) {
+    if (!isa<TensorType>(operand.get().getType()))
+      continue;
+    ArrayRef<Size> own = lookup(operand.get()).extents;
+    if (!extents)
+      extents.emplace(own);
+    for (auto [dim, extent] : llvm::enumerate(own))
+      requireEqual(op->getLoc(), extent, (*extents)[dim],
+                   "dimension " + Twine(dim) + " of operand " +
+                       Twine(operand.getOperandNumber()));
+  }
+  for (OpResult result : op->getResults()) {
+    auto body = [&](BodyBuilder &b) -> Value {
+      SmallVector<Value> operands;
+      for (Value operand : op->getOperands()) {
+        Value scalar = isa<TensorType>(operand.getType())
+                           ? b.convert(b.read(lookup(operand), b.getPoint()),
+                                       getElementTypeOrSelf(operand))
+                           : b.translate(operand);
+        if (!operands.emplace_back(scalar))
+          return nullptr;
+      }
+      return b.cloneAsScalar(op, operands)->getResult(result.getResultNumber());
+    };
+    if (failed(defineStage(result, *extents, body)))
+      return failure();
+  }
+  return success();
+}
+
+/// Both sides are computed, and each element is selected from them.
+LogicalResult Decomposer::decomposeBranch(Operation *op) {
+  auto branch = cast<scf::IfOp>(op);
+  Size condition = findSize(branch.getCondition());
+  for (Region *side : {&branch.getThenRegion(), &branch.getElseRegion()}) {
+    Size isTaken = !condition                        ? guard
+                   : side == &branch.getThenRegion() ? condition
+                                                     : 1 - condition;
+    llvm::SaveAndRestore guarded(guard, sizes.min(guard, isTaken));
+    llvm::SaveAndRestore speculative(isSpeculative, true);
+    if (!side->empty() && failed(decompose(side->front())))
+      return failure();
+  }
+  for (OpResult result : op->getResults()) {
+    if (!isa<TensorType>(result.getType()))
+      continue;
+    TensorValue &ifTrue =
+        lookup(branch.thenYield().getOperand(result.getResultNumber()));
+    TensorValue &ifFalse =
+        lookup(branch.elseYield().getOperand(result.getResultNumber()));
+    SmallVector<Size> extents = ifTrue.extents;
+    if (extents != ifFalse.extents && !condition)
+      return refuse(op) << ": the shape of its result depends on data";
+    for (auto [extent, other] : llvm::zip(extents, ifFalse.extents))
+      if (extent != other)
+        extent = sizes.select(condition, extent, other);
+    auto body = [&](BodyBuilder &b) -> Value {
+      auto readSide = [&](const TensorValue &side) {
+        if (side.stage && condition)
+          tolerateOverrun(side.stage);
+        return b.readClamped(side, b.getPoint(), [&](unsigned dim) {
+          return side.extents[dim] != extents[dim];
+        });
+      };
+      Value isTrue = b.translate(branch.getCondition());
+      Value first = readSide(ifTrue);
+      return isTrue ? b.select(isTrue, first, readSide(ifFalse)) : nullptr;
+    };
+    if (failed(defineStage(result, extents, body)))
+      return failure();
+  }
+  return success();
+}
+
+LogicalResult Decomposer::decompose(Operation *op) {
+  if (auto assertion = dyn_cast<cf::AssertOp>(op)) {
+    Size condition = findSize(assertion.getArg());
+    if (!condition)
+      return refuse(op) << ": its condition must follow from shapes, constants "
+                           "and scalar arguments";
+    require(op->getLoc(), condition - 1,
+            {("a shape breaks the assertion: " + assertion.getMsg()).str()});
+    return success();
+  }
+  for (Type type : op->getResultTypes())
+    if (auto tensor = dyn_cast<TensorType>(type))
+      if (!tensor.hasRank() || cast<RankedTensorType>(tensor).getEncoding() ||
+          !getStoredType(tensor.getElementType()))
+        return refuse(op) << ": it gives the type " << type;
+  if (failed(verifyNameAttributes(op)))
+    return failure();
+  if (isa<scf::IfOp>(op))
+    return decomposeBranch(op);
+
+  if (llvm::none_of(op->getResultTypes(), llvm::IsaPred<TensorType>)) {
+    if (!isMemoryEffectFree(op) || op->getNumRegions() != 0)
+      return refuse(op);
+    for (Value result : op->getResults())
+      findSize(result);
+    return success();
+  }
+  // A body has no place for a side effect, and would lose it.
+  WalkResult effects = op->walk([&](Operation *inner) -> WalkResult {
+    return isMemoryEffectFree(inner) ? WalkResult::advance() : refuse(inner);
+  });
+  if (effects.wasInterrupted())
+    return failure();
+
+  if (auto constant = dyn_cast<arith::ConstantOp>(op))
+    return decomposeConstant(constant);
+  if (isa_and_present<arith::ArithDialect, math::MathDialect>(op->getDialect()))
+    return decomposeElementwise(op);
+  for (auto decomposeKind :
+       {decomposeLinalgOp, decomposeTensorOp, decomposeReshape})
+    if (std::optional<LogicalResult> result = decomposeKind(*this, op))
+      return *result;
+  return refuse(op);
+}
+
+LogicalResult Decomposer::decompose(Block &block) {
+  for (Operation &op : block.without_terminator())
+    if (failed(decompose(&op)))
+      return failure();
+  return success();
+}

@@ -1,0 +1,73 @@
+//===- StageNames.cpp - What imported ops are called ----------------------===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "StageNames.h"
+
+#include "Dialect/Graph/GraphOps.h"
+
+using namespace mlir;
+
+LogicalResult weft::verifyNameAttributes(Operation *op) {
+  if (Attribute attr = op->getDiscardableAttr(stageNameAttrName))
+    if (auto name = dyn_cast<StringAttr>(attr); !name || name.empty())
+      return emitError(op->getLoc()) << "'" << stageNameAttrName
+                                     << "' must be a string that is not empty";
+  Attribute attr = op->getDiscardableAttr(loopNamesAttrName);
+  if (!attr)
+    return success();
+  auto loops = dyn_cast<ArrayAttr>(attr);
+  if (!loops || !llvm::all_of(loops, [](Attribute loop) {
+        return isa<StringAttr>(loop) &&
+               graph::isLoopName(cast<StringAttr>(loop));
+      }))
+    return emitError(op->getLoc())
+           << "'" << loopNamesAttrName
+           << "' must be a list of strings of letters, digits and underscores, "
+              "such as [\"y\", \"x\"]";
+  return graph::verifyDistinctLoopNames(op->getLoc(), loops);
+}
+
+StringRef weft::getGivenName(Operation *op) {
+  if (auto name = op->getAttrOfType<StringAttr>(stageNameAttrName))
+    return name;
+  if (auto named = op->getLoc()->findInstanceOf<NameLoc>())
+    return named.getName();
+  return {};
+}
+
+std::string weft::getStageName(Operation *op) {
+  StringRef compute = op->getParentOfType<graph::ComputeOp>().getSymName();
+  StringRef given = getGivenName(op);
+  if (!given.empty() && given != compute)
+    return given.str();
+  return (compute + "/" + op->getName().stripDialect()).str();
+}
+
+std::string weft::getStageName(OpResult result) {
+  std::string name = getStageName(result.getOwner());
+  if (unsigned number = result.getResultNumber())
+    name += "_result" + std::to_string(number);
+  return name;
+}
+
+FailureOr<ArrayAttr> weft::getLoopNames(Operation *op, unsigned count) {
+  auto given = op->getAttrOfType<ArrayAttr>(loopNamesAttrName);
+  if (!given)
+    return getDefaultLoopNames(op->getContext(), count);
+  if (given.size() != count)
+    return emitError(op->getLoc())
+           << "'" << loopNamesAttrName << "' has " << given.size()
+           << " names, but this op has " << count << " loops";
+  return given;
+}
+
+ArrayAttr weft::getDefaultLoopNames(MLIRContext *context, unsigned count) {
+  SmallVector<Attribute> names;
+  for (unsigned i : llvm::seq(count))
+    names.push_back(StringAttr::get(context, "d" + Twine(i)));
+  return ArrayAttr::get(context, names);
+}
