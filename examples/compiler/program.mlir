@@ -1,28 +1,42 @@
-// Sums the squares of three neighbours.
+// Sums the squares of three neighbours. `main` returns the last sum, which is
+// 7 * 7 + 8 * 8 + 9 * 9 = 194.
 
-graph.def @sums {
-  graph.placeholder @input : tensor<?xi32>
-  graph.stage @square(%x) -> i32 {
-    %v = graph.at @input[%x] : i32
-    %square = arith.muli %v, %v : i32
-    graph.yield %square : i32
-  }
-  graph.stage @sum(%x) -> i32 {
-    %a = graph.at @square[%x] : i32
-    %b = graph.at @square[%x + 1] : i32
-    %c = graph.at @square[%x + 2] : i32
+func.func @sums(%input: tensor<10xi32>) -> tensor<8xi32> {
+  %empty = tensor.empty() : tensor<10xi32>
+  %squares = linalg.mul {graph.name = "square"}
+      ins(%input, %input : tensor<10xi32>, tensor<10xi32>)
+      outs(%empty : tensor<10xi32>) -> tensor<10xi32>
+
+  %out = tensor.empty() : tensor<8xi32>
+  %sums = linalg.generic {
+      indexing_maps = [affine_map<(x) -> (x)>, affine_map<(x) -> (x + 1)>,
+                       affine_map<(x) -> (x + 2)>, affine_map<(x) -> (x)>],
+      iterator_types = ["parallel"]}
+      ins(%squares, %squares, %squares
+          : tensor<10xi32>, tensor<10xi32>, tensor<10xi32>)
+      outs(%out : tensor<8xi32>)
+      attrs = {graph.name = "sum", graph.loops = ["x"]} {
+  ^bb0(%a: i32, %b: i32, %c: i32, %unused: i32):
     %ab = arith.addi %a, %b : i32
     %sum = arith.addi %ab, %c : i32
-    graph.yield %sum : i32
-  }
-  graph.realize @out = @sum[dim(@input, 0) - 2] : tensor<?xi32>
-  graph.entry @run fetches [@out]
+    linalg.yield %sum : i32
+  } -> tensor<8xi32>
+  return %sums : tensor<8xi32>
 }
 
-// Each square is computed once, and only the last few are kept.
+// A sliding window: each square is computed once, and only the last few are kept.
 schedule.def @sliding for @sums {
   schedule.stage @square {
     schedule.store_root
     schedule.compute_at @sum x
   }
+}
+
+// This has no tensor in its signature, so Weft leaves it to upstream's passes.
+func.func @main() -> i32 {
+  %digits = arith.constant dense<[0, 1, 2, 3, 4, 5, 6, 7, 8, 9]> : tensor<10xi32>
+  %sums = call @sums(%digits) : (tensor<10xi32>) -> tensor<8xi32>
+  %last = arith.constant 7 : index
+  %sum = tensor.extract %sums[%last] : tensor<8xi32>
+  return %sum : i32
 }

@@ -8,7 +8,7 @@
 // Lowers a program to the LLVM dialect. Weft schedules what it can, and
 // upstream's passes do the rest:
 //
-//   tiny-compiler program.mlir
+//   tiny-compiler program.mlir | mlir-runner --entry-point-result=i32
 //
 //===----------------------------------------------------------------------===//
 
@@ -53,7 +53,7 @@ static LogicalResult lower(ModuleOp module) {
   weft::PipelineOptions options;
   options.schedule = schedule.getValue();
   options.explain = explain.getValue();
-  weft::buildToLoopsPipeline(passes, options);
+  weft::buildCompileFunctionsPipeline(passes, options);
   if (failed(parsePassPipeline(backEnd, passes)))
     return failure();
   return passes.run(module);
