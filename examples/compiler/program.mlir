@@ -7,28 +7,20 @@ func.func @sums(%input: tensor<10xi32>) -> tensor<8xi32> {
       ins(%input, %input : tensor<10xi32>, tensor<10xi32>)
       outs(%empty : tensor<10xi32>) -> tensor<10xi32>
 
-  %out = tensor.empty() : tensor<8xi32>
-  %sums = linalg.generic {
-      indexing_maps = [affine_map<(x) -> (x)>, affine_map<(x) -> (x + 1)>,
-                       affine_map<(x) -> (x + 2)>, affine_map<(x) -> (x)>],
-      iterator_types = ["parallel"]}
-      ins(%squares, %squares, %squares
-          : tensor<10xi32>, tensor<10xi32>, tensor<10xi32>)
-      outs(%out : tensor<8xi32>)
-      attrs = {graph.name = "sum", graph.loops = ["x"]} {
-  ^bb0(%a: i32, %b: i32, %c: i32, %unused: i32):
-    %ab = arith.addi %a, %b : i32
-    %sum = arith.addi %ab, %c : i32
-    linalg.yield %sum : i32
-  } -> tensor<8xi32>
+  %ones = arith.constant dense<1> : tensor<3xi32>
+  %zeros = arith.constant dense<0> : tensor<8xi32>
+  %sums = linalg.conv_1d {graph.name = "sum", graph.loops = ["x", "k"]}
+      ins(%squares, %ones : tensor<10xi32>, tensor<3xi32>)
+      outs(%zeros : tensor<8xi32>) -> tensor<8xi32>
   return %sums : tensor<8xi32>
 }
 
-// A sliding window: each square is computed once, and only the last few are kept.
+// A sliding window: each square is computed once, and only the last few are
+// kept. @sum_update is the loop that adds them up.
 schedule.def @sliding for @sums {
   schedule.stage @square {
     schedule.store_root
-    schedule.compute_at @sum x
+    schedule.compute_at @sum_update x
   }
 }
 
