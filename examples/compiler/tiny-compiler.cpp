@@ -38,7 +38,9 @@ static cl::opt<bool> explain("explain", cl::desc("Describe Weft's loops"));
 
 /// Weft leaves only upstream dialects, so nothing here knows about it.
 constexpr llvm::StringLiteral backEnd = R"(
-  one-shot-bufferize{bufferize-function-boundaries},
+  one-shot-bufferize{bufferize-function-boundaries
+                     function-boundary-type-conversion=identity-layout-map},
+  canonicalize,
   convert-linalg-to-loops,
   convert-vector-to-scf,
   expand-strided-metadata,
