@@ -1,0 +1,145 @@
+//===- CudaDriver.h - The part of the CUDA driver API in use ----*- C++ -*-===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Declares what the runtime needs of NVIDIA's driver API, so that no toolkit is
+// needed. The runtime reaches the driver only through a WeftCudaDriver, which it
+// fills from libcuda.so.1 unless the simulator supplies one. This is internal.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef WEFT_RUNTIME_CUDADRIVER_H
+#define WEFT_RUNTIME_CUDADRIVER_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/// The values of CUresult that the runtime tells apart or the simulator gives.
+enum {
+  WeftCuSuccess = 0,
+  WeftCuInvalidValue = 1,
+  WeftCuOutOfMemory = 2,
+  WeftCuStubLibrary = 34,
+  WeftCuNoDevice = 100,
+  WeftCuNoBinaryForGpu = 209,
+  WeftCuInvalidPtx = 218,
+  WeftCuUnsupportedPtxVersion = 222,
+  WeftCuNotFound = 500,
+  WeftCuIllegalAddress = 700,
+  WeftCuLaunchFailed = 719,
+};
+
+/// CUdevice_attribute.
+enum {
+  WeftCuComputeCapabilityMajor = 75,
+  WeftCuComputeCapabilityMinor = 76,
+};
+
+/// CUjit_option.
+enum {
+  WeftCuJitErrorLogBuffer = 5,
+  WeftCuJitErrorLogBufferSize = 6,
+};
+
+/// CUpointer_attribute. Each of these values takes 32 bits.
+enum {
+  WeftCuPointerMemoryType = 2,
+  WeftCuPointerDeviceOrdinal = 9,
+};
+
+/// CUmemorytype.
+enum {
+  WeftCuMemoryHost = 1,
+  WeftCuMemoryDevice = 2,
+};
+
+typedef int WeftCuResult;
+typedef uint64_t WeftCuPointer;
+
+/// One side of a CUDA_MEMCPY2D. The runtime leaves `x`, `y` and `array` zero.
+typedef struct {
+  size_t x;
+  size_t y;
+  int memoryType;
+  void *host;
+  WeftCuPointer device;
+  void *array;
+  size_t pitch;
+} WeftCuRows;
+
+/// CUDA_MEMCPY2D. Neither pitch is less than `width`, which is in bytes.
+typedef struct {
+  WeftCuRows source;
+  WeftCuRows target;
+  size_t width;
+  size_t height;
+} WeftCuCopy2D;
+
+/// Calls X(field, symbol, parameters) for each function. All of them return a
+/// WeftCuResult. Contexts, modules, functions, streams and events are `void *`,
+/// and the stream is always the null one.
+#define WEFT_CUDA_FUNCTIONS(X)                                                 \
+  X(getErrorName, cuGetErrorName, (WeftCuResult error, const char **name))     \
+  X(getErrorString, cuGetErrorString, (WeftCuResult error, const char **text)) \
+  X(init, cuInit, (unsigned flags))                                            \
+  X(deviceGet, cuDeviceGet, (int *device, int ordinal))                        \
+  X(deviceGetAttribute, cuDeviceGetAttribute,                                  \
+    (int *value, int attribute, int device))                                   \
+  X(primaryCtxRetain, cuDevicePrimaryCtxRetain, (void **context, int device))  \
+  X(primaryCtxRelease, cuDevicePrimaryCtxRelease_v2, (int device))             \
+  X(ctxPushCurrent, cuCtxPushCurrent_v2, (void *context))                      \
+  X(ctxPopCurrent, cuCtxPopCurrent_v2, (void **context))                       \
+  X(streamSynchronize, cuStreamSynchronize, (void *stream))                    \
+  X(moduleLoadDataEx, cuModuleLoadDataEx,                                      \
+    (void **module, const void *image, unsigned numOptions, int *options,      \
+     void **values))                                                           \
+  X(moduleUnload, cuModuleUnload, (void *module))                              \
+  X(moduleGetFunction, cuModuleGetFunction,                                    \
+    (void **function, void *module, const char *name))                         \
+  X(launchKernel, cuLaunchKernel,                                              \
+    (void *function, unsigned gridX, unsigned gridY, unsigned gridZ,           \
+     unsigned blockX, unsigned blockY, unsigned blockZ, unsigned sharedBytes,  \
+     void *stream, void **parameters, void **extra))                           \
+  X(memAlloc, cuMemAlloc_v2, (WeftCuPointer * pointer, size_t bytes))          \
+  X(memFree, cuMemFree_v2, (WeftCuPointer pointer))                            \
+  X(memcpyHtoD, cuMemcpyHtoD_v2,                                               \
+    (WeftCuPointer target, const void *source, size_t bytes))                  \
+  X(memcpyDtoH, cuMemcpyDtoH_v2,                                               \
+    (void *target, WeftCuPointer source, size_t bytes))                        \
+  X(memcpyDtoD, cuMemcpyDtoD_v2,                                               \
+    (WeftCuPointer target, WeftCuPointer source, size_t bytes))                \
+  X(memcpy2D, cuMemcpy2DUnaligned_v2, (const WeftCuCopy2D *copy))              \
+  X(pointerGetAttributes, cuPointerGetAttributes,                              \
+    (unsigned numAttributes, int *attributes, void **values,                   \
+     WeftCuPointer pointer))                                                   \
+  X(eventCreate, cuEventCreate, (void **event, unsigned flags))                \
+  X(eventDestroy, cuEventDestroy_v2, (void *event))                            \
+  X(eventRecord, cuEventRecord, (void *event, void *stream))                   \
+  X(eventElapsedTime, cuEventElapsedTime,                                      \
+    (float *milliseconds, void *start, void *end))
+
+/// The driver's functions.
+///
+/// For the simulator: `pointerGetAttributes` succeeds for any address, and
+/// gives the memory type 0 for ordinary host memory. The event functions serve
+/// only a library's kernel timer, and may be null. The text of
+/// `getErrorString` becomes part of the run's message.
+typedef struct WeftCudaDriver {
+#define WEFT_CUDA_FIELD(field, symbol, parameters)                             \
+  WeftCuResult(*field) parameters; // NOLINT(bugprone-macro-parentheses)
+  WEFT_CUDA_FUNCTIONS(WEFT_CUDA_FIELD)
+#undef WEFT_CUDA_FIELD
+} WeftCudaDriver;
+
+#ifdef __cplusplus
+} // extern "C"
+#endif
+
+#endif // WEFT_RUNTIME_CUDADRIVER_H
