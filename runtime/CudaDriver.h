@@ -6,8 +6,8 @@
 //===----------------------------------------------------------------------===//
 //
 // Declares what the runtime needs of NVIDIA's driver API, so that no toolkit is
-// needed. The runtime reaches the driver only through a WeftCudaDriver, which it
-// fills from libcuda.so.1 unless the simulator supplies one. This is internal.
+// needed. The runtime reaches the driver only through a WeftCudaDriver, which
+// it fills by name, from libcuda.so.1 or from the simulator. This is internal.
 //
 //===----------------------------------------------------------------------===//
 
@@ -63,25 +63,6 @@ enum {
 typedef int WeftCuResult;
 typedef uint64_t WeftCuPointer;
 
-/// One side of a CUDA_MEMCPY2D. The runtime leaves `x`, `y` and `array` zero.
-typedef struct {
-  size_t x;
-  size_t y;
-  int memoryType;
-  void *host;
-  WeftCuPointer device;
-  void *array;
-  size_t pitch;
-} WeftCuRows;
-
-/// CUDA_MEMCPY2D. Neither pitch is less than `width`, which is in bytes.
-typedef struct {
-  WeftCuRows source;
-  WeftCuRows target;
-  size_t width;
-  size_t height;
-} WeftCuCopy2D;
-
 /// Calls X(field, symbol, parameters) for each function. All of them return a
 /// WeftCuResult. Contexts, modules, functions, streams and events are `void *`,
 /// and the stream is always the null one.
@@ -115,7 +96,6 @@ typedef struct {
     (void *target, WeftCuPointer source, size_t bytes))                        \
   X(memcpyDtoD, cuMemcpyDtoD_v2,                                               \
     (WeftCuPointer target, WeftCuPointer source, size_t bytes))                \
-  X(memcpy2D, cuMemcpy2DUnaligned_v2, (const WeftCuCopy2D *copy))              \
   X(pointerGetAttributes, cuPointerGetAttributes,                              \
     (unsigned numAttributes, int *attributes, void **values,                   \
      WeftCuPointer pointer))                                                   \
@@ -127,10 +107,9 @@ typedef struct {
 
 /// The driver's functions.
 ///
-/// For the simulator: `pointerGetAttributes` succeeds for any address, and
-/// gives the memory type 0 for ordinary host memory. The event functions serve
-/// only a library's kernel timer, and may be null. The text of
-/// `getErrorString` becomes part of the run's message.
+/// `pointerGetAttributes` succeeds for any address, and gives the memory type 0
+/// for ordinary host memory. The event functions serve only a library's kernel
+/// timer, so the simulator need not have them.
 typedef struct WeftCudaDriver {
 #define WEFT_CUDA_FIELD(field, symbol, parameters)                             \
   WeftCuResult(*field) parameters; // NOLINT(bugprone-macro-parentheses)
