@@ -17,18 +17,21 @@
 
 namespace mlir::weft {
 
+/// Absent if the rank is unknown.
+using DeclaredShape = std::optional<ArrayRef<int64_t>>;
+
 /// Reads a file in the format that its first bytes announce. An image is
 /// converted to `imageType`; an array keeps its own type and shape.
 llvm::Expected<Tensor> readTensorFile(StringRef path, ElementType imageType,
-                                      ArrayRef<int64_t> nodeShape);
+                                      DeclaredShape nodeShape);
 
 /// Finds the mistakes that `writeTensorFile` would report whatever the values.
-llvm::Error checkTensorFile(StringRef path, ArrayRef<int64_t> nodeShape);
+llvm::Error checkTensorFile(StringRef path, DeclaredShape nodeShape);
 
 /// Writes a file in the format that its extension names, or `.npy` if it has
 /// none. The file is replaced only once it is whole.
 llvm::Error writeTensorFile(StringRef path, const Tensor &tensor,
-                            ArrayRef<int64_t> nodeShape);
+                            DeclaredShape nodeShape);
 
 } // namespace mlir::weft
 

@@ -91,8 +91,10 @@ Error weft::checkImageShape(ArrayRef<int64_t> nodeShape) {
     return Error::success();
   if (nodeShape.size() == 3)
     return checkChannels(nodeShape[2], nodeShape);
-  return createStringError("the shape " + formatShape(nodeShape) +
-                           " is not an image's, whose rank is 2 or 3");
+  return createStringError(
+      "the shape " + formatShape(nodeShape) +
+      " is not an image's, whose rank is 2 or 3, or 4 for a "
+      "batch of one");
 }
 
 unsigned weft::readExifOrientation(StringRef exif) {

@@ -24,8 +24,54 @@ static Error explain(StringRef verb, StringRef path, Error cause) {
                            "': " + toString(std::move(cause)));
 }
 
+/// Whether a tensor of this shape may be a batch of one image.
+static bool isBatch(ArrayRef<int64_t> shape) {
+  return shape.size() == 4 &&
+         (shape[0] == 1 || ShapedType::isDynamic(shape[0]));
+}
+
+static ArrayRef<int64_t> dropBatch(ArrayRef<int64_t> shape) {
+  return isBatch(shape) ? shape.drop_front() : shape;
+}
+
+static Expected<Tensor> copyWithShape(const Tensor &tensor,
+                                      ArrayRef<int64_t> shape) {
+  Expected<Tensor> copy = Tensor::allocate(tensor.getElementType(), shape);
+  if (copy)
+    llvm::copy(tensor.getBytes(), copy->data());
+  return copy;
+}
+
+static Expected<Tensor> fromImage(const Image &image, ElementType type,
+                                  DeclaredShape nodeShape) {
+  if (!nodeShape)
+    return imageToTensor(image, type,
+                         SmallVector<int64_t>(3, ShapedType::kDynamic));
+  Expected<Tensor> tensor = imageToTensor(image, type, dropBatch(*nodeShape));
+  if (!tensor || !isBatch(*nodeShape))
+    return tensor;
+  SmallVector<int64_t> shape = {1};
+  llvm::append_range(shape, tensor->getShape());
+  return copyWithShape(*tensor, shape);
+}
+
+static Expected<Image> toImage(const Tensor &tensor, DeclaredShape nodeShape,
+                               ElementType sampleType) {
+  ArrayRef<int64_t> shape = tensor.getShape();
+  SmallVector<int64_t> unknown(shape.size(), ShapedType::kDynamic);
+  ArrayRef<int64_t> declared = nodeShape.value_or(unknown);
+  if (shape.size() != 4)
+    return tensorToImage(tensor, declared, sampleType);
+  if (!isBatch(shape))
+    return checkImageShape(shape);
+  Expected<Tensor> only = copyWithShape(tensor, shape.drop_front());
+  if (!only)
+    return only.takeError();
+  return tensorToImage(*only, declared.drop_front(), sampleType);
+}
+
 static Expected<Tensor> decode(StringRef bytes, ElementType imageType,
-                               ArrayRef<int64_t> nodeShape) {
+                               DeclaredShape nodeShape) {
   if (bytes.starts_with(npyMagic))
     return decodeNpy(bytes);
   if (bytes.starts_with(pngMagic) || bytes.starts_with(jpegMagic)) {
@@ -33,7 +79,7 @@ static Expected<Tensor> decode(StringRef bytes, ElementType imageType,
         bytes.starts_with(pngMagic) ? decodePng(bytes) : decodeJpeg(bytes);
     if (!image)
       return image.takeError();
-    return imageToTensor(*image, imageType, nodeShape);
+    return fromImage(*image, imageType, nodeShape);
   }
   if (bytes.empty())
     return createStringError("it is empty");
@@ -47,7 +93,7 @@ static Expected<Tensor> decode(StringRef bytes, ElementType imageType,
 }
 
 Expected<Tensor> weft::readTensorFile(StringRef path, ElementType imageType,
-                                      ArrayRef<int64_t> nodeShape) {
+                                      DeclaredShape nodeShape) {
   auto file = llvm::MemoryBuffer::getFileOrSTDIN(
       path, /*IsText=*/false, /*RequiresNullTerminator=*/false);
   if (!file)
@@ -74,23 +120,23 @@ static Expected<Format> chooseFormat(StringRef path) {
                            "' is unknown; use .npy, .png, .jpg or .jpeg");
 }
 
-Error weft::checkTensorFile(StringRef path, ArrayRef<int64_t> nodeShape) {
+Error weft::checkTensorFile(StringRef path, DeclaredShape nodeShape) {
   Expected<Format> format = chooseFormat(path);
   if (!format)
     return explain("write", path, format.takeError());
-  if (*format != Format::Npy)
-    if (Error error = checkImageShape(nodeShape))
+  if (*format != Format::Npy && nodeShape)
+    if (Error error = checkImageShape(dropBatch(*nodeShape)))
       return explain("write", path, std::move(error));
   return checkOutputFile(path);
 }
 
-static Error encode(const Tensor &tensor, ArrayRef<int64_t> nodeShape,
+static Error encode(const Tensor &tensor, DeclaredShape nodeShape,
                     Format format, raw_ostream &os) {
   if (format == Format::Npy)
     return encodeNpy(tensor, os);
   ElementType type = tensor.getElementType();
   bool deep = format == Format::Png && !type.isFloat() && type.getBytes() > 1;
-  Expected<Image> image = tensorToImage(
+  Expected<Image> image = toImage(
       tensor, nodeShape, deep ? ElementType::getUI16() : ElementType::getUI8());
   if (!image)
     return image.takeError();
@@ -98,7 +144,7 @@ static Error encode(const Tensor &tensor, ArrayRef<int64_t> nodeShape,
 }
 
 Error weft::writeTensorFile(StringRef path, const Tensor &tensor,
-                            ArrayRef<int64_t> nodeShape) {
+                            DeclaredShape nodeShape) {
   Expected<Format> format = chooseFormat(path);
   if (!format)
     return explain("write", path, format.takeError());
