@@ -16,3 +16,4 @@ set_target_properties(WeftTestPlugin PROPERTIES DEFINE_SYMBOL "")
 weft_configure_target(WeftTestPlugin PRIVATE)
 
 add_subdirectory(CAPI)
+add_subdirectory(Tools/weft-run)

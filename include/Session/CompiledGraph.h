@@ -8,13 +8,11 @@
 #ifndef WEFT_SESSION_COMPILEDGRAPH_H
 #define WEFT_SESSION_COMPILEDGRAPH_H
 
-#include "Dialect/Graph/Nodes.h"
-#include "IO/Tensor.h"
+#include "Session/Endpoint.h"
 #include "Session/SessionOptions.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "llvm/ADT/StringMap.h"
 
-#include <atomic>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -24,32 +22,23 @@
 namespace mlir::weft {
 
 class CompiledEntry;
+class GraphSource;
+class StateLayout;
+class Variants;
+struct Program;
 
 /// Receives the diagnostics of one caller, perhaps on another thread while the
 /// caller waits. It must not call back into the graph. An empty one leaves them
 /// to the context's handlers.
 using DiagnosticHandler = std::function<void(Diagnostic &)>;
 
-/// A node that can be fetched and, unless it is an action, fed.
-struct Endpoint {
-  /// An action is a group or an initializer, and has no value.
-  enum class Kind : uint8_t { Placeholder, Variable, OtherTensor, Action };
-
-  StringRef name;
-  Kind kind;
-  Location loc;
-  /// Null for an action.
-  RankedTensorType type = nullptr;
-  /// The parts of `type`, for threads that do not hold the graph's lock.
-  std::optional<ElementType> element = std::nullopt;
-  ArrayRef<int64_t> shape = {};
-};
-
 /// Holds one graph and the code compiled from it, for any number of sessions.
-/// Each combination of fed and fetched nodes is compiled once.
+/// Each combination of fed and fetched nodes is compiled once. For a
+/// TensorFlow graph, that is once for each set of shapes that is fed, and for
+/// each value of a feed that decides a shape.
 ///
 /// It is thread-safe as long as nothing else uses its context meanwhile. A run
-/// that succeeds, with names that were run before, does not touch the context,
+/// that succeeds, with code that was run before, does not touch the context,
 /// and so never waits for another's compilation.
 class CompiledGraph {
 public:
@@ -61,11 +50,14 @@ public:
 
   const SessionOptions &getOptions() const { return options; }
 
-  /// The nodes of its copy of the graph. Looking one up touches the context.
-  const graph::Nodes &getNodes() const { return nodes; }
+  StringRef getName() const { return name; }
+  Location getLoc() const { return loc; }
 
   /// In the graph's order.
   std::vector<Endpoint> getEndpoints();
+  std::vector<DeclaredEntry> getEntries();
+
+  bool hasNode(StringRef name);
 
   /// These report an error if there is no such node to feed, or to fetch.
   FailureOr<Endpoint> findFeed(StringRef name,
@@ -85,7 +77,7 @@ public:
 
   private:
     friend CompiledGraph;
-    mutable std::atomic<const CompiledEntry *> entry = nullptr;
+    Variants *variants = nullptr;
   };
 
   /// The result lives as long as the graph. Returns null after reporting an
@@ -95,8 +87,10 @@ public:
                            const DiagnosticHandler &handler = {});
 
   /// Compiles a signature that fetches something, unless that is done already.
-  /// Returns null after reporting an error.
+  /// `values` has a value of the node's type for each of its feeds, or null
+  /// where the declared shape must do. Returns null after reporting an error.
   const CompiledEntry *compile(const Signature &signature,
+                               ArrayRef<const Tensor *> values,
                                const DiagnosticHandler &handler = {});
 
 private:
@@ -113,21 +107,24 @@ private:
     std::optional<ScopedDiagnosticHandler> redirection;
   };
 
-  CompiledGraph(OwningOpRef<ModuleOp> module, SessionOptions options);
+  static std::shared_ptr<CompiledGraph>
+  create(std::unique_ptr<GraphSource> source, SessionOptions options);
+  CompiledGraph(std::unique_ptr<GraphSource> source,
+                std::unique_ptr<StateLayout> layout, SessionOptions options);
 
   LogicalResult resolveFeeds(ArrayRef<StringRef> names, Signature &signature);
   LogicalResult resolveFetches(ArrayRef<StringRef> names, Signature &signature);
-  OwningOpRef<ModuleOp> buildModule(const Signature &signature);
 
   const SessionOptions options;
-  const Location loc;
+  const StringRef name;
+  const Location loc, unknownLoc;
+  const std::unique_ptr<const StateLayout> layout;
 
   /// Guards the context, and the members up to the next mutex.
   std::recursive_mutex contextMutex;
-  OwningOpRef<ModuleOp> module;
-  graph::Nodes nodes;
+  std::unique_ptr<GraphSource> source;
   /// By the names in a signature.
-  llvm::StringMap<std::unique_ptr<CompiledEntry>> entries;
+  llvm::StringMap<std::unique_ptr<Variants>> variants;
 
   /// Held only briefly.
   std::shared_mutex signaturesMutex;

@@ -43,7 +43,7 @@ struct StageProfile {
   int64_t maxBytes = 0;
 };
 
-/// Why a run failed.
+/// Why a run, a save or a restore failed.
 enum class RunFailure : uint8_t {
   /// A name is no node's that can be fed or fetched, or is fed twice.
   Name,
@@ -54,6 +54,8 @@ enum class RunFailure : uint8_t {
   Memory,
   /// The compiled code returned a status, or was caught by `checkMemory`.
   Execution,
+  /// A checkpoint cannot be read or written, or does not fit the graph.
+  Checkpoint,
 };
 
 /// Runs one graph, and keeps its variables between runs. Each combination of
@@ -77,13 +79,20 @@ public:
   FailureOr<Fetched> run(ArrayRef<Feed> feeds, ArrayRef<StringRef> fetches,
                          Fetched recycled = {});
 
+  /// Writes all variables to a checkpoint. Whatever happens, `path` holds
+  /// either its old or its new contents.
+  LogicalResult save(StringRef path);
+
+  /// Sets all variables from a checkpoint or, if it fails, none.
+  LogicalResult restore(StringRef path);
+
   /// The work of all successful runs so far, if `SessionOptions::stats` is set.
   const std::map<std::string, StageStats> &getStats() const { return stats; }
 
   /// Likewise for `SessionOptions::profile`.
   ArrayRef<StageProfile> getProfile() const { return profile; }
 
-  /// Absent if the last run succeeded.
+  /// Absent if the last run, save or restore succeeded.
   std::optional<RunFailure> getLastFailure() const { return lastFailure; }
 
   /// What the compiled code last returned. It is `Success` after a run that
@@ -101,6 +110,7 @@ private:
     ArrayRef<Endpoint> fetches;
   };
 
+  void forgetFailure();
   LogicalResult fail(RunFailure why);
   LogicalResult fail(RunFailure why, Location loc, const Twine &message);
   LogicalResult take(llvm::Expected<Tensor> tensor, std::optional<Tensor> &slot,
@@ -110,7 +120,7 @@ private:
 
   FailureOr<const Tensor *> fitFeed(const Endpoint &node, const Tensor &value,
                                     std::list<Tensor> &converted);
-  LogicalResult allocateState(const CompiledEntry &entry);
+  LogicalResult allocateState();
   LogicalResult allocateOutputs(const Call &call, Placement placement,
                                 Fetched &outputs);
   LogicalResult runOnce(const Call &call, Placement placement,
@@ -122,7 +132,7 @@ private:
 
   std::shared_ptr<CompiledGraph> graph;
   DiagnosticHandler handler;
-  /// Absent until the first run, and if the graph has no variables.
+  /// Absent until it is first needed, and if the graph has no variables.
   std::optional<Tensor> state;
   std::map<std::string, StageStats> stats;
   std::vector<StageProfile> profile;

@@ -61,6 +61,8 @@ typedef enum WeftErrorCode {
   /// The compiler refused the run: a feed is missing, say, or the schedule is
   /// illegal.
   WeftErrorCompilation = 20,
+  /// A checkpoint cannot be read or written, or does not fit the graph.
+  WeftErrorCheckpoint = 21,
 } WeftErrorCode;
 
 /// `WeftErrorNone` for null.
@@ -131,8 +133,9 @@ WeftError *weftGraphCreateFromFiles(const char *const *paths, size_t numPaths,
                                     const WeftOptions *options,
                                     WeftGraph **graph);
 
-/// Loads MLIR text or bytecode, which is copied. Messages call it `name`, or
-/// "<buffer>" if that is null.
+/// Loads the bytes of one file, which are copied. They are a TensorFlow graph
+/// if `name` ends in ".pb", ".pbtxt" or ".meta", and else MLIR. Messages call
+/// them `name`, or "<buffer>" if that is null.
 WeftError *weftGraphCreateFromBuffer(const void *data, size_t size,
                                      const char *name,
                                      const WeftOptions *options,
@@ -154,8 +157,10 @@ typedef enum WeftNodeKind {
 typedef struct WeftNode {
   const char *name;
   WeftNodeKind kind;
-  /// The rest is zero for an action.
+  /// The rest is zero for an action. The type is zero too for a TensorFlow node
+  /// that Weft cannot run.
   DLDataType dtype;
+  /// It is -1, and `shape` is null, if each run decides the rank.
   int32_t ndim;
   /// An extent that each run decides is -1.
   const int64_t *shape;
@@ -169,7 +174,9 @@ size_t weftGraphGetNumNodes(const WeftGraph *graph);
 const WeftNode *weftGraphGetNode(const WeftGraph *graph, size_t position);
 
 /// Compiles the run that feeds and fetches these nodes, which otherwise happens
-/// when any session first runs it.
+/// when any session first runs it. A TensorFlow graph is compiled for the
+/// shapes that it is fed, so here its feeds must have static shapes and decide
+/// none.
 WeftError *weftGraphCompile(WeftGraph *graph, const char *const *feeds,
                             size_t numFeeds, const char *const *fetches,
                             size_t numFetches);
@@ -198,6 +205,13 @@ typedef struct WeftFeed {
 WeftError *weftSessionRun(WeftSession *session, const WeftFeed *feeds,
                           size_t numFeeds, const char *const *fetches,
                           size_t numFetches, DLManagedTensor **results);
+
+/// Writes all variables to a safetensors file. Whatever happens, the file holds
+/// either its old or its new contents.
+WeftError *weftSessionSave(WeftSession *session, const char *path);
+
+/// Sets all variables from such a file or, if it fails, none.
+WeftError *weftSessionRestore(WeftSession *session, const char *path);
 
 #ifdef __cplusplus
 }

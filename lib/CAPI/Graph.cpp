@@ -109,12 +109,16 @@ static WeftNode toNode(const Endpoint &endpoint,
   WeftNode node{};
   node.name = llvm::StringSaver(allocator).save(endpoint.name).data();
   node.kind = toNodeKind(endpoint.kind);
-  if (!endpoint.element)
+  if (endpoint.kind == Endpoint::Kind::Action)
     return node;
-  node.dtype = toDLPack(*endpoint.element);
-  node.ndim = static_cast<int32_t>(endpoint.shape.size());
-  auto *shape = allocator.Allocate<int64_t>(endpoint.shape.size());
-  llvm::replace_copy(endpoint.shape, shape, ShapedType::kDynamic, int64_t(-1));
+  if (endpoint.element)
+    node.dtype = toDLPack(*endpoint.element);
+  node.ndim =
+      endpoint.shape ? static_cast<int32_t>(endpoint.shape->size()) : -1;
+  if (!endpoint.shape)
+    return node;
+  auto *shape = allocator.Allocate<int64_t>(endpoint.shape->size());
+  llvm::replace_copy(*endpoint.shape, shape, ShapedType::kDynamic, int64_t(-1));
   node.shape = shape;
   return node;
 }
@@ -221,7 +225,8 @@ WeftError *weftGraphCompile(WeftGraph *graph, const char *const *feeds,
   const auto *signature = compiled.resolve(fed, fetched, collect);
   if (!signature)
     return messages.finish(WeftErrorWrongName);
-  if (!fetched.empty() && !compiled.compile(*signature, collect))
+  SmallVector<const Tensor *> noValues(fed.size(), nullptr);
+  if (!fetched.empty() && !compiled.compile(*signature, noValues, collect))
     return messages.finish(WeftErrorCompilation);
   return messages.finish(WeftErrorNone);
 }

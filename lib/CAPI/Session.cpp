@@ -52,7 +52,7 @@ static WeftErrorCode toErrorCode(Status status) {
   llvm_unreachable("unknown status");
 }
 
-/// Why the last run failed.
+/// Why the last call failed.
 static WeftErrorCode getErrorCode(const Session &session) {
   switch (*session.getLastFailure()) {
   case RunFailure::Name:
@@ -67,6 +67,8 @@ static WeftErrorCode getErrorCode(const Session &session) {
     return WeftErrorTooLarge;
   case RunFailure::Execution:
     return toErrorCode(session.getLastStatus());
+  case RunFailure::Checkpoint:
+    return WeftErrorCheckpoint;
   }
   llvm_unreachable("unknown failure");
 }
@@ -114,4 +116,23 @@ WeftError *weftSessionRun(WeftSession *session, const WeftFeed *feeds,
     if (tensor)
       results[position] = toDLPack(std::move(*tensor));
   return session->messages.finish(WeftErrorNone);
+}
+
+static WeftError *useCheckpoint(WeftSession *session, const char *path,
+                                LogicalResult (Session::*use)(StringRef)) {
+  if (!session)
+    return invalidArgument("'session' is null");
+  if (!path)
+    return invalidArgument("'path' is null");
+  bool isOk = succeeded((session->session.*use)(path));
+  return session->messages.finish(isOk ? WeftErrorNone
+                                       : getErrorCode(session->session));
+}
+
+WeftError *weftSessionSave(WeftSession *session, const char *path) {
+  return useCheckpoint(session, path, &Session::save);
+}
+
+WeftError *weftSessionRestore(WeftSession *session, const char *path) {
+  return useCheckpoint(session, path, &Session::restore);
 }

@@ -1,10 +1,13 @@
 weft_add_component(WeftSession
+  Checkpoints.cpp
   CompiledEntry.cpp
   CompiledGraph.cpp
-  Endpoints.cpp
   GuardedHeap.cpp
+  ModuleSource.cpp
   Profiler.cpp
   Program.cpp
   Session.cpp
+  StateLayout.cpp
+  Variants.cpp
   LINK WeftCodeGen WeftIO WeftNestDialect WeftTransforms
 )

@@ -7,6 +7,7 @@
 
 #include "CompiledEntry.h"
 
+#include "Dialect/Graph/Nodes.h"
 #include "Dialect/Nest/NestOps.h"
 #include "GuardedHeap.h"
 #include "Profiler.h"
@@ -17,7 +18,7 @@ using namespace mlir::weft;
 
 namespace {
 /// Positions among the executable's exports.
-enum Export : uint8_t { RunExport, ShapesExport, StateBytesExport };
+enum Export : uint8_t { RunExport, ShapesExport };
 
 /// The arguments of a `_mlir_ciface_` function: pointers to memref descriptors.
 class Arguments {
@@ -77,13 +78,17 @@ static LogicalResult lower(ModuleOp module, const SessionOptions &options) {
 LogicalResult CompiledEntry::lowerAndLoad(ModuleOp module,
                                           const SessionOptions &options) {
   auto graph = cast<graph::GraphOp>(module.getBody()->front());
-  StringRef entryName = (*graph.getOps<graph::EntryOp>().begin()).getSymName();
-  std::string function = (graph.getSymName() + "_" + entryName).str();
+  graph::EntryOp only = *graph.getOps<graph::EntryOp>().begin();
+  graph::Nodes nodes(graph);
+  for (auto fetch : only.getFetches().getAsRange<FlatSymbolRefAttr>()) {
+    Output &output = outputTypes.emplace_back();
+    if (RankedTensorType type = nodes.getTensorType(nodes.lookup(fetch)))
+      output = {ElementType::of(type), type.getShape().size()};
+  }
+
+  std::string function = (graph.getSymName() + "_" + only.getSymName()).str();
   SmallVector<std::string> exports = {"_mlir_ciface_" + function,
                                       "_mlir_ciface_" + function + "_shapes"};
-  bool hasState = !graph.getOps<graph::VariableOp>().empty();
-  if (hasState)
-    exports.push_back((graph.getSymName() + "_state_bytes").str());
 
   if (failed(lower(module, options)))
     return failure();
@@ -100,8 +105,6 @@ LogicalResult CompiledEntry::lowerAndLoad(ModuleOp module,
     replacements.push_back(Profiler::getReplacement());
   executable =
       Executable::compile(module, exports, options.optLevel, replacements);
-  if (executable && hasState)
-    stateBytes = executable->getExport(StateBytesExport)(nullptr);
   return success(executable != nullptr);
 }
 

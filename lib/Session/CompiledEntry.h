@@ -27,8 +27,13 @@ public:
   static std::unique_ptr<CompiledEntry> compile(ModuleOp module,
                                                 const SessionOptions &options);
 
-  /// The size of the state, if the graph has variables.
-  std::optional<int64_t> getStateBytes() const { return stateBytes; }
+  /// The type of a fetch. An action has no elements, and the rank 0.
+  struct Output {
+    std::optional<ElementType> element;
+    size_t rank = 0;
+  };
+
+  ArrayRef<Output> getOutputs() const { return outputTypes; }
 
   /// The rows of a `Profiler`, which must exist during a run unless this is
   /// null.
@@ -55,7 +60,7 @@ private:
   LogicalResult lowerAndLoad(ModuleOp module, const SessionOptions &options);
 
   Location loc;
-  std::optional<int64_t> stateBytes;
+  SmallVector<Output> outputTypes;
   ArrayAttr failures;
   /// Null unless work is counted.
   ArrayAttr counterNames;

@@ -7,30 +7,40 @@
 
 #include "Session/CompiledGraph.h"
 
-#include "CompiledEntry.h"
 #include "Session/LargeStack.h"
 #include "Session/Program.h"
+#include "StateLayout.h"
+#include "Variants.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/SmallString.h"
 
 using namespace mlir;
 using namespace mlir::weft;
 
-CompiledGraph::CompiledGraph(OwningOpRef<ModuleOp> module,
+CompiledGraph::CompiledGraph(std::unique_ptr<GraphSource> source,
+                             std::unique_ptr<StateLayout> layout,
                              SessionOptions options)
-    : options(std::move(options)), loc(module->getBody()->front().getLoc()),
-      module(std::move(module)),
-      nodes(cast<graph::GraphOp>(this->module->getBody()->front())) {}
+    : options(std::move(options)), name(source->getName()),
+      loc(source->getLoc()), unknownLoc(UnknownLoc::get(loc.getContext())),
+      layout(std::move(layout)), source(std::move(source)) {}
 
 CompiledGraph::~CompiledGraph() = default;
 
+std::shared_ptr<CompiledGraph>
+CompiledGraph::create(std::unique_ptr<GraphSource> source,
+                      SessionOptions options) {
+  std::unique_ptr<StateLayout> layout =
+      source ? StateLayout::create(*source) : nullptr;
+  if (!layout)
+    return nullptr;
+  return std::shared_ptr<CompiledGraph>(new CompiledGraph(
+      std::move(source), std::move(layout), std::move(options)));
+}
+
 std::shared_ptr<CompiledGraph> CompiledGraph::create(ModuleOp program,
                                                      SessionOptions options) {
-  OwningOpRef<ModuleOp> module = extractGraph(program, options.graph);
-  if (!module)
-    return nullptr;
-  return std::shared_ptr<CompiledGraph>(
-      new CompiledGraph(std::move(module), std::move(options)));
+  auto source = GraphSource::fromModule(program, options.graph);
+  return create(std::move(source), std::move(options));
 }
 
 CompiledGraph::Lock::Lock(CompiledGraph &graph,
@@ -61,18 +71,54 @@ static SmallString<256> getKey(ArrayRef<StringRef> feeds,
 // Resolving
 //===----------------------------------------------------------------------===//
 
+std::vector<Endpoint> CompiledGraph::getEndpoints() {
+  Lock lock(*this, /*handler=*/nullptr);
+  return source->getEndpoints();
+}
+
+std::vector<DeclaredEntry> CompiledGraph::getEntries() {
+  Lock lock(*this, /*handler=*/nullptr);
+  return source->getEntries();
+}
+
+bool CompiledGraph::hasNode(StringRef name) {
+  Lock lock(*this, /*handler=*/nullptr);
+  return source->hasNode(name);
+}
+
+FailureOr<Endpoint> CompiledGraph::findFeed(StringRef name,
+                                            const DiagnosticHandler &handler) {
+  Lock lock(*this, handler);
+  return source->findFeed(name);
+}
+
+FailureOr<Endpoint> CompiledGraph::findFetch(StringRef name,
+                                             const DiagnosticHandler &handler) {
+  Lock lock(*this, handler);
+  return source->findFetch(name);
+}
+
+static SmallVector<StringRef> getNames(ArrayRef<Endpoint> endpoints) {
+  return llvm::map_to_vector(endpoints, std::mem_fn(&Endpoint::name));
+}
+
 LogicalResult CompiledGraph::resolveFeeds(ArrayRef<StringRef> names,
                                           Signature &signature) {
-  llvm::append_range(signature.feedPositions, llvm::seq(names.size()));
-  llvm::sort(signature.feedPositions,
-             [&](size_t a, size_t b) { return names[a] < names[b]; });
-  for (size_t position : signature.feedPositions) {
-    FailureOr<Endpoint> feed = findFeed(names[position]);
+  SmallVector<Endpoint, 0> feeds;
+  for (StringRef name : names) {
+    FailureOr<Endpoint> feed = findFeed(name);
     if (failed(feed))
       return failure();
-    if (!signature.feeds.empty() && signature.feeds.back().name == feed->name)
-      return emitError(feed->loc) << "'" << feed->name << "' is fed twice";
-    signature.feeds.push_back(*feed);
+    feeds.push_back(*feed);
+  }
+  llvm::append_range(signature.feedPositions, llvm::seq(names.size()));
+  llvm::sort(signature.feedPositions,
+             [&](size_t a, size_t b) { return feeds[a].name < feeds[b].name; });
+  for (size_t position : signature.feedPositions) {
+    const Endpoint &feed = feeds[position];
+    if (!signature.feeds.empty() && signature.feeds.back().name == feed.name)
+      return emitError(feed.loc) << "'" << feed.name << "' is fed twice";
+    signature.feeds.push_back(feed);
   }
   return success();
 }
@@ -107,6 +153,12 @@ CompiledGraph::resolve(ArrayRef<StringRef> feeds, ArrayRef<StringRef> fetches,
   if (failed(resolveFeeds(feeds, *signature)) ||
       failed(resolveFetches(fetches, *signature)))
     return nullptr;
+  std::unique_ptr<Variants> &shared = variants[getKey(
+      getNames(signature->feeds), getNames(signature->fetches))];
+  if (!shared)
+    shared = std::make_unique<Variants>();
+  signature->variants = shared.get();
+
   // If another thread was first, its signature stays.
   std::scoped_lock writing(signaturesMutex);
   return signatures.try_emplace(key, std::move(signature)).first->second.get();
@@ -116,44 +168,28 @@ CompiledGraph::resolve(ArrayRef<StringRef> feeds, ArrayRef<StringRef> fetches,
 // Compiling
 //===----------------------------------------------------------------------===//
 
-static SmallVector<StringRef> getNames(ArrayRef<Endpoint> endpoints) {
-  return llvm::map_to_vector(endpoints, std::mem_fn(&Endpoint::name));
-}
-
-/// Returns the graph, with the signature as its only entry, and its schedules.
-OwningOpRef<ModuleOp> CompiledGraph::buildModule(const Signature &signature) {
-  OwningOpRef<ModuleOp> copy = module->clone();
-  auto graph = cast<graph::GraphOp>(copy->getBody()->front());
-  graph::Nodes copiedNodes(graph);
-  for (auto entry : llvm::make_early_inc_range(graph.getOps<graph::EntryOp>()))
-    copiedNodes.erase(entry);
-
-  OpBuilder builder(graph.getContext());
-  auto refer = [&](ArrayRef<Endpoint> endpoints) {
-    return builder.getArrayAttr(llvm::map_to_vector(
-        endpoints, [&](const Endpoint &endpoint) -> Attribute {
-          return FlatSymbolRefAttr::get(builder.getContext(), endpoint.name);
-        }));
-  };
-  copiedNodes.insert(graph::EntryOp::create(
-      builder, loc, "run", refer(signature.feeds), refer(signature.fetches),
-      /*commits=*/nullptr));
-  return copy;
-}
-
 const CompiledEntry *CompiledGraph::compile(const Signature &signature,
+                                            ArrayRef<const Tensor *> values,
                                             const DiagnosticHandler &handler) {
   assert(!signature.fetches.empty() && "nothing to compile");
-  if (const CompiledEntry *entry = signature.entry)
+  Variants &known = *signature.variants;
+  if (const CompiledEntry *entry = known.find(signature.feeds, values))
     return entry;
 
-  // A refusal is not kept, so that each caller gets its diagnostics.
+  // Another thread may have compiled it while this one waited.
   Lock lock(*this, handler);
-  std::unique_ptr<CompiledEntry> &entry =
-      entries[getKey(getNames(signature.feeds), getNames(signature.fetches))];
-  if (!entry)
-    runOnLargeStack([&] {
-      entry = CompiledEntry::compile(*buildModule(signature), options);
-    });
-  return signature.entry = entry.get();
+  const CompiledEntry *result = known.find(signature.feeds, values);
+  if (result)
+    return result;
+
+  // A refusal is not kept, so that each caller gets its diagnostics.
+  runOnLargeStack([&] {
+    GraphSource::Request request{signature.feeds, signature.fetches, values};
+    GraphSource::Module module = source->buildModule(request);
+    if (!module.op)
+      return;
+    if (auto entry = CompiledEntry::compile(*module.op, options))
+      result = known.add(std::move(entry), request, module.dependences);
+  });
+  return result;
 }

@@ -10,6 +10,7 @@
 #include "CompiledEntry.h"
 #include "GuardedHeap.h"
 #include "Profiler.h"
+#include "StateLayout.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/ScopeExit.h"
 
@@ -29,6 +30,11 @@ std::unique_ptr<Session> Session::create(ModuleOp program,
 //===----------------------------------------------------------------------===//
 // Failures, which alone need the graph's lock
 //===----------------------------------------------------------------------===//
+
+void Session::forgetFailure() {
+  lastFailure.reset();
+  lastStatus = Status::Success;
+}
 
 LogicalResult Session::fail(RunFailure why) {
   lastFailure = why;
@@ -75,11 +81,12 @@ FailureOr<const Tensor *> Session::fitFeed(const Endpoint &node,
   auto cannotFeed = [&](RunFailure why, const Twine &reason) {
     return fail(why, node.loc, "cannot feed '" + node.name + "': " + reason);
   };
-  if (failed(verifyCompatibleShape(value.getShape(), node.shape)))
+  if (node.shape &&
+      failed(verifyCompatibleShape(value.getShape(), *node.shape)))
     return cannotFeed(
         RunFailure::FeedShape,
         "the value has the shape " + formatShape(value.getShape()) +
-            ", but the node has the shape " + formatShape(node.shape));
+            ", but the node has the shape " + formatShape(*node.shape));
 
   if (value.getElementType() == *node.element)
     return &value;
@@ -89,15 +96,15 @@ FailureOr<const Tensor *> Session::fitFeed(const Endpoint &node,
   return &converted.emplace_back(std::move(*copy));
 }
 
-LogicalResult Session::allocateState(const CompiledEntry &entry) {
-  std::optional<int64_t> bytes = entry.getStateBytes();
-  if (state || !bytes)
+LogicalResult Session::allocateState() {
+  int64_t bytes = graph->layout->getBytes();
+  if (state || bytes == 0)
     return success();
   static_assert(Buffer::alignment % stateAlignment == 0);
-  if (failed(take(Tensor::allocate(ElementType::getUI8(), *bytes), state,
+  if (failed(take(Tensor::allocate(ElementType::getUI8(), bytes), state,
                   graph->loc, "cannot hold the variables")))
     return failure();
-  std::fill_n(state->data(), *bytes, 0);
+  std::fill_n(state->data(), bytes, 0);
   return success();
 }
 
@@ -105,8 +112,8 @@ LogicalResult Session::allocateState(const CompiledEntry &entry) {
 LogicalResult Session::allocateOutputs(const Call &call, Placement placement,
                                        Fetched &outputs) {
   SmallVector<int64_t, 16> extents;
-  for (const Endpoint &fetch : call.fetches)
-    llvm::append_range(extents, fetch.shape);
+  for (const CompiledEntry::Output &type : call.entry.getOutputs())
+    extents.append(type.rank, 0);
   CompiledEntry::FailureRecord record{};
   if (failed(check(call.entry,
                    call.entry.computeShapes(call.inputs, extents, record),
@@ -114,16 +121,16 @@ LogicalResult Session::allocateOutputs(const Call &call, Placement placement,
     return failure();
 
   ArrayRef<int64_t> rest = extents;
-  for (auto [fetch, output] : llvm::zip_equal(call.fetches, outputs)) {
-    ArrayRef<int64_t> shape = rest.take_front(fetch.shape.size());
+  for (auto [fetch, type, output] :
+       llvm::zip_equal(call.fetches, call.entry.getOutputs(), outputs)) {
+    ArrayRef<int64_t> shape = rest.take_front(type.rank);
     rest = rest.drop_front(shape.size());
     if (placement == Placement::Aligned && output &&
-        output->getShape() == shape &&
-        output->getElementType() == fetch.element)
+        output->getShape() == shape && output->getElementType() == type.element)
       continue;
     output.reset();
-    if (fetch.element &&
-        failed(take(Tensor::allocate(*fetch.element, shape, placement), output,
+    if (type.element &&
+        failed(take(Tensor::allocate(*type.element, shape, placement), output,
                     fetch.loc, "cannot fetch '" + fetch.name + "'")))
       return failure();
   }
@@ -221,8 +228,7 @@ LogicalResult Session::runChecked(const Call &call, Fetched &outputs) {
 
 FailureOr<Fetched> Session::run(ArrayRef<Feed> feeds,
                                 ArrayRef<StringRef> fetches, Fetched recycled) {
-  lastFailure.reset();
-  lastStatus = Status::Success;
+  forgetFailure();
   const CompiledGraph::Signature *signature =
       graph->resolve(llvm::map_to_vector<8>(feeds, std::mem_fn(&Feed::node)),
                      fetches, handler);
@@ -242,13 +248,13 @@ FailureOr<Fetched> Session::run(ArrayRef<Feed> feeds,
   if (fetches.empty())
     return Fetched();
 
-  const CompiledEntry *entry = graph->compile(*signature, handler);
+  const CompiledEntry *entry = graph->compile(*signature, inputs, handler);
   if (!entry)
     return fail(RunFailure::Compilation);
   Call call{*entry, inputs, signature->fetches};
   Fetched outputs = std::move(recycled);
   outputs.resize(call.fetches.size());
-  if (failed(allocateState(*entry)) ||
+  if (failed(allocateState()) ||
       failed(graph->getOptions().checkMemory
                  ? runChecked(call, outputs)
                  : runOnce(call, Placement::Aligned, outputs)))

@@ -1,1 +1,8 @@
-weft_add_tool(weft-run Reports.cpp Step.cpp weft-run.cpp LINK WeftDriver)
+weft_add_tool(weft-run
+  Listing.cpp
+  Progress.cpp
+  Reports.cpp
+  Step.cpp
+  Timings.cpp
+  weft-run.cpp
+  LINK WeftDriver)

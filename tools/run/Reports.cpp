@@ -15,13 +15,10 @@ using namespace mlir;
 using namespace mlir::weft;
 using llvm::formatv;
 
-void weft::printBenchmark(MutableArrayRef<Seconds> times, raw_ostream &os) {
-  llvm::sort(times);
-  Seconds median =
-      (times[(times.size() - 1) / 2] + times[times.size() / 2]) / 2;
+void weft::printBenchmark(const Timings &times, raw_ostream &os) {
   os << formatv("best {0:f3} ms, median {1:f3} ms of {2} runs\n",
-                times.front().count() * 1e3, median.count() * 1e3,
-                times.size());
+                times.getBest().count() * 1e3, times.getMedian().count() * 1e3,
+                times.getCount());
 }
 
 static std::string formatBytes(int64_t bytes) {

@@ -9,13 +9,12 @@
 #define WEFT_TOOLS_RUN_REPORTS_H
 
 #include "Session/Session.h"
+#include "Timings.h"
 
 namespace mlir::weft {
 
-using Seconds = std::chrono::duration<double>;
-
 /// Prints the best and the median of `times`, which is not empty.
-void printBenchmark(MutableArrayRef<Seconds> times, raw_ostream &os);
+void printBenchmark(const Timings &times, raw_ostream &os);
 
 /// Prints a table of stages.
 void printProfile(ArrayRef<StageProfile> profile, raw_ostream &os);

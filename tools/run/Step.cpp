@@ -10,6 +10,7 @@
 #include "IO/Literal.h"
 #include "IO/OutputFile.h"
 #include "IO/TensorFile.h"
+#include "Progress.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FileSystem.h"
 
@@ -25,97 +26,94 @@ using llvm::Expected;
 /// Splits `NODE[=TEXT]`. Either side may hold a `=`, so the longest name that
 /// is a node's wins. The name may have its `@`.
 static std::pair<StringRef, StringRef> splitBinding(StringRef argument,
-                                                    const graph::Nodes &nodes) {
+                                                    CompiledGraph &graph) {
   for (size_t end = argument.size(); end != StringRef::npos;
        end = argument.rfind('=', end)) {
     StringRef name = argument.take_front(end);
-    if (nodes.lookup(name) || (name.consume_front("@") && nodes.lookup(name)))
+    if (graph.hasNode(name) || (name.consume_front("@") && graph.hasNode(name)))
       return {name, argument.substr(end + 1)};
   }
   return argument.split('=');
 }
 
-InFlightDiagnostic Step::cannot(StringRef verb, StringRef node) const {
-  return emitError(session->getGraph().getNodes().lookup(node)->getLoc())
-         << "cannot " << verb << " '" << node << "': ";
+static InFlightDiagnostic cannot(StringRef verb, const Endpoint &node) {
+  return emitError(node.loc) << "cannot " << verb << " '" << node.name << "': ";
 }
 
 LogicalResult Step::addFeed(StringRef argument) {
-  auto [node, text] = splitBinding(argument, session->getGraph().getNodes());
-  FailureOr<Endpoint> feed = session->getGraph().findFeed(node);
-  if (failed(feed))
+  auto [name, text] = splitBinding(argument, session->getGraph());
+  FailureOr<Endpoint> node = session->getGraph().findFeed(name);
+  if (failed(node))
     return failure();
   if (text.empty())
-    return cannot("feed", node) << "no value is given; write --feed " << node
-                                << "=FILE or --feed " << node << "=LITERAL";
-  feeds.push_back({node, text, feed->type});
+    return cannot("feed", *node) << "no value is given; write --feed " << name
+                                 << "=FILE or --feed " << name << "=LITERAL";
+  feeds.push_back({*node, name, text});
   return success();
 }
 
 LogicalResult Step::addFetch(StringRef argument) {
-  auto [node, path] = splitBinding(argument, session->getGraph().getNodes());
-  FailureOr<Endpoint> fetch = session->getGraph().findFetch(node);
-  if (failed(fetch))
+  auto [name, path] = splitBinding(argument, session->getGraph());
+  FailureOr<Endpoint> node = session->getGraph().findFetch(name);
+  if (failed(node))
     return failure();
-  if (path.empty() && argument.ends_with("=") && !node.ends_with("="))
-    return cannot("fetch", node) << "no file is named after the '='";
-  if (!path.empty() && !fetch->type)
-    return cannot("fetch", node) << "it has no value to write to a file";
+  if (path.empty() && argument.ends_with("=") && !name.ends_with("="))
+    return cannot("fetch", *node) << "no file is named after the '='";
+  if (!path.empty() && node->kind == Endpoint::Kind::Action)
+    return cannot("fetch", *node) << "it has no value to write to a file";
   if (!path.empty())
-    if (Error error = checkTensorFile(path, fetch->shape))
-      return cannot("fetch", node) << toString(std::move(error));
-  fetches.push_back({node, path, fetch->type});
+    if (Error error = checkTensorFile(path, node->shape))
+      return cannot("fetch", *node) << toString(std::move(error));
+  fetches.push_back({*node, name, path});
   return success();
 }
 
 /// An empty name stands for the only entry.
-static graph::EntryOp findEntry(const graph::Nodes &nodes, StringRef name) {
-  graph::GraphOp graph = nodes.getGraph();
-  auto entries = graph.getOps<graph::EntryOp>();
-  if (name.empty() && llvm::hasSingleElement(entries))
-    return *entries.begin();
-  if (auto entry = nodes.lookup<graph::EntryOp>(name); entry && !name.empty())
-    return entry;
+static std::optional<DeclaredEntry> findEntry(CompiledGraph &graph,
+                                              StringRef name) {
+  std::vector<DeclaredEntry> entries = graph.getEntries();
+  for (const DeclaredEntry &entry : entries)
+    if (name.empty() ? entries.size() == 1 : entry.name == name)
+      return entry;
 
   InFlightDiagnostic diag = emitError(graph.getLoc());
   if (name.empty())
     diag << "a step has nothing to run; give it --fetch or --entry";
   else
-    diag << "the graph '" << graph.getSymName() << "' has no node '" << name
+    diag << "the graph '" << graph.getName() << "' has no node '" << name
          << "' that is an entry";
-  for (graph::EntryOp entry : entries)
-    diag.attachNote(entry.getLoc())
-        << "the graph has the entry '" << entry.getSymName() << "'";
-  return nullptr;
+  for (const DeclaredEntry &entry : entries)
+    diag.attachNote(entry.loc)
+        << "the graph has the entry '" << entry.name << "'";
+  if (entries.empty())
+    diag.attachNote() << "the graph has no entries; --list shows what to fetch";
+  return std::nullopt;
 }
 
 LogicalResult Step::addEntry(StringRef name) {
-  graph::EntryOp entry = findEntry(session->getGraph().getNodes(), name);
+  std::optional<DeclaredEntry> entry = findEntry(session->getGraph(), name);
   if (!entry)
     return failure();
-  auto getNodes = [](ArrayRef<Binding> bindings) {
+  auto getNames = [](ArrayRef<Binding> bindings) {
     return llvm::StringSet<>(
         llvm::from_range,
-        llvm::map_range(bindings, std::mem_fn(&Binding::node)));
+        llvm::map_range(bindings, std::mem_fn(&Binding::name)));
   };
-
-  if (ArrayAttr declared = entry.getFeedsAttr()) {
-    llvm::StringSet<> fed = getNodes(feeds);
-    for (StringRef node : declared.getAsValueRange<FlatSymbolRefAttr>())
-      if (!fed.contains(node))
-        return emitError(entry.getLoc())
-               << "the entry '" << entry.getSymName() << "' takes '" << node
-               << "', which is not fed";
-  }
-  llvm::StringSet<> fetched = getNodes(fetches);
-  for (StringRef node : entry.getFetches().getAsValueRange<FlatSymbolRefAttr>())
+  llvm::StringSet<> fed = getNames(feeds), fetched = getNames(fetches);
+  for (StringRef node : entry->feeds)
+    if (!fed.contains(node))
+      return emitError(entry->loc)
+             << "the entry '" << entry->name << "' takes '" << node
+             << "', which is not fed";
+  for (StringRef node : entry->fetches)
     if (!fetched.contains(node) && failed(addFetch(node)))
       return failure();
   return success();
 }
 
-FailureOr<Step> Step::resolve(const StepFlags &flags, Session &session) {
-  Step step(session, flags.repeat);
+FailureOr<Step> Step::resolve(const StepFlags &flags, unsigned number,
+                              Session &session) {
+  Step step(session, number, flags.repeat);
   for (StringRef feed : flags.feeds)
     if (failed(step.addFeed(feed)))
       return failure();
@@ -132,81 +130,115 @@ FailureOr<Step> Step::resolve(const StepFlags &flags, Session &session) {
 // Running
 //===----------------------------------------------------------------------===//
 
-static Expected<Tensor> readValue(StringRef text, RankedTensorType type) {
+static Expected<Tensor> readValue(StringRef text, const Endpoint &node) {
   // A file may be called `[old] cat.png`, but `1` is always a number.
   bool isLiteral = looksLikeLiteral(text) &&
                    !(text.starts_with("[") && llvm::sys::fs::exists(text));
-  return (isLiteral ? parseLiteral : readTensorFile)(
-      text, ElementType::of(type), type.getShape());
+  if (!isLiteral)
+    return readTensorFile(text, *node.element, node.shape);
+  // For a node of unknown rank, one value is a scalar.
+  return parseLiteral(text, *node.element,
+                      node.shape.value_or(ArrayRef<int64_t>()));
 }
 
-static Error print(StringRef node, const Tensor &value) {
-  llvm::outs() << node << " : " << value.getTypeName() << " = ";
+LogicalResult Step::prepare(Arguments &arguments) const {
+  for (const Binding &feed : feeds) {
+    Expected<Tensor> value = readValue(feed.text, feed.node);
+    if (!value)
+      return cannot("feed", feed.node) << toString(value.takeError());
+    arguments.feeds.push_back(
+        {feed.name, &arguments.values.emplace_back(std::move(*value))});
+  }
+  for (const Binding &fetch : fetches)
+    arguments.fetches.push_back(fetch.name);
+  return success();
+}
+
+LogicalResult Step::runOnce(Arguments &arguments) const {
+  FailureOr<Fetched> results = session->run(arguments.feeds, arguments.fetches,
+                                            std::move(arguments.results));
+  if (failed(results))
+    return failure();
+  arguments.results = std::move(*results);
+  return success();
+}
+
+static Error print(StringRef name, const Tensor &value, Progress &progress) {
+  static const bool isTerminal = llvm::outs().is_displayed();
+  if (isTerminal)
+    progress.erase();
+  llvm::outs() << name << " : " << value.getTypeName() << " = ";
   printLiteral(value, llvm::outs());
   llvm::outs() << "\n";
   return flushStandardOutput();
 }
 
 /// Files are written only for the last run.
-LogicalResult Step::report(const Fetched &results, bool isLast) const {
+LogicalResult Step::report(const Fetched &results, bool isLast,
+                           Progress &progress) const {
+  if (isLast)
+    progress.erase();
   for (auto [fetch, result] : llvm::zip_equal(fetches, results)) {
     if (!result || (!fetch.text.empty() && !isLast))
       continue;
-    if (Error error =
-            fetch.text.empty()
-                ? print(fetch.node, *result)
-                : writeTensorFile(fetch.text, *result, fetch.type.getShape()))
+    if (Error error = fetch.text.empty() ? print(fetch.name, *result, progress)
+                                         : writeTensorFile(fetch.text, *result,
+                                                           fetch.node.shape))
       return cannot("fetch", fetch.node) << toString(std::move(error));
   }
   return success();
 }
 
-FailureOr<std::vector<Seconds>> Step::run(bool isBenchmark) const {
-  std::list<Tensor> values;
-  SmallVector<Feed> fed;
-  for (const Binding &feed : feeds) {
-    Expected<Tensor> value = readValue(feed.text, feed.type);
-    if (!value)
-      return cannot("feed", feed.node) << toString(value.takeError());
-    fed.push_back({feed.node, &values.emplace_back(std::move(*value))});
-  }
-  auto fetched = llvm::map_to_vector(fetches, std::mem_fn(&Binding::node));
+Progress Step::startProgress() const {
+  return {session->getGraph().getLoc().getContext(), number, repeat};
+}
 
-  // The first run compiles, and touches the outputs' pages.
-  using Clock = std::chrono::steady_clock;
-  constexpr Seconds warmUpTime{0.1}, benchmarkTime{1.0};
-  constexpr size_t minBenchmarkRuns = 5, maxBenchmarkRuns = 1 << 20;
-  Fetched results;
-  auto runOnce = [&]() -> LogicalResult {
-    FailureOr<Fetched> next = session->run(fed, fetched, std::move(results));
-    if (failed(next))
-      return failure();
-    results = std::move(*next);
-    return success();
-  };
-  if (isBenchmark && failed(runOnce()))
+FailureOr<Timings> Step::run() const {
+  Arguments arguments;
+  if (failed(prepare(arguments)) || failed(runOnce(arguments)))
     return failure();
-  Clock::time_point start = Clock::now();
-  while (isBenchmark && Clock::now() - start < warmUpTime)
-    if (failed(runOnce()))
-      return failure();
-
-  // Only a benchmark needs more than its best time.
-  std::vector<Seconds> times;
-  start = Clock::now();
-  for (size_t count = 1;; ++count) {
-    if (failed(runOnce()))
-      return failure();
-    if (times.empty() || (isBenchmark && count <= maxBenchmarkRuns))
-      times.push_back(session->getLastRunTime());
-    times.back() = std::min(times.back(), session->getLastRunTime());
-    bool isLast =
-        isBenchmark && repeat == 0
-            ? count >= minBenchmarkRuns && Clock::now() - start >= benchmarkTime
-            : count >= repeat;
-    if ((isLast || !isBenchmark) && failed(report(results, isLast)))
+  Timings times(/*capacity=*/1);
+  Progress progress = startProgress();
+  while (true) {
+    times.add(session->getLastRunTime());
+    bool isLast = times.getCount() >= repeat;
+    if (failed(report(arguments.results, isLast, progress)))
       return failure();
     if (isLast)
       return times;
+    progress.update(times.getCount());
+    if (failed(runOnce(arguments)))
+      return failure();
   }
+}
+
+FailureOr<Timings> Step::benchmark() const {
+  using Clock = std::chrono::steady_clock;
+  constexpr Seconds warmUpTime{0.1}, benchmarkTime{1.0};
+  constexpr size_t minRuns = 5, maxKeptRuns = 1 << 20;
+
+  // The first run compiles, and touches the outputs' pages.
+  Arguments arguments;
+  if (failed(prepare(arguments)) || failed(runOnce(arguments)))
+    return failure();
+  Clock::time_point start = Clock::now();
+  while (Clock::now() - start < warmUpTime)
+    if (failed(runOnce(arguments)))
+      return failure();
+
+  Timings times(maxKeptRuns);
+  Progress progress = startProgress();
+  start = Clock::now();
+  while (repeat != 0 ? times.getCount() < repeat
+                     : times.getCount() < minRuns ||
+                           Clock::now() - start < benchmarkTime) {
+    if (failed(runOnce(arguments)))
+      return failure();
+    times.add(session->getLastRunTime());
+    if (repeat != 0)
+      progress.update(times.getCount());
+  }
+  if (failed(report(arguments.results, /*isLast=*/true, progress)))
+    return failure();
+  return times;
 }

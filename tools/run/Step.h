@@ -8,10 +8,12 @@
 #ifndef WEFT_TOOLS_RUN_STEP_H
 #define WEFT_TOOLS_RUN_STEP_H
 
-#include "Reports.h"
 #include "Session/Session.h"
+#include "Timings.h"
 
 namespace mlir::weft {
+
+class Progress;
 
 /// The flags of a step, as they were typed.
 struct StepFlags {
@@ -29,30 +31,47 @@ struct StepFlags {
 /// A step whose nodes are found and whose output files look writable.
 class Step {
 public:
-  static FailureOr<Step> resolve(const StepFlags &flags, Session &session);
+  /// The first step has the `number` 1.
+  static FailureOr<Step> resolve(const StepFlags &flags, unsigned number,
+                                 Session &session);
 
-  /// Reads the feeds, runs, and prints or writes the fetches. Returns the time
-  /// of each repetition. A benchmark warms up first, reports only its last run,
-  /// and without `--repeat` goes on for about a second.
-  FailureOr<std::vector<Seconds>> run(bool isBenchmark) const;
+  /// Reads the feeds, runs, and prints or writes the fetches.
+  FailureOr<Timings> run() const;
+
+  /// Likewise, but warms up first, reports only the last run, and without
+  /// `--repeat` goes on for about a second.
+  FailureOr<Timings> benchmark() const;
 
 private:
-  /// A node, and what followed its `=`.
+  /// A node, its name as it was typed, and what followed the `=`.
   struct Binding {
-    StringRef node;
+    Endpoint node;
+    StringRef name;
     StringRef text;
-    RankedTensorType type;
   };
 
-  Step(Session &session, unsigned repeat) : session(&session), repeat(repeat) {}
+  /// What the repetitions of a step share.
+  struct Arguments {
+    std::list<Tensor> values;
+    SmallVector<Feed> feeds;
+    SmallVector<StringRef> fetches;
+    Fetched results;
+  };
+
+  Step(Session &session, unsigned number, unsigned repeat)
+      : session(&session), number(number), repeat(repeat) {}
 
   LogicalResult addFeed(StringRef argument);
   LogicalResult addFetch(StringRef argument);
   LogicalResult addEntry(StringRef name);
-  LogicalResult report(const Fetched &results, bool isLast) const;
-  InFlightDiagnostic cannot(StringRef verb, StringRef node) const;
+  LogicalResult prepare(Arguments &arguments) const;
+  LogicalResult runOnce(Arguments &arguments) const;
+  LogicalResult report(const Fetched &results, bool isLast,
+                       Progress &progress) const;
+  Progress startProgress() const;
 
   Session *session;
+  unsigned number;
   unsigned repeat;
   SmallVector<Binding> feeds;
   SmallVector<Binding> fetches;

@@ -7,6 +7,8 @@
 
 #include "Driver/Tool.h"
 #include "IO/OutputFile.h"
+#include "Listing.h"
+#include "Reports.h"
 #include "Session/Program.h"
 #include "Step.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -19,8 +21,16 @@ using llvm::Error;
 
 namespace {
 struct RunFlags {
+  /// Whether any flag is about running.
+  bool asksForRun() const {
+    return steps.size() != 1 || !steps.front().empty() ||
+           steps.front().repeat != 0 || time || bench || session.profile ||
+           !statsPath.empty() || !savePath.empty() || !restorePath.empty();
+  }
+
   SessionOptions session;
-  std::string statsPath;
+  std::string statsPath, restorePath, savePath;
+  bool list = false;
   bool time = false;
   bool bench = false;
   std::vector<StepFlags> steps{1};
@@ -28,6 +38,12 @@ struct RunFlags {
 } // namespace
 
 static void addFlags(Flags &flags, RunFlags &run) {
+  flags.add("--list", "Print the placeholders, variables, outputs and entries",
+            run.list);
+  flags.add("--restore", "FILE", "Set the variables from a checkpoint first",
+            run.restorePath);
+  flags.add("--save", "FILE", "Write the variables to a checkpoint last",
+            run.savePath);
   flags.add("--threads", "N", "Threads (default: OMP_NUM_THREADS, else all)",
             [&](StringRef text) {
               return Flags::parseCount(text, 1, SessionOptions::maxThreads,
@@ -74,19 +90,21 @@ static void addFlags(Flags &flags, RunFlags &run) {
 static LogicalResult runSteps(Tool &tool, Session &session,
                               const RunFlags &flags) {
   // A mistake in the last step should not wait for the first to finish.
-  if (flags.session.stats &&
-      failed(tool.check(checkOutputFile(flags.statsPath))))
-    return failure();
+  for (const std::string &path : {flags.statsPath, flags.savePath})
+    if (!path.empty() && failed(tool.check(checkOutputFile(path))))
+      return failure();
   std::vector<Step> steps;
   for (const StepFlags &stepFlags : flags.steps) {
-    FailureOr<Step> step = Step::resolve(stepFlags, session);
+    FailureOr<Step> step = Step::resolve(stepFlags, steps.size() + 1, session);
     if (failed(step))
       return failure();
     steps.push_back(std::move(*step));
   }
 
+  if (!flags.restorePath.empty() && failed(session.restore(flags.restorePath)))
+    return failure();
   for (auto [index, step] : llvm::enumerate(steps)) {
-    FailureOr<std::vector<Seconds>> times = step.run(flags.bench);
+    FailureOr<Timings> times = flags.bench ? step.benchmark() : step.run();
     if (failed(times))
       return failure();
     if (flags.bench || flags.time)
@@ -95,8 +113,10 @@ static LogicalResult runSteps(Tool &tool, Session &session,
       printBenchmark(*times, llvm::errs());
     else if (flags.time)
       llvm::errs() << llvm::formatv("{0:f3} ms\n",
-                                    times->front().count() * 1e3);
+                                    times->getBest().count() * 1e3);
   }
+  if (!flags.savePath.empty() && failed(session.save(flags.savePath)))
+    return failure();
   if (flags.session.profile)
     printProfile(session.getProfile(), llvm::errs());
   if (!flags.session.stats)
@@ -126,11 +146,18 @@ static LogicalResult run(Tool &tool, ModuleOp program, RunFlags &flags) {
   if (!session)
     return failure();
 
+  if (flags.list) {
+    if (flags.asksForRun())
+      return emitError(
+          program.getLoc(),
+          "--list runs nothing; give it no step, and no flag for a run");
+    printListing(session->getGraph(), llvm::outs());
+    return success();
+  }
+
   // The entries can be explained without data to run them on.
-  graph::GraphOp graph = session->getGraph().getNodes().getGraph();
-  if (options.explain && !options.stats && !flags.time && !flags.bench &&
-      !options.profile && flags.steps.size() == 1 &&
-      flags.steps.front().empty() && !graph.getOps<graph::EntryOp>().empty())
+  if (options.explain && !flags.asksForRun() &&
+      !session->getGraph().getEntries().empty())
     return tool.lower(*extractGraph(program, options.graph));
   return runSteps(tool, *session, flags);
 }

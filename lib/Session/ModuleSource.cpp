@@ -1,0 +1,188 @@
+//===- ModuleSource.cpp - Runs of a graph in MLIR -------------------------===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Dialect/Graph/Nodes.h"
+#include "GraphSource.h"
+#include "Session/Program.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+using namespace mlir::weft;
+
+namespace {
+/// Each run is the whole graph under another entry, and serves all shapes.
+class ModuleSource final : public GraphSource {
+public:
+  explicit ModuleSource(OwningOpRef<ModuleOp> module);
+
+  StringRef getName() const override { return nodes.getGraph().getSymName(); }
+  Location getLoc() const override { return nodes.getGraph().getLoc(); }
+  std::vector<Endpoint> getEndpoints() const override;
+  std::vector<DeclaredEntry> getEntries() const override;
+  std::vector<Variable> getVariables() const override;
+  bool hasNode(StringRef name) const override { return nodes.lookup(name); }
+  FailureOr<Endpoint> findFeed(StringRef name) const override;
+  FailureOr<Endpoint> findFetch(StringRef name) const override;
+  Module buildModule(const Request &request) const override;
+
+private:
+  Endpoint describe(Operation *node) const;
+
+  OwningOpRef<ModuleOp> module;
+  graph::Nodes nodes;
+  /// The nodes that another one uses, and that no entry fetches.
+  DenseSet<StringRef> innerNodes;
+};
+} // namespace
+
+ModuleSource::ModuleSource(OwningOpRef<ModuleOp> module)
+    : module(std::move(module)),
+      nodes(cast<graph::GraphOp>(this->module->getBody()->front())) {
+  if (auto uses = SymbolTable::getSymbolUses(&nodes.getGraph()->getRegion(0)))
+    for (SymbolTable::SymbolUse use : *uses)
+      innerNodes.insert(use.getSymbolRef().getRootReference());
+  for (const DeclaredEntry &entry : ModuleSource::getEntries())
+    for (StringRef fetch : entry.fetches)
+      innerNodes.erase(fetch);
+}
+
+std::unique_ptr<GraphSource> GraphSource::fromModule(ModuleOp program,
+                                                     StringRef graph) {
+  OwningOpRef<ModuleOp> module = extractGraph(program, graph);
+  return module ? std::make_unique<ModuleSource>(std::move(module)) : nullptr;
+}
+
+//===----------------------------------------------------------------------===//
+// Names
+//===----------------------------------------------------------------------===//
+
+static bool isFetchable(Operation *node) {
+  return graph::Nodes::isTensor(node) ||
+         isa<graph::GroupOp, graph::InitializerOp>(node);
+}
+
+/// Finds the node to feed or to fetch. An error lists the nodes that would do,
+/// the most similar names first.
+static Operation *findNode(const graph::Nodes &nodes, StringRef name,
+                           StringRef verb,
+                           function_ref<bool(Operation *)> isSuitable) {
+  Operation *node = nodes.lookup(name);
+  if (node && isSuitable(node))
+    return node;
+
+  graph::GraphOp graph = nodes.getGraph();
+  InFlightDiagnostic diag = emitError(node ? node->getLoc() : graph.getLoc());
+  if (node)
+    diag << "cannot " << verb << " '" << name << "': a '" << node->getName()
+         << "' is not a tensor and has no shape";
+  else
+    diag << "the graph '" << graph.getSymName() << "' has no node '" << name
+         << "' to " << verb;
+
+  SmallVector<std::pair<unsigned, StringRef>> candidates;
+  for (Operation &other : *graph.getBody()) {
+    if (!isSuitable(&other))
+      continue;
+    StringRef otherName = graph::Nodes::getName(&other);
+    candidates.emplace_back(name.edit_distance(otherName), otherName);
+  }
+  if (candidates.empty())
+    return nullptr;
+  llvm::sort(candidates);
+  constexpr size_t maxListed = 12;
+  Diagnostic &note = diag.attachNote() << "you can " << verb << " ";
+  llvm::interleaveComma(
+      ArrayRef(candidates).take_front(maxListed), note,
+      [&](auto candidate) { note << "'" << candidate.second << "'"; });
+  if (candidates.size() > maxListed)
+    note << " and " << candidates.size() - maxListed << " more";
+  return nullptr;
+}
+
+Endpoint ModuleSource::describe(Operation *node) const {
+  using Kind = Endpoint::Kind;
+  Endpoint endpoint{graph::Nodes::getName(node), Kind::Action, node->getLoc()};
+  endpoint.isOutput = !innerNodes.contains(endpoint.name);
+  RankedTensorType type = nodes.getTensorType(node);
+  if (!type)
+    return endpoint;
+  endpoint.kind =
+      TypeSwitch<Operation *, Kind>(node)
+          .Case([](graph::PlaceholderOp) { return Kind::Placeholder; })
+          .Case([](graph::VariableOp) { return Kind::Variable; })
+          .Default(Kind::OtherTensor);
+  endpoint.element = ElementType::of(type);
+  endpoint.shape = type.getShape();
+  return endpoint;
+}
+
+std::vector<Endpoint> ModuleSource::getEndpoints() const {
+  std::vector<Endpoint> endpoints;
+  for (Operation &node : *nodes.getGraph().getBody())
+    if (isFetchable(&node))
+      endpoints.push_back(describe(&node));
+  return endpoints;
+}
+
+std::vector<DeclaredEntry> ModuleSource::getEntries() const {
+  auto getNames = [](ArrayAttr list) {
+    SmallVector<StringRef> names;
+    if (list)
+      llvm::append_range(names, list.getAsValueRange<FlatSymbolRefAttr>());
+    return names;
+  };
+  std::vector<DeclaredEntry> entries;
+  for (auto entry : nodes.getGraph().getOps<graph::EntryOp>())
+    entries.push_back({entry.getSymName(), entry.getLoc(),
+                       getNames(entry.getFeedsAttr()),
+                       getNames(entry.getFetches())});
+  return entries;
+}
+
+std::vector<GraphSource::Variable> ModuleSource::getVariables() const {
+  std::vector<Variable> variables;
+  for (auto op : nodes.getGraph().getOps<graph::VariableOp>())
+    variables.push_back({op.getSymName(), op.getType(), op.getLoc()});
+  return variables;
+}
+
+FailureOr<Endpoint> ModuleSource::findFeed(StringRef name) const {
+  if (Operation *node = findNode(nodes, name, "feed", graph::Nodes::isTensor))
+    return describe(node);
+  return failure();
+}
+
+FailureOr<Endpoint> ModuleSource::findFetch(StringRef name) const {
+  if (Operation *node = findNode(nodes, name, "fetch", isFetchable))
+    return describe(node);
+  return failure();
+}
+
+//===----------------------------------------------------------------------===//
+// Modules
+//===----------------------------------------------------------------------===//
+
+GraphSource::Module ModuleSource::buildModule(const Request &request) const {
+  OwningOpRef<ModuleOp> copy = module.get().clone();
+  auto graph = cast<graph::GraphOp>(copy->getBody()->front());
+  graph::Nodes copiedNodes(graph);
+  for (auto entry : llvm::make_early_inc_range(graph.getOps<graph::EntryOp>()))
+    copiedNodes.erase(entry);
+
+  OpBuilder builder(graph.getContext());
+  auto refer = [&](ArrayRef<Endpoint> endpoints) {
+    return builder.getArrayAttr(llvm::map_to_vector(
+        endpoints, [&](const Endpoint &endpoint) -> Attribute {
+          return FlatSymbolRefAttr::get(builder.getContext(), endpoint.name);
+        }));
+  };
+  copiedNodes.insert(graph::EntryOp::create(
+      builder, getLoc(), "run", refer(request.feeds), refer(request.fetches),
+      /*commits=*/nullptr));
+  return {std::move(copy),
+          SmallVector<Dependence>(request.feeds.size(), Dependence::None)};
+}

@@ -1,0 +1,51 @@
+//===- Variants.cpp - The code for one list of names ----------------------===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Variants.h"
+
+using namespace mlir;
+using namespace mlir::weft;
+using Dependence = GraphSource::Dependence;
+
+static std::optional<ArrayRef<int64_t>> getShape(const Endpoint &feed,
+                                                 const Tensor *value) {
+  return value ? value->getShape() : feed.shape;
+}
+
+const CompiledEntry *Variants::find(ArrayRef<Endpoint> feeds,
+                                    ArrayRef<const Tensor *> values) const {
+  auto isMet = [&](const Condition &condition) {
+    const Tensor *value = values[condition.feed];
+    return getShape(feeds[condition.feed], value) ==
+               ArrayRef(condition.shape) &&
+           (!condition.bytes ||
+            (value && value->getBytes() == *condition.bytes));
+  };
+  for (const Variant *variant = newest; variant; variant = variant->older)
+    if (llvm::all_of(variant->conditions, isMet))
+      return variant->entry.get();
+  return nullptr;
+}
+
+const CompiledEntry *Variants::add(std::unique_ptr<CompiledEntry> entry,
+                                   const GraphSource::Request &request,
+                                   ArrayRef<Dependence> dependences) {
+  Variant &variant =
+      storage.emplace_back(Variant{std::move(entry), {}, newest});
+  for (auto [position, feed, value, dependence] :
+       llvm::enumerate(request.feeds, request.values, dependences)) {
+    if (dependence == Dependence::None)
+      continue;
+    Condition &condition = variant.conditions.emplace_back();
+    condition.feed = position;
+    condition.shape.assign(getShape(feed, value).value_or(ArrayRef<int64_t>()));
+    if (dependence == Dependence::Value)
+      condition.bytes = value->getBytes().str();
+  }
+  newest = &variant;
+  return variant.entry.get();
+}
