@@ -1,0 +1,228 @@
+//===- SliceOps.cpp - Slicing and splitting -------------------------------===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Families.h"
+
+using namespace mlir;
+using namespace mlir::weft;
+using namespace mlir::weft::tensorflow;
+
+//===----------------------------------------------------------------------===//
+// Strided slices
+//===----------------------------------------------------------------------===//
+
+namespace {
+/// What a list of Python's subscripts, such as `[1, ..., None, ::-2]`, selects.
+struct Selection {
+  SmallVector<Span> spans;
+  /// The result's, with axes added and dropped.
+  Shape shape;
+};
+} // namespace
+
+/// As Python's `begin:end:step`, where a bound may be missing.
+static Span resolveSpan(std::optional<int64_t> begin,
+                        std::optional<int64_t> end, int64_t step,
+                        int64_t extent) {
+  // Any longer step selects one element too.
+  step = std::clamp(step, -extent - 1, extent + 1);
+  int64_t low = step > 0 ? 0 : -1, high = low + extent;
+  auto resolve = [&](std::optional<int64_t> bound, bool isLowByDefault) {
+    if (!bound)
+      return isLowByDefault ? low : high;
+    return std::clamp(*bound < 0 ? *bound + extent : *bound, low, high);
+  };
+  int64_t first = resolve(begin, step > 0);
+  int64_t count = llvm::divideCeilSigned(resolve(end, step < 0) - first, step);
+  return {first, std::max<int64_t>(count, 0), step};
+}
+
+/// Reads the inputs 1 to 3, and the masks that say what each subscript is.
+static FailureOr<Selection> readSelection(OpContext &op,
+                                          ArrayRef<int64_t> shape) {
+  FailureOr<Shape> begins = op.getIntsInput(1), ends, steps;
+  if (failed(begins) || failed(ends = op.getIntsInput(2)) ||
+      failed(steps = op.getIntsInput(3)) ||
+      failed(checkInputShape(op, 2, begins->size())) ||
+      failed(checkInputShape(op, 3, begins->size())))
+    return failure();
+  auto has = [&](StringRef mask, size_t subscript) {
+    return subscript < 64 && (uint64_t(op.getInt(mask, 0)) >> subscript & 1);
+  };
+  auto subscripts = llvm::seq(begins->size());
+  size_t numTaken = llvm::count_if(subscripts, [&](size_t i) {
+    return !has("ellipsis_mask", i) && !has("new_axis_mask", i);
+  });
+  if (numTaken > shape.size())
+    return op.emitError() << numTaken
+                          << " subscripts are too many for the shape "
+                          << toString(shape);
+  if (llvm::popcount(uint64_t(op.getInt("ellipsis_mask", 0))) > 1)
+    return op.emitError() << "a slice of a shape may have only one ellipsis";
+
+  Selection selection;
+  auto takeWhole = [&](size_t count) {
+    ArrayRef<int64_t> extents = shape.slice(selection.spans.size(), count);
+    selection.spans.append(getWholeSpans(extents));
+    llvm::append_range(selection.shape, extents);
+  };
+  for (auto [i, begin, end, step] : llvm::enumerate(*begins, *ends, *steps)) {
+    if (has("ellipsis_mask", i)) {
+      takeWhole(shape.size() - numTaken);
+      continue;
+    }
+    if (has("new_axis_mask", i)) {
+      selection.shape.push_back(1);
+      continue;
+    }
+    int64_t extent = shape[selection.spans.size()];
+    bool isIndex = has("shrink_axis_mask", i);
+    if (step == 0 || (isIndex && step < 0))
+      return op.emitError()
+             << "subscript " << i << " of the shape " << toString(shape)
+             << " cannot have the stride " << step;
+    if (isIndex && (begin < -extent || begin >= extent))
+      return op.emitError()
+             << "the index " << begin << " is out of bounds for the axis "
+             << selection.spans.size() << " of the shape " << toString(shape);
+    if (isIndex) {
+      selection.spans.push_back({llvm::mod(begin, extent), 1});
+      continue;
+    }
+    Span span = resolveSpan(
+        has("begin_mask", i) ? std::nullopt : std::optional(begin),
+        has("end_mask", i) ? std::nullopt : std::optional(end), step, extent);
+    selection.spans.push_back(span);
+    selection.shape.push_back(span.count);
+  }
+  takeWhole(shape.size() - selection.spans.size());
+  if (failed(op.checkShape(selection.shape)))
+    return failure();
+  return selection;
+}
+
+static LogicalResult importStridedSlice(OpContext &op) {
+  FailureOr<Selection> selection = readSelection(op, op.getInputShape(0));
+  if (failed(selection))
+    return failure();
+  return finish(op, reshape(op, slice(op, getInput(op, 0), selection->spans),
+                            selection->shape));
+}
+
+static LogicalResult importStridedSliceGrad(OpContext &op) {
+  FailureOr<Shape> shape = getShapeInput(op, 0);
+  FailureOr<Selection> selection;
+  if (failed(shape) || failed(selection = readSelection(op, *shape)) ||
+      failed(checkInputShape(op, 4, selection->shape)))
+    return failure();
+  Shape counts =
+      llvm::map_to_vector(selection->spans, std::mem_fn(&Span::count));
+  return finish(op, spread(op, reshape(op, getInput(op, 4), counts), *shape,
+                           selection->spans));
+}
+
+//===----------------------------------------------------------------------===//
+// Other slices
+//===----------------------------------------------------------------------===//
+
+static LogicalResult importSlice(OpContext &op) {
+  Tensor x = getInput(op, 0);
+  FailureOr<Shape> begins = op.getIntsInput(1), sizes;
+  if (failed(begins) || failed(sizes = op.getIntsInput(2)) ||
+      failed(checkInputShape(op, 1, x.getRank())) ||
+      failed(checkInputShape(op, 2, x.getRank())))
+    return failure();
+  SmallVector<Span> spans;
+  for (auto [extent, begin, size] : llvm::zip(x.getShape(), *begins, *sizes)) {
+    if (begin < 0 || begin > extent || size < -1 || size > extent - begin)
+      return op.emitError()
+             << "the slice of " << toString(*sizes) << " at "
+             << toString(*begins) << " is out of bounds for the shape "
+             << toString(x.getShape());
+    spans.push_back({begin, size == -1 ? extent - begin : size});
+  }
+  return finish(op, slice(op, x, spans));
+}
+
+static LogicalResult importReverse(OpContext &op) {
+  Tensor x = getInput(op, 0);
+  FailureOr<Axes> axes = getAxesInput(op, 1, x.getRank());
+  if (failed(axes))
+    return failure();
+  SmallVector<Span> spans = getWholeSpans(x.getShape());
+  for (unsigned axis : axes->set_bits())
+    spans[axis] = {spans[axis].count - 1, spans[axis].count, -1};
+  return finish(op, slice(op, x, spans));
+}
+
+/// One of `sizes` may be -1, for what the others leave.
+static FailureOr<SmallVector<Tensor>>
+split(OpContext &op, Tensor x, int64_t axis, ArrayRef<int64_t> sizes) {
+  int64_t rest = x.getShape()[axis], numOpen = llvm::count(sizes, -1);
+  for (int64_t size : sizes)
+    if (size != -1)
+      rest = size < 0 || size > rest ? -1 : rest - size;
+  if (rest < 0 || numOpen > 1 || (rest > 0 && numOpen == 0))
+    return op.emitError() << "the axis " << axis << " of the shape "
+                          << toString(x.getShape())
+                          << " does not split into parts of "
+                          << toString(sizes);
+  SmallVector<Tensor> parts;
+  Span span = {0, 0};
+  for (int64_t size : sizes) {
+    span = {span.first + span.count, size == -1 ? rest : size};
+    parts.push_back(sliceAlong(op, x, axis, span));
+  }
+  return parts;
+}
+
+static LogicalResult importSplit(OpContext &op) {
+  Tensor x = getInput(op, 1);
+  FailureOr<int64_t> axis = getAxisInput(op, 0, x.getRank());
+  if (failed(axis))
+    return failure();
+  int64_t count = op.getNumResults();
+  Shape sizes(count, x.getShape()[*axis] / std::max<int64_t>(count, 1));
+  FailureOr<SmallVector<Tensor>> parts = split(op, x, *axis, sizes);
+  return failed(parts) ? failure() : finish(op, *parts);
+}
+
+static LogicalResult importSplitV(OpContext &op) {
+  Tensor x = getInput(op, 0);
+  FailureOr<Shape> sizes = op.getIntsInput(1);
+  FailureOr<int64_t> axis;
+  if (failed(sizes) || failed(checkInputShape(op, 1, op.getNumResults())) ||
+      failed(axis = getAxisInput(op, 2, x.getRank())))
+    return failure();
+  FailureOr<SmallVector<Tensor>> parts = split(op, x, *axis, *sizes);
+  return failed(parts) ? failure() : finish(op, *parts);
+}
+
+static LogicalResult importUnpack(OpContext &op) {
+  Tensor x = getInput(op, 0);
+  FailureOr<int64_t> axis = resolveAxis(op, op.getInt("axis", 0), x.getRank());
+  FailureOr<SmallVector<Tensor>> parts;
+  if (failed(axis) ||
+      failed(parts = split(op, x, *axis, Shape(op.getNumResults(), 1))))
+    return failure();
+  for (Tensor &part : *parts)
+    part = reshape(op, part, replaceDims(x.getShape(), *axis, 1, {}));
+  return finish(op, *parts);
+}
+
+void tensorflow::addSliceOps(OpTable &table) {
+  using takes::any, takes::list;
+  define(table, "StridedSlice", {any, list, list, list}, importStridedSlice);
+  define(table, "StridedSliceGrad", {list, list, list, list, any},
+         importStridedSliceGrad);
+  define(table, "Slice", {any, list, list}, importSlice);
+  define(table, "ReverseV2", {any, list}, importReverse);
+  define(table, "Split", {list, any}, importSplit).returns("T*num_split");
+  define(table, "SplitV", {any, list, list}, importSplitV)
+      .returns("T*num_split");
+  define(table, "Unpack", {any}, importUnpack).returns("T*num");
+}
