@@ -65,6 +65,12 @@ static LogicalResult saturate(OpT op, PatternRewriter &rewriter) {
   auto floatType = cast<FloatType>(in.getType());
   Type type = op.getType();
   unsigned width = getScalarWidth(type);
+  // LLVM's NVPTX back end gets a conversion to `i1` wrong.
+  if (width == 1)
+    return b.replaceWith(
+        b.compare(isSigned ? CmpFPredicate::OLE : CmpFPredicate::OGE, in,
+                  b.real(floatType, isSigned ? -1.0 : 1.0)));
+
   APInt lowest = isSigned ? APInt::getSignedMinValue(width) : APInt(width, 0);
   APInt highest = ~lowest;
 
@@ -102,6 +108,28 @@ static LogicalResult ignoreSignOfNaN(math::CopySignOp op,
   return b.replaceWith(b.recreate({op.getLhs(), sign}));
 }
 
+// MLIR cannot convert the next two ops to LLVM.
+
+static LogicalResult expandIsInf(math::IsInfOp op, PatternRewriter &rewriter) {
+  ScalarBuilder b(op, rewriter);
+  Value size = b.make<math::AbsFOp>(op.getOperand());
+  Value infinity =
+      b.real(size.getType(), std::numeric_limits<double>::infinity());
+  return b.replaceWith(b.compare(CmpFPredicate::OEQ, size, infinity));
+}
+
+static LogicalResult expandIsNormal(math::IsNormalOp op,
+                                    PatternRewriter &rewriter) {
+  ScalarBuilder b(op, rewriter);
+  Value size = b.make<math::AbsFOp>(op.getOperand());
+  auto type = cast<FloatType>(size.getType());
+  APFloat smallest = APFloat::getSmallestNormalized(type.getFloatSemantics());
+  Value isLarge = b.compare(CmpFPredicate::OGE, size,
+                            b.real(type, smallest.convertToDouble()));
+  return b.replaceWith(
+      b.make<arith::AndIOp>(isLarge, b.make<math::IsFiniteOp>(size)));
+}
+
 void weft::populateFloatPatterns(RewritePatternSet &patterns) {
   patterns.add(expandMinMax<arith::MaximumFOp>);
   patterns.add(expandMinMax<arith::MaxNumFOp>);
@@ -110,4 +138,6 @@ void weft::populateFloatPatterns(RewritePatternSet &patterns) {
   patterns.add(saturate<arith::FPToSIOp>);
   patterns.add(saturate<arith::FPToUIOp>);
   patterns.add(ignoreSignOfNaN);
+  patterns.add(expandIsInf);
+  patterns.add(expandIsNormal);
 }

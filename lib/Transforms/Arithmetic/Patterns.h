@@ -33,7 +33,8 @@ void populateTranscendentalPatterns(RewritePatternSet &patterns);
 /// Makes each conversion between floats round exactly once.
 void populateFloatConversionPatterns(RewritePatternSet &patterns);
 
-/// Defines minimum, maximum, `copysign` and float to integer everywhere.
+/// Defines minimum, maximum, `copysign` and float to integer everywhere, and
+/// expands `isinf` and `isnormal`.
 void populateFloatPatterns(RewritePatternSet &patterns);
 
 /// Defines division, shifts, powers and index casts everywhere.

@@ -59,3 +59,19 @@ func.func @narrowing_is_kept(%i: index, %n: i64) -> (index, f32) {
   %single = arith.truncf %double : f64 to f32
   return %back, %single : index, f32
 }
+
+// CHECK-LABEL: func @conditions(
+// CHECK:         return %false, %true, %false, %false, %true, %false
+func.func @conditions() -> (i1, i1, i1, i1, i1, i1) {
+  %nan = arith.constant 0x7FC00000 : f32
+  %half = arith.constant 0.5 : f32
+  %one = arith.constant 1.0 : f32
+  %minus = arith.constant -1.0 : f32
+  %0 = arith.fptoui %half : f32 to i1
+  %1 = arith.fptoui %one : f32 to i1
+  %2 = arith.fptoui %nan : f32 to i1
+  %3 = arith.fptosi %one : f32 to i1
+  %4 = arith.fptosi %minus : f32 to i1
+  %5 = arith.fptosi %nan : f32 to i1
+  return %0, %1, %2, %3, %4, %5 : i1, i1, i1, i1, i1, i1
+}

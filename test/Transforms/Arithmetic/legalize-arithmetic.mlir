@@ -121,3 +121,12 @@ func.func @polynomials(%x: f32) -> f32 {
   %7 = math.acos %6 : f32
   return %7 : f32
 }
+
+// CHECK-LABEL: func @to_condition(
+// CHECK-NOT:     arith.fptoui
+// CHECK:         %[[RESULT:.*]] = arith.cmpf oge
+// CHECK-NEXT:    return %[[RESULT]]
+func.func @to_condition(%x: f32) -> i1 {
+  %0 = arith.fptoui %x : f32 to i1
+  return %0 : i1
+}
