@@ -52,6 +52,31 @@ def LegalizeArithmeticPass : Pass<"weft-legalize-arithmetic", "func::FuncOp"> {
   ];
 }
 
+def InlineMathPass : Pass<"weft-inline-math"> {
+  let summary = "Compute math ops without a library";
+  let description = [{
+    Replaces `arith.remf` and each inexact `math` op, such as `math.sin`, by a
+    call of a private function that it adds to the module, and one on a vector
+    by a call for each lane. The functions consist of `arith`, `scf` and exact
+    `math` ops. They read no memory and ignore fast-math flags, so they give the
+    same bits on any processor.
+
+    The pass runs on any op with a symbol table, such as a `gpu.module`, and
+    leaves nested ones alone. It expects `f32` and `f64`, as
+    `weft-legalize-arithmetic` leaves them, and refuses other types.
+
+    ```mlir
+    %y = math.sin %x : f32
+    // becomes
+    %y = func.call @weft_sin_f32(%x) : (f32) -> f32
+    ```
+  }];
+  let dependentDialects = [
+    "arith::ArithDialect", "func::FuncDialect", "LLVM::LLVMDialect",
+    "math::MathDialect", "scf::SCFDialect", "vector::VectorDialect"
+  ];
+}
+
 def NarrowSaturationPass : Pass<"weft-narrow-saturation", "func::FuncOp"> {
   let summary = "Compute a clamped sum of unsigned integers in their own type";
   let description = [{
