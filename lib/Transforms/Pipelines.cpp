@@ -80,6 +80,9 @@ static void addOptimizePhase(OpPassManager &pm,
   OpPassManager &functions = pm.nest<func::FuncOp>();
   functions.addPass(createFlattenStoragePass());
   functions.addPass(createSimplifyIndicesPass());
+  // It would move loops away from the profiler's marks.
+  if (!options.profile)
+    functions.addPass(createUpdateInPlacePass());
   functions.addPass(createHoistAllocationsPass());
   SpecializeStridesPassOptions strides;
   strides.assumeDense = options.assumeDense;

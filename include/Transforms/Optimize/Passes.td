@@ -30,6 +30,20 @@ def FlattenStoragePass : LoopNestPass<"weft-flatten-storage"> {
   }];
 }
 
+def UpdateInPlacePass : LoopNestPass<"weft-update-in-place"> {
+  let summary = "Compute a variable's new value in the variable itself";
+  let description = [{
+    Removes a `memref.copy` from a `nest.alloc` to a view of the state, if no
+    check and no allocation comes after the first store, and nothing reads the
+    old value after it. The storing loop may read the point that it is about to
+    store, if it provably stores no point twice. A loop is delayed where that
+    helps.
+
+    It expects one `memref.view` for each variable, and that views overlap
+    nothing that is written before the last such copy.
+  }];
+}
+
 def HoistAllocationsPass : LoopNestPass<"weft-hoist-allocations"> {
   let summary = "Allocate heap storage once, rather than in each iteration";
   let description = [{

@@ -14,6 +14,7 @@
 
 #include "Analysis/NodeGraph.h"
 #include "Analysis/ScheduleTable.h"
+#include "Support/Processor.h"
 #include "Transforms/Graph/Passes.h"
 #include "Transforms/Graph/UniqueNames.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -85,8 +86,10 @@ namespace {
 /// names. The originals stay until the end, since `nodes` refers to them.
 class StateRewriter {
 public:
-  StateRewriter(const Nodes &nodes, ArrayRef<schedule::ScheduleOp> schedules)
-      : nodes(nodes), names(nodes.getGraph(), schedules),
+  StateRewriter(const Nodes &nodes, ArrayRef<schedule::ScheduleOp> schedules,
+                unsigned vectorBits)
+      : nodes(nodes), schedules(schedules), vectorBits(vectorBits),
+        names(nodes.getGraph(), schedules),
         builder(nodes.getGraph().getContext()) {}
 
   /// Assigns must come in the order of the run.
@@ -99,8 +102,11 @@ private:
   FlatSymbolRefAttr createAlias(Operation *node, StringAttr name,
                                 FlatSymbolRefAttr source);
   void createAccumulation(AssignOpInterface assign, FlatSymbolRefAttr previous);
+  void vectorize(StageOp stage, RankedTensorType type);
 
   const Nodes &nodes;
+  ArrayRef<schedule::ScheduleOp> schedules;
+  unsigned vectorBits;
   UniqueNames names;
   OpBuilder builder;
   /// The last assign so far to each variable.
@@ -155,6 +161,35 @@ void StateRewriter::createAccumulation(AssignOpInterface assign,
                  ? arith::SubFOp::create(builder, loc, lhs, rhs).getResult()
                  : arith::SubIOp::create(builder, loc, lhs, rhs).getResult();
   YieldOp::create(builder, loc, result);
+  vectorize(stage, type);
+}
+
+/// No schedule can name the stage of an accumulation, so it gets vectors under
+/// all but `none`.
+void StateRewriter::vectorize(StageOp stage, RankedTensorType type) {
+  ArrayRef<int64_t> shape = type.getShape();
+  while (!shape.empty() && shape.back() == 1)
+    shape = shape.drop_back();
+  if (shape.empty())
+    return;
+  auto loop = cast<StringAttr>(stage.getLoopNames()[shape.size() - 1]);
+  int64_t lanes =
+      vectorBits / std::max<int64_t>(type.getElementTypeBitWidth(), 8);
+
+  for (schedule::ScheduleOp schedule : schedules) {
+    if (schedule.getName() == schedule::ScheduleOp::noneName)
+      continue;
+    builder.setInsertionPointToEnd(schedule.getBody());
+    auto block = schedule::StageOp::create(builder, stage.getLoc(),
+                                           Nodes::getRef(stage));
+    builder.setInsertionPointToEnd(block.getBody());
+    // A shifted tail would keep the sum from being stored in place.
+    schedule::VectorizeOp::create(
+        builder, stage.getLoc(), loop,
+        schedule::FactorAttr::get(builder.getContext(), lanes),
+        /*tail=*/nullptr)
+        .setTail(schedule::Tail::Guard);
+  }
 }
 
 void StateRewriter::rewrite(AssignOpInterface assign) {
@@ -227,7 +262,8 @@ static void replaceByTrue(IsInitializedOp test) {
 }
 
 static LogicalResult orderState(GraphOp graph,
-                                ArrayRef<schedule::ScheduleOp> schedules) {
+                                ArrayRef<schedule::ScheduleOp> schedules,
+                                unsigned vectorBits) {
   if (failed(verifyReady(graph)))
     return failure();
   std::optional<NodeGraph> dependencies = NodeGraph::create(graph);
@@ -244,7 +280,7 @@ static LogicalResult orderState(GraphOp graph,
   DenseMap<Operation *, Operation *> seen =
       findAssignsSeen(*dependencies, assigns);
 
-  StateRewriter rewriter(dependencies->getNodes(), schedules);
+  StateRewriter rewriter(dependencies->getNodes(), schedules, vectorBits);
   for (AssignOpInterface assign : assigns)
     rewriter.rewrite(assign);
   for (ReadOp read : graph.getOps<ReadOp>())
@@ -269,9 +305,13 @@ static LogicalResult orderState(GraphOp graph,
 namespace {
 struct OrderStatePass final : weft::impl::OrderStatePassBase<OrderStatePass> {
   void runOnOperation() override {
+    FailureOr<Processor> processor = Processor::of(getOperation());
+    if (failed(processor))
+      return signalPassFailure();
     ScheduleTable schedules(getOperation());
     for (GraphOp graph : getOperation().getOps<GraphOp>())
-      if (failed(orderState(graph, schedules.getAll(graph))))
+      if (failed(orderState(graph, schedules.getAll(graph),
+                            processor->getVectorBits())))
         return signalPassFailure();
   }
 };

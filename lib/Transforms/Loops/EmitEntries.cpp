@@ -78,6 +78,8 @@ private:
   TensorBinder binder;
   func::FuncOp function;
   Value state;
+  /// Each variable has one view, so that `weft-update-in-place` sees all uses.
+  DenseMap<Operation *, Value> storedValues;
 };
 } // namespace
 
@@ -224,7 +226,7 @@ void EntryBuilder::bindMemRefs(const DenseMap<Operation *, Value> &outputs) {
     if (auto constant = dyn_cast<graph::ConstantOp>(node)) {
       info.memref = emitConstant(constant);
     } else if (auto variable = dyn_cast<graph::VariableOp>(node)) {
-      info.memref = getStoredValue(variable);
+      info.memref = storedValues.at(variable);
       if (isIntegerScalar(nodes.getTensorType(node)))
         info.parameter = binder.loadParameter(node, info.memref);
     } else if (auto test = dyn_cast<graph::IsInitializedOp>(node)) {
@@ -257,14 +259,45 @@ void EntryBuilder::emitPipeline() {
   }
 }
 
+/// The lanes of a copy fill the widest vector. LLVM splits that where it must.
+static int64_t getCopyLanes(MemRefType type) {
+  constexpr int64_t vectorBits = 512;
+  return vectorBits / std::max<int64_t>(type.getElementTypeBitWidth(), 8);
+}
+
 void EntryBuilder::emitCopy(Operation *node, Value source, Value target) {
   Location loc = node->getLoc();
-  emitLoopsOver(builder, indices, loc, binder.getInfo(node).extents,
-                [&](OpBuilder &body, ValueRange point) {
-                  Value value =
-                      memref::LoadOp::create(body, loc, source, point);
-                  memref::StoreOp::create(body, loc, value, target, point);
-                });
+  auto type = cast<MemRefType>(target.getType());
+  if (source.getType() == type && type.hasStaticShape() &&
+      type.getLayout().isIdentity()) {
+    memref::CopyOp::create(builder, loc, source, target);
+    return;
+  }
+
+  auto copyPoint = [&](OpBuilder &body, ValueRange point) {
+    Value value = memref::LoadOp::create(body, loc, source, point);
+    memref::StoreOp::create(body, loc, value, target, point);
+  };
+  SmallVector<Expr> extents(binder.getInfo(node).extents);
+  constexpr int64_t maxScalarWidth = 4;
+  if (extents.empty() || holds(-extents.back() + maxScalarWidth))
+    return emitLoopsOver(builder, indices, loc, extents, copyPoint);
+
+  int64_t lanes = getCopyLanes(type);
+  Expr width = std::exchange(extents.back(), ceilDiv(extents.back(), lanes));
+  emitLoopsOver(
+      builder, indices, loc, extents, [&](OpBuilder &body, ValueRange outer) {
+        Expr first = indices.read(outer.back()) * lanes;
+        Value zero = indices.emit(body, loc, 0);
+        auto loop = nest::ForOp::create(
+            body, loc, nest::LoopKind::Vector, zero,
+            indices.emit(body, loc, min(width - first, lanes)));
+        body.setInsertionPointToEnd(loop.getBody());
+        SmallVector<Value> point(outer);
+        point.back() =
+            indices.emit(body, loc, first + indices.read(loop.getVariable()));
+        copyPoint(body, point);
+      });
 }
 
 void EntryBuilder::emitCommits() {
@@ -282,8 +315,9 @@ void EntryBuilder::emitCommits() {
     }
     commits.emplace_back(variable, source);
   }
-  for (auto [variable, source] : commits) {
-    emitCopy(variable, source, getStoredValue(variable));
+  for (auto [variable, source] : commits)
+    emitCopy(variable, source, storedValues.at(variable));
+  for (graph::VariableOp variable : llvm::make_first_range(commits)) {
     Value isSet = arith::ConstantIntOp::create(builder, 1, 8);
     memref::StoreOp::create(
         builder, isSet, state,
@@ -314,6 +348,8 @@ LogicalResult EntryBuilder::emitRun() {
   if (hasState) {
     state = function.getArguments().back();
     checkState();
+    for (auto variable : nodes.getGraph().getOps<graph::VariableOp>())
+      storedValues[variable] = getStoredValue(variable);
   }
   bindMemRefs(firstOutputs);
   emitPipeline();

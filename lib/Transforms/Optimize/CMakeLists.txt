@@ -21,6 +21,7 @@ weft_add_component(WeftOptimizeTransforms
   Storage.cpp
   StreamStores.cpp
   UnrollLoops.cpp
+  UpdateInPlace.cpp
   VectorAccess.cpp
   VectorizeLoops.cpp
   LINK WeftTransformUtils)

@@ -62,6 +62,8 @@ graph.def @order {
 // CHECK-NEXT:   %[[DELTA:.*]] = graph.at @"add/operand"[%d0, %d1]
 // CHECK-NEXT:   arith.addf %[[OLD]], %[[DELTA]]
 // CHECK:      graph.realize @add = @"add/result"[2, 3] : tensor<2x3xf32>
+// CHECK:      schedule.stage @"add/result"
+// CHECK-NEXT:   schedule.vectorize d1 by {{[0-9]+}} tail guard
 graph.def @dynamic {
   graph.placeholder @delta : tensor<?x3xf32>
   graph.variable @v : tensor<2x3xf32>
