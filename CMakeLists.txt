@@ -32,6 +32,7 @@ include(WeftAddLibrary)
 
 weft_find_package(JPEG)
 weft_find_package(PNG 1.6.31)
+weft_find_package(Protobuf)
 
 # Installed files find each other from wherever they are moved.
 file(RELATIVE_PATH WEFT_BIN_TO_LIB

@@ -29,7 +29,7 @@ set(CPACK_DEBIAN_PACKAGE_DEPENDS libllvm${llvm})
 # is for those who link Weft's own libraries.
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "gcc | c-compiler, libgomp1, libmlir-${llvm}-dev, \
 mlir-${llvm}-tools, llvm-${llvm}-dev, libomp-${llvm}-dev, libdlpack-dev, \
-libjpeg-dev, libpng-dev")
+libjpeg-dev, libpng-dev, libprotobuf-dev")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake, graphviz")
 
 include(CPack)

@@ -33,7 +33,7 @@ install_debian() {
 install_conda() {
   local packages=(mlir=22.1 llvmdev=22.1 llvm-openmp=22.1 clangxx=22.1 lld=22.1
     clang-tools=22.1 compiler-rt=22.1 lit=22.1 libstdcxx-devel_linux-64 cmake
-    ninja ccache libpng libjpeg-turbo zlib dlpack python)
+    ninja ccache libpng libjpeg-turbo zlib dlpack libprotobuf=3.21 python)
   [[ $(uname -m) == aarch64 ]] && packages=("${packages[@]/linux-64/linux-aarch64}")
   local installer
   for installer in micromamba mamba conda; do
@@ -54,7 +54,8 @@ find_toolchain() {
   if [[ ${WEFT_TOOLCHAIN-} != conda && ! -e $conda_prefix/.complete ]] &&
     install_debian libmlir-22-dev mlir-22-tools llvm-22-dev llvm-22-tools \
       clang-22 lld-22 libomp-22-dev libpng-dev libjpeg-dev zlib1g-dev \
-      libdlpack-dev cmake ninja-build ccache python3 "$@"; then
+      libdlpack-dev libprotobuf-dev protobuf-compiler cmake ninja-build ccache \
+      python3 "$@"; then
     prefix=/usr/lib/llvm-22
   else
     [[ -e $conda_prefix/.complete ]] || install_conda ||

@@ -19,6 +19,7 @@
 namespace mlir::weft {
 
 struct PipelineOptions;
+struct Program;
 
 /// The context, the diagnostics and the flags of a command that compiles.
 class Tool {
@@ -34,9 +35,10 @@ public:
     bool explain = false;
   };
 
-  using Body = function_ref<LogicalResult(ModuleOp program)>;
+  using Body = function_ref<LogicalResult(Program &program)>;
 
-  Tool(StringRef name, StringRef usage);
+  /// A command that only reads its files gets none of the compiler's flags.
+  Tool(StringRef name, StringRef usage, bool compiles = true);
 
   /// Add the command's own flags here, before `main`.
   Flags &getFlags() { return flags; }
@@ -60,6 +62,7 @@ public:
         function_ref<void(PassManager &, PipelineOptions &)> adjust = {}) const;
 
 private:
+  void addCompilerFlags();
   LogicalResult run(ArrayRef<const char *> arguments, Body body);
   void print(Diagnostic &diagnostic);
 

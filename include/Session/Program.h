@@ -12,16 +12,40 @@
 #include "mlir/IR/OwningOpRef.h"
 #include "llvm/Support/SourceMgr.h"
 
+#include <memory>
 #include <string>
 
 namespace mlir::weft {
 
-/// Parses the files, text or bytecode, into one verified module. Their text is
-/// added to `sources`, for diagnostics to quote. Returns null after reporting
-/// an error.
-OwningOpRef<ModuleOp> loadProgram(ArrayRef<std::string> paths,
-                                  llvm::SourceMgr &sources,
-                                  MLIRContext &context);
+namespace tensorflow {
+class Graph;
+struct Entry;
+} // namespace tensorflow
+
+/// What a list of files holds.
+struct Program {
+  /// Verified. Beside a TensorFlow graph it holds only schedules, and the names
+  /// in those are checked once it is imported.
+  OwningOpRef<ModuleOp> module;
+  /// Null unless one of the files is a TensorFlow graph.
+  std::shared_ptr<const tensorflow::Graph> tensorFlow;
+};
+
+/// Parses the files: MLIR as text or bytecode, and at most one TensorFlow graph
+/// or SavedModel folder. Their text is added to `sources`, for diagnostics to
+/// quote.
+FailureOr<Program> loadProgram(ArrayRef<std::string> paths,
+                               llvm::SourceMgr &sources, MLIRContext &context);
+
+/// The same for one file in memory, whose identifier stands for its path.
+FailureOr<Program> loadProgram(std::unique_ptr<llvm::MemoryBuffer> file,
+                               llvm::SourceMgr &sources, MLIRContext &context);
+
+/// Returns a new, verified module with the part of the program's TensorFlow
+/// graph that the entries need, and with the program's schedules. Returns null
+/// after reporting an error.
+OwningOpRef<ModuleOp> importEntries(const Program &program,
+                                    ArrayRef<tensorflow::Entry> entries);
 
 /// Returns a new module with one of the program's graphs and that graph's
 /// schedules. A public function on tensors counts as a graph. An empty `name`

@@ -11,7 +11,6 @@
 #include "Session/LargeStack.h"
 #include "Session/Program.h"
 #include "Transforms/Dialects.h"
-#include "mlir/Parser/Parser.h"
 #include "llvm/Support/StringSaver.h"
 
 using namespace mlir;
@@ -137,7 +136,7 @@ const WeftNode *weftGraphGetNode(const WeftGraph *graph, size_t position) {
 //===----------------------------------------------------------------------===//
 
 using Loader =
-    function_ref<OwningOpRef<ModuleOp>(llvm::SourceMgr &, MLIRContext &)>;
+    function_ref<FailureOr<Program>(llvm::SourceMgr &, MLIRContext &)>;
 
 static WeftError *createGraph(Loader load, const WeftOptions *given,
                               WeftGraph *&graph) {
@@ -151,9 +150,10 @@ static WeftError *createGraph(Loader load, const WeftOptions *given,
     ScopedDiagnosticHandler handler(
         &loaded->context,
         [&](Diagnostic &diagnostic) { messages.add(diagnostic); });
-    if (OwningOpRef<ModuleOp> program = load(loaded->sources, loaded->context))
+    if (auto program = load(loaded->sources, loaded->context);
+        succeeded(program))
       loaded->compiled =
-          CompiledGraph::create(*program, toSessionOptions(options));
+          CompiledGraph::create(*program->module, toSessionOptions(options));
   });
   if (!loaded->compiled)
     return messages.finish(WeftErrorInvalidProgram);
@@ -192,12 +192,10 @@ WeftError *weftGraphCreateFromBuffer(const void *data, size_t size,
   if (size != 0 && !data)
     return invalidArgument("'data' is null");
   auto load = [&](llvm::SourceMgr &sources, MLIRContext &context) {
-    sources.AddNewSourceBuffer(
-        llvm::MemoryBuffer::getMemBufferCopy(
-            StringRef(static_cast<const char *>(data), size),
-            name ? name : "<buffer>"),
-        SMLoc());
-    return parseSourceFile<ModuleOp>(sources, &context);
+    StringRef bytes(static_cast<const char *>(data), size);
+    return loadProgram(
+        llvm::MemoryBuffer::getMemBufferCopy(bytes, name ? name : "<buffer>"),
+        sources, context);
   };
   return createGraph(load, options, *graph);
 }

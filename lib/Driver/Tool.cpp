@@ -117,7 +117,7 @@ static Error checkTarget(StringRef target) {
 }
 
 // Passes stay on one thread, which has the large stack.
-Tool::Tool(StringRef name, StringRef usage)
+Tool::Tool(StringRef name, StringRef usage, bool compiles)
     : name(name), usage(usage), context(MLIRContext::Threading::DISABLED),
       printer(sources, &context) {
   DialectRegistry registry;
@@ -127,6 +127,13 @@ Tool::Tool(StringRef name, StringRef usage)
   context.getDiagEngine().registerHandler(
       [this](Diagnostic &diagnostic) { print(diagnostic); });
 
+  if (compiles)
+    addCompilerFlags();
+  flags.add("--help", "Print this text", showHelp);
+  flags.add("--version", "Print the version", showVersion);
+}
+
+void Tool::addCompilerFlags() {
   flags.add("--graph", "NAME", "The graph, if the files hold several",
             options.graph);
   flags.add("--schedule", "NAME",
@@ -151,8 +158,6 @@ Tool::Tool(StringRef name, StringRef usage)
   flags.add("--mlir-print-ir-after-all", "Print the IR after each pass",
             printIR);
   flags.add("--mlir-timing", "Print the time of each pass", timePasses);
-  flags.add("--help", "Print this text", showHelp);
-  flags.add("--version", "Print the version", showVersion);
 }
 
 void Tool::instrument(PassManager &passes) const {
@@ -198,8 +203,8 @@ LogicalResult Tool::run(ArrayRef<const char *> arguments, Body body) {
   }
   if (paths.empty())
     return check(llvm::createStringError("no input file; see --help"));
-  OwningOpRef<ModuleOp> program = loadProgram(paths, sources, context);
-  return program ? body(*program) : failure();
+  FailureOr<Program> program = loadProgram(paths, sources, context);
+  return succeeded(program) ? body(*program) : failure();
 }
 
 int Tool::main(int argc, char **argv, Body body) {

@@ -3,11 +3,12 @@ weft_add_component(WeftSession
   CompiledEntry.cpp
   CompiledGraph.cpp
   GuardedHeap.cpp
+  ImportEntries.cpp
   ModuleSource.cpp
   Profiler.cpp
   Program.cpp
   Session.cpp
   StateLayout.cpp
   Variants.cpp
-  LINK WeftCodeGen WeftIO WeftNestDialect WeftTransforms
+  LINK WeftCodeGen WeftImport WeftIO WeftNestDialect WeftTransforms
 )

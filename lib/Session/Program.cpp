@@ -10,9 +10,11 @@
 #include "Dialect/Graph/GraphOps.h"
 #include "Dialect/Schedule/ScheduleOps.h"
 #include "IO/SourceFile.h"
+#include "Import/TensorFlow.h"
 #include "Transforms/Import/Functions.h"
 #include "mlir/IR/Verifier.h"
 #include "mlir/Parser/Parser.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
 using namespace mlir;
@@ -20,18 +22,8 @@ using namespace mlir::weft;
 
 /// Appends the ops in one file to `program`. They are not verified yet, since a
 /// schedule's graph may be in a later file.
-static LogicalResult parseInto(ModuleOp program, StringRef path,
-                               llvm::SourceMgr &sources) {
-  if (llvm::is_contained({".pb", ".pbtxt"}, llvm::sys::path::extension(path)))
-    return emitError(program.getLoc())
-           << "cannot read '" << path
-           << "': TensorFlow graphs are not supported";
-  auto file = readSourceFile(path);
-  if (!file)
-    return emitError(program.getLoc(), toString(file.takeError()));
-
-  const llvm::MemoryBuffer *text = sources.getMemoryBuffer(
-      sources.AddNewSourceBuffer(std::move(*file), SMLoc()));
+static LogicalResult parseInto(ModuleOp program,
+                               const llvm::MemoryBuffer *text) {
   Block parsed;
   ParserConfig config(program.getContext(), /*verifyAfterParse=*/false);
   if (failed(parseSourceString(text->getBuffer(), &parsed, config,
@@ -52,16 +44,76 @@ static LogicalResult parseInto(ModuleOp program, StringRef path,
   return success();
 }
 
-OwningOpRef<ModuleOp> weft::loadProgram(ArrayRef<std::string> paths,
-                                        llvm::SourceMgr &sources,
-                                        MLIRContext &context) {
-  OwningOpRef<ModuleOp> program = ModuleOp::create(UnknownLoc::get(&context));
-  for (StringRef path : paths)
-    if (failed(parseInto(*program, path, sources)))
-      return nullptr;
-  if (failed(verify(*program)))
-    return nullptr;
+static LogicalResult addFile(Program &program,
+                             std::unique_ptr<llvm::MemoryBuffer> file,
+                             llvm::SourceMgr &sources) {
+  const llvm::MemoryBuffer *text = sources.getMemoryBuffer(
+      sources.AddNewSourceBuffer(std::move(file), SMLoc()));
+  StringRef path = text->getBufferIdentifier();
+  if (!tensorflow::Graph::isGraphFile(path))
+    return parseInto(*program.module, text);
+  if (program.tensorFlow)
+    return emitError(program.module->getLoc())
+           << "'" << path << "' is a second TensorFlow graph; give only one";
+  program.tensorFlow =
+      tensorflow::Graph::parse(*text, *program.module->getContext());
+  return success(program.tensorFlow != nullptr);
+}
+
+static FailureOr<Program> checkProgram(Program program) {
+  if (!program.tensorFlow) {
+    if (failed(verify(*program.module)))
+      return failure();
+    return program;
+  }
+  StringRef name = program.tensorFlow->getName();
+  for (Operation &op : *program.module->getBody()) {
+    if (!isa<schedule::ScheduleOp>(op))
+      return emitError(op.getLoc(), "only schedules can go with a TensorFlow "
+                                    "graph");
+    if (failed(verify(&op)))
+      return failure();
+    if (cast<schedule::ScheduleOp>(op).getGraph() != name)
+      return emitError(op.getLoc())
+             << "this schedule is for another graph; the TensorFlow graph is "
+                "called '"
+             << name << "', after its file";
+  }
   return program;
+}
+
+/// A SavedModel's folder stands for the file in it that has the graph.
+static std::string findFile(StringRef path) {
+  for (StringRef name : {"saved_model.pb", "saved_model.pbtxt"}) {
+    SmallString<128> inside = path;
+    llvm::sys::path::append(inside, name);
+    if (!path.empty() && llvm::sys::fs::exists(inside))
+      return std::string(inside);
+  }
+  return path.str();
+}
+
+FailureOr<Program> weft::loadProgram(ArrayRef<std::string> paths,
+                                     llvm::SourceMgr &sources,
+                                     MLIRContext &context) {
+  Program program = {ModuleOp::create(UnknownLoc::get(&context)), nullptr};
+  for (StringRef path : paths) {
+    auto file = readSourceFile(findFile(path));
+    if (!file)
+      return emitError(program.module->getLoc(), toString(file.takeError()));
+    if (failed(addFile(program, std::move(*file), sources)))
+      return failure();
+  }
+  return checkProgram(std::move(program));
+}
+
+FailureOr<Program> weft::loadProgram(std::unique_ptr<llvm::MemoryBuffer> file,
+                                     llvm::SourceMgr &sources,
+                                     MLIRContext &context) {
+  Program program = {ModuleOp::create(UnknownLoc::get(&context)), nullptr};
+  if (failed(addFile(program, std::move(file), sources)))
+    return failure();
+  return checkProgram(std::move(program));
 }
 
 /// Returns a `graph.def`, or a function that stands for one.

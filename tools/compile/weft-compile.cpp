@@ -8,6 +8,7 @@
 #include "CodeGen/Artifact.h"
 #include "CodeGen/Header.h"
 #include "Dialect/Graph/GraphOps.h"
+#include "Driver/EntryFlags.h"
 #include "Driver/Tool.h"
 #include "IO/OutputFile.h"
 #include "Session/Program.h"
@@ -119,6 +120,37 @@ lowerVariants(Tool &tool, ModuleOp program, Interface *interface) {
   return variants;
 }
 
+static LogicalResult checkEntry(const tensorflow::Graph &graph,
+                                const tensorflow::Entry &entry) {
+  if (entry.fetches.empty())
+    return emitError(graph.getLoc())
+           << "the entry '" << entry.name << "' has no --fetch";
+  for (const tensorflow::Variable &variable : graph.getVariables())
+    if (variable.name == entry.name)
+      return emitError(variable.loc)
+             << "the entry '" << entry.name << "' has the name of a variable";
+  return success();
+}
+
+/// Replaces a TensorFlow graph by the entries that the flags name.
+static LogicalResult importGraph(Program &program,
+                                 ArrayRef<tensorflow::Entry> entries) {
+  Location loc = program.module->getLoc();
+  if (!program.tensorFlow)
+    return entries.empty()
+               ? success()
+               : emitError(loc, "--entry, --feed and --fetch are for a "
+                                "TensorFlow graph; add a 'graph.entry'");
+  if (entries.empty())
+    return emitError(loc, "there is nothing to compile; name what the "
+                          "TensorFlow graph should compute with --fetch");
+  for (const tensorflow::Entry &entry : entries)
+    if (failed(checkEntry(*program.tensorFlow, entry)))
+      return failure();
+  program.module = importEntries(program, entries);
+  return success(bool(program.module));
+}
+
 static LogicalResult compile(Tool &tool, ModuleOp program,
                              const OutputPaths &paths) {
   ArtifactKind kind{};
@@ -169,7 +201,11 @@ int main(int argc, char **argv) {
   tool.getFlags().add("--header", "OUT.h",
                       "Add a C interface, and declare it in this file",
                       paths.header);
-  return tool.main(argc, argv, [&](ModuleOp program) {
-    return compile(tool, program, paths);
+  std::vector<tensorflow::Entry> entries;
+  addEntryFlags(tool.getFlags(), entries);
+  return tool.main(argc, argv, [&](Program &program) {
+    if (failed(importGraph(program, entries)))
+      return failure();
+    return compile(tool, *program.module, paths);
   });
 }

@@ -171,6 +171,7 @@ int main(int argc, char **argv) {
       "Runs the steps in order, in one session that keeps the variables.");
   RunFlags flags;
   addFlags(tool.getFlags(), flags);
-  return tool.main(argc, argv,
-                   [&](ModuleOp program) { return run(tool, program, flags); });
+  return tool.main(argc, argv, [&](Program &program) {
+    return run(tool, *program.module, flags);
+  });
 }

@@ -1,0 +1,43 @@
+find_package(Protobuf REQUIRED)
+
+set(schema TensorFlow/Schema)
+add_custom_command(OUTPUT ${schema}.pb.cc ${schema}.pb.h
+  COMMAND protobuf::protoc --cpp_out=${CMAKE_CURRENT_BINARY_DIR}
+    -I${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR}/${schema}.proto
+  DEPENDS ${schema}.proto VERBATIM)
+set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/${schema}.pb.cc
+  PROPERTIES COMPILE_OPTIONS -w)
+add_custom_target(WeftSchemaGen DEPENDS ${schema}.pb.h)
+add_dependencies(weft-headers WeftSchemaGen)
+
+weft_add_component(WeftImport
+  ${CMAKE_CURRENT_BINARY_DIR}/${schema}.pb.cc
+  TensorFlow/Computes.cpp
+  TensorFlow/Conditions.cpp
+  TensorFlow/ConstantFolder.cpp
+  TensorFlow/Entries.cpp
+  TensorFlow/Evaluator.cpp
+  TensorFlow/Graph.cpp
+  TensorFlow/GraphBuilder.cpp
+  TensorFlow/GraphFile.cpp
+  TensorFlow/Importer.cpp
+  TensorFlow/Node.cpp
+  TensorFlow/NodeTable.cpp
+  TensorFlow/OpContext.cpp
+  TensorFlow/OpTable.cpp
+  TensorFlow/Optimizers.cpp
+  TensorFlow/State.cpp
+  TensorFlow/Tensors.cpp
+  TensorFlow/Unsupported.cpp
+  TensorFlow/Variables.cpp
+  LINK WeftGraphDialect WeftSupport)
+target_link_libraries(WeftImport PRIVATE protobuf::libprotobuf)
+target_include_directories(WeftImport SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
+file(GLOB ops CONFIGURE_DEPENDS TensorFlow/Ops/CMakeLists.txt)
+if(ops)
+  add_subdirectory(TensorFlow/Ops)
+else()
+  set_source_files_properties(TensorFlow/OpTable.cpp
+    PROPERTIES COMPILE_DEFINITIONS WEFT_NO_STATELESS_OPS)
+endif()

@@ -1,0 +1,200 @@
+//===- NodeTable.cpp - The validated nodes of a GraphDef ------------------===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "NodeTable.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Path.h"
+
+#include <queue>
+
+using namespace mlir;
+using namespace mlir::weft::tensorflow;
+
+/// The name ends up in C symbols.
+static std::string getGraphName(StringRef path) {
+  std::string name = llvm::sys::path::stem(path).str();
+  for (char &letter : name)
+    if (!llvm::isAlnum(letter))
+      letter = '_';
+  return !name.empty() && llvm::isAlpha(name.front()) ? name : "graph" + name;
+}
+
+std::unique_ptr<NodeTable> NodeTable::create(llvm::MemoryBufferRef file,
+                                             MLIRContext &context) {
+  FailureOr<GraphFile> parsed = parseGraphFile(file, context);
+  if (failed(parsed))
+    return nullptr;
+  std::unique_ptr<NodeTable> table(new NodeTable(
+      std::move(*parsed),
+      StringAttr::get(&context, getGraphName(file.getBufferIdentifier()))));
+  if (failed(table->addNodes()))
+    return nullptr;
+  for (Node &node : table->nodes)
+    if (failed(table->connect(node)))
+      return nullptr;
+  if (failed(table->sort()))
+    return nullptr;
+  table->declareCounters();
+  table->declareVariables();
+  return table;
+}
+
+Port NodeTable::lookup(StringRef name) const {
+  if (const Node *node = nodesByName.lookup(name))
+    return {node, 0};
+  auto [nodeName, suffix] = name.rsplit(':');
+  unsigned position = 0;
+  if (suffix.getAsInteger(10, position))
+    return {};
+  return {nodesByName.lookup(nodeName), position};
+}
+
+std::optional<SmallVector<int64_t>>
+NodeTable::getDeclaredShape(Port port) const {
+  const Node &node = *port.first;
+  if (node.isVariable() && node.variable)
+    return SmallVector<int64_t>(variables[*node.variable].type.getShape());
+  if (const auto *value = node.findAttr("value");
+      value && node.is(Role::Constant))
+    return convertShape(value->tensor().tensor_shape());
+
+  const proto::AttrValue *shape = node.findAttr("shape");
+  if (!shape || !shape->has_shape() ||
+      !(node.isVariable() || node.is(Role::Placeholder) ||
+        node.is(Role::PlaceholderWithDefault)))
+    return std::nullopt;
+  // At first, TensorFlow wrote an unknown shape like that of a scalar.
+  constexpr int lastAmbiguousVersion = 21;
+  bool isAmbiguous = node.getOp() == "Variable" ||
+                     (node.getOp() == "Placeholder" &&
+                      file.graph.versions().producer() <= lastAmbiguousVersion);
+  if (isAmbiguous && shape->shape().dim().empty())
+    return std::nullopt;
+  return convertShape(shape->shape());
+}
+
+//===----------------------------------------------------------------------===//
+// Validation
+//===----------------------------------------------------------------------===//
+
+LogicalResult NodeTable::addNodes() {
+  nodes.reserve(file.graph.node_size());
+  for (auto [position, source] : llvm::enumerate(file.graph.node())) {
+    Node &node = nodes.emplace_back(source, file.positions.empty()
+                                                ? UnknownLoc::get(getContext())
+                                                : file.positions[position]);
+    if (node.name.empty())
+      return emitError(node.loc) << "node " << position << " has no name";
+    if (node.name.contains('\0'))
+      return emitError(node.loc)
+             << "the name of node " << position << " has a null character";
+    if (node.getOp().empty())
+      return emitError(node.loc) << "the node '" << node.name << "' has no op";
+    auto [first, isNew] = nodesByName.try_emplace(node.name, &node);
+    if (isNew)
+      continue;
+    InFlightDiagnostic error = emitError(node.loc);
+    error << "two nodes have the name '" << node.name << "'";
+    error.attachNote(first->second->loc)
+        << "the first is a " << first->second->getOp();
+    return error;
+  }
+  return success();
+}
+
+LogicalResult NodeTable::connect(Node &node) {
+  for (StringRef input : node.source->input()) {
+    bool isControl = input.consume_front("^");
+    auto [found, position] = lookup(input);
+    if (!found)
+      return node.emitError() << "its input '" << input << "' is no node";
+    Node &producer = getMutable(found);
+    producer.isUsed = true;
+    if (isControl) {
+      node.controls.push_back(found);
+      continue;
+    }
+    bool areOutputsKnown = producer.definition && producer.defect.empty();
+    size_t count =
+        areOutputsKnown ? producer.outputTypes.size() : Node::maxOutputs;
+    if (position >= count)
+      return node.emitError()
+             << "its input '" << input << "' does not exist: the "
+             << producer.getOp() << " has no output " << position;
+    if (position >= producer.outputTypes.size())
+      producer.outputTypes.resize(position + 1, proto::DT_INVALID);
+    node.inputs.emplace_back(found, position);
+  }
+  return success();
+}
+
+/// The edge out of such a node closes a loop.
+static bool isBackEdge(const Node *from) {
+  return from->getOp() == "NextIteration" ||
+         from->getOp() == "RefNextIteration";
+}
+
+/// Each node that `isStuck` has an input that is too, so following those from
+/// `node` leads into a cycle.
+static LogicalResult reportCycle(const Node *node,
+                                 function_ref<bool(const Node *)> isStuck) {
+  DenseMap<const Node *, const Node *> next;
+  while (!next.contains(node)) {
+    SmallVector<const Node *> inputs = node->getPredecessors();
+    const Node *input = *llvm::find_if(inputs, [&](const Node *candidate) {
+      return isStuck(candidate) && !isBackEdge(candidate);
+    });
+    next[std::exchange(node, input)] = input;
+  }
+
+  InFlightDiagnostic error = emitError(node->loc);
+  error << "the graph has a cycle through '" << node->name << "'";
+  constexpr int maxNotes = 10;
+  const Node *user = node;
+  for (int i = 0; i < maxNotes && (i == 0 || user != node); ++i) {
+    const Node *input = next.at(user);
+    error.attachNote(user->loc)
+        << "'" << user->name << "' needs '" << input->name << "'";
+    user = input;
+  }
+  return error;
+}
+
+/// Keeps to the file's order as far as the edges allow.
+LogicalResult NodeTable::sort() {
+  std::vector<SmallVector<size_t, 2>> users(nodes.size());
+  std::vector<unsigned> waitsFor(nodes.size());
+  std::priority_queue<size_t, std::vector<size_t>, std::greater<>> ready;
+  for (auto [position, node] : llvm::enumerate(nodes)) {
+    for (const Node *input : node.getPredecessors()) {
+      if (isBackEdge(input))
+        continue;
+      users[input - nodes.data()].push_back(position);
+      ++waitsFor[position];
+    }
+    if (waitsFor[position] == 0)
+      ready.push(position);
+  }
+
+  for (unsigned rank = 0; !ready.empty(); ++rank) {
+    size_t position = ready.top();
+    ready.pop();
+    nodes[position].rank = rank;
+    for (size_t user : users[position])
+      if (--waitsFor[user] == 0)
+        ready.push(user);
+  }
+
+  auto isStuck = [&](const Node *node) {
+    return waitsFor[node - nodes.data()] != 0;
+  };
+  for (const Node &node : nodes)
+    if (isStuck(&node))
+      return reportCycle(&node, isStuck);
+  return success();
+}
