@@ -226,3 +226,10 @@ Value BodyBuilder::convert(Value value, Type type) {
 void BodyBuilder::bindElement(Value scalar, Value stored) {
   mapping.map(scalar, convert(stored, scalar.getType()));
 }
+
+void BodyBuilder::forgetResultsIn(Block &block) {
+  block.walk([&](Operation *op) {
+    for (Value result : op->getResults())
+      mapping.erase(result);
+  });
+}

@@ -61,6 +61,8 @@ public:
   Operation *cloneAsScalar(Operation *op, ValueRange operands);
   /// Makes a stored value the counterpart of `scalar`.
   void bindElement(Value scalar, Value stored);
+  /// Lets the ops of `block` be translated anew, for another iteration.
+  void forgetResultsIn(Block &block);
   /// Converts between `index` and the integer that stores it.
   Value convert(Value value, Type type);
   /// What each `linalg.index` stands for.

@@ -12,6 +12,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Computes.h"
 #include "Dialect/Schedule/ScheduleOps.h"
 #include "Transforms/EntryABI.h"
 #include "Transforms/Import/Functions.h"
@@ -183,6 +184,35 @@ static LogicalResult adopt(ModuleOp lowered, SymbolTable &symbols) {
   return success();
 }
 
+/// Offers `import` each function on tensors that is public, unused, or used by
+/// something that it did not take. Returns the private functions that only
+/// those that it took use.
+static SetVector<Operation *>
+findInlinedFunctions(ModuleOp module, const SymbolTable &symbols,
+                     function_ref<bool(func::FuncOp)> import) {
+  SetVector<Operation *> helpers, needed;
+  auto ops = llvm::filter_to_vector(
+      llvm::make_pointer_range(module),
+      [](Operation *op) { return !isa<schedule::ScheduleOp>(op); });
+  for (Operation *op : ops)
+    forEachSymbolUse(op, symbols, [&](Operation *, Operation *symbol) {
+      if (auto function = dyn_cast<func::FuncOp>(symbol);
+          function && function.isPrivate() && !function.isExternal())
+        helpers.insert(function);
+    });
+  needed.insert_range(ops);
+  needed.remove_if([&](Operation *op) { return helpers.contains(op); });
+  for (size_t i = 0; i < needed.size(); ++i) {
+    auto function = dyn_cast<func::FuncOp>(needed[i]);
+    if (!function || !isTensorFunction(function) || !import(function))
+      forEachSymbolUse(needed[i], symbols, [&](Operation *, Operation *symbol) {
+        needed.insert(symbol);
+      });
+  }
+  helpers.remove_if([&](Operation *op) { return needed.contains(op); });
+  return helpers;
+}
+
 namespace {
 struct CompileInPlacePass final
     : weft::impl::CompileInPlacePassBase<CompileInPlacePass> {
@@ -208,18 +238,25 @@ struct CompileInPlacePass final
 
   LogicalResult compile(ModuleOp scratch, SymbolTable &symbols) {
     llvm::MapVector<StringAttr, func::FuncOp> functions;
-    for (auto function : getOperation().getOps<func::FuncOp>())
-      if (isTensorFunction(function))
-        if (OwningOpRef<graph::GraphOp> graph =
-                tryImportFunction(function, symbols)) {
+    SetVector<Operation *> inlined = findInlinedFunctions(
+        getOperation(), symbols, [&](func::FuncOp function) {
+          OwningOpRef<graph::GraphOp> graph =
+              tryImportFunction(function, symbols);
+          if (!graph)
+            return false;
           scratch.push_back(graph.release());
           functions[function.getSymNameAttr()] = function;
-        }
+          return true;
+        });
     for (auto own :
          llvm::to_vector(getOperation().getOps<schedule::ScheduleOp>())) {
       StringAttr name = own.getGraphAttr().getAttr();
       if (symbols.lookup<graph::GraphOp>(name))
         continue;
+      if (inlined.contains(symbols.lookup(name)))
+        return emitError(own.getLoc())
+               << "this schedule cannot apply, since '" << name.getValue()
+               << "' is inlined into its callers; schedule them instead";
       if (symbols.lookup(name) && !functions.contains(name))
         return emitError(own.getLoc())
                << "this schedule cannot apply, since Weft does not compile '"
@@ -241,6 +278,8 @@ struct CompileInPlacePass final
       return failure();
     for (Wrapper &wrapper : wrappers)
       wrapper.emit();
+    for (Operation *function : inlined)
+      symbols.erase(function);
     return success();
   }
 

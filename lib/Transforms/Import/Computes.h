@@ -13,6 +13,15 @@
 
 namespace mlir::weft {
 
+/// Visits each op within `root` and each member of `symbols` that it names.
+void forEachSymbolUse(
+    Operation *root, const SymbolTable &symbols,
+    function_ref<void(Operation *user, Operation *symbol)> visit);
+
+/// Makes a `tosa` op fit for upstream's patterns, which would crash or give
+/// wrong results on some, or reports that it cannot be. Ignores other ops.
+LogicalResult prepareTosaOp(Operation *op);
+
 /// `weft-expand-tensor-ops`, on all computes within `root`.
 LogicalResult expandTensorOps(Operation *root);
 

@@ -5,22 +5,28 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// An op that writes each point of a result once becomes a stage. Any other
-// starts from its `outs` and revises them in an update:
+// An op that writes each point of a result once becomes a stage, and so does a
+// small stencil. Any other starts from its `outs` and revises them in an
+// update:
 //
-//   linalg.matmul ins(%a, %b) outs(%c)  =>  stage @matmul(d0, d1) = c[d0, d1]
-//                                           update @matmul_update(d0, d1) over
-//                                           d2
+//   linalg.matmul ins(%a, %b) outs(%c)
+//     =>  stage @matmul(d0, d1) = c[d0, d1]
+//         update @matmul_update(d0, d1) over d2
 //
 //===----------------------------------------------------------------------===//
 
 #include "BodyBuilder.h"
 #include "StageNames.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "llvm/ADT/MapVector.h"
 
 using namespace mlir;
 using namespace mlir::weft;
+
+/// The most points of a window whose reduction is written out.
+static constexpr int64_t maxStencilPoints = 49;
 
 namespace {
 class StructuredOp {
@@ -38,7 +44,10 @@ private:
   SmallVector<Index> getSubscripts(BodyBuilder &b, AffineMap map);
   LogicalResult bindOperands(BodyBuilder &b, ArrayRef<OpOperand *> operands);
   Value translateResult(BodyBuilder &b, OpOperand *output);
+  LogicalResult requireAssertion(cf::AssertOp assertion);
   LogicalResult definePure(OpOperand *output);
+  std::optional<SmallVector<int64_t>> findStencilWindow();
+  LogicalResult defineStencil(ArrayRef<int64_t> window);
   LogicalResult defineUpdated(AffineMap map, ArrayRef<OpOperand *> outputs);
 
   Decomposer &decomposer;
@@ -162,6 +171,22 @@ Value StructuredOp::translateResult(BodyBuilder &b, OpOperand *output) {
   return b.convert(b.translate(yielded), getStoredType(yielded.getType()));
 }
 
+LogicalResult StructuredOp::requireAssertion(cf::AssertOp assertion) {
+  // An output that is written more than once has no value to bind.
+  auto operands = llvm::filter_to_vector(
+      op.getOpOperandsMatchingBBargs(), [&](OpOperand *operand) {
+        return op.isDpsInput(operand) ||
+               op.getMatchingIndexingMap(operand).isPermutation();
+      });
+  return decomposer.requireOfData(assertion, assertion.getMsg(), extents,
+                                  [&](BodyBuilder &b) -> Value {
+                                    b.iteration.assign(b.getPoint());
+                                    if (failed(bindOperands(b, operands)))
+                                      return nullptr;
+                                    return b.translate(assertion.getArg());
+                                  });
+}
+
 LogicalResult StructuredOp::definePure(OpOperand *output) {
   AffineMap map = op.getMatchingIndexingMap(output);
   auto body = [&](BodyBuilder &b) -> Value {
@@ -177,8 +202,8 @@ LogicalResult StructuredOp::definePure(OpOperand *output) {
                                 getDimensionNames(map));
 }
 
-/// Lets the sums and products that `update` stores be regrouped and fused.
-static void allowRegrouping(graph::UpdateOp update) {
+/// Lets the sum or product that gives `partial` be regrouped and fused.
+static void allowRegrouping(Value partial) {
   using Flags = arith::FastMathFlags;
   auto allow = [](Operation *op, Flags flags) {
     auto arithmetic = cast<arith::ArithFastMathInterface>(op);
@@ -187,15 +212,65 @@ static void allowRegrouping(graph::UpdateOp update) {
                     op->getContext(),
                     arithmetic.getFastMathFlagsAttr().getValue() | flags));
   };
-  for (Value stored : update.getStore().getValues()) {
-    Operation *combiner = stored.getDefiningOp();
-    if (!isa<arith::AddFOp, arith::SubFOp, arith::MulFOp>(combiner))
+  Operation *combiner = partial.getDefiningOp();
+  if (!isa<arith::AddFOp, arith::SubFOp, arith::MulFOp>(combiner))
+    return;
+  allow(combiner, Flags::reassoc | Flags::contract);
+  for (Value operand : combiner->getOperands())
+    if (auto product = operand.getDefiningOp<arith::MulFOp>())
+      allow(product, Flags::contract);
+}
+
+/// If all that the op reduces is a small window that moves over an input,
+/// returns its extent in each loop, with 1 for those of the output.
+std::optional<SmallVector<int64_t>> StructuredOp::findStencilWindow() {
+  SmallVector<AffineMap> maps = op.getIndexingMapsArray();
+  if (op.getNumDpsInits() != 1 || !maps.back().isProjectedPermutation())
+    return std::nullopt;
+  llvm::SmallBitVector isMoving(op.getNumLoops());
+  for (AffineMap map : maps)
+    for (AffineExpr subscript : map.getResults())
+      for (unsigned loop : llvm::seq(op.getNumLoops()))
+        if (!isa<AffineDimExpr>(subscript) && subscript.isFunctionOfDim(loop))
+          isMoving.set(loop);
+  SmallVector<int64_t> window(op.getNumLoops(), 1);
+  int64_t numPoints = 1;
+  for (auto [loop, extent] : llvm::enumerate(window)) {
+    if (maps.back().isFunctionOfDim(loop))
       continue;
-    allow(combiner, Flags::reassoc | Flags::contract);
-    for (Value operand : combiner->getOperands())
-      if (auto product = operand.getDefiningOp<arith::MulFOp>())
-        allow(product, Flags::contract);
+    extent = getConstant(extents[loop]).value_or(0);
+    if (!isMoving[loop] || extent < 1 || extent > maxStencilPoints / numPoints)
+      return std::nullopt;
+    numPoints *= extent;
   }
+  return window;
+}
+
+/// Without an update, the sum stays in a register under every schedule.
+LogicalResult StructuredOp::defineStencil(ArrayRef<int64_t> window) {
+  OpOperand *output = op.getDpsInitOperand(0);
+  AffineMap map = op.getMatchingIndexingMap(output);
+  const TensorValue &start = decomposer.lookup(output->get());
+  SmallVector<int64_t> strides = computeStrides(window);
+  auto body = [&](BodyBuilder &b) -> Value {
+    Value partial = b.read(start, b.getPoint());
+    for (int64_t step = 0; partial && step < computeProduct(window); ++step) {
+      b.iteration =
+          getAffineConstantExprs(delinearize(step, strides), b.getContext());
+      for (auto [dim, variable] : llvm::enumerate(b.getPoint()))
+        b.iteration[map.getDimPosition(dim)] = variable;
+      b.forgetResultsIn(*op.getBlock());
+      b.bindElement(op.getMatchingBlockArgument(output), partial);
+      if (failed(bindOperands(b, op.getDpsInputOperands())))
+        return nullptr;
+      partial = translateResult(b, output);
+      if (partial && decomposer.mayRegroup)
+        allowRegrouping(partial);
+    }
+    return partial;
+  };
+  return decomposer.defineStage(op.getTiedOpResult(output), start.extents, body,
+                                getDimensionNames(map));
 }
 
 LogicalResult StructuredOp::defineUpdated(AffineMap map,
@@ -246,7 +321,7 @@ LogicalResult StructuredOp::defineUpdated(AffineMap map,
       return failure();
   b.store(values, target);
   if (decomposer.mayRegroup && !reduced.empty())
-    allowRegrouping(update);
+    llvm::for_each(values, allowRegrouping);
 
   for (auto [position, output] : llvm::enumerate(outputs)) {
     TensorValue result;
@@ -262,12 +337,18 @@ LogicalResult StructuredOp::decompose() {
   findLoopExtents();
   for (OpOperand &operand : op->getOpOperands())
     requireFit(operand);
+  if (op->walk([&](cf::AssertOp assertion) -> WalkResult {
+          return requireAssertion(assertion);
+        }).wasInterrupted())
+    return failure();
 
   llvm::MapVector<AffineMap, SmallVector<OpOperand *>> outputs;
   for (OpOperand &output : op.getDpsInitsMutable())
     outputs[op.getMatchingIndexingMap(&output)].push_back(&output);
   bool writesOnce =
       llvm::all_of(outputs.keys(), std::mem_fn(&AffineMap::isPermutation));
+  if (auto window = writesOnce ? std::nullopt : findStencilWindow())
+    return defineStencil(*window);
   for (auto &[map, group] : outputs) {
     if (!writesOnce && failed(defineUpdated(map, group)))
       return failure();

@@ -174,6 +174,30 @@ checkSlice(Decomposer &d, OffsetSizeAndStrideOpInterface op,
   return extents;
 }
 
+/// For a slice whose place depends on data, and whose stores are not checked.
+static LogicalResult requireInside(Decomposer &d, InsertSliceOp op,
+                                   ArrayRef<Size> extents,
+                                   ArrayRef<Size> steps) {
+  auto holds = [&](BodyBuilder &b) -> Value {
+    Value isInside;
+    for (auto [offset, extent, step, limit] :
+         llvm::zip(op.getMixedOffsets(), extents, steps,
+                   d.lookup(op.getDest()).extents)) {
+      Index first = b.fromScalar(offset);
+      if (!first)
+        return nullptr;
+      for (Index end : {first, first + b.fromSize((extent - 1) * step)})
+        isInside = b.both(isInside, b.isWithin(end, b.fromSize(limit)));
+    }
+    return isInside;
+  };
+  // This loop runs once, or not at all for an empty slice.
+  Size count = d.sizes.get(1);
+  for (Size extent : extents)
+    count = d.sizes.min(count, extent);
+  return d.requireOfData(op, "an inserted slice is in bounds", count, holds);
+}
+
 static LogicalResult decompose(Decomposer &d, ExtractSliceOp op) {
   TensorValue &source = d.lookup(op.getSource());
   bool dependsOnData = false;
@@ -227,6 +251,8 @@ static LogicalResult decompose(Decomposer &d, InsertSliceOp op) {
                    "dimension " + Twine(kept) + " of the source");
     ++kept;
   }
+  if (dependsOnData && failed(requireInside(d, op, *sizes, steps)))
+    return failure();
   return d.defineStage(
       op->getResult(0), whole.extents, [&](BodyBuilder &b) -> Value {
         SmallVector<Index> point;
@@ -264,11 +290,19 @@ static LogicalResult decompose(Decomposer &d, InsertSliceOp op) {
 
 static LogicalResult decompose(Decomposer &d, InsertOp op) {
   const TensorValue &whole = d.lookup(op.getDest());
-  for (auto [index, extent] : llvm::zip(op.getIndices(), whole.extents))
+  for (auto [index, extent] : llvm::zip(op.getIndices(), whole.extents)) {
+    auto isInside = [index = index, extent = extent](BodyBuilder &b) {
+      Index at = b.fromScalar(index);
+      return at ? b.isWithin(at, b.fromSize(extent)) : Value();
+    };
     if (Size at = d.findSize(index))
       d.require(op.getLoc(), d.sizes.min(at, extent - 1 - at),
                 {"the index ", at,
                  " is out of bounds: the shape has the extent ", extent});
+    else if (failed(d.requireOfData(op, "an inserted element is in bounds", {},
+                                    isInside)))
+      return failure();
+  }
   return d.defineStage(
       op->getResult(0), whole.extents, [&](BodyBuilder &b) -> Value {
         Value isHere;

@@ -10,6 +10,7 @@
 #include "BodyBuilder.h"
 #include "StageNames.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
@@ -32,6 +33,12 @@ Type weft::getStoredType(Type type) {
   return graph::isValueType(type) ? type : Type();
 }
 
+bool weft::isSupportedTensor(Type type) {
+  auto tensor = dyn_cast<RankedTensorType>(type);
+  return tensor && !tensor.getEncoding() &&
+         getStoredType(tensor.getElementType());
+}
+
 Decomposer::Decomposer(graph::GraphOp graph)
     : sizes(graph.getContext()), names(graph), builder(graph.getContext()),
       guard(sizes.get(1)) {}
@@ -40,38 +47,6 @@ void Decomposer::start(graph::ComputeOp compute, bool regroups) {
   builder.setInsertionPoint(compute);
   mayRegroup = regroups;
   requirements.clear();
-}
-
-//===----------------------------------------------------------------------===//
-// Requirements
-//===----------------------------------------------------------------------===//
-
-void Decomposer::require(Location loc, Size slack, ArrayRef<Piece> message) {
-  if (guard != 1)
-    slack = sizes.max(slack, -guard);
-  if (sizes.isKnownAtLeast(slack, 0))
-    return;
-  graph::ExtentAttr condition = sizes.toExtent(slack);
-  FlatSymbolRefAttr &name = knownRequirements[condition];
-  if (!name) {
-    SmallVector<Attribute> pieces;
-    for (const Piece &piece : message)
-      if (const auto *text = std::get_if<std::string>(&piece))
-        pieces.push_back(builder.getStringAttr(*text));
-      else
-        pieces.push_back(sizes.toExtent(std::get<Size>(piece)));
-    name = Nodes::getRef(
-        graph::RequireOp::create(builder, loc, names.take("shape_check"),
-                                 condition, builder.getArrayAttr(pieces)));
-  }
-  requirements.insert(name);
-}
-
-void Decomposer::requireEqual(Location loc, Size actual, Size expected,
-                              const Twine &what) {
-  require(loc, sizes.min(actual - expected, expected - actual),
-          {("the shapes do not fit: " + what + " has the extent ").str(),
-           actual, ", but needs ", expected});
 }
 
 //===----------------------------------------------------------------------===//
@@ -102,6 +77,20 @@ TensorValue Decomposer::describeNode(Operation *node, RankedTensorType type) {
   if (isa<graph::PlaceholderOp>(node) && type.getRank() == 0 &&
       type.getElementType().isSignlessInteger())
     parameters[value.tensor] = type.getElementType();
+  return value;
+}
+
+TensorValue Decomposer::createConstant(Location loc, const Twine &name,
+                                       DenseElementsAttr elements) {
+  TensorValue value;
+  value.element = elements.getElementType();
+  for (int64_t extent : elements.getType().getShape())
+    value.extents.push_back(sizes.get(extent));
+  if (elements.isSplat() && !elements.empty())
+    value.splat = elements.getSplatValue<Attribute>();
+  else
+    value.tensor = Nodes::getRef(graph::ConstantOp::create(
+        builder, loc, names.take(name), elements, /*after=*/nullptr));
   return value;
 }
 
@@ -241,16 +230,7 @@ LogicalResult Decomposer::decomposeConstant(arith::ConstantOp op) {
   DenseElementsAttr dense = toDense(op, cast<ElementsAttr>(op.getValue()));
   if (!dense)
     return failure();
-  TensorValue value;
-  for (int64_t extent : dense.getType().getShape())
-    value.extents.push_back(sizes.get(extent));
-  if (dense.isSplat() && !dense.empty())
-    value.splat = dense.getSplatValue<Attribute>();
-  else
-    value.tensor = Nodes::getRef(graph::ConstantOp::create(
-        builder, op.getLoc(), names.take(getStageName(op)), dense,
-        /*after=*/nullptr));
-  bind(op, std::move(value), op.getLoc());
+  bind(op, createConstant(op.getLoc(), getStageName(op), dense), op.getLoc());
   return success();
 }
 
@@ -259,13 +239,9 @@ LogicalResult Decomposer::decomposeElementwise(Operation *op) {
   for (OpOperand &operand : op->getOpOperands()) {
     if (!isa<TensorType>(operand.get().getType()))
       continue;
-    ArrayRef<Size> own = lookup(operand.get()).extents;
     if (!extents)
-      extents.emplace(own);
-    for (auto [dim, extent] : llvm::enumerate(own))
-      requireEqual(op->getLoc(), extent, (*extents)[dim],
-                   "dimension " + Twine(dim) + " of operand " +
-                       Twine(operand.getOperandNumber()));
+      extents = lookup(operand.get()).extents;
+    requireExtents(operand, *extents);
   }
   for (OpResult result : op->getResults()) {
     auto body = [&](BodyBuilder &b) -> Value {
@@ -330,21 +306,28 @@ LogicalResult Decomposer::decomposeBranch(Operation *op) {
   return success();
 }
 
+LogicalResult Decomposer::decomposeAssertion(Operation *op) {
+  auto assertion = cast<cf::AssertOp>(op);
+  Size condition = findSize(assertion.getArg());
+  for (auto branch = op->getParentOfType<scf::IfOp>(); branch;
+       branch = branch->getParentOfType<scf::IfOp>())
+    if (!evaluate(branch.getCondition()))
+      condition = nullptr;
+  if (!condition)
+    return requireOfData(op, assertion.getMsg(), {}, [&](BodyBuilder &b) {
+      return b.translate(assertion.getArg());
+    });
+  require(op->getLoc(), condition - 1,
+          {("a shape breaks the assertion: " + assertion.getMsg()).str()});
+  return success();
+}
+
 LogicalResult Decomposer::decompose(Operation *op) {
-  if (auto assertion = dyn_cast<cf::AssertOp>(op)) {
-    Size condition = findSize(assertion.getArg());
-    if (!condition)
-      return refuse(op) << ": its condition must follow from shapes, constants "
-                           "and scalar arguments";
-    require(op->getLoc(), condition - 1,
-            {("a shape breaks the assertion: " + assertion.getMsg()).str()});
-    return success();
-  }
+  if (isa<cf::AssertOp>(op))
+    return decomposeAssertion(op);
   for (Type type : op->getResultTypes())
-    if (auto tensor = dyn_cast<TensorType>(type))
-      if (!tensor.hasRank() || cast<RankedTensorType>(tensor).getEncoding() ||
-          !getStoredType(tensor.getElementType()))
-        return refuse(op) << ": it gives the type " << type;
+    if (isa<TensorType>(type) && !isSupportedTensor(type))
+      return refuse(op) << ": it gives the type " << type;
   if (failed(verifyNameAttributes(op)))
     return failure();
   if (isa<scf::IfOp>(op))
@@ -354,12 +337,16 @@ LogicalResult Decomposer::decompose(Operation *op) {
     if (!isMemoryEffectFree(op) || op->getNumRegions() != 0)
       return refuse(op);
     for (Value result : op->getResults())
-      findSize(result);
+      evaluate(result);
     return success();
   }
   // A body has no place for a side effect, and would lose it.
   WalkResult effects = op->walk([&](Operation *inner) -> WalkResult {
-    return isMemoryEffectFree(inner) ? WalkResult::advance() : refuse(inner);
+    if (inner == op || inner->hasTrait<OpTrait::HasRecursiveMemoryEffects>() ||
+        isMemoryEffectFree(inner) ||
+        (isa<cf::AssertOp>(inner) && isa<linalg::LinalgOp>(op)))
+      return WalkResult::advance();
+    return refuse(inner);
   });
   if (effects.wasInterrupted())
     return failure();
@@ -369,7 +356,8 @@ LogicalResult Decomposer::decompose(Operation *op) {
   if (isa_and_present<arith::ArithDialect, math::MathDialect>(op->getDialect()))
     return decomposeElementwise(op);
   for (auto decomposeKind :
-       {decomposeLinalgOp, decomposeTensorOp, decomposeReshape})
+       {decomposeLinalgOp, decomposeTensorOp, decomposeReshape, decomposeGather,
+        decomposeTiling, decomposeWinograd})
     if (std::optional<LogicalResult> result = decomposeKind(*this, op))
       return *result;
   return refuse(op);

@@ -39,6 +39,9 @@ struct TensorValue {
 /// The type in which stages and tensors hold elements of `type`, or null.
 Type getStoredType(Type type);
 
+/// Whether `type` is a tensor that stages can stand for.
+bool isSupportedTensor(Type type);
+
 /// Creates the nodes that do the work of the ops in one graph's computes. Every
 /// function that can fail has reported why.
 class Decomposer {
@@ -48,7 +51,7 @@ public:
   /// New nodes go in front of `compute`. Its arguments must be bound next.
   void start(graph::ComputeOp compute, bool mayRegroup);
   LogicalResult decompose(Block &block);
-  /// The `graph.require` nodes of the compute that was started last.
+  /// The nodes that check the compute that was started last.
   ArrayRef<Attribute> getRequirements() const {
     return requirements.getArrayRef();
   }
@@ -68,6 +71,8 @@ public:
   LogicalResult defineStage(OpResult result, ArrayRef<Size> extents,
                             function_ref<Value(BodyBuilder &)> body,
                             ArrayAttr loops = nullptr);
+  TensorValue createConstant(Location loc, const Twine &name,
+                             DenseElementsAttr elements);
   graph::StageOp createStage(Location loc, const Twine &name, ArrayAttr loops,
                              TypeRange types);
   /// The reduction variables run from 0 to `extents`.
@@ -84,7 +89,8 @@ public:
   /// are then arbitrary.
   void tolerateOverrun(graph::StageOp stage);
 
-  /// The value of an integer scalar, or null if it depends on data.
+  /// The value of an integer scalar, or null if it depends on data. Requires
+  /// the arithmetic behind it not to wrap.
   Size findSize(OpFoldResult scalar);
   /// Likewise, but reports that at `user`, and requires it not to be negative.
   FailureOr<SmallVector<Size>> getExtents(Operation *user,
@@ -98,6 +104,12 @@ public:
   /// `what` completes "the shapes do not fit: ...".
   void requireEqual(Location loc, Size actual, Size expected,
                     const Twine &what);
+  void requireExtents(OpOperand &operand, ArrayRef<Size> expected);
+  /// Fails the run unless `holds` is true at every point within `extents`,
+  /// or `op` is in a branch that is not taken. `claim` says that in words.
+  LogicalResult requireOfData(Operation *op, const Twine &claim,
+                              ArrayRef<Size> extents,
+                              function_ref<Value(BodyBuilder &)> holds);
 
   Sizes sizes;
   UniqueNames names;
@@ -108,15 +120,28 @@ public:
   bool isSpeculative = false;
 
 private:
+  struct Scalar {
+    Size size;
+    /// If not null, `size` is right only where this is at least 0.
+    Size slack = nullptr;
+    SmallVector<OpFoldResult, 2> inputs = {};
+  };
+
   LogicalResult decompose(Operation *op);
   LogicalResult decomposeConstant(arith::ConstantOp op);
   LogicalResult decomposeElementwise(Operation *op);
   LogicalResult decomposeBranch(Operation *op);
-  Size computeSize(Operation *op);
+  LogicalResult decomposeAssertion(Operation *op);
+  /// Like `findSize`, but requires nothing.
+  Size evaluate(OpFoldResult scalar);
+  OpFoldResult findElement(Value tensor, int64_t position);
+  Scalar computeScalar(Operation *op);
 
   std::deque<TensorValue> storage;
   DenseMap<Value, TensorValue *> tensors;
-  DenseMap<Value, Size> scalars;
+  DenseMap<Value, Scalar> scalars;
+  /// The scalars whose slack has been required, and under which guard.
+  DenseSet<std::pair<Value, Size>> exact;
   /// Each stage and its update, by the stage's name.
   DenseMap<Attribute, SmallVector<Operation *, 2>> definitions;
   DenseMap<Attribute, Type> parameters;
@@ -134,6 +159,12 @@ std::optional<LogicalResult> decomposeTensorOp(Decomposer &decomposer,
                                                Operation *op);
 std::optional<LogicalResult> decomposeReshape(Decomposer &decomposer,
                                               Operation *op);
+std::optional<LogicalResult> decomposeGather(Decomposer &decomposer,
+                                             Operation *op);
+std::optional<LogicalResult> decomposeTiling(Decomposer &decomposer,
+                                             Operation *op);
+std::optional<LogicalResult> decomposeWinograd(Decomposer &decomposer,
+                                               Operation *op);
 
 /// Reports that Weft cannot take `op`.
 InFlightDiagnostic refuse(Operation *op);

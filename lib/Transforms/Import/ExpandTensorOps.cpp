@@ -21,9 +21,9 @@
 #include "mlir/Dialect/Index/IR/IndexDialect.h"
 #include "mlir/Dialect/Index/IR/IndexOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
-#include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Dialect/Tosa/IR/TosaOps.h"
 #include "mlir/Dialect/Tosa/Transforms/Passes.h"
+#include "mlir/IR/Verifier.h"
 #include "mlir/Transforms/DialectConversion.h"
 
 namespace mlir::weft {
@@ -83,14 +83,28 @@ static LogicalResult expandSoftmax(linalg::SoftmaxOp op,
   return success();
 }
 
-static LogicalResult expandPack(linalg::PackOp op, PatternRewriter &rewriter) {
-  return linalg::lowerPack(rewriter, op, /*lowerPadLikeWithInsertSlice=*/false);
-}
-
-static LogicalResult expandUnPack(linalg::UnPackOp op,
-                                  PatternRewriter &rewriter) {
-  return linalg::lowerUnPack(rewriter, op,
-                             /*lowerUnpadLikeWithExtractSlice=*/false);
+/// Upstream's pattern takes all integers for signed.
+static LogicalResult expandUnsignedCast(tosa::CastOp op,
+                                        PatternRewriter &rewriter) {
+  auto from = cast<RankedTensorType>(op.getInput().getType());
+  Type to = getStoredType(getElementTypeOrSelf(op.getType()));
+  if (!from.getElementType().isUnsignedInteger())
+    return rewriter.notifyMatchFailure(op, "the source is signed");
+  Location loc = op.getLoc();
+  Value value =
+      UnrealizedConversionCastOp::create(
+          rewriter, loc, from.clone(getStoredType(from.getElementType())),
+          op.getInput())
+          .getResult(0);
+  if (isa<FloatType>(to))
+    value = arith::UIToFPOp::create(rewriter, loc, from.clone(to), value);
+  else if (to.getIntOrFloatBitWidth() > from.getElementTypeBitWidth())
+    value = arith::ExtUIOp::create(rewriter, loc, from.clone(to), value);
+  else if (to != getElementTypeOrSelf(value))
+    value = tosa::CastOp::create(rewriter, loc, from.clone(to), value);
+  rewriter.replaceOpWithNewOp<UnrealizedConversionCastOp>(op, op.getType(),
+                                                          value);
+  return success();
 }
 
 static RewritePatternSet getPatterns(MLIRContext *context,
@@ -104,8 +118,9 @@ static RewritePatternSet getPatterns(MLIRContext *context,
   tosa::populateTosaRescaleToArithConversionPatterns(&patterns);
   tosa::populateTosaToTensorConversionPatterns(converter, &patterns);
   tosa::populateTosaToSCFConversionPatterns(&patterns);
-  patterns.add(expandSoftmax).add(expandPack).add(expandUnPack);
+  patterns.add(expandSoftmax);
   patterns.add(expandIndexConstant).add(expandIndexComparison);
+  patterns.add(expandUnsignedCast, /*benefit=*/2);
   patterns.add<IndexToArith<index::AddOp, arith::AddIOp>,
                IndexToArith<index::SubOp, arith::SubIOp>,
                IndexToArith<index::MulOp, arith::MulIOp>,
@@ -126,11 +141,12 @@ static RewritePatternSet getPatterns(MLIRContext *context,
 }
 
 static bool needsExpansion(Operation *op) {
-  // Patterns read the shapes, which are then unused.
+  // Patterns read the shapes, which are then unused. Tiles and scatters become
+  // stages directly.
   return (isa_and_present<tosa::TosaDialect, index::IndexDialect>(
               op->getDialect()) &&
-          !isa<tosa::ConstShapeOp>(op)) ||
-         isa<linalg::SoftmaxOp, linalg::PackOp, linalg::UnPackOp>(op);
+          !isa<tosa::ConstShapeOp, tosa::TileOp, tosa::ScatterOp>(op)) ||
+         isa<linalg::SoftmaxOp>(op);
 }
 
 static bool givesTensor(Operation &op) {
@@ -149,36 +165,42 @@ static void eraseDeadOps(Block &block) {
   }
 }
 
-/// Upstream's pattern extends the sign of unsigned bounds, so that 200 would
-/// count as negative.
-static void widenUnsignedBounds(tosa::ClampOp clamp) {
-  for (StringAttr name : {clamp.getMinValAttrName(), clamp.getMaxValAttrName()})
-    if (auto bound = clamp->getAttrOfType<IntegerAttr>(name);
-        bound && bound.getType().isUnsignedInteger())
-      clamp->setAttr(name, Builder(clamp).getI64IntegerAttr(int64_t(
-                               bound.getValue().getLimitedValue(INT64_MAX))));
-}
-
 /// Converts `op`, and names what takes its place.
 static LogicalResult expand(Operation *op, const ConversionTarget &target,
                             const FrozenRewritePatternSet &patterns) {
   if (failed(verifyNameAttributes(op)))
     return failure();
-  Block *block = op->getBlock();
-  Operation *previous = op->getPrevNode(), *next = op->getNextNode();
+  if (op->walk([](Operation *inner) -> WalkResult {
+          return prepareTosaOp(inner);
+        }).wasInterrupted())
+    return failure();
+  // Patterns may erase the op in front.
+  OpBuilder builder(op);
+  OwningOpRef<UnrealizedConversionCastOp> start =
+      UnrealizedConversionCastOp::create(builder, op->getLoc(), TypeRange(),
+                                         ValueRange());
+  Operation *next = op->getNextNode();
+  auto getAdded = [&] {
+    return llvm::make_range(std::next((*start)->getIterator()),
+                            next->getIterator());
+  };
   bool isReplaced = needsExpansion(op);
   std::string name = getStageName(op);
   Attribute loops = op->getDiscardableAttr(loopNamesAttrName);
 
-  op->walk(widenUnsignedBounds);
   // Upstream's message would name an op that the user never wrote.
-  InFlightDiagnostic error =
-      refuse(op)
-      << ": upstream MLIR has no lowering to 'linalg' for it, with these types";
+  InFlightDiagnostic error = refuse(op)
+                             << ": upstream MLIR has no lowering to 'linalg' "
+                                "for it, with these types and shapes";
   {
     ScopedDiagnosticHandler silence(op->getContext(),
                                     [](Diagnostic &) { return success(); });
-    if (failed(applyPartialConversion(op, target, patterns)))
+    ConversionConfig config;
+    config.foldingMode = DialectConversionFoldingMode::Never;
+    // Patterns give invalid ops for some types and shapes.
+    if (failed(applyPartialConversion(op, target, patterns, config)) ||
+        llvm::any_of(getAdded(),
+                     [](Operation &added) { return failed(verify(&added)); }))
       return failure();
   }
   error.abandon();
@@ -186,9 +208,7 @@ static LogicalResult expand(Operation *op, const ConversionTarget &target,
     return success();
 
   bool isLast = true;
-  for (Operation &added : llvm::reverse(llvm::make_range(
-           previous ? std::next(previous->getIterator()) : block->begin(),
-           next->getIterator()))) {
+  for (Operation &added : llvm::reverse(getAdded())) {
     if (!givesTensor(added) || added.use_empty() ||
         isa<tensor::CastOp, UnrealizedConversionCastOp>(added))
       continue;

@@ -5,8 +5,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Arithmetic on shapes is taken not to wrap, and its unsigned operands not to
-// be negative.
+// A size is an exact integer. Where an op would wrap, or take a negative
+// operand for an unsigned one, a run that relies on its size fails.
 //
 //===----------------------------------------------------------------------===//
 
@@ -43,23 +43,33 @@ static int64_t toInteger(const APInt &value) {
 static Size compare(Sizes &sizes, arith::CmpIPredicate predicate, Size lhs,
                     Size rhs) {
   using Predicate = arith::CmpIPredicate;
+  // As unsigned, a negative number is greater than any other.
+  auto isAtLeastUnsigned = [&](Size a, Size b) {
+    Size zero = sizes.get(0),
+         signs = sizes.isAtLeast(b, zero) - sizes.isAtLeast(a, zero);
+    return sizes.isAtLeast(a, b) + signs;
+  };
   switch (predicate) {
   case Predicate::eq:
     return sizes.isEqual(lhs, rhs);
   case Predicate::ne:
     return 1 - sizes.isEqual(lhs, rhs);
   case Predicate::sge:
-  case Predicate::uge:
     return sizes.isAtLeast(lhs, rhs);
   case Predicate::sgt:
-  case Predicate::ugt:
     return sizes.isAtLeast(lhs, rhs + 1);
   case Predicate::sle:
-  case Predicate::ule:
     return sizes.isAtLeast(rhs, lhs);
   case Predicate::slt:
-  case Predicate::ult:
     return sizes.isAtLeast(rhs, lhs + 1);
+  case Predicate::uge:
+    return isAtLeastUnsigned(lhs, rhs);
+  case Predicate::ugt:
+    return 1 - isAtLeastUnsigned(rhs, lhs);
+  case Predicate::ule:
+    return isAtLeastUnsigned(rhs, lhs);
+  case Predicate::ult:
+    return 1 - isAtLeastUnsigned(lhs, rhs);
   }
   llvm_unreachable("unknown predicate");
 }
@@ -108,17 +118,8 @@ static Size apply(Sizes &sizes, Operation *op, ArrayRef<Size> in) {
           [&](Operation *) { return sizes.max(in[0], in[1]); })
       .Case<arith::MinSIOp, arith::MinUIOp>(
           [&](Operation *) { return sizes.min(in[0], in[1]); })
-      // Narrower integers would wrap at sizes that do occur.
       .Case<arith::IndexCastOp, arith::IndexCastUIOp, arith::ExtSIOp,
-            arith::ExtUIOp, arith::TruncIOp>([&](Operation *) {
-        auto isWide = [](Type type) {
-          return type.isIndex() || type.getIntOrFloatBitWidth() >= 32;
-        };
-        return isWide(op->getResult(0).getType()) &&
-                       isWide(op->getOperand(0).getType())
-                   ? in[0]
-                   : Size();
-      })
+            arith::ExtUIOp, arith::TruncIOp>([&](Operation *) { return in[0]; })
       .Case<affine::AffineApplyOp, affine::AffineMinOp, affine::AffineMaxOp>(
           [&](auto affine) {
             AffineMap map = affine.getAffineMap();
@@ -136,55 +137,87 @@ static Size apply(Sizes &sizes, Operation *op, ArrayRef<Size> in) {
       .Default(Size());
 }
 
-Size Decomposer::findElementSize(Value tensor, int64_t position) {
+/// What must not be negative for `result` to be what `op` gives, or null.
+static Size getSlack(Sizes &sizes, Operation *op, ArrayRef<Size> in,
+                     Size result) {
+  Size slack = sizes.get(0);
+  if (isa<arith::DivUIOp, arith::CeilDivUIOp, arith::RemUIOp, arith::MaxUIOp,
+          arith::MinUIOp, arith::ExtUIOp, arith::IndexCastUIOp>(op))
+    for (Size operand : in)
+      slack = sizes.min(slack, operand);
+  if (isa<arith::DivSIOp, arith::FloorDivSIOp, arith::CeilDivSIOp,
+          arith::RemSIOp>(op))
+    slack = sizes.min(slack, in[1]);
+  if (auto type = dyn_cast<IntegerType>(op->getResult(0).getType());
+      type && type.getWidth() < 64 &&
+      isa<arith::AddIOp, arith::SubIOp, arith::MulIOp, arith::TruncIOp,
+          arith::IndexCastOp, arith::IndexCastUIOp>(op))
+    slack =
+        sizes.min(slack, sizes.min(result - llvm::minIntN(type.getWidth()),
+                                   llvm::maxIntN(type.getWidth()) - result));
+  return slack == 0 ? Size() : slack;
+}
+
+OpFoldResult Decomposer::findElement(Value tensor, int64_t position) {
   auto type = cast<RankedTensorType>(tensor.getType());
   if (!type.hasStaticShape() || position < 0 ||
       position >= type.getNumElements())
     return nullptr;
   if (auto list = tensor.getDefiningOp<tensor::FromElementsOp>())
-    return findSize(list.getElements()[position]);
+    return list.getElements()[position];
   if (DenseIntElementsAttr values; matchPattern(tensor, m_Constant(&values)))
-    return sizes.get(toInteger(values.getValues<APInt>()[position]));
-  const TensorValue &value = lookup(tensor);
-  if (type.getRank() == 0 && parameters.contains(value.tensor))
-    return sizes.getSymbol(
-        graph::ExtentAtomAttr::get(value.tensor, std::nullopt));
-  return value.splat ? findSize(value.splat) : Size();
+    return values.getValues<Attribute>()[position];
+  return lookup(tensor).splat;
 }
 
-Size Decomposer::computeSize(Operation *op) {
+Size Decomposer::findElementSize(Value tensor, int64_t position) {
+  OpFoldResult element = findElement(tensor, position);
+  return element ? findSize(element) : Size();
+}
+
+Decomposer::Scalar Decomposer::computeScalar(Operation *op) {
   if (op->getNumResults() != 1 || !op->getResult(0).getType().isIntOrIndex() ||
       !getStoredType(op->getResult(0).getType()))
-    return nullptr;
+    return {};
   if (APInt value; matchPattern(op, m_ConstantInt(&value)))
-    return sizes.get(toInteger(value));
+    return {sizes.get(toInteger(value))};
   if (auto rank = dyn_cast<tensor::RankOp>(op))
-    return sizes.get(lookup(rank.getTensor()).getRank());
+    return {sizes.get(lookup(rank.getTensor()).getRank())};
 
+  SmallVector<OpFoldResult, 2> inputs(
+      op->getOperands().drop_front(isa<tensor::DimOp, tensor::ExtractOp>(op)));
   SmallVector<Size> operands;
-  for (Value operand :
-       op->getOperands().drop_front(isa<tensor::DimOp, tensor::ExtractOp>(op)))
-    if (!operands.emplace_back(findSize(operand)))
-      return nullptr;
+  for (OpFoldResult input : inputs)
+    if (!operands.emplace_back(evaluate(input)))
+      return {};
   if (auto dim = dyn_cast<tensor::DimOp>(op)) {
     ArrayRef<Size> extents = lookup(dim.getSource()).extents;
     uint64_t position = getConstant(operands.front()).value_or(-1);
-    return position < extents.size() ? extents[position] : Size();
+    return {position < extents.size() ? extents[position] : Size()};
   }
   if (auto extract = dyn_cast<tensor::ExtractOp>(op)) {
+    FlatSymbolRefAttr node = lookup(extract.getTensor()).tensor;
+    if (operands.empty() && parameters.contains(node))
+      return {sizes.getSymbol(graph::ExtentAtomAttr::get(node, std::nullopt))};
     if (operands.size() > 1)
-      return nullptr;
-    return findElementSize(
+      return {};
+    OpFoldResult element = findElement(
         extract.getTensor(),
         operands.empty() ? 0 : getConstant(operands.front()).value_or(-1));
+    return {element ? evaluate(element) : Size(), nullptr, {element}};
   }
   Size size = apply(sizes, op, operands);
-  return size && countTerms(sizes.toExtent(size)) <= maxTerms
-             ? sizes.simplify(size)
-             : Size();
+  if (!size || countTerms(sizes.toExtent(size)) > maxTerms)
+    return {};
+  size = sizes.simplify(size);
+  Size slack = getSlack(sizes, op, operands, size);
+  // What is sure to wrap is left to the arithmetic of bodies.
+  if (slack && getConstant(slack))
+    return {};
+  return {size, slack, inputs};
 }
 
-Size Decomposer::findSize(OpFoldResult scalar) {
+Size Decomposer::evaluate(OpFoldResult scalar) {
   if (auto attr = dyn_cast<Attribute>(scalar)) {
     auto integer = dyn_cast<IntegerAttr>(attr);
     return integer ? sizes.get(toInteger(integer.getValue())) : Size();
@@ -192,10 +225,27 @@ Size Decomposer::findSize(OpFoldResult scalar) {
   // Ops at the top of a compute are asked in order, so this recurses little.
   auto value = cast<Value>(scalar);
   if (auto known = scalars.find(value); known != scalars.end())
-    return known->second;
+    return known->second.size;
   Operation *op = value.getDefiningOp();
-  Size size = op ? computeSize(op) : Size();
-  return scalars[value] = size;
+  Scalar result = op ? computeScalar(op) : Scalar();
+  return (scalars[value] = std::move(result)).size;
+}
+
+Size Decomposer::findSize(OpFoldResult scalar) {
+  Size size = evaluate(scalar);
+  SmallVector<OpFoldResult> pending = {scalar};
+  while (size && !pending.empty()) {
+    auto value = dyn_cast<Value>(pending.pop_back_val());
+    if (!value || !exact.insert({value, guard}).second)
+      continue;
+    const Scalar &known = scalars.at(value);
+    llvm::append_range(pending, known.inputs);
+    if (known.slack)
+      require(value.getLoc(), known.slack,
+              {"a shape depends on this op, which overflows, or has a negative "
+               "divisor or unsigned operand"});
+  }
+  return size;
 }
 
 FailureOr<SmallVector<Size>>

@@ -5,6 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Computes.h"
 #include "Dialect/Schedule/ScheduleOps.h"
 #include "Transforms/Import/Functions.h"
 #include "Transforms/Import/Passes.h"
@@ -20,20 +21,28 @@ namespace mlir::weft {
 using namespace mlir;
 using namespace mlir::weft;
 
+void weft::forEachSymbolUse(
+    Operation *root, const SymbolTable &symbols,
+    function_ref<void(Operation *, Operation *)> visit) {
+  root->walk([&](Operation *user) {
+    user->getAttrDictionary().walk([&](FlatSymbolRefAttr name) {
+      if (Operation *symbol = symbols.lookup(name.getAttr()))
+        visit(user, symbol);
+    });
+  });
+}
+
 /// Adds to `reached` the symbols that its members refer to, at any distance.
 /// Gives, for each that is referred to, one op that does so.
 static DenseMap<Operation *, Operation *>
 followUses(const SymbolTable &symbols, SetVector<Operation *> &reached) {
   DenseMap<Operation *, Operation *> users;
   for (size_t i = 0; i < reached.size(); ++i)
-    reached[i]->walk([&](Operation *user) {
-      user->getAttrDictionary().walk([&](FlatSymbolRefAttr name) {
-        if (Operation *symbol = symbols.lookup(name.getAttr())) {
-          reached.insert(symbol);
-          users.try_emplace(symbol, user);
-        }
-      });
-    });
+    forEachSymbolUse(reached[i], symbols,
+                     [&](Operation *user, Operation *symbol) {
+                       reached.insert(symbol);
+                       users.try_emplace(symbol, user);
+                     });
   return users;
 }
 

@@ -15,9 +15,12 @@ using graph::ExtentAtomAttr;
 using graph::ExtentAttr;
 
 Size Sizes::getSymbol(ExtentAtomAttr atom) {
-  if (atoms.insert(atom))
+  auto [position, isNew] = positions.try_emplace(atom, atoms.size());
+  if (isNew) {
+    atoms.push_back(atom);
     operands.emplace_back();
-  return getAffineSymbolExpr(llvm::find(atoms, atom) - atoms.begin(), context);
+  }
+  return getAffineSymbolExpr(position->second, context);
 }
 
 ExtentAttr Sizes::toExtent(Size size) const {
@@ -45,7 +48,22 @@ ArrayAttr Sizes::toExtents(ArrayRef<Size> list) const {
 Size Sizes::simplify(Size size) const {
   if (!isa<AffineBinaryOpExpr>(size) || !size.isPureAffine())
     return size;
-  return simplifyAffineExpr(size, /*numDims=*/0, atoms.size());
+  // Simplifying takes time for each symbol, used or not.
+  SmallVector<unsigned> used;
+  size.walk([&](AffineExpr part) {
+    if (auto symbol = dyn_cast<AffineSymbolExpr>(part))
+      used.push_back(symbol.getPosition());
+  });
+  llvm::sort(used);
+  used.erase(llvm::unique(used), used.end());
+  DenseMap<AffineExpr, AffineExpr> compact;
+  SmallVector<AffineExpr> originals;
+  for (auto [position, original] : llvm::enumerate(used)) {
+    originals.push_back(getAffineSymbolExpr(original, context));
+    compact[originals.back()] = getAffineSymbolExpr(position, context);
+  }
+  return simplifyAffineExpr(size.replace(compact), /*numDims=*/0, used.size())
+      .replaceSymbols(originals);
 }
 
 Size Sizes::product(ArrayRef<Size> factors) const {

@@ -9,7 +9,7 @@
 #define WEFT_LIB_TRANSFORMS_IMPORT_SIZES_H
 
 #include "Dialect/Graph/GraphAttrs.h"
-#include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/DenseMap.h"
 
 namespace mlir::weft {
 
@@ -51,7 +51,8 @@ private:
   std::optional<int64_t> getLowerBound(Size size) const;
 
   MLIRContext *context;
-  llvm::SetVector<graph::ExtentAtomAttr> atoms;
+  SmallVector<graph::ExtentAtomAttr> atoms;
+  DenseMap<Attribute, unsigned> positions;
   /// For each atom, its operands if it is a `max` or a `min`.
   SmallVector<SmallVector<Size, 2>> operands;
 };

@@ -49,8 +49,8 @@ Value BodyBuilder::translate(Value scalar) {
     Operation *op = next.getDefiningOp();
     if (!op) {
       refuse(next.getParentBlock()->getParentOp())
-          << ": its results have different indexing maps, but depend on each "
-             "other";
+          << ": a partial result is used by an assertion, or by a result with "
+             "another indexing map";
       return nullptr;
     }
     size_t numPending = pending.size();
