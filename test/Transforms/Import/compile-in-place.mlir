@@ -1,6 +1,6 @@
 // RUN: split-file %s %t
 // RUN: weft-opt %t/module.mlir --weft-compile-functions --verify-diagnostics -o %t/loops.mlir
-// RUN: FileCheck %s < %t/loops.mlir
+// RUN: FileCheck %s --implicit-check-not=@sum < %t/loops.mlir
 
 // Stock tools do the rest, with or without deallocation.
 // DEFINE: %{finish} = --convert-bufferization-to-memref --expand-strided-metadata \
@@ -12,7 +12,7 @@
 // RUN: mlir-opt %t/loops.mlir --one-shot-bufferize=bufferize-function-boundaries \
 // RUN:   --buffer-deallocation-pipeline %{finish}
 
-// RUN: weft-opt %t/scheduled.mlir --weft-compile-functions --verify-diagnostics
+// RUN: weft-opt %t/scheduled.mlir --weft-compile-functions --split-input-file --verify-diagnostics
 
 // CHECK-NOT:   schedule.def
 // CHECK-LABEL: func.func private @differences(%{{.*}}: tensor<?xf32>, %{{.*}}: f32) -> (tensor<?xf32>, index)
@@ -58,8 +58,14 @@ func.func @repeat(%v: tensor<i32>, %n: index) -> tensor<i32> {
   return %r : tensor<i32>
 }
 
+// Nothing is left of this one, since its only caller inlines it.
+func.func private @sum(%a: tensor<2xi32>, %b: tensor<2xi32>) -> tensor<2xi32> {
+  %r = arith.addi %a, %b : tensor<2xi32>
+  return %r : tensor<2xi32>
+}
+
 func.func @twice(%v: tensor<2xi32>) -> tensor<2xi32> {
-  %r = arith.addi %v, %v : tensor<2xi32>
+  %r = call @sum(%v, %v) : (tensor<2xi32>, tensor<2xi32>) -> tensor<2xi32>
   return %r : tensor<2xi32>
 }
 
@@ -89,10 +95,23 @@ func.func @main() {
 }
 
 //--- scheduled.mlir
-func.func @gather(%v: tensor<4xf32>, %i: tensor<4x1xi32>) -> tensor<4xf32> {
-  // expected-remark @below {{'gather' is left as it is}}
-  %r = tensor.gather %v[%i] gather_dims([0]) : (tensor<4xf32>, tensor<4x1xi32>) -> tensor<4xf32>
+func.func @wide(%v: tensor<4xf32>) -> tensor<4xf32> {
+  // expected-remark @below {{'wide' is left as it is}}
+  %w = arith.extf %v : tensor<4xf32> to tensor<4xf128>
+  %r = arith.truncf %w : tensor<4xf128> to tensor<4xf32>
   return %r : tensor<4xf32>
 }
-// expected-error @below {{this schedule cannot apply, since Weft does not compile 'gather'}}
-schedule.def @fast for @gather {}
+// expected-error @below {{this schedule cannot apply, since Weft does not compile 'wide'}}
+schedule.def @fast for @wide {}
+
+// -----
+
+func.func private @helper(%v: tensor<4xf32>) -> tensor<4xf32> {
+  return %v : tensor<4xf32>
+}
+func.func @caller(%v: tensor<4xf32>) -> tensor<4xf32> {
+  %r = call @helper(%v) : (tensor<4xf32>) -> tensor<4xf32>
+  return %r : tensor<4xf32>
+}
+// expected-error @below {{since 'helper' is inlined into its callers}}
+schedule.def @fast for @helper {}

@@ -4,8 +4,8 @@ graph.def @g {
   graph.placeholder @v : tensor<4xf32>
   graph.placeholder @i : tensor<4x1xi32>
   graph.compute @out(%v = @v : tensor<4xf32>, %i = @i : tensor<4x1xi32>) -> tensor<4xf32> {
-    // expected-error @below {{Weft cannot take this 'tensor.gather'}}
-    %r = tensor.gather %v[%i] gather_dims([0]) : (tensor<4xf32>, tensor<4x1xi32>) -> tensor<4xf32>
+    // expected-error @below {{Weft cannot take this 'bufferization.alloc_tensor'}}
+    %r = bufferization.alloc_tensor() copy(%v) : tensor<4xf32>
     graph.yield %r : tensor<4xf32>
   }
 }
@@ -109,7 +109,7 @@ graph.def @g {
   graph.placeholder @i : tensor<4x1xi32>
   graph.compute @out(%v = @v : tensor<4xf32>, %i = @i : tensor<4x1xi32>) -> tensor<4xf32> {
     %zero = arith.constant dense<0.0> : tensor<f32>
-    // expected-error @below {{its results have different indexing maps, but depend on each other}}
+    // expected-error @below {{a partial result is used by an assertion, or by a result with another indexing map}}
     %r, %sum = linalg.generic {indexing_maps = [affine_map<(i) -> (i)>, affine_map<(i) -> ()>], iterator_types = ["reduction"]}
         outs(%v, %zero : tensor<4xf32>, tensor<f32>) {
     ^bb0(%x: f32, %partial: f32):

@@ -39,3 +39,40 @@ graph.def @custom {
     graph.yield %p : tensor<3xf32>
   }
 }
+
+// -----
+
+graph.def @g {
+  graph.placeholder @v : tensor<3xi8>
+  graph.compute @out(%v = @v : tensor<3xi8>) -> tensor<3xi8> {
+    // expected-error @below {{'tosa.concat': it computes with the type 'tensor<*xi8>'}}
+    %u = tosa.concat %v {axis = 0 : i32} : (tensor<3xi8>) -> tensor<*xi8>
+    %r = tensor.cast %u : tensor<*xi8> to tensor<3xi8>
+    graph.yield %r : tensor<3xi8>
+  }
+}
+
+// -----
+
+graph.def @g {
+  graph.placeholder @v : tensor<3xui8>
+  graph.compute @out(%v = @v : tensor<3xui8>) -> tensor<3xui8> {
+    // expected-error @below {{'tosa.abs': it has no meaning for unsigned integers}}
+    %r = tosa.abs %v : (tensor<3xui8>) -> tensor<3xui8>
+    graph.yield %r : tensor<3xui8>
+  }
+}
+
+// -----
+
+graph.def @g {
+  graph.placeholder @v : tensor<3xi8>
+  graph.compute @out(%v = @v : tensor<3xi8>) -> tensor<2xi8> {
+    %start = tosa.const_shape {values = dense<1> : tensor<1xindex>} : () -> !tosa.shape<1>
+    %rest = tosa.const_shape {values = dense<-1> : tensor<1xindex>} : () -> !tosa.shape<1>
+    // Upstream's pattern gives an op that does not verify.
+    // expected-error @below {{'tosa.slice': upstream MLIR has no lowering}}
+    %r = tosa.slice %v, %start, %rest : (tensor<3xi8>, !tosa.shape<1>, !tosa.shape<1>) -> tensor<2xi8>
+    graph.yield %r : tensor<2xi8>
+  }
+}
