@@ -17,3 +17,4 @@ weft_configure_target(WeftTestPlugin PRIVATE)
 
 add_subdirectory(CAPI)
 add_subdirectory(Tools/weft-run)
+add_subdirectory(Simulator)
