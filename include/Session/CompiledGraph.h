@@ -46,6 +46,8 @@ public:
   /// must outlive it. Returns null after reporting an error.
   static std::shared_ptr<CompiledGraph> create(ModuleOp program,
                                                SessionOptions options = {});
+  static std::shared_ptr<CompiledGraph> create(const Program &program,
+                                               SessionOptions options = {});
   ~CompiledGraph();
 
   const SessionOptions &getOptions() const { return options; }

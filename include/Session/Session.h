@@ -71,6 +71,8 @@ public:
   /// A session on a new `CompiledGraph`. Returns null after reporting an error.
   static std::unique_ptr<Session> create(ModuleOp program,
                                          SessionOptions options = {});
+  static std::unique_ptr<Session> create(const Program &program,
+                                         SessionOptions options = {});
 
   CompiledGraph &getGraph() const { return *graph; }
 

@@ -153,7 +153,7 @@ static WeftError *createGraph(Loader load, const WeftOptions *given,
     if (auto program = load(loaded->sources, loaded->context);
         succeeded(program))
       loaded->compiled =
-          CompiledGraph::create(*program->module, toSessionOptions(options));
+          CompiledGraph::create(*program, toSessionOptions(options));
   });
   if (!loaded->compiled)
     return messages.finish(WeftErrorInvalidProgram);

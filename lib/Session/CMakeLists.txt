@@ -9,6 +9,7 @@ weft_add_component(WeftSession
   Program.cpp
   Session.cpp
   StateLayout.cpp
+  TensorFlowSource.cpp
   Variants.cpp
   LINK WeftCodeGen WeftImport WeftIO WeftNestDialect WeftTransforms
 )

@@ -43,6 +43,14 @@ std::shared_ptr<CompiledGraph> CompiledGraph::create(ModuleOp program,
   return create(std::move(source), std::move(options));
 }
 
+std::shared_ptr<CompiledGraph> CompiledGraph::create(const Program &program,
+                                                     SessionOptions options) {
+  if (!program.tensorFlow)
+    return create(program.module.get(), std::move(options));
+  auto source = GraphSource::fromTensorFlow(program, options.graph);
+  return create(std::move(source), std::move(options));
+}
+
 CompiledGraph::Lock::Lock(CompiledGraph &graph,
                           const DiagnosticHandler &handler)
     : exclusive(graph.contextMutex) {

@@ -49,6 +49,8 @@ public:
   /// These copy what they need. They return null after reporting an error.
   static std::unique_ptr<GraphSource> fromModule(ModuleOp program,
                                                  StringRef graph);
+  static std::unique_ptr<GraphSource> fromTensorFlow(const Program &program,
+                                                     StringRef graph);
   virtual ~GraphSource() = default;
 
   virtual StringRef getName() const = 0;

@@ -27,6 +27,12 @@ std::unique_ptr<Session> Session::create(ModuleOp program,
   return graph ? std::make_unique<Session>(std::move(graph)) : nullptr;
 }
 
+std::unique_ptr<Session> Session::create(const Program &program,
+                                         SessionOptions options) {
+  auto graph = CompiledGraph::create(program, std::move(options));
+  return graph ? std::make_unique<Session>(std::move(graph)) : nullptr;
+}
+
 //===----------------------------------------------------------------------===//
 // Failures, which alone need the graph's lock
 //===----------------------------------------------------------------------===//

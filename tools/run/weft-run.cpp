@@ -127,10 +127,11 @@ static LogicalResult runSteps(Tool &tool, Session &session,
   }));
 }
 
-static LogicalResult run(Tool &tool, ModuleOp program, RunFlags &flags) {
+static LogicalResult run(Tool &tool, const Program &program, RunFlags &flags) {
+  ModuleOp module = program.module.get();
   const Tool::Options &common = tool.getOptions();
   if (!common.triple.empty())
-    return emitError(program.getLoc(),
+    return emitError(module.getLoc(),
                      "weft-run runs code on this machine; give --triple to "
                      "weft-compile");
   SessionOptions &options = flags.session;
@@ -149,7 +150,7 @@ static LogicalResult run(Tool &tool, ModuleOp program, RunFlags &flags) {
   if (flags.list) {
     if (flags.asksForRun())
       return emitError(
-          program.getLoc(),
+          module.getLoc(),
           "--list runs nothing; give it no step, and no flag for a run");
     printListing(session->getGraph(), llvm::outs());
     return success();
@@ -158,7 +159,7 @@ static LogicalResult run(Tool &tool, ModuleOp program, RunFlags &flags) {
   // The entries can be explained without data to run them on.
   if (options.explain && !flags.asksForRun() &&
       !session->getGraph().getEntries().empty())
-    return tool.lower(*extractGraph(program, options.graph));
+    return tool.lower(*extractGraph(module, options.graph));
   return runSteps(tool, *session, flags);
 }
 
@@ -171,7 +172,6 @@ int main(int argc, char **argv) {
       "Runs the steps in order, in one session that keeps the variables.");
   RunFlags flags;
   addFlags(tool.getFlags(), flags);
-  return tool.main(argc, argv, [&](Program &program) {
-    return run(tool, *program.module, flags);
-  });
+  return tool.main(argc, argv,
+                   [&](Program &program) { return run(tool, program, flags); });
 }
