@@ -46,7 +46,9 @@ public:
   /// Appends an op to the body, as in `x.create<math::ExpOp>(x.getValue())`.
   template <typename OpT, typename... Args>
   Scalar create(Args... args) const {
-    auto builder = OpBuilder::atBlockEnd(getValue().getParentBlock());
+    // The body has no parent yet to take the context from.
+    OpBuilder builder(value.getContext());
+    builder.setInsertionPointToEnd(getValue().getParentBlock());
     return Scalar(OpT::create(builder, value.getLoc(), args...), hasNoSign);
   }
 
