@@ -70,6 +70,8 @@ constexpr double seluAlpha = 1.6732632423543772, seluScale = 1.0507009873554805;
 
 /// Scales the first input where the last, the feature, is not positive.
 static LogicalResult importLeakyRelu(OpContext &op) {
+  if (failed(checkSameInputShapes(op)))
+    return failure();
   double alpha = op.getFloat("alpha", 0.2F);
   auto leak = [&](Scalar x, Scalar feature) {
     return select(feature > 0, x, x * alpha);

@@ -99,6 +99,9 @@ OpDefinition &tensorflow::defineMap(OpTable &table, StringRef name,
                                     Operand operand,
                                     Scalar (*formula)(Scalar, Scalar)) {
   return define(table, name, {operand, operand}, [=](OpContext &op) {
+    // A gradient has the shape of its function's result.
+    if (op.getOpName().ends_with("Grad") && failed(checkSameInputShapes(op)))
+      return failure();
     Tensor lhs = getWideInput(op, 0);
     return finish(op, map(op, formula, lhs, getWideInput(op, 1)));
   });

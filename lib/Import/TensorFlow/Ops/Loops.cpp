@@ -62,6 +62,14 @@ Tensor tensorflow::fill(OpContext &op, ArrayRef<int64_t> shape,
 // Loops and reads
 //===----------------------------------------------------------------------===//
 
+static Value crop(OpContext &op, Tensor tensor, ArrayRef<int64_t> shape) {
+  if (tensor.getShape() == shape)
+    return tensor;
+  return tensor::ExtractSliceOp::create(
+      op, tensor.getType().clone(shape), tensor,
+      getAsIndexOpFoldResult(op.getContext(), shape));
+}
+
 Loops::Loops(OpContext &op, StringRef part)
     : op(op), part(part), body(op.getLoc(), op.getContext()) {
   body.setInsertionPointToEnd(&region.emplaceBlock());
@@ -93,7 +101,12 @@ AffineExpr Loops::constant(int64_t subscript) {
 }
 
 Scalar Loops::read(Tensor tensor, ArrayRef<AffineExpr> subscripts) {
-  inputs.push_back(tensor);
+  // A loop that is a subscript by itself must span its whole dimension.
+  Shape shape(tensor.getShape());
+  for (auto [subscript, extent] : llvm::zip(subscripts, shape))
+    if (auto loop = dyn_cast<AffineDimExpr>(subscript))
+      extent = std::min(extent, loops[loop.getPosition()].extent);
+  inputs.push_back(crop(op, tensor, shape));
   accesses.emplace_back(subscripts);
   return Scalar(region.addArgument(tensor.getElementType(), op.getLoc()),
                 tensor.isUnsigned());
