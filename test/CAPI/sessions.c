@@ -55,6 +55,44 @@ static void testOrderAndRepeats(WeftGraph *graph) {
   weftSessionDestroy(session);
 }
 
+/// A read fails in the middle of a run. It is declared after the update, and
+/// `%s` says whether it needs the update's result.
+static const char lateFailure[] =
+    "graph.def @g {\n"
+    "  graph.constant @ones = dense<1> : tensor<3xi32>\n"
+    "  graph.variable @v : tensor<3xi32> = @ones\n"
+    "  graph.initializer @init\n"
+    "  graph.assign_add @add(@v, @ones)\n"
+    "  graph.placeholder @positions : tensor<3xi32>\n"
+    "  graph.stage @lookup(%%x) -> i32 {\n"
+    "    %%p = graph.at @positions[%%x] : i32\n"
+    "    %%i = arith.index_cast %%p : i32 to index\n"
+    "    %%v = graph.at @%s[%%i] : i32\n"
+    "    graph.yield %%v : i32\n"
+    "  }\n"
+    "  graph.realize @found = @lookup[3] : tensor<3xi32>\n"
+    "  graph.group @step after [@add, @found]\n"
+    "}";
+
+static void testLateFailure(const char *table) {
+  char text[sizeof(lateFailure) + 8];
+  snprintf(text, sizeof(text), lateFailure, table);
+  WeftGraph *graph;
+  SUCCEEDS(loadText(text, (WeftOptions){.optLevel = WeftOptLevel0}, &graph));
+  WeftSession *session = newSession(graph);
+  DLTensor inside = intTensor((int32_t[]){0, 1, 2}, &(int64_t){3});
+  DLTensor outside = intTensor((int32_t[]){0, 1, 3}, &(int64_t){3});
+  DLManagedTensor *result;
+  SUCCEEDS(runOne(session, NULL, NULL, "init", &result));
+  SUCCEEDS(runOne(session, "positions", &inside, "step", &result));
+  FAILS(runOne(session, "positions", &outside, "step", &result),
+        WeftErrorOutOfBounds, "out of bounds");
+  SUCCEEDS(runOne(session, NULL, NULL, "v", &result));
+  REQUIRE(consume(result, (int32_t[]){2, 2, 2}, 3 * sizeof(int32_t)));
+  weftSessionDestroy(session);
+  weftGraphDestroy(graph);
+}
+
 /// Destroys the graph.
 static void testLifetimes(WeftGraph *graph) {
   WeftSession *session = newSession(graph);
@@ -72,5 +110,7 @@ int main(int argc, char **argv) {
   testVariables(graph);
   testOrderAndRepeats(graph);
   testLifetimes(graph);
+  testLateFailure("ones");
+  testLateFailure("add");
   return 0;
 }

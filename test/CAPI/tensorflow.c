@@ -41,10 +41,21 @@ static void testSizes(WeftSession *session) {
   }
 }
 
+static void testBuffer(void) {
+  const char text[] = "node { name: 'nothing' op: 'NoOp' }";
+  WeftGraph *graph;
+  SUCCEEDS(
+      weftGraphCreateFromBuffer(text, strlen(text), "a.pbtxt", NULL, &graph));
+  REQUIRE(weftGraphGetNumNodes(graph) == 1);
+  REQUIRE(weftGraphGetNode(graph, 0)->kind == WeftNodeAction);
+  weftGraphDestroy(graph);
+}
+
 int main(int argc, char **argv) {
   REQUIRE(argc == 2);
   WeftGraph *graph =
       loadFile(argv[1], (WeftOptions){.optLevel = WeftOptLevel0});
+  testBuffer();
   testNodes(graph);
   const char *x = "x", *twice = "twice", *total = "total";
   FAILS(weftGraphCompile(graph, &x, 1, &twice, 1), WeftErrorCompilation,
