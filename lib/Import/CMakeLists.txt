@@ -34,10 +34,19 @@ weft_add_component(WeftImport
 target_link_libraries(WeftImport PRIVATE protobuf::libprotobuf)
 target_include_directories(WeftImport SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
-file(GLOB ops CONFIGURE_DEPENDS TensorFlow/Ops/CMakeLists.txt)
-if(ops)
-  add_subdirectory(TensorFlow/Ops)
-else()
-  set_source_files_properties(TensorFlow/OpTable.cpp
-    PROPERTIES COMPILE_DEFINITIONS WEFT_NO_STATELESS_OPS)
+add_subdirectory(TensorFlow/Ops)
+
+# Built only on request. It has its own, instrumented copy of the importer.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  get_target_property(sources WeftImport SOURCES)
+  add_executable(weft-fuzz-import EXCLUDE_FROM_ALL Fuzzer.cpp ${sources})
+  set_target_properties(weft-fuzz-import PROPERTIES POSITION_INDEPENDENT_CODE OFF)
+  # `-fsanitize=fuzzer` would not match the precompiled header.
+  target_compile_options(weft-fuzz-import PRIVATE -fPIC
+    -fsanitize-coverage=inline-8bit-counters,pc-table)
+  target_link_options(weft-fuzz-import PRIVATE -fsanitize=fuzzer)
+  target_include_directories(weft-fuzz-import SYSTEM
+    PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+  weft_configure_target(weft-fuzz-import PRIVATE
+    WeftGraphDialect WeftSupport protobuf::libprotobuf)
 endif()

@@ -19,7 +19,7 @@ namespace {
 struct Options {
   bool importsGraphDef = false;
   bool printsLocations = false;
-  std::string output = "-";
+  std::string output;
   std::vector<tensorflow::Entry> entries;
 };
 } // namespace
@@ -32,7 +32,8 @@ static LogicalResult translate(Tool &tool, const Program &program,
   if (!program.tensorFlow || !program.module.get().getBody()->empty())
     return emitError(loc, "--import-graphdef takes one file: a .pbtxt, a .pb, "
                           "a .meta or a SavedModel's folder");
-  if (failed(tool.check(checkOutputFile(options.output))))
+  std::string output = options.output.empty() ? "-" : options.output;
+  if (failed(tool.check(checkOutputFile(output))))
     return failure();
 
   OwningOpRef<graph::GraphOp> graph =
@@ -46,7 +47,7 @@ static LogicalResult translate(Tool &tool, const Program &program,
 
   OpPrintingFlags flags;
   flags.assumeVerified().enableDebugInfo(options.printsLocations);
-  return tool.check(writeOutputFile(options.output, [&](raw_ostream &os) {
+  return tool.check(writeOutputFile(output, [&](raw_ostream &os) {
     module->print(os, flags);
     return llvm::Error::success();
   }));

@@ -15,7 +15,8 @@ using namespace mlir::weft::tensorflow;
 /// Appends the type, or the list of types, in an attribute.
 static bool appendTypes(Node &node, StringRef key) {
   const proto::AttrValue *attr = node.findAttr(key);
-  if (!attr || (!attr->has_type() && !attr->has_list()))
+  bool takesList = !node.definition || node.getOp() == "IdentityN";
+  if (!attr || !(attr->has_type() || (takesList && attr->has_list())))
     return false;
   // A reference has the number of its element type, plus 100.
   auto append = [&](int type) {
@@ -47,7 +48,7 @@ static std::string declareOutputs(Node &node) {
       continue;
     const proto::AttrValue *count = node.findAttr(countKey);
     if (!count || !count->has_i() || count->i() < 0 ||
-        count->i() > Node::maxOutputs || node.outputTypes.size() != start + 1)
+        count->i() > Node::maxOutputs)
       return ("it needs a number from 0 to " + Twine(Node::maxOutputs) +
               " as its attribute '" + countKey + "'")
           .str();

@@ -42,8 +42,6 @@ static void addVariableOps(OpTable &table) {
   table.add("AssignAddVariableOp", 2, Role::AssignAdd).returns("");
   table.add("AssignSubVariableOp", 2, Role::AssignSub).returns("");
 
-  if (!table.lookup("Shape"))
-    return;
   // Any op reads a variable that it is given.
   table.add("VariableShape", 1, table.lookup("Shape")->import)
       .returns("out_type=int32");
@@ -54,9 +52,7 @@ static void addVariableOps(OpTable &table) {
 const OpTable &OpTable::get() {
   static const OpTable table = [] {
     OpTable all;
-#ifndef WEFT_NO_STATELESS_OPS
     addStatelessOps(all);
-#endif
     addPlumbing(all);
     addVariableOps(all);
     addOptimizerOps(all);
