@@ -61,8 +61,7 @@ struct Feed {
 };
 
 /// Becomes a `graph.entry` with these feeds and fetches, in this order. Its
-/// nodes may have other names: fetching a variable is a `last` read of it. A
-/// group may follow the fetches, for what must run although none needs it.
+/// nodes may have other names: fetching a variable is a `last` read of it.
 struct Entry {
   std::string name;
   std::vector<Feed> feeds;

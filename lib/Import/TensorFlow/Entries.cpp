@@ -9,6 +9,7 @@
 #include "Unsupported.h"
 
 #include "mlir/IR/TypeUtilities.h"
+#include "llvm/ADT/SetOperations.h"
 
 using namespace mlir;
 using namespace mlir::weft;
@@ -131,6 +132,30 @@ FailureOr<FlatSymbolRefAttr> Importer::fetch(Port port) {
                      NameKind::Generated);
 }
 
+FlatSymbolRefAttr Importer::followEffects(Port port, FlatSymbolRefAttr symbol) {
+  const Node &node = *port.first;
+  std::string name = node.getOutputName(port.second) + "/done";
+  SetVector<Attribute> after = effects;
+  Operation *op = nullptr;
+  if (node.outputTypes.empty()) {
+    after.insert(symbol);
+    op = graph::GroupOp::create(builder, node.loc, name,
+                                builder.getArrayAttr(after.getArrayRef()));
+  } else if (Output output = outputs.at(port); output.variable) {
+    // Every assign is among the effects.
+    op = graph::ReadOp::create(
+        builder, node.loc, name, builder.getVariable(*output.variable).getValue(),
+        /*last=*/false, builder.getArrayAttr(after.getArrayRef()));
+  } else {
+    ComputeBuilder compute(node.loc, name);
+    op = compute
+             .finish(compute.getArgument(symbol, output.type), {output.type},
+                     builder.getArrayAttr(after.getArrayRef()))
+             .release();
+  }
+  return builder.add(op, NameKind::Generated);
+}
+
 LogicalResult Importer::importEntry(const Entry &entry, graph::EntryOp op) {
   auto ports = llvm::map_to_vector(
       entry.fetches, [&](StringRef name) { return table.lookup(name); });
@@ -145,12 +170,14 @@ LogicalResult Importer::importEntry(const Entry &entry, graph::EntryOp op) {
   }
 
   DenseSet<Attribute> needed = builder.findNeeded(fetches);
-  effects.remove_if([&](Attribute node) { return needed.contains(node); });
-  if (!effects.empty())
-    fetches.push_back(builder.add(
-        graph::GroupOp::create(builder, op.getLoc(), entry.name + "/effects",
-                               builder.getArrayAttr(effects.getArrayRef())),
-        NameKind::Generated));
+  if (!llvm::set_is_subset(effects, needed)) {
+    // A tensor would have to be copied.
+    const Port *carrier = llvm::find_if(
+        ports, [](Port port) { return port.first->outputTypes.empty(); });
+    size_t position = carrier == ports.end() ? 0 : carrier - ports.begin();
+    fetches[position] = followEffects(
+        ports[position], cast<FlatSymbolRefAttr>(fetches[position]));
+  }
   op.setFeedsAttr(builder.getArrayAttr(placeholders));
   op.setFetchesAttr(builder.getArrayAttr(fetches));
   return success();

@@ -79,6 +79,8 @@ private:
   LogicalResult addFeed(Port port, const Feed &feed);
   LogicalResult importAncestors(ArrayRef<Port> roots);
   FailureOr<FlatSymbolRefAttr> fetch(Port port);
+  /// Returns a node like the fetch `symbol` that also runs `effects`.
+  FlatSymbolRefAttr followEffects(Port port, FlatSymbolRefAttr symbol);
 
   // Importer.cpp
   LogicalResult import(const Node &node);
