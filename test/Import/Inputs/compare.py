@@ -7,7 +7,9 @@ import sys
 from pathlib import Path
 
 printed = dict(re.findall(r"^(\S+) : .* = (.*)", sys.stdin.read(), re.MULTILINE))
-expected = re.findall(r"^NEAR: (\S+) = (.*)", Path(sys.argv[1]).read_text(), re.MULTILINE)
+expected = re.findall(
+    r"^NEAR: (\S+) = (.*)", Path(sys.argv[1]).read_text(), re.MULTILINE
+)
 if len(expected) != len(printed):
     sys.exit(f"expected {len(expected)} vectors, but got {len(printed)}")
 for name, values in expected:

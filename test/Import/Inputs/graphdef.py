@@ -75,7 +75,11 @@ def to_text(message: Message) -> str:
 
 def varint(value: int) -> bytes:
     value %= 1 << 64
-    return bytes([value]) if value < 128 else bytes([value & 127 | 128]) + varint(value >> 7)
+    return (
+        bytes([value])
+        if value < 128
+        else bytes([value & 127 | 128]) + varint(value >> 7)
+    )
 
 
 def to_binary(message: Message) -> bytes:
@@ -96,7 +100,10 @@ def main(test: str, tag: str, out: str, container: str = "") -> None:
     message: Message = [("node", 1, node(line)) for line in lines]
     message.append(("versions", 4, [("producer", 1, 27)]))
     if container:
-        message = [("meta_info_def", 1, [("tags", 4, "serve")]), ("graph_def", 2, message)]
+        message = [
+            ("meta_info_def", 1, [("tags", 4, "serve")]),
+            ("graph_def", 2, message),
+        ]
     if container == "saved_model":
         message = [("saved_model_schema_version", 1, 1), ("meta_graphs", 2, message)]
     is_text = out.endswith(".pbtxt")
