@@ -165,6 +165,14 @@ graph::AtOp BodyBuilder::readStage(graph::StageOp stage,
 }
 
 Value BodyBuilder::read(const TensorValue &source, ArrayRef<Index> subscripts) {
+  // A stencil's weights then cost no loads.
+  auto position = llvm::map_to_vector(subscripts, [](Index subscript) {
+    return uint64_t(getConstant(subscript).value_or(-1));
+  });
+  if (source.elements && ElementsAttr::isValidIndex(source.elements, position))
+    return arith::ConstantOp::create(
+        *this,
+        cast<TypedAttr>(source.elements.getValues<Attribute>()[position]));
   if (source.stage)
     return readStage(source.stage, subscripts).getResult(source.position);
   if (source.tensor)

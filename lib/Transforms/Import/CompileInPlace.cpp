@@ -22,6 +22,7 @@
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Transforms/Passes.h"
 
 namespace mlir::weft {
 #define GEN_PASS_DEF_COMPILEINPLACEPASS
@@ -164,8 +165,11 @@ void Wrapper::emit() {
 
 /// Moves the functions and constants of `lowered` into `symbols`, as private.
 static LogicalResult adopt(ModuleOp lowered, SymbolTable &symbols) {
-  // Weft frees what it allocates; upstream's deallocation must not.
+  // Weft frees what it allocates; upstream's deallocation must not. Inlining
+  // could make a size constant, and folding that drops the attribute.
   lowered.walk([](Operation *op) {
+    if (auto function = dyn_cast<func::FuncOp>(op))
+      function.setNoInline(true);
     if (isa<memref::AllocOp, memref::DeallocOp>(op))
       op->setAttr(bufferization::BufferizationDialect::kManualDeallocation,
                   UnitAttr::get(op->getContext()));
@@ -227,6 +231,10 @@ struct CompileInPlacePass final
     options.explain = explain.getValue();
     OpPassManager lowering(ModuleOp::getOperationName());
     buildToLoopsPipeline(lowering, options);
+    // An allocation whose size folds later would lose its mark; see `adopt`.
+    lowering.addPass(createCanonicalizerPass());
+    lowering.addPass(createCSEPass());
+    lowering.addPass(createCanonicalizerPass());
     return lowering;
   }
 

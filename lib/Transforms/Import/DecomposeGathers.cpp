@@ -131,7 +131,8 @@ static LogicalResult decompose(Decomposer &d, tosa::ScatterOp op) {
   d.requireExtents(op.getInputMutable(), {batch, count, whole.extents[2]});
   auto locate = [&](BodyBuilder &b) -> FailureOr<SmallVector<Index>> {
     SmallVector<Index> at(b.getPoint());
-    if (!(at[1] = readIndex(b, indices, b.getPoint().take_front(2))))
+    at[1] = readIndex(b, indices, b.getPoint().take_front(2));
+    if (!at[1])
       return failure();
     return at;
   };

@@ -316,9 +316,11 @@ LogicalResult StructuredOp::defineUpdated(AffineMap map,
     b.bindElement(op.getMatchingBlockArgument(output), old);
   if (failed(bindOperands(b, op.getDpsInputOperands())))
     return failure();
-  for (auto [value, output] : llvm::zip(values, outputs))
-    if (!(value = translateResult(b, output)))
+  for (auto [value, output] : llvm::zip(values, outputs)) {
+    value = translateResult(b, output);
+    if (!value)
       return failure();
+  }
   b.store(values, target);
   if (decomposer.mayRegroup && !reduced.empty())
     llvm::for_each(values, allowRegrouping);

@@ -84,6 +84,7 @@ TensorValue Decomposer::createConstant(Location loc, const Twine &name,
                                        DenseElementsAttr elements) {
   TensorValue value;
   value.element = elements.getElementType();
+  value.elements = elements;
   for (int64_t extent : elements.getType().getShape())
     value.extents.push_back(sizes.get(extent));
   if (elements.isSplat() && !elements.empty())
@@ -124,7 +125,9 @@ LogicalResult Decomposer::defineStage(OpResult result, ArrayRef<Size> extents,
                                       function_ref<Value(BodyBuilder &)> body,
                                       ArrayAttr loops) {
   Operation *op = result.getOwner();
-  if (!loops && !(loops = getLoopNames(op, extents.size()).value_or(nullptr)))
+  if (!loops)
+    loops = getLoopNames(op, extents.size()).value_or(nullptr);
+  if (!loops)
     return failure();
   TensorValue value;
   value.extents.assign(extents);

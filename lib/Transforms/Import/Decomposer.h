@@ -32,6 +32,8 @@ struct TensorValue {
   FlatSymbolRefAttr tensor;
   /// With neither, all elements are this scalar or attribute, or else zero.
   OpFoldResult splat;
+  /// The elements of a constant.
+  DenseElementsAttr elements;
 
   unsigned getRank() const { return extents.size(); }
 };
