@@ -51,10 +51,12 @@ static LogicalResult importGather(OpContext &op) {
 
 static LogicalResult importOneHot(OpContext &op) {
   Tensor indices = getInput(op, 0);
-  FailureOr<int64_t> depth = op.getIntInput(1), axis;
-  if (failed(depth) || failed(op.checkShape(*depth)) ||
-      failed(axis =
-                 resolveAxis(op, op.getInt("axis", -1), indices.getRank() + 1)))
+  FailureOr<int64_t> depth = op.getIntInput(1);
+  if (failed(depth) || failed(op.checkShape(*depth)))
+    return failure();
+  FailureOr<int64_t> axis =
+      resolveAxis(op, op.getInt("axis", -1), indices.getRank() + 1);
+  if (failed(axis))
     return failure();
   Loops loops(op);
   Subscripts point =
@@ -83,9 +85,10 @@ static FailureOr<Tensor> getRows(OpContext &op, unsigned position,
 /// A structured op cannot scatter, so each segment looks at every row.
 static LogicalResult importUnsortedSegmentSum(OpContext &op) {
   FailureOr<int64_t> count = op.getIntInput(2);
-  FailureOr<Tensor> rows;
-  if (failed(count) || failed(op.checkShape(*count)) ||
-      failed(rows = getRows(op, 0, op.getInputShape(1))))
+  if (failed(count) || failed(op.checkShape(*count)))
+    return failure();
+  FailureOr<Tensor> rows = getRows(op, 0, op.getInputShape(1));
+  if (failed(rows))
     return failure();
   int64_t numRows = rows->getShape().front();
   Tensor ids = reshape(op, getInput(op, 1), numRows);
@@ -124,9 +127,10 @@ static FailureOr<Tensor> invert(OpContext &op, ArrayRef<int64_t> targets,
 
 static LogicalResult importInvertPermutation(OpContext &op) {
   FailureOr<Shape> order = op.getIntsInput(0);
-  FailureOr<Tensor> inverse;
-  if (failed(order) ||
-      failed(inverse = invert(op, *order, op.getResultElementType())) ||
+  if (failed(order))
+    return failure();
+  FailureOr<Tensor> inverse = invert(op, *order, op.getResultElementType());
+  if (failed(inverse) ||
       failed(checkSameShape(op, "without repeats, the permutation",
                             inverse->getShape(), order->size())))
     return failure();
@@ -142,13 +146,15 @@ static LogicalResult importDynamicStitch(OpContext &op) {
   SmallVector<Tensor> parts;
   for (unsigned position : llvm::seq(half)) {
     FailureOr<Shape> own = op.getIntsInput(position);
-    FailureOr<Tensor> rows;
-    if (failed(own) ||
-        failed(rows = getRows(op, half + position, op.getInputShape(position))))
+    FailureOr<Tensor> rows =
+        getRows(op, half + position, op.getInputShape(position));
+    if (failed(own) || failed(rows))
       return failure();
     targets.append(*own);
     parts.push_back(*rows);
-    if (rows->getElementType() != parts.front().getElementType())
+    if (op.getInputType(half + position).getElementType() !=
+            op.getInputType(half).getElementType() ||
+        rows->isUnsigned() != parts.front().isUnsigned())
       return op.emitError() << "the inputs " << half << " and "
                             << half + position << " differ in type";
     if (failed(checkSameShape(op, "a row of input " + Twine(half + position),

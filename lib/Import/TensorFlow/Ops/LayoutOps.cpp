@@ -83,9 +83,11 @@ static LogicalResult importTranspose(OpContext &op) {
 //===----------------------------------------------------------------------===//
 
 static LogicalResult importBroadcastTo(OpContext &op) {
-  FailureOr<Shape> shape = getShapeInput(op, 1), common;
-  if (failed(shape) ||
-      failed(common = broadcastShapes(op, op.getInputShape(0), *shape)) ||
+  FailureOr<Shape> shape = getShapeInput(op, 1);
+  if (failed(shape))
+    return failure();
+  FailureOr<Shape> common = broadcastShapes(op, op.getInputShape(0), *shape);
+  if (failed(common) ||
       failed(checkSameShape(op, "the broadcast input", *common, *shape)))
     return failure();
   return finish(op, broadcast(op, getInput(op, 0), *shape));

@@ -84,10 +84,10 @@ static LogicalResult importMaxPool(OpContext &op) {
 /// Each window's gradient goes to the first element that holds its maximum.
 static LogicalResult importMaxPoolGrad(OpContext &op) {
   FailureOr<Windows> windows = readWindows(op, op.getInputShape(0));
-  FailureOr<Tensor> gradient;
-  if (failed(windows) ||
-      failed(gradient = windows->getOutputLike(2, windows->channels)) ||
-      failed(checkInputShape(op, 1, op.getInputShape(2))))
+  if (failed(windows))
+    return failure();
+  FailureOr<Tensor> gradient = windows->getOutputLike(2, windows->channels);
+  if (failed(gradient) || failed(checkInputShape(op, 1, op.getInputShape(2))))
     return failure();
   int64_t width = windows->columns.getReach();
   int64_t nowhere = countElements({windows->rows.getReach(), width});
@@ -149,10 +149,13 @@ static LogicalResult importAvgPool(OpContext &op) {
 
 static LogicalResult importAvgPoolGrad(OpContext &op) {
   FailureOr<Shape> shape = getShapeInput(op, 0);
-  FailureOr<Windows> windows;
-  FailureOr<Tensor> gradient;
-  if (failed(shape) || failed(windows = readWindows(op, *shape)) ||
-      failed(gradient = windows->getOutputLike(1, windows->channels)))
+  if (failed(shape))
+    return failure();
+  FailureOr<Windows> windows = readWindows(op, *shape);
+  if (failed(windows))
+    return failure();
+  FailureOr<Tensor> gradient = windows->getOutputLike(1, windows->channels);
+  if (failed(gradient))
     return failure();
   return windows->finishImages(sumCovers(
       op, *windows, divideByCounts(op, *windows, *gradient),

@@ -208,9 +208,9 @@ static LogicalResult importUniformInt(OpContext &op) {
     return op.emitError()
            << "the result and the bounds must have the type int32, or int64";
   FailureOr<Shape> shape = getShapeInput(op, 0);
-  FailureOr<int64_t> low, high;
-  if (failed(shape) || failed(low = op.getIntInput(1)) ||
-      failed(high = op.getIntInput(2)))
+  FailureOr<int64_t> low = op.getIntInput(1);
+  FailureOr<int64_t> high = op.getIntInput(2);
+  if (failed(shape) || failed(low) || failed(high))
     return failure();
   if (*low >= *high && countElements(*shape) != 0)
     return op.emitError() << "no integer is from " << *low << " to below "

@@ -7,6 +7,8 @@
 
 #include "Families.h"
 
+#include <array>
+
 using namespace mlir;
 using namespace mlir::weft;
 using namespace mlir::weft::tensorflow;
@@ -30,26 +32,34 @@ static LogicalResult importShapes(OpContext &op) {
                         }));
 }
 
-static LogicalResult importBroadcastArgs(OpContext &op) {
-  FailureOr<Shape> lhs = getShapeInput(op, 0), rhs, shape;
-  if (failed(lhs) || failed(rhs = getShapeInput(op, 1)) ||
-      failed(shape = broadcastShapes(op, *lhs, *rhs)))
+/// The shapes in the two inputs, and what they are broadcast to.
+static FailureOr<std::array<Shape, 3>> readBroadcast(OpContext &op) {
+  FailureOr<Shape> lhs = getShapeInput(op, 0), rhs = getShapeInput(op, 1);
+  if (failed(lhs) || failed(rhs))
     return failure();
-  return finish(op, getVector(op, *shape));
+  FailureOr<Shape> common = broadcastShapes(op, *lhs, *rhs);
+  if (failed(common))
+    return failure();
+  return std::array{*lhs, *rhs, *common};
+}
+
+static LogicalResult importBroadcastArgs(OpContext &op) {
+  FailureOr<std::array<Shape, 3>> shapes = readBroadcast(op);
+  return failed(shapes) ? failure() : finish(op, getVector(op, shapes->back()));
 }
 
 /// For each of two shapes, the axes over which its gradient is summed.
 static LogicalResult importBroadcastGradientArgs(OpContext &op) {
-  FailureOr<Shape> lhs = getShapeInput(op, 0), rhs, common;
-  if (failed(lhs) || failed(rhs = getShapeInput(op, 1)) ||
-      failed(common = broadcastShapes(op, *lhs, *rhs)))
+  FailureOr<std::array<Shape, 3>> shapes = readBroadcast(op);
+  if (failed(shapes))
     return failure();
+  const auto &[lhs, rhs, common] = *shapes;
   SmallVector<Tensor> results;
-  for (Shape shape : {*lhs, *rhs}) {
-    shape.insert(shape.begin(), common->size() - shape.size(), 1);
+  for (Shape shape : {lhs, rhs}) {
+    shape.insert(shape.begin(), common.size() - shape.size(), 1);
     Shape axes;
     for (auto [axis, extent] : llvm::enumerate(shape))
-      if (extent == 1 && *lhs != *rhs)
+      if (extent == 1 && lhs != rhs)
         axes.push_back(axis);
     results.push_back(getVector(op, axes));
   }
@@ -59,8 +69,10 @@ static LogicalResult importBroadcastGradientArgs(OpContext &op) {
 /// Where each of several shapes starts in their concatenation.
 static LogicalResult importConcatOffset(OpContext &op) {
   FailureOr<Shape> model = getShapeInput(op, 1);
-  FailureOr<int64_t> axis;
-  if (failed(model) || failed(axis = getAxisInput(op, 0, model->size())))
+  if (failed(model))
+    return failure();
+  FailureOr<int64_t> axis = getAxisInput(op, 0, model->size());
+  if (failed(axis))
     return failure();
   Shape offset(model->size(), 0);
   SmallVector<Tensor> results;

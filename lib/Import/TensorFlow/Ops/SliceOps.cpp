@@ -44,9 +44,10 @@ static Span resolveSpan(std::optional<int64_t> begin,
 /// Reads the inputs 1 to 3, and the masks that say what each subscript is.
 static FailureOr<Selection> readSelection(OpContext &op,
                                           ArrayRef<int64_t> shape) {
-  FailureOr<Shape> begins = op.getIntsInput(1), ends, steps;
-  if (failed(begins) || failed(ends = op.getIntsInput(2)) ||
-      failed(steps = op.getIntsInput(3)) ||
+  FailureOr<Shape> begins = op.getIntsInput(1);
+  FailureOr<Shape> ends = op.getIntsInput(2);
+  FailureOr<Shape> steps = op.getIntsInput(3);
+  if (failed(begins) || failed(ends) || failed(steps) ||
       failed(checkInputShape(op, 2, begins->size())) ||
       failed(checkInputShape(op, 3, begins->size())))
     return failure();
@@ -115,9 +116,10 @@ static LogicalResult importStridedSlice(OpContext &op) {
 
 static LogicalResult importStridedSliceGrad(OpContext &op) {
   FailureOr<Shape> shape = getShapeInput(op, 0);
-  FailureOr<Selection> selection;
-  if (failed(shape) || failed(selection = readSelection(op, *shape)) ||
-      failed(checkInputShape(op, 4, selection->shape)))
+  if (failed(shape))
+    return failure();
+  FailureOr<Selection> selection = readSelection(op, *shape);
+  if (failed(selection) || failed(checkInputShape(op, 4, selection->shape)))
     return failure();
   Shape counts =
       llvm::map_to_vector(selection->spans, std::mem_fn(&Span::count));
@@ -131,8 +133,9 @@ static LogicalResult importStridedSliceGrad(OpContext &op) {
 
 static LogicalResult importSlice(OpContext &op) {
   Tensor x = getInput(op, 0);
-  FailureOr<Shape> begins = op.getIntsInput(1), sizes;
-  if (failed(begins) || failed(sizes = op.getIntsInput(2)) ||
+  FailureOr<Shape> begins = op.getIntsInput(1);
+  FailureOr<Shape> sizes = op.getIntsInput(2);
+  if (failed(begins) || failed(sizes) ||
       failed(checkInputShape(op, 1, x.getRank())) ||
       failed(checkInputShape(op, 2, x.getRank())))
     return failure();
@@ -194,9 +197,10 @@ static LogicalResult importSplit(OpContext &op) {
 static LogicalResult importSplitV(OpContext &op) {
   Tensor x = getInput(op, 0);
   FailureOr<Shape> sizes = op.getIntsInput(1);
-  FailureOr<int64_t> axis;
-  if (failed(sizes) || failed(checkInputShape(op, 1, op.getNumResults())) ||
-      failed(axis = getAxisInput(op, 2, x.getRank())))
+  if (failed(sizes) || failed(checkInputShape(op, 1, op.getNumResults())))
+    return failure();
+  FailureOr<int64_t> axis = getAxisInput(op, 2, x.getRank());
+  if (failed(axis))
     return failure();
   FailureOr<SmallVector<Tensor>> parts = split(op, x, *axis, *sizes);
   return failed(parts) ? failure() : finish(op, *parts);
@@ -205,9 +209,11 @@ static LogicalResult importSplitV(OpContext &op) {
 static LogicalResult importUnpack(OpContext &op) {
   Tensor x = getInput(op, 0);
   FailureOr<int64_t> axis = resolveAxis(op, op.getInt("axis", 0), x.getRank());
-  FailureOr<SmallVector<Tensor>> parts;
-  if (failed(axis) ||
-      failed(parts = split(op, x, *axis, Shape(op.getNumResults(), 1))))
+  if (failed(axis))
+    return failure();
+  FailureOr<SmallVector<Tensor>> parts =
+      split(op, x, *axis, Shape(op.getNumResults(), 1));
+  if (failed(parts))
     return failure();
   for (Tensor &part : *parts)
     part = reshape(op, part, replaceDims(x.getShape(), *axis, 1, {}));

@@ -119,10 +119,12 @@ FailureOr<Windows> Windows::read(OpContext &op, ArrayRef<int64_t> shape,
   if (failed(isFirst))
     return failure();
   Windows windows(op, *isFirst);
-  FailureOr<Shape> sizes = Shape(size), strides, dilations;
-  if ((size.empty() && failed(sizes = windows.getSpatialAttr("ksize", {}))) ||
-      failed(strides = windows.getSpatialAttr("strides", {})) ||
-      failed(dilations = windows.getSpatialAttr("dilations", {1, 1, 1, 1})))
+  FailureOr<Shape> sizes =
+      size.empty() ? windows.getSpatialAttr("ksize", {}) : Shape(size);
+  FailureOr<Shape> strides = windows.getSpatialAttr("strides", {});
+  FailureOr<Shape> dilations =
+      windows.getSpatialAttr("dilations", {1, 1, 1, 1});
+  if (failed(sizes) || failed(strides) || failed(dilations))
     return failure();
 
   Shape images = windows.toChannelsLast(shape);
