@@ -101,8 +101,8 @@ LogicalResult Importer::importMerge(const Node &node, Flow &flow) {
   flow.condition = sides.front().flow.condition;
   std::optional<Literal> choice;
   if (sides.size() > 1) {
-    if (sides.size() > 2 ||
-        !(choice = findChoice(sides[0].flow, sides[1].flow)))
+    choice = findChoice(sides[0].flow, sides[1].flow);
+    if (sides.size() > 2 || !choice)
       return node.emitError()
              << "its inputs are not the two branches of one condition";
     if (sides[0].type != sides[1].type)

@@ -247,8 +247,9 @@ LogicalResult Evaluator::run(linalg::LinalgOp op) {
     for (auto [operand, map] : llvm::zip(op->getOpOperands(), maps)) {
       Attribute element = values.at(operand.get());
       SmallVector<int64_t> index = map.compose(point);
-      if (auto tensor = dyn_cast<DenseElementsAttr>(element);
-          tensor && !(element = getElement(tensor, index)))
+      if (auto tensor = dyn_cast<DenseElementsAttr>(element))
+        element = getElement(tensor, index);
+      if (!element)
         return failure();
       if (op.isDpsInit(&operand)) {
         int64_t flat = linearize(index, computeStrides(op.getShape(&operand)));
