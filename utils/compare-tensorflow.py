@@ -170,10 +170,10 @@ def reductions() -> Iterator[Case]:
         yield Case(op, data(5, 37, dtype=dtype), axis, output_type=output)
     yield Case("ArgMax", data(3, 0), 1)
     yield from (Case("L2Loss", data(*shape)) for shape in [(), (0,), (3, 9)])
-    for op, shape in itertools.product(
+    for op, extents in itertools.product(
         ["Softmax", "LogSoftmax"], [(5,), (3, 10), (2, 3, 1), (0, 3)]
     ):
-        yield Case(op, data(*shape) * 50)
+        yield Case(op, data(*extents) * 50)
     for dtype, rows in itertools.product(TYPES[:3], [4, 1]):
         logits, labels = data(4, 7, dtype=dtype), abs(data(rows, 7, dtype=dtype))
         yield Case("SoftmaxCrossEntropyWithLogits", logits, labels)
@@ -325,8 +325,8 @@ def normalization() -> Iterator[Case]:
                 inputs[3:] = [data(0), data(0)]
             case = Case("FusedBatchNorm" + version, *inputs, **options)
             case.attributes["exponential_avg_factor"] = factor
-            # The last output is scratch space.
-            case.outputs = slice(5)
+            # TensorFlow leaves the other outputs uninitialized.
+            case.outputs = slice(5 if training else 3)
             yield from in_both_formats(case, 0)
         inputs = [dy, x, scale, mean, variance] + [data()] * (version == "V3")
         case = Case("FusedBatchNormGrad" + version, *inputs, **options)

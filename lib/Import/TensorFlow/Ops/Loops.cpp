@@ -63,7 +63,8 @@ Tensor tensorflow::fill(OpContext &op, ArrayRef<int64_t> shape,
 //===----------------------------------------------------------------------===//
 
 static Value crop(OpContext &op, Tensor tensor, ArrayRef<int64_t> shape) {
-  if (tensor.getShape() == shape)
+  // Where a loop is empty, no op is built.
+  if (tensor.getShape() == shape || llvm::is_contained(shape, 0))
     return tensor;
   return tensor::ExtractSliceOp::create(
       op, tensor.getType().clone(shape), tensor,
