@@ -41,6 +41,10 @@ AffineMap toAffineMap(MLIRContext *context, ArrayRef<Expr> results,
                       SmallVectorImpl<Value> &operands,
                       function_ref<Value(Expr)> getValue);
 
+/// The values that `expr` takes while `scope` runs, in terms of what is defined
+/// outside it. The symbols must stand for values.
+Interval getRangeWithin(Operation *scope, Expr expr);
+
 /// Reads the index values of a loop nest into the algebra.
 ///
 /// It looks through the ops that `IndexEmitter` writes, which cannot wrap. Any

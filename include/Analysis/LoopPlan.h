@@ -83,6 +83,10 @@ private:
   LogicalResult reorder(Operation *directive, ArrayAttr names);
   template <typename OpT>
   LogicalResult mark(OpT op, nest::LoopKind kind);
+  LogicalResult mapOntoGpu(Operation *directive, ArrayAttr names,
+                           nest::LoopKind kind);
+  LogicalResult verifyCanBecome(unsigned position, nest::LoopKind kind,
+                                Operation *directive) const;
   LogicalResult verifyDistinctNames(Operation *directive) const;
   StringRef getDefinitionName() const;
 

@@ -24,6 +24,12 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
   Option<std::string> triple{
       *this, "triple",
       llvm::cl::desc("The target triple; by default the host's")};
+  Option<std::string> target{
+      *this, "target",
+      llvm::cl::desc("`cpu`, `cuda` or `gpu-sim`; by default `cpu`")};
+  Option<std::string> chip{
+      *this, "chip",
+      llvm::cl::desc("The oldest GPU to run on; by default sm_75")};
   Option<bool> strict{
       *this, "strict",
       llvm::cl::desc("Keep the order and the roundings of imported "
@@ -48,12 +54,15 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
       *this, "check-storage",
       llvm::cl::desc("Internal: keep all intermediate storage on the heap, "
                      "and check each access to it")};
+
+  bool usesGpu() const { return !target.empty() && target != "cpu"; }
 };
 
 /// Lowers every `graph.def` to functions in upstream dialects.
 void buildToLoopsPipeline(OpPassManager &pm, const PipelineOptions &options);
 
-/// Lowers every `graph.def` to functions in the LLVM and OpenMP dialects.
+/// Lowers every `graph.def` to functions in the LLVM and OpenMP dialects, and
+/// for a GPU target, to kernels in the NVVM dialect.
 void buildToLLVMPipeline(OpPassManager &pm, const PipelineOptions &options);
 
 /// Compiles each `func.func` on tensors that Weft can take to loops, and keeps

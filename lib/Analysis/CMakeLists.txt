@@ -1,4 +1,5 @@
 weft_add_component(WeftAnalysis
+  GpuLegality.cpp
   IndexReader.cpp
   LoopLegality.cpp
   LoopPlan.cpp

@@ -297,3 +297,11 @@ Box IndexReader::readBox(ValueRange lower, ValueRange upper, Value condition) {
     box.dims.push_back(readRange(low, high));
   return box;
 }
+
+Interval weft::getRangeWithin(Operation *scope, Expr expr) {
+  return getRange(expr, [&](Expr symbol) {
+    Operation *owner = symbol.getValue().getParentBlock()->getParentOp();
+    return scope->isAncestor(owner) ? std::optional(symbol.getBounds())
+                                    : std::nullopt;
+  });
+}

@@ -49,7 +49,7 @@ static LogicalResult verifyUpdate(const DefinitionPlan &update,
 
   for (const LoopPlan::Loop &loop : loops.getLoops()) {
     if (update.atomic || !mayCollide(loops, loop, traits) ||
-        (loop.kind != LoopKind::Parallel && loop.kind != LoopKind::Vector))
+        (!isThreaded(loop.kind) && loop.kind != LoopKind::Vector))
       continue;
     InFlightDiagnostic error =
         emitError(loop.origin->getLoc(), "the iterations of '")

@@ -85,7 +85,7 @@ LogicalResult LoopPlan::split(Operation *directive, unsigned position,
   // Threads go to the outer part alone; lanes and copies cover both.
   loops[position].variable = first;
   loops.insert(loops.begin() + position + 1,
-               whole.kind == LoopKind::Parallel
+               isThreaded(whole.kind)
                    ? Loop{first + 1, LoopKind::Serial, definition}
                    : Loop{first + 1, whole.kind, whole.origin});
   if (unsigned *place = llvm::find(reductionOrder, whole.variable);
@@ -185,6 +185,32 @@ LogicalResult LoopPlan::reorder(Operation *directive, ArrayAttr names) {
   return success();
 }
 
+LogicalResult LoopPlan::verifyCanBecome(unsigned position, LoopKind kind,
+                                        Operation *directive) const {
+  const Loop &loop = loops[position];
+  if (loop.kind == LoopKind::Serial || loop.kind == kind)
+    return success();
+  InFlightDiagnostic error = emitError(directive->getLoc(), "the loop '")
+                             << getName(loop) << "' cannot be both "
+                             << stringifyLoopKind(loop.kind) << " and "
+                             << stringifyLoopKind(kind) << "; split it first";
+  error.attachNote(loop.origin->getLoc())
+      << "it became " << stringifyLoopKind(loop.kind) << " here";
+  return error;
+}
+
+LogicalResult LoopPlan::mapOntoGpu(Operation *directive, ArrayAttr names,
+                                   LoopKind kind) {
+  for (Attribute name : names) {
+    FailureOr<unsigned> position = findLoop(name, directive);
+    if (failed(position) || failed(verifyCanBecome(*position, kind, directive)))
+      return failure();
+    loops[*position].kind = kind;
+    loops[*position].origin = directive;
+  }
+  return success();
+}
+
 template <typename OpT>
 LogicalResult LoopPlan::mark(OpT op, LoopKind kind) {
   FailureOr<unsigned> found = findLoop(op.getLoopAttr(), op);
@@ -192,16 +218,8 @@ LogicalResult LoopPlan::mark(OpT op, LoopKind kind) {
     return failure();
   unsigned position = *found;
   bool marksInner = op.getFactor() && kind != LoopKind::Parallel;
-  if (LoopKind old = loops[position].kind;
-      !marksInner && old != LoopKind::Serial && old != kind) {
-    InFlightDiagnostic error = emitError(op.getLoc(), "the loop '")
-                               << op.getLoop() << "' cannot be both "
-                               << stringifyLoopKind(old) << " and "
-                               << stringifyLoopKind(kind) << "; split it first";
-    error.attachNote(loops[position].origin->getLoc())
-        << "it became " << stringifyLoopKind(old) << " here";
-    return error;
-  }
+  if (!marksInner && failed(verifyCanBecome(position, kind, op)))
+    return failure();
   if (op.getFactor()) {
     auto inner = StringAttr::get(
         op.getContext(),
@@ -238,12 +256,11 @@ LogicalResult LoopPlan::apply(Operation *directive) {
           .Case([&](ParallelOp op) { return mark(op, LoopKind::Parallel); })
           .Case([&](VectorizeOp op) { return mark(op, LoopKind::Vector); })
           .Case([&](UnrollOp op) { return mark(op, LoopKind::Unrolled); })
-          .Case<GpuBlocksOp, GpuThreadsOp>([&](Operation *op) {
-            return emitError(op->getLoc(), "'")
-                   << op->getName().stripDialect() << "' maps loops of '"
-                   << getDefinitionName()
-                   << "' onto a GPU, but the target is the CPU; use 'parallel' "
-                      "and 'vectorize', or select another schedule";
+          .Case([&](GpuBlocksOp op) {
+            return mapOntoGpu(op, op.getLoops(), LoopKind::Blocks);
+          })
+          .Case([&](GpuThreadsOp op) {
+            return mapOntoGpu(op, op.getLoops(), LoopKind::Threads);
           });
   return failed(applied) ? failure() : verifyDistinctNames(directive);
 }

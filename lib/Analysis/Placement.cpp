@@ -286,8 +286,7 @@ LogicalResult SchedulePlan::verifyStorageLevels(StagePlan &stage) {
              << what;
     for (Level *level = inner; level != outer.level; level = level->parent) {
       LoopKind kind = level->getLoop().kind;
-      if (kind != LoopKind::Parallel &&
-          (kind != LoopKind::Vector || allowsVectors))
+      if (!isThreaded(kind) && (kind != LoopKind::Vector || allowsVectors))
         continue;
       InFlightDiagnostic error =
           blame(outer.directive)

@@ -110,8 +110,7 @@ LogicalResult SchedulePlan::readStageDirective(StagePlan &stage,
   else if (auto reorder = dyn_cast<ReorderStorageOp>(op))
     return reorderStorage(stage, reorder);
   else if (auto storeIn = dyn_cast<StoreInOp>(op))
-    stage.memory = storeIn.getMemory() == Memory::Stack ? nest::Memory::Stack
-                                                        : nest::Memory::Heap;
+    stage.memory = nest::symbolizeMemory(stringifyMemory(storeIn.getMemory()));
   else if (auto bound = dyn_cast<BoundOp>(op)) {
     FailureOr<unsigned> dim =
         findDimension(stage, bound.getDimensionAttr(), op);

@@ -6,6 +6,7 @@ weft_add_component(WeftCodeGen
   Backend.cpp
   CFunctions.cpp
   Executable.cpp
+  Ptx.cpp
   GlueBuilder.cpp
   Header.cpp
   Interface.cpp

@@ -5,6 +5,7 @@ weft_add_component(WeftTransforms
   Pipelines.cpp
   LINK
   WeftArithmeticTransforms
+  WeftGpuTransforms
   WeftGraphTransforms
   WeftImportTransforms
   WeftLoopsTransforms

@@ -15,8 +15,10 @@
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/Index/IR/IndexDialect.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -40,6 +42,7 @@ void weft::registerDialects(DialectRegistry &registry) {
   registry.insert<bufferization::BufferizationDialect, index::IndexDialect,
                   linalg::LinalgDialect, tensor::TensorDialect,
                   tosa::TosaDialect>();
+  registry.insert<gpu::GPUDialect, NVVM::NVVMDialect>();
   // Upstream's lowering of `tosa` asks `tensor` ops for their shapes.
   tensor::registerInferTypeOpInterfaceExternalModels(registry);
 }

@@ -9,12 +9,17 @@
 
 #include "JudgingPasses.h"
 #include "Transforms/Arithmetic/Passes.h"
+#include "Transforms/Gpu/Passes.h"
 #include "Transforms/Graph/Passes.h"
 #include "Transforms/Import/Passes.h"
 #include "Transforms/Loops/Passes.h"
 #include "Transforms/Optimize/Passes.h"
 #include "Transforms/Schedule/Passes.h"
 #include "Transforms/Target/Passes.h"
+#include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
+#include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
+#include "mlir/Conversion/VectorToLLVM/ConvertVectorToLLVMPass.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Transforms/Passes.h"
 
 using namespace mlir;
@@ -28,7 +33,8 @@ static void addImportPhase(OpPassManager &pm, bool strict) {
 }
 
 void weft::addJudgingPasses(OpPassManager &pm, const PipelineOptions &options) {
-  pm.addPass(createSelectProcessorPass({options.cpu, options.triple}));
+  pm.addPass(
+      createSelectProcessorPass({options.cpu, options.triple, options.target}));
   addImportPhase(pm, options.strict);
   pm.addPass(createExpandVariablesPass());
   pm.addPass(createSelectSchedulePass({options.schedule}));
@@ -37,7 +43,7 @@ void weft::addJudgingPasses(OpPassManager &pm, const PipelineOptions &options) {
   pm.addPass(createPropagateFastMathPass());
   pm.addPass(createResolveNativePass());
   pm.addPass(createChooseTailsPass());
-  pm.addPass(createCheckSchedulePass());
+  pm.addPass(createCheckSchedulePass({options.usesGpu()}));
 }
 
 /// Leaves one graph of pure dataflow for each entry, with a legal schedule.
@@ -74,6 +80,29 @@ static void addLoopsPhase(OpPassManager &pm, const PipelineOptions &options) {
     pm.addPass(createMarkStagesPass());
 }
 
+/// Leaves launches in place of block loops.
+static void addLaunchPasses(OpPassManager &functions) {
+  functions.addPass(createReduceInWarpsPass());
+  functions.addPass(createPlaceBarriersPass());
+  functions.addPass(createReportKernelChecksPass());
+  functions.addPass(createLaunchKernelsPass());
+  functions.addPass(createAlignVectorsPass());
+}
+
+/// Leaves one module of kernels, in the NVVM dialect.
+static void addKernelPhase(OpPassManager &pm, const PipelineOptions &options) {
+  pm.addPass(createOutlineKernelsPass({options.chip}));
+  OpPassManager &kernels = pm.nest<gpu::GPUModuleOp>();
+  kernels.addPass(createInlineMathPass());
+  kernels.addPass(createLowerAffinePass());
+  kernels.addPass(createShiftDivisionsPass());
+  ConvertVectorToLLVMPassOptions vectorOptions;
+  vectorOptions.force32BitVectorIndices = false;
+  kernels.addPass(createConvertVectorToLLVMPass(vectorOptions));
+  kernels.addPass(createSCFToControlFlowPass({/*allowPatternRollback=*/false}));
+  kernels.addPass(createConvertToNVVMPass());
+}
+
 /// Leaves upstream dialects only.
 static void addOptimizePhase(OpPassManager &pm,
                              const PipelineOptions &options) {
@@ -83,6 +112,13 @@ static void addOptimizePhase(OpPassManager &pm,
   // It would move loops away from the profiler's marks.
   if (!options.profile)
     functions.addPass(createUpdateInPlacePass());
+  // Before loops are copied, while their bounds are still those of the
+  // schedule.
+  if (options.usesGpu()) {
+    functions.addPass(createMapThreadsPass());
+    functions.addPass(createDivideRegistersPass());
+    functions.addPass(createPlaceKernelStoragePass());
+  }
   functions.addPass(createHoistAllocationsPass());
   SpecializeStridesPassOptions strides;
   strides.assumeDense = options.assumeDense;
@@ -91,6 +127,10 @@ static void addOptimizePhase(OpPassManager &pm,
   functions.addPass(createUnrollLoopsPass());
   functions.addPass(createSimplifyIndicesPass());
   functions.addPass(createScalarizeTailsPass());
+  if (options.usesGpu()) {
+    functions.addPass(createUnrollLoopsPass());
+    functions.addPass(createSimplifyIndicesPass());
+  }
   if (options.checkStorage)
     functions.addPass(createCheckStoragePass());
   // While the arithmetic is still scalar, and before anything folds it.
@@ -104,6 +144,8 @@ static void addOptimizePhase(OpPassManager &pm,
   functions.addPass(createReuseVectorsPass());
   functions.addPass(createStreamStoresPass());
 
+  if (options.usesGpu())
+    addLaunchPasses(functions);
   // Counts and checks are about each stage's own storage.
   if (!options.countWork && !options.checkStorage)
     functions.addPass(createReuseAllocationsPass());
@@ -113,6 +155,8 @@ static void addOptimizePhase(OpPassManager &pm,
     allocations.alignment = 0;
   functions.addPass(createLowerAllocationsPass(allocations));
   functions.addPass(createLowerAccumulatesPass());
+  if (options.usesGpu())
+    functions.addPass(createUseNativeAtomicsPass());
   pm.addPass(createLowerChecksPass({options.reportFailures}));
   pm.addNestedPass<func::FuncOp>(createConvertToAffinePass());
   pm.addNestedPass<func::FuncOp>(createCSEPass());
@@ -128,6 +172,8 @@ void weft::buildToLoopsPipeline(OpPassManager &pm,
 void weft::buildToLLVMPipeline(OpPassManager &pm,
                                const PipelineOptions &options) {
   buildToLoopsPipeline(pm, options);
+  if (options.usesGpu())
+    addKernelPhase(pm, options);
   buildTargetPipeline(pm);
   // Checked storage has pages of its own, from a replaced `malloc`.
   if (!options.checkStorage)
@@ -154,6 +200,7 @@ void weft::registerPassesAndPipelines() {
   registerSchedulePasses();
   registerLoopsPasses();
   registerOptimizePasses();
+  registerGpuPasses();
   registerTargetPasses();
   PassPipelineRegistration<StageOptions>(
       "weft-to-stages", "Turn functions on tensors and computes into stages",
@@ -170,4 +217,14 @@ void weft::registerPassesAndPipelines() {
   PassPipelineRegistration<PipelineOptions>(
       "weft-to-llvm", "Lower graphs to the LLVM and OpenMP dialects",
       buildToLLVMPipeline);
+  PassPipelineRegistration<PipelineOptions>(
+      "weft-to-nvvm",
+      "Lower graphs to the LLVM dialect, and their kernels to NVVM",
+      [](OpPassManager &pm, const PipelineOptions &given) {
+        PipelineOptions options;
+        options.copyOptionValuesFrom(given);
+        if (options.target.empty())
+          options.target = "cuda";
+        buildToLLVMPipeline(pm, options);
+      });
 }

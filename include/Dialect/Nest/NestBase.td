@@ -45,12 +45,16 @@ def Nest_LoopKind : Nest_Enum<"LoopKind", "how a loop runs", [
   I32EnumAttrCase<"Serial", 0, "serial">,
   I32EnumAttrCase<"Parallel", 1, "parallel">,
   I32EnumAttrCase<"Vector", 2, "vector">,
-  I32EnumAttrCase<"Unrolled", 3, "unrolled">
+  I32EnumAttrCase<"Unrolled", 3, "unrolled">,
+  I32EnumAttrCase<"Blocks", 4, "gpu_blocks">,
+  I32EnumAttrCase<"Threads", 5, "gpu_threads">
 ]>;
 
 def Nest_Memory : Nest_Enum<"Memory", "where storage is allocated", [
   I32EnumAttrCase<"Stack", 0, "stack">,
-  I32EnumAttrCase<"Heap", 1, "heap">
+  I32EnumAttrCase<"Heap", 1, "heap">,
+  I32EnumAttrCase<"Registers", 2, "registers">,
+  I32EnumAttrCase<"Shared", 3, "shared">
 ]>;
 
 def Nest_FailureAttr : AttrDef<Nest_Dialect, "Failure"> {

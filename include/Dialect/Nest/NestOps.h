@@ -33,6 +33,18 @@ namespace mlir::weft::nest {
 /// if `scope` is null.
 SmallVector<ForOp> getEnclosingLoops(Operation *op, Block *scope = nullptr);
 
+inline bool isOnGpu(LoopKind kind) {
+  return kind == LoopKind::Blocks || kind == LoopKind::Threads;
+}
+
+/// Whether different threads run the iterations of such a loop.
+inline bool isThreaded(LoopKind kind) {
+  return kind == LoopKind::Parallel || isOnGpu(kind);
+}
+
+/// The outermost `gpu_blocks` loop around `op`, or null.
+ForOp getEnclosingKernel(Operation *op);
+
 /// Whether `function` is one block with `nest` ops or attributes. Passes on
 /// loop nests leave other functions of the module alone.
 bool isLoopNest(Operation *function);

@@ -121,6 +121,10 @@ def Nest_ForOp : Nest_BlockOp<"for", [
     `round_up`, a vector loop may run its surplus lanes where they do no harm.
     In the first `warm_up` iterations, only sliding producers run.
 
+    A `gpu_blocks` loop runs along the grid's `axis`, where 0 is x. Iteration
+    `i` of a `gpu_threads` loop belongs to the threads for which
+    `id / id_stride % id_count` is `i`.
+
     ```mlir
     nest.for parallel %yo = %c0 to %strips {
     } {loop_name = "yo", owner = "cols"}
@@ -130,7 +134,10 @@ def Nest_ForOp : Nest_BlockOp<"for", [
                        DefaultValuedStrAttr<StrAttr, "">:$owner,
                        DefaultValuedStrAttr<StrAttr, "">:$loop_name,
                        UnitAttr:$round_up,
-                       DefaultValuedAttr<I64Attr, "0">:$warm_up);
+                       DefaultValuedAttr<I64Attr, "0">:$warm_up,
+                       DefaultValuedAttr<I64Attr, "0">:$axis,
+                       DefaultValuedAttr<I64Attr, "0">:$id_stride,
+                       DefaultValuedAttr<I64Attr, "0">:$id_count);
   let builders = [
     OpBuilder<(ins "LoopKind":$kind, "Value":$lower, "Value":$upper,
                    CArg<"StringRef", "{}">:$owner,
@@ -256,7 +263,9 @@ def Nest_StorageOp : Nest_Op<"storage", [
 def Nest_AllocOp : Nest_Op<"alloc", [Nest_NamesResults]> {
   let summary = "A dense memref whose allocation may fail the run";
   let description = [{
-    It lasts to its last use in the block. `stage` names it in messages.
+    It lasts to its last use in the block. `stage` names it in messages. In
+    `shared` memory each block of a kernel has its own copy, and in `registers`
+    each thread, wherever the op stands.
   }];
   let arguments = (ins StrAttr:$stage, Variadic<Index>:$dynamic_extents,
                        OptionalAttr<Nest_Memory>:$memory);

@@ -47,7 +47,8 @@ def Schedule_Alignment : Schedule_Enum<"Alignment", "how fused loops line up", [
 
 def Schedule_Memory : Schedule_Enum<"Memory", "where storage is allocated", [
   I32EnumAttrCase<"Stack", 0, "stack">,
-  I32EnumAttrCase<"Heap", 1, "heap">
+  I32EnumAttrCase<"Heap", 1, "heap">,
+  I32EnumAttrCase<"Registers", 2, "registers">
 ]>;
 
 def Schedule_Comparison : Schedule_Enum<"Comparison", "a signed comparison", [

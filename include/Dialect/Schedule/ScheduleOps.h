@@ -23,4 +23,11 @@
 #define GET_OP_CLASSES
 #include "Dialect/Schedule/ScheduleOps.h.inc"
 
+namespace mlir::weft::schedule {
+
+/// The first `gpu_blocks` or `gpu_threads` in `schedule`, or null.
+Operation *findGpuDirective(ScheduleOp schedule);
+
+} // namespace mlir::weft::schedule
+
 #endif // WEFT_DIALECT_SCHEDULE_SCHEDULEOPS_H

@@ -276,7 +276,8 @@ def Schedule_UnrollOp : Schedule_LoopKindDirective<"unroll"> {
 def Schedule_GpuBlocksOp : Schedule_GpuDirective<"gpu_blocks"> {
   let summary = "Maps up to three loops onto a GPU's grid";
   let description = [{
-    The CPU target refuses this directive.
+    The loops must be adjacent, and everything inside them is one kernel. The
+    innermost becomes the grid's x. The CPU target refuses this directive.
 
     ```mlir
     schedule.gpu_blocks yo, xo
@@ -287,7 +288,9 @@ def Schedule_GpuBlocksOp : Schedule_GpuDirective<"gpu_blocks"> {
 def Schedule_GpuThreadsOp : Schedule_GpuDirective<"gpu_threads"> {
   let summary = "Maps up to three loops onto the threads of a GPU block";
   let description = [{
-    The CPU target refuses this directive.
+    The loops must be adjacent, lie inside `gpu_blocks` loops, and have constant
+    bounds on their extents, with a product of at most 1,024. Neighbouring
+    threads run neighbouring iterations of the innermost.
 
     ```mlir
     schedule.gpu_threads yi, xi
@@ -486,9 +489,11 @@ def Schedule_ReorderStorageOp : Schedule_Directive<"reorder_storage"> {
 }
 
 def Schedule_StoreInOp : Schedule_Directive<"store_in"> {
-  let summary = "Puts the storage on the stack or on the heap";
+  let summary = "Puts the storage on the stack, on the heap or in registers";
   let description = [{
-    Without this directive, the compiler chooses by size.
+    Without this directive, the compiler chooses by size. `registers` is for a
+    stage that is stored at the block level of a GPU kernel, where it would be
+    in shared memory: each thread holds the points that it alone touches.
 
     ```mlir
     schedule.store_in heap

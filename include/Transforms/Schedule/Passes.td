@@ -19,7 +19,9 @@ def SelectProcessorPass : Pass<"weft-select-processor", "::mlir::ModuleOp"> {
   }];
   let options = [
     Option<"cpu", "cpu", "std::string", "", "LLVM's name for the processor">,
-    Option<"triple", "triple", "std::string", "", "The target triple">
+    Option<"triple", "triple", "std::string", "", "The target triple">,
+    Option<"target", "target", "std::string", "",
+           "`cpu`, `cuda` or `gpu-sim`; anything else is an error">
   ];
   let dependentDialects = ["::mlir::LLVM::LLVMDialect"];
 }
@@ -52,6 +54,9 @@ def CheckSchedulePass : Pass<"weft-check-schedule", "::mlir::ModuleOp"> {
 
     Expects expanded pads and resolved `native` factors.
   }];
+  let options = [
+    Option<"gpu", "gpu", "bool", "false", "Accept GPU directives">
+  ];
   let dependentDialects = ["::mlir::weft::nest::NestDialect"];
 }
 

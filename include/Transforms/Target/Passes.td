@@ -84,7 +84,7 @@ def UseHugePagesPass : Pass<"weft-use-huge-pages", "ModuleOp"> {
   let dependentDialects = ["LLVM::LLVMDialect"];
 }
 
-def ShiftDivisionsPass : Pass<"weft-shift-divisions", "ModuleOp"> {
+def ShiftDivisionsPass : Pass<"weft-shift-divisions"> {
   let summary = "Turn a `floordiv` by a power of two into a shift";
   let description = [{
     Upstream's `lower-affine` leaves a signed division between two selects.

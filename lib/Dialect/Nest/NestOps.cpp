@@ -55,6 +55,13 @@ SmallVector<ForOp> nest::getEnclosingLoops(Operation *op, Block *scope) {
   return loops;
 }
 
+ForOp nest::getEnclosingKernel(Operation *op) {
+  for (ForOp loop : getEnclosingLoops(op))
+    if (loop.getKind() == LoopKind::Blocks)
+      return loop;
+  return nullptr;
+}
+
 bool nest::isLoopNest(Operation *function) {
   auto isNestAttr = [](NamedAttribute attr) {
     return isa_and_present<NestDialect>(attr.getNameDialect());

@@ -117,6 +117,14 @@ LogicalResult VectorizeOp::verify() { return verifyOptionalSplit(*this); }
 
 LogicalResult UnrollOp::verify() { return verifyOptionalSplit(*this); }
 
+Operation *mlir::weft::schedule::findGpuDirective(ScheduleOp schedule) {
+  for (StageOp block : schedule.getOps<StageOp>())
+    for (Operation &directive : block.getOps())
+      if (isa<GpuBlocksOp, GpuThreadsOp>(directive))
+        return &directive;
+  return nullptr;
+}
+
 LogicalResult GpuBlocksOp::verify() {
   return verifyGpuLoops(getLoc(), getLoops());
 }

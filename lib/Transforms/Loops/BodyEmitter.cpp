@@ -145,7 +145,7 @@ void BodyEmitter::emitStore(OpBuilder &builder,
     UpdateTraits traits(cast<graph::UpdateOp>(*op), tensors);
     for (const LoopPlan::Loop &loop : loops.getLoops()) {
       bool isShared = mayCollide(loops, loop, traits);
-      isAtomic |= isShared && loop.kind == nest::LoopKind::Parallel;
+      isAtomic |= isShared && isThreaded(loop.kind);
       collides |= isAtomic || (isShared && loop.kind == nest::LoopKind::Vector);
     }
     if (collides) {

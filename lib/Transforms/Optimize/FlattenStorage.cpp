@@ -8,6 +8,7 @@
 #include "Transforms/Optimize/Passes.h"
 
 #include "Storage.h"
+#include "Transforms/Gpu/Kernels.h"
 #include "Transforms/Utils/IndexEmitter.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -96,12 +97,16 @@ void Flattener::plan(nest::StorageOp storage) {
   allocatedBefore[position].push_back(storage);
 }
 
+static bool isUsedInKernel(nest::StorageOp storage) {
+  return llvm::any_of(storage->getUsers(), nest::getEnclosingKernel);
+}
+
 /// Marks the accesses whose surplus lanes are harmless in a `round_up` loop,
 /// and returns by how many elements they may overrun a row.
 int64_t Flattener::allowOverruns(nest::StorageOp storage, const Box &box) {
   const Layout &layout = layouts[storage];
   if (layout.order.empty() || !layout.lanes.empty() ||
-      layout.folds[layout.order.back()])
+      isUsedInKernel(storage) || layout.folds[layout.order.back()])
     return 0;
   int64_t innermost = layout.order.back(), overrun = 0;
   for (Operation *user : storage->getUsers()) {
@@ -181,15 +186,10 @@ LogicalResult Flattener::allocate(nest::StorageOp storage,
     extents.back() = extents.back() + overrun;
 
   // Hoisted storage must do for every iteration that it was moved out of.
-  auto crossed = [&](Expr symbol) -> std::optional<Interval> {
-    if (position->isAncestor(symbol.getValue().getParentBlock()->getParentOp()))
-      return symbol.getBounds();
-    return std::nullopt;
-  };
   SmallVector<int64_t> bounds;
   for (Expr &extent : extents) {
     bounds.push_back(getConstantUpperBound(extent).value_or(plusInfinity));
-    Expr largest = getRange(extent, crossed).max;
+    Expr largest = getRangeWithin(position, extent).max;
     if (!largest && bounds.back() == plusInfinity)
       return emitError(loc, "the storage of '")
              << storage.getStage()
@@ -197,6 +197,7 @@ LogicalResult Flattener::allocate(nest::StorageOp storage,
                 "there";
     extent = largest ? max(largest, 0) : indices.getConstant(bounds.back());
   }
+  bool isInKernel = nest::getEnclosingKernel(storage);
   // Rounding comes last, as the bounds of a rounded extent would be loose.
   auto align = [&](size_t position, int64_t alignment, int64_t from) {
     auto roundUp = [&](Expr extent) {
@@ -213,20 +214,22 @@ LogicalResult Flattener::allocate(nest::StorageOp storage,
       if (int64_t alignment = (*alignments)[dim])
         align(position, alignment, /*from=*/0);
   } else if (hasVectorizedRows(storage, layout)) {
-    // Rows start on cache lines, unless they are shorter than one.
+    // Rows start on cache lines, unless they are shorter than one. A kernel has
+    // less room, and only its vectors to align.
     int64_t perLine =
-        cacheLineBytes /
+        (isInKernel ? maxGpuVectorBytes : cacheLineBytes) /
         getElementBytes(storage.getType().getValueTypes().front());
     align(extents.size() - 1, perLine, /*from=*/perLine);
   }
-  Expr needed = getRange(box.condition, crossed).max;
+  Expr needed = getRangeWithin(position, box.condition).max;
 
   OpBuilder builder(position);
   for (Type type : storage.getType().getValueTypes()) {
     // A small constant bound is better than the exact size: it fits the stack.
-    bool isSmall = getBytes(bounds, type) <= maxAutomaticStackBytes ||
-                   (storage.getMemory() == nest::Memory::Stack &&
-                    getBytes(bounds, type) <= double(maxTensorExtent));
+    bool isSmall =
+        getBytes(bounds, type) <= maxAutomaticStackBytes ||
+        ((isInKernel || storage.getMemory() == nest::Memory::Stack) &&
+         getBytes(bounds, type) <= double(maxTensorExtent));
     SmallVector<int64_t> shape;
     SmallVector<Value> sizes;
     for (auto [extent, bound] : llvm::zip(extents, bounds)) {

@@ -21,17 +21,7 @@ using namespace mlir::weft;
 /// An extent that does for each iteration of `loop`, and is not much more than
 /// some iteration needs. Null if there is none.
 static Expr getCommonExtent(Expr extent, nest::ForOp loop) {
-  auto getLargest = [&](Expr expr) {
-    return getRange(expr,
-                    [&](Expr symbol) {
-                      Operation *owner =
-                          symbol.getValue().getParentBlock()->getParentOp();
-                      return loop->isAncestor(owner)
-                                 ? std::optional(symbol.getBounds())
-                                 : std::nullopt;
-                    })
-        .max;
-  };
+  auto getLargest = [&](Expr expr) { return getRangeWithin(loop, expr).max; };
   // Storage has no room where it is not needed.
   if (extent.is(ExprKind::Select) &&
       extent.getOperands()[2].getConstant() == 0) {

@@ -71,8 +71,8 @@ FailureOr<bool> AllocationLowering::chooseStack(nest::AllocOp alloc) {
            << (type.hasStaticShape() ? "a function may use 1 MiB of stack"
                                      : "its size has no constant bound")
            << "; store it at an inner loop, or on the heap";
-  if (!isAsked && (alloc.getMemory() || bytes > maxAutomaticStackBytes ||
-                   stackBytes + bytes > automaticStackBudget))
+  if (!isAsked &&
+      (!belongsOnStack(alloc) || stackBytes + bytes > automaticStackBudget))
     return false;
   stackBytes += std::max<double>(bytes, cacheLineBytes);
   return true;

@@ -31,9 +31,14 @@ using namespace mlir::weft;
 
 using nest::LoopKind;
 
-static bool isWide(nest::ForOp loop) {
+/// The threads of a GPU block count as lanes.
+static bool hasLanes(nest::ForOp loop) {
   return loop.getKind() == LoopKind::Vector ||
-         loop.getKind() == LoopKind::Unrolled;
+         loop.getKind() == LoopKind::Threads;
+}
+
+static bool isWide(nest::ForOp loop) {
+  return hasLanes(loop) || loop.getKind() == LoopKind::Unrolled;
 }
 
 /// Whether `loop` only runs over a small tile, and so has no steady state to
@@ -62,7 +67,7 @@ static nest::ForOp getLoopOf(Expr symbol) {
 static bool variesByLane(Expr expr) {
   return llvm::any_of(expr.getSymbols(), [](Expr symbol) {
     nest::ForOp loop = getLoopOf(symbol);
-    return loop && loop.getKind() == LoopKind::Vector;
+    return loop && hasLanes(loop);
   });
 }
 
@@ -295,8 +300,8 @@ void Partitioner::partitionWithin(Block &block) {
       size_t size = 0;
       loop.walk([&](Operation *) { ++size; });
       if (!wishes.empty() && size <= maxCopiedOps)
-        steady = loop.getKind() == LoopKind::Parallel ? splitBody(loop)
-                                                      : splitRange(loop);
+        steady =
+            isThreaded(loop.getKind()) ? splitBody(loop) : splitRange(loop);
     }
     if (steady) {
       partitionWithin(*steady);

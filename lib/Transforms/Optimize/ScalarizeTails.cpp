@@ -57,7 +57,10 @@ static void scalarizeTail(nest::ForOp loop, IndexEmitter &indices) {
     cast<nest::ForOp>(builder.clone(*loop)).getUpperMutable().assign(end);
     loop->moveBefore(branch.elseYield());
   }
-  loop.setKind(LoopKind::Serial);
+  // In a kernel, storage stays in registers only if its subscripts are
+  // constant.
+  loop.setKind(nest::getEnclosingKernel(loop) ? LoopKind::Unrolled
+                                              : LoopKind::Serial);
 }
 
 namespace {
@@ -77,7 +80,7 @@ struct ScalarizeTailsPass final
     getOperation().walk<WalkOrder::PreOrder>([&](nest::ForOp loop) {
       if (loop.getKind() != LoopKind::Vector)
         return WalkResult::advance();
-      if (needsMissingMask(loop, *processor))
+      if (nest::getEnclosingKernel(loop) || needsMissingMask(loop, *processor))
         loops.push_back(loop);
       return WalkResult::skip();
     });

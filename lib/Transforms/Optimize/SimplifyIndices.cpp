@@ -132,7 +132,8 @@ bool Simplifier::dissolve(nest::ForOp loop) {
   Expr extent = indices.read(loop.getUpper()) - indices.read(loop.getLower());
   if (follows(-extent))
     return true;
-  if (!follows(extent - 1) || !follows(-extent + 1))
+  // On a GPU, the loop says who runs the body.
+  if (isOnGpu(loop.getKind()) || !follows(extent - 1) || !follows(-extent + 1))
     return false;
   loop.getVariable().replaceAllUsesWith(loop.getLower());
   moveAfter(loop, *loop.getBody());

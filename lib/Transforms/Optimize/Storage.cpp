@@ -23,7 +23,7 @@ Block &weft::getStackScope(Operation *op) {
 bool weft::belongsOnStack(nest::AllocOp alloc) {
   MemRefType type = alloc.getType();
   if (std::optional<nest::Memory> memory = alloc.getMemory())
-    return *memory == nest::Memory::Stack;
+    return *memory != nest::Memory::Heap;
   return type.hasStaticShape() &&
          getBytes(type.getShape(), type.getElementType()) <=
              maxAutomaticStackBytes;

@@ -9,7 +9,7 @@
 #define WEFT_LIB_TRANSFORMS_OPTIMIZE_STORAGE_H
 
 #include "Dialect/Nest/NestOps.h"
-#include "mlir/IR/BuiltinTypes.h"
+#include "Transforms/Utils/Buffers.h"
 
 namespace mlir::weft {
 
@@ -22,25 +22,12 @@ constexpr int64_t maxStaticHeapBytes = 1 << 20;
 /// The size of a cache line, which is also that of the widest vector.
 constexpr int64_t cacheLineBytes = 64;
 
-/// An `i1` takes a byte in memory.
-inline int64_t getElementBytes(Type type) {
-  return type.isIndex() ? 8 : llvm::divideCeil(type.getIntOrFloatBitWidth(), 8);
-}
-
-/// In floating point, where no product of extents overflows.
-inline double getBytes(ArrayRef<int64_t> shape, Type elementType) {
-  auto bytes = double(getElementBytes(elementType));
-  for (int64_t extent : shape)
-    bytes *= double(extent);
-  return bytes;
-}
-
 /// Where the stack slots of `op` go: outside of serial loops, so that LLVM can
 /// turn them into registers.
 Block &getStackScope(Operation *op);
 
-/// Whether `alloc` asks for the stack, or is small and does not ask for the
-/// heap.
+/// Whether `alloc` asks for other memory than the heap, or is small and asks
+/// for nothing.
 bool belongsOnStack(nest::AllocOp alloc);
 
 /// An allocation, and the first and last op in its block that use it.

@@ -34,7 +34,8 @@ static SmallVector<vector::StoreOp> findStoresToOutput(Value argument) {
             user->getResults(), std::back_inserter(views),
             [](Value view) { return isa<MemRefType>(view.getType()); });
       } else if (auto store = dyn_cast<vector::StoreOp>(user)) {
-        if (getBytes(store) % cacheLineBytes == 0 && !store.getNontemporal())
+        if (getBytes(store) % cacheLineBytes == 0 && !store.getNontemporal() &&
+            !nest::getEnclosingKernel(store))
           stores.push_back(store);
       } else if (!hasSingleEffect<MemoryEffects::Write>(user)) {
         return {};

@@ -8,6 +8,7 @@
 #ifndef WEFT_LIB_TRANSFORMS_OPTIMIZE_WRITTENBUFFERS_H
 #define WEFT_LIB_TRANSFORMS_OPTIMIZE_WRITTENBUFFERS_H
 
+#include "Transforms/Utils/Buffers.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 namespace mlir::weft {
@@ -31,14 +32,6 @@ public:
   }
 
 private:
-  static Value getBuffer(Value memref) {
-    while (
-        isa_and_present<ViewLikeOpInterface, memref::ExtractStridedMetadataOp>(
-            memref.getDefiningOp()))
-      memref = memref.getDefiningOp()->getOperand(0);
-    return memref;
-  }
-
   DenseSet<Value> buffers;
 };
 

@@ -7,6 +7,7 @@
 
 #include "Transforms/Schedule/Passes.h"
 
+#include "Analysis/GpuLegality.h"
 #include "Analysis/LoopLegality.h"
 #include "DerivedStages.h"
 #include "Transforms/Utils/Graphs.h"
@@ -37,7 +38,20 @@ static LogicalResult checkSchedule(graph::GraphOp original,
   ExprContext context;
   TensorTable tensors((*plan)->getNodes(), context);
   tensors.addUnknowns();
-  return verifyLoops(**plan, tensors);
+  return failure(failed(verifyLoops(**plan, tensors)) ||
+                 failed(verifyGpuMapping(**plan)));
+}
+
+static LogicalResult refuseGpuDirectives(graph::GraphOp,
+                                         schedule::ScheduleOp selected) {
+  Operation *directive = findGpuDirective(selected);
+  if (!directive)
+    return success();
+  return emitError(directive->getLoc(), "'")
+         << directive->getName().stripDialect() << "' maps loops of '"
+         << cast<schedule::StageOp>(directive->getParentOp()).getStage()
+         << "' onto a GPU, but the target is the CPU; choose the target 'cuda' "
+            "or 'gpu-sim', or another schedule";
 }
 
 namespace {
@@ -46,7 +60,9 @@ struct CheckSchedulePass final
   using Base::Base;
 
   void runOnOperation() override {
-    if (failed(forEachScheduledGraph(getOperation(), checkSchedule)))
+    if ((!gpu &&
+         failed(forEachScheduledGraph(getOperation(), refuseGpuDirectives))) ||
+        failed(forEachScheduledGraph(getOperation(), checkSchedule)))
       return signalPassFailure();
     markAllAnalysesPreserved();
   }

@@ -32,7 +32,8 @@ static unsigned getNarrowestBits(const graph::Nodes &nodes) {
 static void chooseTails(graph::GraphOp graph, schedule::ScheduleOp schedule,
                         const Processor &processor) {
   graph::Nodes nodes(graph);
-  if (processor.canMask(getNarrowestBits(nodes)))
+  // A shifted vector would lose its alignment, which a GPU needs.
+  if (findGpuDirective(schedule) || processor.canMask(getNarrowestBits(nodes)))
     return;
 
   // Shifting these would make other stages compute points twice.

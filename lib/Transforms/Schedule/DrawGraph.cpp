@@ -41,6 +41,8 @@ struct DrawGraphPass final : weft::impl::DrawGraphPassBase<DrawGraphPass> {
     PipelineOptions options;
     options.schedule = scheduleName.getValue();
     OpPassManager passes(ModuleOp::getOperationName());
+    // A schedule for any target can be drawn.
+    options.target = "cuda";
     addJudgingPasses(passes, options);
     passes.addPass(createDeriveStagesPass());
     return passes;

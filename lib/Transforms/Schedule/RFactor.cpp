@@ -448,6 +448,10 @@ void RFactor::restateLoops(schedule::StageOp block, bool isPartial) {
       VectorizeOp::create(builder, loc, name, FactorAttr(), TailAttr());
     else if (kind == LoopKind::Unrolled)
       UnrollOp::create(builder, loc, name, FactorAttr(), TailAttr());
+    else if (kind == LoopKind::Blocks)
+      GpuBlocksOp::create(builder, loc, builder.getArrayAttr(name));
+    else if (kind == LoopKind::Threads)
+      GpuThreadsOp::create(builder, loc, builder.getArrayAttr(name));
   }
   reorder(order);
 }

@@ -44,6 +44,9 @@ findOrigins(schedule::ScheduleOp schedule) {
 
 static void resolveNative(graph::GraphOp graph, schedule::ScheduleOp schedule,
                           unsigned vectorBits) {
+  // The widest load of a GPU thread.
+  if (findGpuDirective(schedule))
+    vectorBits = 128;
   graph::Nodes nodes(graph);
   DenseMap<Attribute, FlatSymbolRefAttr> origins = findOrigins(schedule);
   for (auto block : schedule.getOps<schedule::StageOp>()) {

@@ -25,6 +25,13 @@ struct SelectProcessorPass final
 
   void runOnOperation() override {
     ModuleOp module = getOperation();
+    if (!llvm::is_contained({"", "cpu", "cuda", "gpu-sim"},
+                            StringRef(target))) {
+      emitError(module.getLoc())
+          << "no target named '" << StringRef(target)
+          << "'; the targets are 'cpu', 'cuda' and 'gpu-sim'";
+      return signalPassFailure();
+    }
     bool isNamed = !triple.empty() || !cpu.empty();
     FailureOr<Processor> processor =
         isNamed ? Processor::lookup(module.getLoc(), triple, cpu)

@@ -7,6 +7,7 @@
 
 #include "Transforms/Target/Passes.h"
 
+#include "Transforms/Target/LLVMPatterns.h"
 #include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
 #include "mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h"
 #include "mlir/Conversion/FuncToLLVM/ConvertFuncToLLVM.h"
@@ -18,6 +19,7 @@
 #include "mlir/Conversion/UBToLLVM/UBToLLVM.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Arith/Transforms/Passes.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/OpenMP/OpenMPDialect.h"
@@ -112,6 +114,35 @@ struct LowerGenericAtomic final
   }
 };
 
+} // namespace
+
+void weft::populateToLLVMPatterns(LLVMTypeConverter &converter,
+                                  RewritePatternSet &patterns,
+                                  SymbolTableCollection &symbols) {
+  MLIRContext *context = patterns.getContext();
+  patterns.add<ExpandAtomicProduct>(context, /*benefit=*/2);
+  patterns.add<LowerGenericAtomic>(converter, /*benefit=*/2);
+  arith::populateCeilFloorDivExpandOpsPatterns(patterns);
+  arith::populateArithToLLVMConversionPatterns(converter, patterns);
+  cf::populateControlFlowToLLVMConversionPatterns(converter, patterns);
+  ub::populateUBToLLVMConversionPatterns(converter, patterns);
+  populateFinalizeMemRefToLLVMConversionPatterns(converter, patterns, &symbols);
+  populateFuncToLLVMConversionPatterns(converter, patterns, &symbols);
+  populateMathToLLVMConversionPatterns(converter, patterns);
+}
+
+LogicalResult weft::convertFully(Operation *root,
+                                 const ConversionTarget &target,
+                                 RewritePatternSet patterns) {
+  if (failed(applyFullConversion(root, target, std::move(patterns))))
+    return failure();
+  SmallVector<UnrealizedConversionCastOp> casts;
+  root->walk([&](UnrealizedConversionCastOp cast) { casts.push_back(cast); });
+  reconcileUnrealizedCasts(casts);
+  return success();
+}
+
+namespace {
 struct ConvertToLLVMPass final
     : weft::impl::ConvertToLLVMPassBase<ConvertToLLVMPass> {
   void runOnOperation() override {
@@ -119,29 +150,16 @@ struct ConvertToLLVMPass final
     LLVMTypeConverter converter(context);
     SymbolTableCollection symbols;
     RewritePatternSet patterns(context);
-    patterns.add<ExpandAtomicProduct>(context, /*benefit=*/2);
-    patterns.add<LowerGenericAtomic>(converter, /*benefit=*/2);
-    arith::populateCeilFloorDivExpandOpsPatterns(patterns);
-    arith::populateArithToLLVMConversionPatterns(converter, patterns);
-    cf::populateControlFlowToLLVMConversionPatterns(converter, patterns);
-    ub::populateUBToLLVMConversionPatterns(converter, patterns);
-    populateFinalizeMemRefToLLVMConversionPatterns(converter, patterns,
-                                                   &symbols);
-    populateFuncToLLVMConversionPatterns(converter, patterns, &symbols);
-    populateMathToLLVMConversionPatterns(converter, patterns);
+    weft::populateToLLVMPatterns(converter, patterns, symbols);
     populateOpenMPToLLVMConversionPatterns(converter, patterns);
 
     LLVMConversionTarget target(*context);
     target.addLegalOp<ModuleOp, omp::TerminatorOp>();
     configureOpenMPToLLVMConversionLegality(target, converter);
-    if (failed(
-            applyFullConversion(getOperation(), target, std::move(patterns))))
-      return signalPassFailure();
-
-    SmallVector<UnrealizedConversionCastOp> casts;
-    getOperation().walk(
-        [&](UnrealizedConversionCastOp cast) { casts.push_back(cast); });
-    reconcileUnrealizedCasts(casts);
+    target.addLegalOp<gpu::GPUModuleOp>();
+    target.markOpRecursivelyLegal<gpu::GPUModuleOp>();
+    if (failed(weft::convertFully(getOperation(), target, std::move(patterns))))
+      signalPassFailure();
   }
 };
 } // namespace

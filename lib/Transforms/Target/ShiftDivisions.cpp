@@ -55,6 +55,6 @@ static void shiftDivision(arith::SelectOp result) {
 namespace {
 struct ShiftDivisionsPass final
     : weft::impl::ShiftDivisionsPassBase<ShiftDivisionsPass> {
-  void runOnOperation() override { getOperation().walk(shiftDivision); }
+  void runOnOperation() override { getOperation()->walk(shiftDivision); }
 };
 } // namespace

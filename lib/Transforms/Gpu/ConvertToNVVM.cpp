@@ -1,0 +1,50 @@
+//===- ConvertToNVVM.cpp - Kernels in the NVVM dialect --------------------===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Transforms/Gpu/Passes.h"
+#include "Transforms/Target/LLVMPatterns.h"
+#include "mlir/Conversion/GPUToNVVM/GPUToNVVMPass.h"
+#include "mlir/Conversion/LLVMCommon/ConversionTarget.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+
+namespace mlir::weft {
+#define GEN_PASS_DEF_CONVERTTONVVMPASS
+#include "Transforms/Gpu/Passes.h.inc"
+} // namespace mlir::weft
+
+using namespace mlir;
+
+namespace {
+struct ConvertToNVVMPass final
+    : weft::impl::ConvertToNVVMPassBase<ConvertToNVVMPass> {
+  void runOnOperation() override {
+    MLIRContext *context = &getContext();
+    LLVMTypeConverter converter(context);
+    configureGpuToNVVMTypeConverter(converter);
+    RewritePatternSet patterns(context);
+    // Among these are calls of libdevice, which must lose to the others.
+    populateGpuToNVVMConversionPatterns(converter, patterns, /*benefit=*/0);
+    SymbolTableCollection symbols;
+    weft::populateToLLVMPatterns(converter, patterns, symbols);
+    LLVMConversionTarget target(*context);
+    target.addLegalDialect<NVVM::NVVMDialect>();
+    target.addLegalOp<gpu::GPUModuleOp>();
+    if (failed(weft::convertFully(getOperation(), target, std::move(patterns))))
+      return signalPassFailure();
+
+    // Barriers and the end of the kernel order all that needs it.
+    getOperation().walk([](Operation *op) {
+      if (auto update = dyn_cast<LLVM::AtomicRMWOp>(op))
+        update.setOrdering(LLVM::AtomicOrdering::monotonic);
+      llvm::TypeSwitch<Operation *>(op)
+          .Case<LLVM::AtomicRMWOp, LLVM::AtomicCmpXchgOp>(
+              [](auto atomic) { atomic.setSyncscope("device"); });
+    });
+  }
+};
+} // namespace
