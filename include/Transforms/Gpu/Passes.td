@@ -109,6 +109,9 @@ def UseNativeAtomicsPass : KernelPass<"weft-use-native-atomics"> {
     `memref.atomic_rmw`. The `f32` instruction flushes denormals, so the generic
     op stays for addends so small that this could show.
   }];
+  let dependentDialects = [
+    "::mlir::math::MathDialect", "::mlir::scf::SCFDialect"
+  ];
 }
 
 def OutlineKernelsPass : KernelPass<"weft-outline-kernels", "::mlir::ModuleOp"> {

@@ -94,7 +94,12 @@ static std::optional<Access> divide(Operation *op, IndexReader &indices) {
 static LogicalResult divideRegisters(nest::AllocOp alloc,
                                      IndexEmitter &indices) {
   SmallVector<std::pair<Operation *, Access>, 0> accesses;
-  for (Operation *user : llvm::reverse(llvm::to_vector(alloc->getUsers()))) {
+  SmallVector<Operation *> users;
+  alloc->getBlock()->walk([&](Operation *op) {
+    if (llvm::is_contained(op->getOperands(), alloc.getResult()))
+      users.push_back(op);
+  });
+  for (Operation *user : users) {
     std::optional<Access> access = divide(user, indices);
     if (access && (accesses.empty() ||
                    access->shares == accesses.front().second.shares)) {
