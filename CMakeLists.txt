@@ -49,6 +49,7 @@ set(WEFT_INCLUDE_DIR ${PROJECT_SOURCE_DIR}/include CACHE INTERNAL "")
 
 weft_add_common_targets()
 add_subdirectory(include)
+add_subdirectory(runtime)
 add_subdirectory(lib)
 add_subdirectory(tools)
 if(WEFT_TESTS)

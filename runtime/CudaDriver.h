@@ -1,4 +1,4 @@
-//===- CudaDriver.h - The part of the CUDA driver API in use ----*- C++ -*-===//
+//===- CudaDriver.h - The part of the CUDA driver API in use ------*- C -*-===//
 //
 // Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
@@ -7,7 +7,7 @@
 //
 // Declares what the runtime needs of NVIDIA's driver API, so that no toolkit is
 // needed. The runtime reaches the driver only through a WeftCudaDriver, which
-// it fills by name, from libcuda.so.1 or from the simulator. This is internal.
+// it fills from libcuda.so.1 unless the simulator has one. This is internal.
 //
 //===----------------------------------------------------------------------===//
 

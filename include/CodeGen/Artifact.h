@@ -20,7 +20,9 @@ enum class ArtifactKind : uint8_t {
   SharedLibrary,
   Object,
   LLVMIR,
-  Assembly
+  Assembly,
+  /// The kernels alone.
+  Ptx
 };
 
 /// Returns the kind of file that the extension of `path` names.

@@ -66,6 +66,8 @@ struct GraphSignature {
   int64_t stateBytes;
   std::vector<VariableSignature> variables;
   std::vector<EntrySignature> entries;
+  /// Whether the graph is compiled for a GPU.
+  bool usesGpu = false;
 };
 
 /// The graphs that have entries.

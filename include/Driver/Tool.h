@@ -30,6 +30,8 @@ public:
     std::string schedule;
     std::string cpu;
     std::string triple;
+    std::string target;
+    std::string chip;
     OptLevel optLevel = OptLevel::O2;
     bool strict = false;
     bool explain = false;

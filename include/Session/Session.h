@@ -32,6 +32,16 @@ struct StageStats {
   int64_t maxBytes = 0;
 };
 
+/// The work of the GPU.
+struct GpuStats {
+  /// Launches.
+  int64_t kernels = 0;
+  /// The most shared memory in one launch.
+  int64_t sharedBytes = 0;
+  /// Transfers of a tensor to or from the device.
+  int64_t copies = 0;
+};
+
 /// The cost of a stage or an update.
 struct StageProfile {
   std::string name;
@@ -67,6 +77,8 @@ public:
   explicit Session(std::shared_ptr<CompiledGraph> graph,
                    DiagnosticHandler handler = {})
       : graph(std::move(graph)), handler(std::move(handler)) {}
+  Session(Session &&) = default;
+  ~Session();
 
   /// A session on a new `CompiledGraph`. Returns null after reporting an error.
   static std::unique_ptr<Session> create(ModuleOp program,
@@ -90,6 +102,7 @@ public:
 
   /// The work of all successful runs so far, if `SessionOptions::stats` is set.
   const std::map<std::string, StageStats> &getStats() const { return stats; }
+  const GpuStats &getGpuStats() const { return gpuStats; }
 
   /// Likewise for `SessionOptions::profile`.
   ArrayRef<StageProfile> getProfile() const { return profile; }
@@ -137,6 +150,7 @@ private:
   /// Absent until it is first needed, and if the graph has no variables.
   std::optional<Tensor> state;
   std::map<std::string, StageStats> stats;
+  GpuStats gpuStats;
   std::vector<StageProfile> profile;
   std::optional<RunFailure> lastFailure;
   Status lastStatus = Status::Success;

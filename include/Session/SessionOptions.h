@@ -26,6 +26,12 @@ struct SessionOptions {
   std::string schedule;
   /// LLVM's name for a processor whose code runs here. Empty selects the host.
   std::string cpu;
+  /// `cpu`, `cuda` or `gpu-sim`. Empty selects `cpu`.
+  std::string target;
+  /// The oldest GPU to run on, such as `sm_80`. Empty selects the oldest known.
+  std::string chip;
+  /// Picks the order in which `gpu-sim` runs blocks and threads.
+  unsigned seed = 0;
   /// Zero follows `OMP_NUM_THREADS`.
   unsigned threads = 0;
   OptLevel optLevel = OptLevel::O2;
@@ -44,6 +50,8 @@ struct SessionOptions {
   bool checkMemory = false;
   /// Called on each pass manager before it runs, to add instrumentation.
   std::function<void(PassManager &)> instrument;
+
+  bool usesGpu() const { return !target.empty() && target != "cpu"; }
 };
 
 } // namespace mlir::weft

@@ -32,6 +32,11 @@ enum class Status : int32_t {
   Uninitialized = 3,
   TooLarge = 4,
   BrokenPromise = 5,
+  NoGpuDriver = 8,
+  NoGpu = 9,
+  UnsupportedGpu = 10,
+  GpuOutOfMemory = 11,
+  GpuFailed = 12,
 };
 
 /// The state is one `memref<Nxi8>`, all zero in a new session, and aligned to

@@ -38,7 +38,8 @@ const char *weftGetVersion(void);
 
 typedef struct WeftError WeftError;
 
-/// The numbers never change, and 0 to 5 are also the statuses of compiled code.
+/// The numbers never change, and those below 16 are also the statuses of
+/// compiled code.
 typedef enum WeftErrorCode {
   WeftErrorNone = 0,
   /// A feed's shape does not fit its node, or the other feeds.
@@ -50,6 +51,14 @@ typedef enum WeftErrorCode {
   WeftErrorTooLarge = 4,
   /// A size breaks a promise of the schedule.
   WeftErrorBrokenPromise = 5,
+  /// NVIDIA's driver cannot be loaded.
+  WeftErrorNoGpuDriver = 8,
+  WeftErrorNoGpu = 9,
+  /// The GPU or its driver is too old for the kernels.
+  WeftErrorUnsupportedGpu = 10,
+  WeftErrorGpuOutOfMemory = 11,
+  /// A kernel or another call of the driver failed.
+  WeftErrorGpuFailed = 12,
   /// A pointer is null, or the options or a `DLTensor` are malformed.
   WeftErrorInvalidArgument = 16,
   /// The program cannot be read, does not verify, or lacks the graph.
@@ -118,6 +127,10 @@ typedef struct WeftOptions {
   /// Receives remarks and warnings, which are otherwise dropped.
   WeftMessageCallback onMessage;
   void *userData;
+  /// "cpu", "cuda" or "gpu-sim". By default "cpu".
+  const char *target;
+  /// The oldest GPU to run on, such as "sm_80". By default "sm_75".
+  const char *chip;
 } WeftOptions;
 
 //===----------------------------------------------------------------------===//

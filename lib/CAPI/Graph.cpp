@@ -77,6 +77,8 @@ static SessionOptions toSessionOptions(const WeftOptions &given) {
   options.graph = StringRef(given.graph);
   options.schedule = StringRef(given.schedule);
   options.cpu = StringRef(given.cpu);
+  options.target = StringRef(given.target);
+  options.chip = StringRef(given.chip);
   options.threads = given.threads;
   if (given.optLevel != WeftOptLevelDefault)
     options.optLevel = static_cast<OptLevel>(given.optLevel - WeftOptLevel0);

@@ -48,6 +48,16 @@ static WeftErrorCode toErrorCode(Status status) {
     return WeftErrorTooLarge;
   case Status::BrokenPromise:
     return WeftErrorBrokenPromise;
+  case Status::NoGpuDriver:
+    return WeftErrorNoGpuDriver;
+  case Status::NoGpu:
+    return WeftErrorNoGpu;
+  case Status::UnsupportedGpu:
+    return WeftErrorUnsupportedGpu;
+  case Status::GpuOutOfMemory:
+    return WeftErrorGpuOutOfMemory;
+  case Status::GpuFailed:
+    return WeftErrorGpuFailed;
   }
   llvm_unreachable("unknown status");
 }

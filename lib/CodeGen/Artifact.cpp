@@ -9,6 +9,9 @@
 
 #include "CFunctions.h"
 #include "CodeGen/Backend.h"
+#include "CodeGen/Kernels.h"
+#include "CodeGen/Ptx.h"
+#include "GpuGlue.h"
 #include "Linking.h"
 #include "ParallelRuntime.h"
 #include "llvm/IR/Verifier.h"
@@ -35,9 +38,11 @@ Expected<ArtifactKind> weft::getArtifactKind(StringRef path) {
     return ArtifactKind::LLVMIR;
   if (extension == ".s")
     return ArtifactKind::Assembly;
+  if (extension == ".ptx")
+    return ArtifactKind::Ptx;
   return createStringError("cannot write '" + path +
                            "': the format is not supported; the name must end "
-                           "in .a, .so, .o, .ll or .s");
+                           "in .a, .so, .o, .ll, .s or .ptx");
 }
 
 static Expected<Bytes> emitArtifact(const Backend &backend, llvm::Module &code,
@@ -61,9 +66,23 @@ static Expected<Bytes> emitArtifact(const Backend &backend, llvm::Module &code,
   return linkSharedLibrary(*object, needsOpenMP);
 }
 
+static FailureOr<Bytes> emitPtx(ModuleOp module) {
+  OwningOpRef<gpu::GPUModuleOp> kernels = takeKernels(module);
+  if (!kernels)
+    return emitError(module.getLoc(),
+                     "there is no PTX to write: that needs --target cuda, and "
+                     "a schedule with 'gpu_blocks'");
+  FailureOr<std::string> ptx = compileToPtx(*kernels);
+  if (failed(ptx))
+    return failure();
+  return Bytes(ptx->begin(), ptx->end());
+}
+
 FailureOr<Bytes> weft::compileArtifact(ArrayRef<ModuleOp> modules,
                                        const Interface &interface,
                                        ArtifactKind kind, OptLevel level) {
+  if (kind == ArtifactKind::Ptx)
+    return emitPtx(modules.front());
   Location loc = ModuleOp(modules.front()).getLoc();
   llvm::LLVMContext context;
   std::optional<glue::Variants> variants =
@@ -72,6 +91,11 @@ FailureOr<Bytes> weft::compileArtifact(ArrayRef<ModuleOp> modules,
       (!interface.empty() && failed(defineCFunctions(*variants, interface))))
     return failure();
   llvm::Module &code = *variants->code;
+  if (interface.empty() && glue::keepsVariablesOnGpu(code))
+    return emitError(loc, "on a GPU, a graph with variables needs --header: "
+                          "only the C interface can read and free its state");
+  if (llvm::Error error = glue::linkGpuRuntime(code))
+    return emitError(loc, toString(std::move(error)));
   if (llvm::Error error = glue::useGnuOpenMP(code))
     return emitError(loc, toString(std::move(error)));
   assert(!llvm::verifyModule(code, &llvm::errs()) && "the glue is malformed");

@@ -60,6 +60,7 @@ Backend::create(const Processor &processor, OptLevel level) {
   // Only ops with the `contract` flag may fuse.
   llvm::TargetOptions options;
   options.AllowFPOpFusion = llvm::FPOpFusion::Strict;
+  options.UseInitArray = true;
   std::unique_ptr<llvm::TargetMachine> machine(target->createTargetMachine(
       processor.getTriple(), processor.getName(), processor.getFeatureString(),
       options, llvm::Reloc::PIC_, llvm::CodeModel::Small,

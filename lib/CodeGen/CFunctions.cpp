@@ -8,6 +8,7 @@
 #include "CFunctions.h"
 
 #include "Dialect/Nest/NestOps.h"
+#include "GpuGlue.h"
 #include "TensorArguments.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
@@ -63,6 +64,15 @@ static Function *defineReport(const Variants &variants) {
            unsupportedProcessorStatus, error,
            "this processor cannot run the library, which is compiled for %s",
            b.getText(llvm::join(names, ", ")));
+
+  // The runtime's account of its failures is better than a check's.
+  if (variants.code->getFunction("weftGpuEnd")) {
+    b.when(b.CreateICmpSGE(status, b.getStatus(badArgumentStatus)), [&] {
+      Value *message = getGpuMessage(b);
+      b.when(b.CreateIsNotNull(b.CreateLoad(b.getInt8Ty(), message)),
+             [&] { b.fail(status, error, b.getText("%s"), message); });
+    });
+  }
 
   SmallVector<llvm::Constant *> tables;
   size_t numNumbers = 0;
@@ -265,6 +275,8 @@ LogicalResult defineCFunctions(const Variants &variants,
   EntryWrapper wrapper(variants);
   for (const GraphSignature &graph : interface) {
     defineCpu(variants, graph);
+    if (graph.usesGpu)
+      defineKernelTimer(*variants.code, graph.getCName("time_kernels"));
     if (!graph.variables.empty())
       defineStateFunctions(*variants.code, graph, wrapper.getDescribe());
     for (const EntrySignature &entry : graph.entries) {

@@ -8,6 +8,7 @@ weft_add_component(WeftCodeGen
   Executable.cpp
   Ptx.cpp
   GlueBuilder.cpp
+  GpuGlue.cpp
   Header.cpp
   Interface.cpp
   Linking.cpp
@@ -16,7 +17,9 @@ weft_add_component(WeftCodeGen
   StateFunctions.cpp
   TensorArguments.cpp
   Variants.cpp
-  LINK WeftGraphDialect WeftNestDialect WeftSupport ${WEFT_OPENMP_LIBRARY}
+  LINK WeftGraphDialect WeftNestDialect WeftRuntime WeftSupport ${WEFT_OPENMP_LIBRARY}
 )
 set_source_files_properties(Linking.cpp PROPERTIES COMPILE_DEFINITIONS
   "WEFT_C_COMPILER=\"${CMAKE_C_COMPILER}\"")
+set_source_files_properties(GpuGlue.cpp PROPERTIES
+  INCLUDE_DIRECTORIES ${PROJECT_BINARY_DIR}/runtime)

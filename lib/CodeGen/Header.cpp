@@ -31,8 +31,18 @@ typedef enum weft_status {
   // The library has no code that this processor can run.
   WEFT_UNSUPPORTED_CPU = 6,
   // A null or misaligned pointer, a wrong element type, an output that
-  // overlaps, or an unknown variable.
-  WEFT_BAD_ARGUMENT = 7
+  // overlaps, an unknown variable, or GPU memory that the CPU would touch.
+  WEFT_BAD_ARGUMENT = 7,
+  // NVIDIA's driver cannot be loaded.
+  WEFT_NO_GPU_DRIVER = 8,
+  // The driver finds no GPU.
+  WEFT_NO_GPU = 9,
+  // The GPU or its driver is too old for the kernels.
+  WEFT_UNSUPPORTED_GPU = 10,
+  // The GPU's memory is full.
+  WEFT_GPU_OUT_OF_MEMORY = 11,
+  // A kernel or another call of the driver failed.
+  WEFT_GPU_FAILED = 12
 } weft_status;
 
 // A view of the caller's memory. No function keeps it, or writes to a feed.
@@ -169,6 +179,19 @@ static void printEntry(raw_ostream &os, const GraphSignature &graph,
   shapes.declare(graph.getCName(entry.name, "_shapes"));
 }
 
+static void printGpuPart(raw_ostream &os, const GraphSignature &graph) {
+  os << R"(
+// Kernels run on the first CUDA device, in its primary context and its default
+// stream, and have finished when a call returns. A feed or an output that only
+// kernels touch may lie in that device's memory, and is then used in place.
+// Link a static library with -ldl and -lpthread as well.
+//
+// From now on, each run on this thread stores in `milliseconds` the time that
+// its kernels take, without copies. NULL ends that.
+void )"
+     << graph.getCName("time_kernels") << "(double *milliseconds);\n";
+}
+
 std::string weft::buildHeader(const Interface &interface,
                               ArrayRef<std::string> processors) {
   std::string declarations;
@@ -178,6 +201,8 @@ std::string weft::buildHeader(const Interface &interface,
        << "\n// Returns the processor whose code runs here, or NULL if none "
           "can.\nconst char *"
        << graph.getCName("cpu") << "(void);\n";
+    if (graph.usesGpu)
+      printGpuPart(os, graph);
     if (!graph.variables.empty())
       printState(os, graph);
     for (const EntrySignature &entry : graph.entries)

@@ -146,6 +146,8 @@ LogicalResult weft::checkInterface(const Interface &interface,
                                        "this variable, which has a zero byte");
 
     names.emplace_back(graph.getCName("cpu"), graph.loc);
+    if (graph.usesGpu)
+      names.emplace_back(graph.getCName("time_kernels"), graph.loc);
     if (!graph.variables.empty())
       for (StringRef suffix : {"", "_create", "_destroy", "_get", "_set"})
         names.emplace_back(graph.getCName("state", suffix), graph.loc);

@@ -97,8 +97,8 @@ Expected<Bytes> weft::linkSharedLibrary(ArrayRef<char> object,
     return llvm::createFileError(input, code);
 
   // `-z defs` finds a missing symbol now, rather than when the library loads.
-  command.append(
-      {"-shared", "-Wl,-z,defs,--as-needed", input, "-o", output, "-lm"});
+  command.append({"-shared", "-Wl,-z,defs,--as-needed", input, "-o", output,
+                  "-lm", "-ldl", "-lpthread"});
   // libgomp's threads outlive a call, and would crash if it were unloaded.
   if (needsOpenMP)
     command.append({"-l:libgomp.so.1", "-Wl,-z,nodelete"});

@@ -11,6 +11,7 @@
 
 #include "CFunctions.h"
 
+#include "GpuGlue.h"
 #include "TensorArguments.h"
 
 namespace mlir::weft::glue {
@@ -30,13 +31,29 @@ static void defineCreate(llvm::Module &module, const GraphSignature &graph) {
 static void defineDestroy(llvm::Module &module, const GraphSignature &graph) {
   GlueBuilder b(module, "", "vp");
   b.exportAs(graph.getCName("state", "_destroy"));
-  b.callSystem("free", b.getVoidTy(), b.getArgument(0));
+  Value *state = b.getArgument(0);
+  if (graph.usesGpu) {
+    b.when(b.CreateIsNotNull(state), [&] {
+      for (const VariableSignature &variable : graph.variables)
+        callRuntime(
+            b, "weftGpuForget", b.getVoidTy(),
+            b.CreatePtrAdd(state, b.getWord(variable.offset + stateAlignment)));
+    });
+  }
+  b.callSystem("free", b.getVoidTy(), state);
   b.CreateRetVoid();
 }
 
 namespace {
 /// A row of the table of a graph's variables.
-enum VariableWord : uint8_t { Name, Expected, Shape, Offset, VariableWords };
+enum VariableWord : uint8_t {
+  Name,
+  Expected,
+  Shape,
+  Offset,
+  Bytes,
+  VariableWords
+};
 } // namespace
 
 static Value *getVariables(GlueBuilder &b, const GraphSignature &graph) {
@@ -51,6 +68,8 @@ static Value *getVariables(GlueBuilder &b, const GraphSignature &graph) {
           b.getTable(word, extents)})
       words.push_back(llvm::ConstantExpr::getPtrToInt(pointer, word));
     words.push_back(b.getInt64(variable.offset));
+    words.push_back(b.getInt64(variable.type.getNumElements() *
+                               variable.getElementBytes()));
   }
   return b.getTable(word, words);
 }
@@ -108,6 +127,15 @@ static void copyRows(GlueBuilder &b, Value *variable, Value *descriptor,
   });
 }
 
+/// Brings the `elements` of `variable` up to date, or returns why it cannot.
+static void readBack(GlueBuilder &b, Value *variable, Value *elements,
+                     Value *error) {
+  Value *status = callRuntime(b, "weftGpuReadBack", b.getInt32Ty(),
+                              {elements, b.loadWord(variable, Bytes)});
+  b.when(b.CreateIsNotNull(status),
+         [&] { b.fail(status, error, b.getText("%s"), getGpuMessage(b)); });
+}
+
 /// `status access(state, name, weft_tensor *, weft_error *, bool isSet)`
 static Function *defineAccess(llvm::Module &module, const GraphSignature &graph,
                               Function *describe) {
@@ -138,9 +166,16 @@ static Function *defineAccess(llvm::Module &module, const GraphSignature &graph,
                            b.CreateIsNull(b.CreateLoad(b.getInt8Ty(), flag))),
                Status::Uninitialized, error,
                "the variable '%s' is uninitialized", name);
-      copyRows(b, variable, descriptor,
-               b.CreatePtrAdd(flag, b.getWord(stateAlignment)), isSet, error);
-      b.when(isSet, [&] { b.CreateStore(b.getInt8(1), flag); });
+      Value *elements = b.CreatePtrAdd(flag, b.getWord(stateAlignment));
+      if (graph.usesGpu)
+        b.when(b.CreateNot(isSet),
+               [&] { readBack(b, variable, elements, error); });
+      copyRows(b, variable, descriptor, elements, isSet, error);
+      b.when(isSet, [&] {
+        b.CreateStore(b.getInt8(1), flag);
+        if (graph.usesGpu)
+          callRuntime(b, "weftGpuForget", b.getVoidTy(), elements);
+      });
       b.CreateRet(b.getStatus(Status::Success));
     });
   });

@@ -9,7 +9,9 @@
 
 #include "CodeGen/Backend.h"
 #include "CodeGen/Interface.h"
-#include "GlueBuilder.h"
+#include "CodeGen/Kernels.h"
+#include "CodeGen/Ptx.h"
+#include "GpuGlue.h"
 #include "ProcessorChoice.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Linker/Linker.h"
@@ -139,6 +141,11 @@ FailureOr<Variants> joinVariants(ArrayRef<ModuleOp> modules, OptLevel level,
     auto backend = Backend::create(variant.processor, level);
     if (!backend)
       return emitError(loc, toString(backend.takeError()));
+    OwningOpRef<gpu::GPUModuleOp> kernels = takeKernels(variant.module);
+    FailureOr<std::string> ptx =
+        kernels ? compileToPtx(*kernels) : std::string();
+    if (failed(ptx))
+      return failure();
     std::unique_ptr<llvm::Module> code =
         (*backend)->translate(variant.module, context);
     if (!code || failed(checkSystemNames(*code, variant.module)))
@@ -146,6 +153,7 @@ FailureOr<Variants> joinVariants(ArrayRef<ModuleOp> modules, OptLevel level,
 
     separate(*code, variant.processor.getName(), &variant == &ranked->back(),
              names);
+    embedKernels(*code, *ptx);
     if (!variants.code)
       variants.code = std::move(code);
     else if (llvm::Linker::linkModules(*variants.code, std::move(code)))

@@ -109,13 +109,6 @@ LogicalResult Tool::check(Error error) {
 // Running
 //===----------------------------------------------------------------------===//
 
-static Error checkTarget(StringRef target) {
-  if (target == "cpu")
-    return Error::success();
-  return llvm::createStringError("the target '" + target +
-                                 "' is not supported; only 'cpu' is");
-}
-
 // Passes stay on one thread, which has the large stack.
 Tool::Tool(StringRef name, StringRef usage, bool compiles)
     : name(name), usage(usage), context(MLIRContext::Threading::DISABLED),
@@ -139,7 +132,10 @@ void Tool::addCompilerFlags() {
   flags.add("--schedule", "NAME",
             "A schedule, 'none' or 'auto' (default: the first, else 'auto')",
             options.schedule);
-  flags.add("--target", "cpu", "What to compile for", checkTarget);
+  flags.add("--target", "NAME", "cpu, cuda or gpu-sim (default: cpu)",
+            options.target);
+  flags.add("--chip", "sm_NN", "The oldest GPU to run on (default: sm_75)",
+            options.chip);
   flags.add("--cpu", "NAME", "LLVM's name for the processor (default: native)",
             options.cpu);
   flags.add("--triple", "TRIPLE", "The target triple (default: the host's)",
@@ -177,6 +173,8 @@ Tool::lower(ModuleOp module,
   pipeline.schedule = options.schedule;
   pipeline.cpu = options.cpu;
   pipeline.triple = options.triple;
+  pipeline.target = options.target;
+  pipeline.chip = options.chip;
   pipeline.strict = options.strict;
   pipeline.explain = options.explain;
   PassManager passes(module.getContext());
@@ -201,6 +199,9 @@ LogicalResult Tool::run(ArrayRef<const char *> arguments, Body body) {
                  << " " WEFT_VERSION " (LLVM " LLVM_VERSION_STRING ")\n";
     return success();
   }
+  if (!options.chip.empty() &&
+      (options.target.empty() || options.target == "cpu"))
+    return check(llvm::createStringError("--chip needs --target cuda"));
   if (paths.empty())
     return check(llvm::createStringError("no input file; see --help"));
   FailureOr<Program> program = loadProgram(paths, sources, context);

@@ -2,6 +2,7 @@ weft_add_component(WeftSession
   Checkpoints.cpp
   CompiledEntry.cpp
   CompiledGraph.cpp
+  GpuProgram.cpp
   GuardedHeap.cpp
   ImportEntries.cpp
   ModuleSource.cpp
@@ -11,5 +12,5 @@ weft_add_component(WeftSession
   StateLayout.cpp
   TensorFlowSource.cpp
   Variants.cpp
-  LINK WeftCodeGen WeftImport WeftIO WeftNestDialect WeftTransforms
+  LINK WeftCodeGen WeftImport WeftIO WeftNestDialect WeftRuntime WeftSimulator WeftTransforms
 )

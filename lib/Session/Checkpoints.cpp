@@ -5,6 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "GpuProgram.h"
 #include "IO/OutputFile.h"
 #include "Session/Session.h"
 #include "StateLayout.h"
@@ -31,6 +32,12 @@ LogicalResult Session::save(StringRef path) {
   if (failed(allocateState()))
     return failure();
   const StateLayout &layout = *graph->layout;
+  if (int32_t status = state ? layout.readBack(state->data()) : 0) {
+    lastStatus = static_cast<Status>(status);
+    CompiledGraph::Lock lock(*graph, handler);
+    GpuProgram::report(graph->unknownLoc, status);
+    return fail(RunFailure::Execution);
+  }
   CheckpointValues values = layout.read(state ? state->data() : nullptr);
   // That is a mistake, which must not cost the user a good checkpoint.
   if (isUntouched(layout.getSlots(), values))

@@ -61,6 +61,8 @@ static LogicalResult lower(ModuleOp module, const SessionOptions &options) {
   PipelineOptions pipeline;
   pipeline.schedule = options.schedule;
   pipeline.cpu = options.cpu;
+  pipeline.target = options.target;
+  pipeline.chip = options.chip;
   pipeline.assumeDense = true;
   pipeline.strict = options.strict;
   pipeline.explain = options.explain;
@@ -103,6 +105,11 @@ LogicalResult CompiledEntry::lowerAndLoad(ModuleOp module,
     replacements = GuardedHeap::getReplacements();
   if (options.profile)
     replacements.push_back(Profiler::getReplacement());
+  if (options.usesGpu()) {
+    if (!(gpu = GpuProgram::create(module, options)))
+      return failure();
+    replacements.append(gpu->getReplacements());
+  }
   executable =
       Executable::compile(module, exports, options.optLevel, replacements);
   return success(executable != nullptr);
@@ -123,6 +130,8 @@ CompiledEntry::compile(ModuleOp module, const SessionOptions &options) {
 
 void CompiledEntry::report(Status status,
                            ArrayRef<int64_t> failureRecord) const {
+  if (GpuProgram::report(loc, llvm::to_underlying(status)))
+    return;
   auto site = static_cast<size_t>(failureRecord[failureSiteSlot]);
   if (failureRecord[failureStatusSlot] == 0 || !failures ||
       site >= failures.size()) {

@@ -9,6 +9,7 @@
 #define WEFT_LIB_SESSION_COMPILEDENTRY_H
 
 #include "CodeGen/Executable.h"
+#include "GpuProgram.h"
 #include "Session/Session.h"
 
 #include <array>
@@ -66,6 +67,8 @@ private:
   ArrayAttr counterNames;
   ArrayAttr profiledNames;
   std::unique_ptr<Executable> executable;
+  /// Null on a CPU. It comes after the executable, and so is destroyed first.
+  std::unique_ptr<GpuProgram> gpu;
 };
 
 } // namespace mlir::weft

@@ -26,11 +26,23 @@ CompiledGraph::CompiledGraph(std::unique_ptr<GraphSource> source,
 
 CompiledGraph::~CompiledGraph() = default;
 
+static LogicalResult checkTarget(const SessionOptions &options,
+                                 MLIRContext *context) {
+  Location loc = UnknownLoc::get(context);
+  if (options.usesGpu() && options.profile)
+    return emitError(loc, "only the target 'cpu' can be profiled");
+  if (options.usesGpu() && options.checkMemory)
+    return emitError(loc, "memory can be checked only for the target 'cpu'; "
+                          "'gpu-sim' always checks that of kernels");
+  return success();
+}
+
 std::shared_ptr<CompiledGraph>
 CompiledGraph::create(std::unique_ptr<GraphSource> source,
                       SessionOptions options) {
-  std::unique_ptr<StateLayout> layout =
-      source ? StateLayout::create(*source) : nullptr;
+  if (!source || failed(checkTarget(options, source->getLoc().getContext())))
+    return nullptr;
+  std::unique_ptr<StateLayout> layout = StateLayout::create(*source);
   if (!layout)
     return nullptr;
   return std::shared_ptr<CompiledGraph>(new CompiledGraph(

@@ -8,6 +8,7 @@
 #include "Session/Session.h"
 
 #include "CompiledEntry.h"
+#include "GpuProgram.h"
 #include "GuardedHeap.h"
 #include "Profiler.h"
 #include "StateLayout.h"
@@ -20,6 +21,11 @@
 using namespace mlir;
 using namespace mlir::weft;
 using llvm::Expected;
+
+Session::~Session() {
+  if (graph && state)
+    graph->layout->leaveGpu(state->data());
+}
 
 std::unique_ptr<Session> Session::create(ModuleOp program,
                                          SessionOptions options) {
@@ -184,11 +190,16 @@ LogicalResult Session::runOnce(const Call &call, Placement placement,
   if (ArrayAttr names = call.entry.getProfiledNames())
     profiler.emplace(names);
   CompiledEntry::FailureRecord record{};
+  WeftGpuReport &gpu = *weftGpuGetReport();
+  gpu.kernels = gpu.sharedBytes = gpu.copies = 0;
   auto start = std::chrono::steady_clock::now();
   Status status = call.entry.run(call.inputs, outputs, state, stats, record);
   if (failed(check(call.entry, status, record)))
     return failure();
   lastRunTime = std::chrono::steady_clock::now() - start;
+  gpuStats.kernels += gpu.kernels;
+  gpuStats.sharedBytes = std::max(gpuStats.sharedBytes, gpu.sharedBytes);
+  gpuStats.copies += gpu.copies;
   if (profiler)
     profiler->addTo(profile);
   return success();

@@ -7,6 +7,7 @@
 
 #include "StateLayout.h"
 #include "Dialect/Graph/GraphOps.h"
+#include "Runtime.h"
 #include "Transforms/EntryABI.h"
 #include "Transforms/Graph/Passes.h"
 #include "mlir/Pass/PassManager.h"
@@ -48,6 +49,20 @@ std::unique_ptr<StateLayout> StateLayout::create(const GraphSource &source) {
   return layout;
 }
 
+int32_t StateLayout::readBack(char *state) const {
+  for (auto [slot, offset] : llvm::zip_equal(slots, offsets))
+    if (int32_t status =
+            weftGpuReadBack(state + offset + stateAlignment,
+                            *Tensor::countBytes(slot.type, slot.shape)))
+      return status;
+  return 0;
+}
+
+void StateLayout::leaveGpu(char *state) const {
+  for (int64_t offset : offsets)
+    weftGpuForget(state + offset + stateAlignment);
+}
+
 CheckpointValues StateLayout::read(const char *state) const {
   CheckpointValues values(slots.size());
   for (auto [slot, offset, value] : llvm::zip_equal(slots, offsets, values))
@@ -58,6 +73,7 @@ CheckpointValues StateLayout::read(const char *state) const {
 }
 
 void StateLayout::write(char *state, const CheckpointValues &values) const {
+  leaveGpu(state);
   // A read with `or_zero` relies on the zeros of an uninitialized variable.
   std::fill_n(state, bytes, 0);
   for (auto [offset, value] : llvm::zip_equal(offsets, values)) {

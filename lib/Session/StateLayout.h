@@ -25,6 +25,12 @@ public:
 
   ArrayRef<CheckpointSlot> getSlots() const { return slots; }
 
+  /// Fetches the values that only a GPU has, and returns the runtime's status.
+  int32_t readBack(char *state) const;
+
+  /// Gives up the variables' memory on a GPU, and with it any newer values.
+  void leaveGpu(char *state) const;
+
   /// The values point into `state`.
   CheckpointValues read(const char *state) const;
   void write(char *state, const CheckpointValues &values) const;

@@ -9,6 +9,7 @@ weft_add_component(WeftTransforms
   WeftGraphTransforms
   WeftImportTransforms
   WeftLoopsTransforms
+  WeftOffloadTransforms
   WeftOptimizeTransforms
   WeftScheduleTransforms
   WeftTargetTransforms)

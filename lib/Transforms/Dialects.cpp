@@ -9,6 +9,7 @@
 
 #include "Dialect/Graph/GraphOps.h"
 #include "Dialect/Nest/NestOps.h"
+#include "Dialect/Offload/OffloadOps.h"
 #include "Dialect/Schedule/ScheduleOps.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -34,7 +35,7 @@ using namespace mlir;
 
 void weft::registerDialects(DialectRegistry &registry) {
   registry.insert<graph::GraphDialect, nest::NestDialect,
-                  schedule::ScheduleDialect>();
+                  offload::OffloadDialect, schedule::ScheduleDialect>();
   registry.insert<affine::AffineDialect, arith::ArithDialect,
                   cf::ControlFlowDialect, func::FuncDialect, LLVM::LLVMDialect,
                   math::MathDialect, memref::MemRefDialect, omp::OpenMPDialect,

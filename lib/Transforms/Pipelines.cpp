@@ -13,6 +13,7 @@
 #include "Transforms/Graph/Passes.h"
 #include "Transforms/Import/Passes.h"
 #include "Transforms/Loops/Passes.h"
+#include "Transforms/Offload/Passes.h"
 #include "Transforms/Optimize/Passes.h"
 #include "Transforms/Schedule/Passes.h"
 #include "Transforms/Target/Passes.h"
@@ -56,7 +57,7 @@ static void addGraphPhase(OpPassManager &pm, const PipelineOptions &options) {
 
 /// Leaves functions whose loops and storage follow the schedule.
 static void addLoopsPhase(OpPassManager &pm, const PipelineOptions &options) {
-  pm.addPass(createEmitEntriesPass());
+  pm.addPass(createEmitEntriesPass({options.usesGpu()}));
   pm.addPass(createSplitPhasesPass());
   // Before the schedule touches the graph, so that it has no say in the
   // verdict.
@@ -86,6 +87,7 @@ static void addLaunchPasses(OpPassManager &functions) {
   functions.addPass(createPlaceBarriersPass());
   functions.addPass(createReportKernelChecksPass());
   functions.addPass(createLaunchKernelsPass());
+  functions.addPass(createPlaceBuffersPass());
   functions.addPass(createAlignVectorsPass());
 }
 
@@ -101,6 +103,7 @@ static void addKernelPhase(OpPassManager &pm, const PipelineOptions &options) {
   kernels.addPass(createConvertVectorToLLVMPass(vectorOptions));
   kernels.addPass(createSCFToControlFlowPass({/*allowPatternRollback=*/false}));
   kernels.addPass(createConvertToNVVMPass());
+  pm.addPass(createCallRuntimePass());
 }
 
 /// Leaves upstream dialects only.
@@ -109,8 +112,9 @@ static void addOptimizePhase(OpPassManager &pm,
   OpPassManager &functions = pm.nest<func::FuncOp>();
   functions.addPass(createFlattenStoragePass());
   functions.addPass(createSimplifyIndicesPass());
-  // It would move loops away from the profiler's marks.
-  if (!options.profile)
+  // It would move loops away from the profiler's marks. A kernel can fail, and
+  // so must not write a variable.
+  if (!options.profile && !options.usesGpu())
     functions.addPass(createUpdateInPlacePass());
   // Before loops are copied, while their bounds are still those of the
   // schedule.
@@ -201,6 +205,7 @@ void weft::registerPassesAndPipelines() {
   registerLoopsPasses();
   registerOptimizePasses();
   registerGpuPasses();
+  registerOffloadPasses();
   registerTargetPasses();
   PassPipelineRegistration<StageOptions>(
       "weft-to-stages", "Turn functions on tensors and computes into stages",

@@ -50,6 +50,9 @@ static Error checkPaths(const OutputPaths &paths) {
     return error;
   if (paths.header.empty())
     return Error::success();
+  if (llvm::sys::path::extension(paths.code) == ".ptx")
+    return llvm::createStringError(
+        "PTX has no C interface; leave out --header");
   if (llvm::sys::path::extension(paths.header) != ".h")
     return llvm::createStringError("cannot write '" + paths.header +
                                    "': a header's name must end in .h");
@@ -153,6 +156,11 @@ static LogicalResult importGraph(Program &program,
 
 static LogicalResult compile(Tool &tool, ModuleOp program,
                              const OutputPaths &paths) {
+  StringRef target = tool.getOptions().target;
+  if (target == "gpu-sim")
+    return tool.check(llvm::createStringError(
+        "a library cannot hold the simulator; give --target gpu-sim to "
+        "weft-run"));
   ArtifactKind kind{};
   if (failed(tool.check(checkPaths(paths))) ||
       failed(tool.check(getArtifactKind(paths.code).moveInto(kind))))
@@ -177,6 +185,8 @@ static LogicalResult compile(Tool &tool, ModuleOp program,
     return emitError(program.getLoc(), "a header declares the entries of "
                                        "graphs, and there is none");
 
+  for (GraphSignature &graph : interface)
+    graph.usesGpu = target == "cuda";
   SmallVector<ModuleOp> modules;
   SmallVector<std::string> processors;
   for (OwningOpRef<ModuleOp> &variant : *variants) {
@@ -193,7 +203,7 @@ static LogicalResult compile(Tool &tool, ModuleOp program,
 
 int main(int argc, char **argv) {
   Tool tool("weft-compile",
-            "FILE... [FLAG]... -o OUT.{a,so,o,ll,s} [--header OUT.h]\n\n"
+            "FILE... [FLAG]... -o OUT.{a,so,o,ll,s,ptx} [--header OUT.h]\n\n"
             "Compiles each graph.entry to a function. If --cpu lists several\n"
             "processors, as in A,B,C, the code picks one when it runs.");
   OutputPaths paths;

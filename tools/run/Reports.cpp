@@ -58,6 +58,11 @@ void weft::printStats(const Session &session, raw_ostream &os) {
   for (const auto &[name, work] : session.getStats())
     stages[json::isUTF8(name) ? name : json::fixUTF8(name)] =
         json::Object{{"points", work.points}, {"max_bytes", work.maxBytes}};
-  os << formatv("{0:2}\n",
-                json::Value(json::Object{{"stages", std::move(stages)}}));
+  json::Object stats{{"stages", std::move(stages)}};
+  const GpuStats &gpu = session.getGpuStats();
+  if (session.getGraph().getOptions().usesGpu())
+    stats["gpu"] = json::Object{{"kernels", gpu.kernels},
+                                {"shared_bytes", gpu.sharedBytes},
+                                {"copies", gpu.copies}};
+  os << formatv("{0:2}\n", json::Value(std::move(stats)));
 }

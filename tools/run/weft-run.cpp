@@ -49,6 +49,12 @@ static void addFlags(Flags &flags, RunFlags &run) {
               return Flags::parseCount(text, 1, SessionOptions::maxThreads,
                                        run.session.threads);
             });
+  flags.add("--sim-seed", "N", "The order of gpu-sim's threads (default: 0)",
+            [&](StringRef text) {
+              return Flags::parseCount(text, 0,
+                                       std::numeric_limits<unsigned>::max(),
+                                       run.session.seed);
+            });
   flags.add("--stats", "FILE.json", "Count each stage's points and bytes",
             run.statsPath);
   flags.add("--time", "Print each step's best run time", run.time);
@@ -138,6 +144,8 @@ static LogicalResult run(Tool &tool, const Program &program, RunFlags &flags) {
   options.graph = common.graph;
   options.schedule = common.schedule;
   options.cpu = common.cpu;
+  options.target = common.target;
+  options.chip = common.chip;
   options.optLevel = common.optLevel;
   options.strict = common.strict;
   options.explain = common.explain;

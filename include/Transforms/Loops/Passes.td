@@ -23,6 +23,10 @@ def EmitEntriesPass : NestPass<"weft-emit-entries", "::mlir::ModuleOp"> {
     computed in place, and last of all writes the variables. The pass also
     creates `<graph>_<entry>_shapes` and `<graph>_state_bytes`.
   }];
+  let options = [
+    Option<"offload", "offload", "bool", "false",
+           "Mark the variables and leave copies whole, for weft-place-buffers">
+  ];
 }
 
 def SplitPhasesPass : NestPass<"weft-split-phases", "::mlir::ModuleOp"> {

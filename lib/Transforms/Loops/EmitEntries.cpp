@@ -7,6 +7,7 @@
 
 #include "Transforms/Loops/Passes.h"
 
+#include "Dialect/Offload/OffloadOps.h"
 #include "TensorBinder.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -46,7 +47,7 @@ namespace {
 class EntryBuilder {
 public:
   EntryBuilder(const NodeGraph &graph, graph::EntryOp entry,
-               SymbolTable &symbols);
+               SymbolTable &symbols, bool offloads);
 
   LogicalResult emitRun();
   LogicalResult emitShapes();
@@ -58,9 +59,7 @@ private:
   Value allocate(Operation *node);
   Value emitConstant(graph::ConstantOp constant);
   Value viewState(Operation *node, int64_t offset);
-  Value getStoredValue(graph::VariableOp variable) {
-    return viewState(variable, int64_t(*variable.getOffset()) + stateAlignment);
-  }
+  Value getStoredValue(graph::VariableOp variable);
   void checkState();
   void bindMemRefs(const DenseMap<Operation *, Value> &outputs);
   void emitPipeline();
@@ -71,6 +70,7 @@ private:
   const Nodes &nodes;
   graph::EntryOp entry;
   SymbolTable &symbols;
+  bool offloads;
   SmallVector<Operation *> feeds, fetches;
 
   ImplicitLocOpBuilder builder;
@@ -84,9 +84,9 @@ private:
 } // namespace
 
 EntryBuilder::EntryBuilder(const NodeGraph &graph, graph::EntryOp entry,
-                           SymbolTable &symbols)
+                           SymbolTable &symbols, bool offloads)
     : graph(graph), nodes(graph.getNodes()), entry(entry), symbols(symbols),
-      builder(entry.getLoc(), entry.getContext()),
+      offloads(offloads), builder(entry.getLoc(), entry.getContext()),
       binder(graph, builder, indices) {
   for (auto name : entry.getFeedsAttr().getAsRange<FlatSymbolRefAttr>())
     feeds.push_back(nodes.lookup(name));
@@ -185,6 +185,15 @@ Value EntryBuilder::viewState(Operation *node, int64_t offset) {
       indices.emit(builder, loc, offset), ValueRange());
 }
 
+Value EntryBuilder::getStoredValue(graph::VariableOp variable) {
+  Value view =
+      viewState(variable, int64_t(*variable.getOffset()) + stateAlignment);
+  if (offloads)
+    view.getDefiningOp()->setAttr(offload::variableAttrName,
+                                  builder.getUnitAttr());
+  return view;
+}
+
 void EntryBuilder::checkState() {
   Location loc = entry.getLoc();
   Expr needed = indices.getConstant(*nodes.getGraph().getStateBytes());
@@ -268,8 +277,8 @@ static int64_t getCopyLanes(MemRefType type) {
 void EntryBuilder::emitCopy(Operation *node, Value source, Value target) {
   Location loc = node->getLoc();
   auto type = cast<MemRefType>(target.getType());
-  if (source.getType() == type && type.hasStaticShape() &&
-      type.getLayout().isIdentity()) {
+  if (offloads || (source.getType() == type && type.hasStaticShape() &&
+                   type.getLayout().isIdentity())) {
     memref::CopyOp::create(builder, loc, source, target);
     return;
   }
@@ -375,7 +384,7 @@ static LogicalResult emitStateBytes(graph::GraphOp graph,
   return success();
 }
 
-static LogicalResult emitEntries(ModuleOp module) {
+static LogicalResult emitEntries(ModuleOp module, bool offloads) {
   SymbolTable symbols(module);
   DenseSet<StringRef> graphsWithState;
   for (auto graph : llvm::to_vector(module.getOps<graph::GraphOp>())) {
@@ -392,8 +401,8 @@ static LogicalResult emitEntries(ModuleOp module) {
                                        "weft-order-state first");
     FailureOr<NodeGraph> nodes = NodeGraph::create(graph);
     if (failed(nodes) ||
-        failed(EntryBuilder(*nodes, entry, symbols).emitRun()) ||
-        failed(EntryBuilder(*nodes, entry, symbols).emitShapes()))
+        failed(EntryBuilder(*nodes, entry, symbols, offloads).emitRun()) ||
+        failed(EntryBuilder(*nodes, entry, symbols, offloads).emitShapes()))
       return failure();
     entry.erase();
     for (auto require :
@@ -412,7 +421,7 @@ struct EmitEntriesPass final
   using Base::Base;
 
   void runOnOperation() override {
-    if (failed(emitEntries(getOperation())))
+    if (failed(emitEntries(getOperation(), offload)))
       signalPassFailure();
   }
 };

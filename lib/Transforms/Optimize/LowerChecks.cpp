@@ -10,6 +10,7 @@
 #include "Transforms/EntryABI.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
 
 namespace mlir::weft {
 #define GEN_PASS_DEF_LOWERCHECKSPASS
@@ -127,6 +128,8 @@ scf::IfOp CheckLowering::guard(Operation *op, Value isHealthy, scf::IfOp open) {
   scf::YieldOp::create(
       builder,
       llvm::map_to_vector(op->getResultTypes(), [&](Type type) -> Value {
+        if (isa<MemRefType>(type))
+          return ub::PoisonOp::create(builder, type);
         return arith::ConstantOp::create(builder, builder.getZeroAttr(type));
       }));
   return nullptr;

@@ -1,0 +1,65 @@
+//===- GpuProgram.cpp - The GPU's part of a compiled entry ----------------===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "GpuProgram.h"
+
+#include "CodeGen/Kernels.h"
+#include "CodeGen/Ptx.h"
+#include "Transforms/Offload/Passes.h"
+
+using namespace mlir;
+using namespace mlir::weft;
+
+std::unique_ptr<GpuProgram> GpuProgram::create(ModuleOp module,
+                                               const SessionOptions &options) {
+  std::unique_ptr<GpuProgram> program(new GpuProgram());
+  bool isSimulated = options.target == "gpu-sim";
+  if (isSimulated)
+    program->record.device = weftGpuSimulate(&sim::getDriver());
+  OwningOpRef<gpu::GPUModuleOp> kernels = takeKernels(module);
+  if (!kernels)
+    return program;
+
+  if (isSimulated) {
+    program->simulated = sim::Kernels::compile(*kernels, options.seed);
+    if (!program->simulated)
+      return nullptr;
+    program->image = program->simulated->getImage();
+  } else {
+    FailureOr<std::string> ptx = compileToPtx(*kernels);
+    if (failed(ptx))
+      return nullptr;
+    program->image = std::move(*ptx);
+  }
+  program->record.image = program->image.c_str();
+  return program;
+}
+
+SmallVector<Executable::Replacement> GpuProgram::getReplacements() {
+#define WEFT_FUNCTION(name)                                                    \
+  {                                                                            \
+    #name, reinterpret_cast<void *>(name)                                      \
+  }
+  return {
+      {runtimeModuleName, &record},        WEFT_FUNCTION(weftGpuAllocate),
+      WEFT_FUNCTION(weftGpuBegin),         WEFT_FUNCTION(weftGpuCommitVariable),
+      WEFT_FUNCTION(weftGpuCopy),          WEFT_FUNCTION(weftGpuEnd),
+      WEFT_FUNCTION(weftGpuFetchVariable), WEFT_FUNCTION(weftGpuFree),
+      WEFT_FUNCTION(weftGpuIsOnHost),      WEFT_FUNCTION(weftGpuLaunch),
+      WEFT_FUNCTION(weftGpuMirror),        WEFT_FUNCTION(weftGpuUseConstant),
+      WEFT_FUNCTION(weftGpuUseVariable),   WEFT_FUNCTION(weftGpuWait)};
+#undef WEFT_FUNCTION
+}
+
+bool GpuProgram::report(Location loc, int32_t status) {
+  StringRef message = weftGpuGetReport()->message;
+  if (status < WeftGpuBadArgument || message.empty())
+    return false;
+  if (!sim::reportFault(loc))
+    emitError(loc, message);
+  return true;
+}

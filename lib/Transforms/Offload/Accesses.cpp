@@ -1,0 +1,79 @@
+//===- Accesses.cpp - Which side touches which buffer ---------------------===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Accesses.h"
+
+#include "Dialect/Nest/NestOps.h"
+#include "Dialect/Offload/OffloadOps.h"
+#include "Transforms/EntryABI.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+
+using namespace mlir;
+using namespace mlir::weft;
+using namespace mlir::weft::offload;
+
+Value offload::findBuffer(Value memref) {
+  while (Operation *op = memref.getDefiningOp()) {
+    if (!isa<ViewLikeOpInterface, memref::ExtractStridedMetadataOp>(op) ||
+        getKind(op->getOperand(0)) == BufferKind::State)
+      break;
+    memref = op->getOperand(0);
+  }
+  return memref;
+}
+
+BufferKind offload::getKind(Value buffer) {
+  if (Operation *op = buffer.getDefiningOp()) {
+    if (isa<nest::AllocOp, memref::AllocOp, memref::AllocaOp>(op))
+      return BufferKind::Temporary;
+    if (isa<memref::GetGlobalOp>(op))
+      return BufferKind::Constant;
+    return op->hasAttr(variableAttrName) ? BufferKind::Variable
+                                         : BufferKind::Other;
+  }
+  Block *block = buffer.getParentBlock();
+  auto type = dyn_cast<MemRefType>(buffer.getType());
+  if (!type || !isa<func::FuncOp>(block->getParentOp()))
+    return BufferKind::Other;
+  if (block->getParentOp()->hasAttr(countersAttrName) &&
+      buffer == block->getArguments().back())
+    return BufferKind::Counters;
+  if (type.getLayout().isIdentity() && type.getElementType().isInteger(8))
+    return BufferKind::State;
+  return BufferKind::Tensor;
+}
+
+static bool mayWrite(Operation *op, Value memref) {
+  return !isa<MemoryEffectOpInterface>(op) ||
+         hasEffect<MemoryEffects::Write>(op, memref);
+}
+
+llvm::MapVector<Value, Access> offload::findAccesses(Operation *op) {
+  llvm::MapVector<Value, Access> accesses;
+  op->walk([&](Operation *inner) {
+    for (Value operand : inner->getOperands()) {
+      if (!isa<MemRefType>(operand.getType()) || isMemoryEffectFree(inner) ||
+          isa<memref::PrefetchOp>(inner))
+        continue;
+      Value buffer = findBuffer(operand);
+      if (op->isAncestor(buffer.getParentBlock()->getParentOp()))
+        continue;
+      Sides side = inner->getParentOfType<gpu::LaunchOp>() ? Device : Host;
+      Access &access = accesses[buffer];
+      access.sides = Sides(access.sides | side);
+      if (mayWrite(inner, operand))
+        access.lastWriter = side;
+    }
+  });
+  return accesses;
+}
+
+bool offload::hasLaunch(Operation *op) {
+  return op->walk([](gpu::LaunchOp) { return WalkResult::interrupt(); })
+      .wasInterrupted();
+}

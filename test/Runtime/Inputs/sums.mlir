@@ -1,0 +1,58 @@
+graph.def @sums {
+  graph.placeholder @a : tensor<?x?xi32>
+  graph.placeholder @b : tensor<?x?xi32>
+  graph.stage @first(%y, %x) -> i32 {
+    %l = graph.at @a[%y, %x] : i32
+    %r = graph.at @b[%y, %x] : i32
+    %s = arith.addi %l, %r : i32
+    graph.yield %s : i32
+  }
+  graph.stage @second(%y, %x) -> i32 {
+    %l = graph.at @first[%y, %x] : i32
+    %r = graph.at @a[%y, %x] : i32
+    %s = arith.addi %l, %r : i32
+    graph.yield %s : i32
+  }
+  graph.stage @on_cpu(%y, %x) -> i32 {
+    %l = graph.at @first[%y, %x] : i32
+    %r = graph.at @b[%y, %x] : i32
+    %s = arith.addi %l, %r : i32
+    graph.yield %s : i32
+  }
+  graph.stage @third(%y, %x) -> i32 {
+    %l = graph.at @on_cpu[%y, %x] : i32
+    %r = graph.at @a[%y, %x] : i32
+    %s = arith.addi %l, %r : i32
+    graph.yield %s : i32
+  }
+
+  // 2a + b, by two kernels.
+  graph.realize @pure = @second[dim(@a, 0), dim(@a, 1)] : tensor<?x?xi32>
+  graph.entry @kernels fetches [@pure]
+
+  // 2a + 2b, with the CPU in between.
+  graph.realize @mix = @third[dim(@a, 0), dim(@a, 1)] : tensor<?x?xi32>
+  graph.entry @mixed fetches [@mix]
+}
+
+schedule.def @gpu for @sums {
+  schedule.stage @first {
+    schedule.compute_root
+    schedule.split x into xo, xi by 32 tail guard
+    schedule.gpu_blocks y, xo
+    schedule.gpu_threads xi
+  }
+  schedule.stage @second {
+    schedule.split x into xo, xi by 32 tail guard
+    schedule.gpu_blocks y, xo
+    schedule.gpu_threads xi
+  }
+  schedule.stage @on_cpu {
+    schedule.compute_root
+  }
+  schedule.stage @third {
+    schedule.split x into xo, xi by 32 tail guard
+    schedule.gpu_blocks y, xo
+    schedule.gpu_threads xi
+  }
+}
