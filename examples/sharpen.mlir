@@ -147,3 +147,27 @@ schedule.def @hand for @sharpen {
     schedule.vectorize x by native
   }
 }
+
+// For --target cuda or gpu-sim. Each block keeps its luma in shared memory.
+schedule.def @gpu for @sharpen {
+  schedule.stage @sharp {
+    schedule.tile y, x into yo, xo, yi, xi by 16, 32
+    schedule.reorder yo, xo, yi, xi, c
+    schedule.gpu_blocks yo, xo
+    schedule.gpu_threads yi, xi
+    schedule.unroll c
+  }
+  schedule.stage @luma {
+    schedule.compute_at @sharp xo
+    schedule.split y into yi, y by 2
+    schedule.reorder yi, x, y
+    schedule.gpu_threads yi, x
+  }
+  schedule.stage @down {
+    schedule.compute_at @sharp xo
+    schedule.gpu_threads y, x
+  }
+  schedule.stage @boost {
+    schedule.compute_at @sharp xi
+  }
+}

@@ -1,6 +1,3 @@
-find_package(JPEG REQUIRED)
-find_package(PNG 1.6.31 REQUIRED)
-
 weft_add_component(WeftIO
   Buffer.cpp
   Checkpoint.cpp

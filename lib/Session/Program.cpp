@@ -117,7 +117,7 @@ FailureOr<Program> weft::loadProgram(std::unique_ptr<llvm::MemoryBuffer> file,
 }
 
 /// Returns a `graph.def`, or a function that stands for one.
-static Operation *selectGraph(ModuleOp program, StringRef name) {
+static Operation *selectGraph(ModuleOp program, StringRef name, Location loc) {
   SmallVector<SymbolOpInterface> graphs;
   for (auto symbol : program.getOps<SymbolOpInterface>()) {
     auto function = dyn_cast<func::FuncOp>(*symbol);
@@ -131,7 +131,7 @@ static Operation *selectGraph(ModuleOp program, StringRef name) {
     if (!name.empty() && graph.getName() == name)
       return graph;
 
-  InFlightDiagnostic diag = emitError(program.getLoc());
+  InFlightDiagnostic diag = emitError(loc);
   if (graphs.empty())
     diag << "the program has no 'graph.def', and no public function on tensors";
   else if (name.empty())
@@ -145,9 +145,12 @@ static Operation *selectGraph(ModuleOp program, StringRef name) {
 }
 
 OwningOpRef<ModuleOp> weft::extractGraph(ModuleOp program, StringRef name) {
-  Operation *source = selectGraph(program, name);
+  Operation *source = selectGraph(program, name, program.getLoc());
   if (!source)
     return nullptr;
+  for (auto schedule : program.getOps<schedule::ScheduleOp>())
+    if (!selectGraph(program, schedule.getGraph(), schedule.getLoc()))
+      return nullptr;
   auto function = dyn_cast<func::FuncOp>(source);
   graph::GraphOp graph =
       function ? importFunction(function, SymbolTable(program)).release()

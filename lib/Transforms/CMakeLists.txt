@@ -1,12 +1,15 @@
 weft_add_component(WeftTransforms
   Dialects.cpp
-  # It runs a whole pipeline, and so cannot be in the library of its phase.
+  # These run pipelines, and so cannot be in the libraries of their phases.
+  DrawGraph.cpp
+  Drawing.cpp
   Import/CompileInPlace.cpp
   Pipelines.cpp
   LINK
   WeftArithmeticTransforms
   WeftGpuTransforms
   WeftGraphTransforms
+  WeftIO
   WeftImportTransforms
   WeftLoopsTransforms
   WeftOffloadTransforms

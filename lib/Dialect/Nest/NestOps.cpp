@@ -142,8 +142,11 @@ void ForOp::print(OpAsmPrinter &printer) {
     elided.push_back(getOwnerAttrName());
   if (getLoopName().empty())
     elided.push_back(getLoopNameAttrName());
-  if (!getWarmUp())
-    elided.push_back(getWarmUpAttrName());
+  for (StringAttr name : {getWarmUpAttrName(), getAxisAttrName(),
+                          getIdStrideAttrName(), getIdCountAttrName()})
+    if (auto number = (*this)->getAttrOfType<IntegerAttr>(name);
+        number && number.getInt() == 0)
+      elided.push_back(name);
   printer.printOptionalAttrDict((*this)->getAttrs(), elided);
 }
 

@@ -2,8 +2,6 @@ weft_add_component(WeftScheduleTransforms
   CheckSchedule.cpp
   ChooseTails.cpp
   DeriveStages.cpp
-  DrawGraph.cpp
-  Drawing.cpp
   InlineStages.cpp
   OrderRealizations.cpp
   RelaxSchedule.cpp
@@ -11,5 +9,3 @@ weft_add_component(WeftScheduleTransforms
   RFactor.cpp
   SelectProcessor.cpp
   LINK WeftTransformUtils)
-# Drawing runs the start of the pipeline on a copy, and writes a file.
-target_link_libraries(WeftScheduleTransforms PRIVATE WeftIO WeftTransforms)

@@ -5,8 +5,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef WEFT_LIB_TRANSFORMS_SCHEDULE_DRAWING_H
-#define WEFT_LIB_TRANSFORMS_SCHEDULE_DRAWING_H
+#ifndef WEFT_LIB_TRANSFORMS_DRAWING_H
+#define WEFT_LIB_TRANSFORMS_DRAWING_H
 
 #include "Analysis/SchedulePlan.h"
 
@@ -18,4 +18,4 @@ void drawPlan(const SchedulePlan &plan, StringRef scheduleName,
 
 } // namespace mlir::weft
 
-#endif // WEFT_LIB_TRANSFORMS_SCHEDULE_DRAWING_H
+#endif // WEFT_LIB_TRANSFORMS_DRAWING_H

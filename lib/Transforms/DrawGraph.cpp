@@ -7,9 +7,9 @@
 
 #include "Transforms/Schedule/Passes.h"
 
-#include "../JudgingPasses.h"
 #include "Drawing.h"
 #include "IO/OutputFile.h"
+#include "JudgingPasses.h"
 #include "Transforms/Utils/Graphs.h"
 
 namespace mlir::weft {
