@@ -28,18 +28,14 @@ static size_t roundSize(size_t bytes) {
   return (bytes + step - 1) / step * step;
 }
 
-/// Takes the smallest block that fits without wasting half of itself.
+/// A larger block would do, but could take the room that the run needs later.
 static WeftGpuBlock *takeFromPool(WeftGpuDevice *device, size_t bytes) {
-  WeftGpuBlock **best = NULL;
-  for (WeftGpuBlock **link = &device->pool; *link; link = &(*link)->next) {
-    size_t size = (*link)->bytes;
-    if (size >= bytes && size < 2 * bytes && (!best || size < (*best)->bytes))
-      best = link;
-  }
-  if (!best)
-    return NULL;
-  WeftGpuBlock *block = *best;
-  *best = block->next;
+  WeftGpuBlock **link = &device->pool;
+  while (*link && (*link)->bytes != bytes)
+    link = &(*link)->next;
+  WeftGpuBlock *block = *link;
+  if (block)
+    *link = block->next;
   return block;
 }
 

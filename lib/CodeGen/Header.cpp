@@ -184,10 +184,11 @@ static void printGpuPart(raw_ostream &os, const GraphSignature &graph) {
 // Kernels run on the first CUDA device, in its primary context and its default
 // stream, and have finished when a call returns. A feed or an output that only
 // kernels touch may lie in that device's memory, and is then used in place.
+// Any other, and any that a _shapes function reads, must be in the host's.
 // Link a static library with -ldl and -lpthread as well.
 //
-// From now on, each run on this thread stores in `milliseconds` the time that
-// its kernels take, without copies. NULL ends that.
+// From now on, each run of kernels on this thread stores in `milliseconds` the
+// time that they take, without copies. NULL ends that.
 void )"
      << graph.getCName("time_kernels") << "(double *milliseconds);\n";
 }

@@ -29,6 +29,10 @@ CompiledGraph::~CompiledGraph() = default;
 static LogicalResult checkTarget(const SessionOptions &options,
                                  MLIRContext *context) {
   Location loc = UnknownLoc::get(context);
+  if (!options.usesGpu() && !options.chip.empty())
+    return emitError(loc, "a chip needs the target 'cuda'");
+  if (options.target != "gpu-sim" && options.seed != 0)
+    return emitError(loc, "a seed needs the target 'gpu-sim'");
   if (options.usesGpu() && options.profile)
     return emitError(loc, "only the target 'cpu' can be profiled");
   if (options.usesGpu() && options.checkMemory)

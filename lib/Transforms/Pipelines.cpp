@@ -150,8 +150,9 @@ static void addOptimizePhase(OpPassManager &pm,
 
   if (options.usesGpu())
     addLaunchPasses(functions);
-  // Counts and checks are about each stage's own storage.
-  if (!options.countWork && !options.checkStorage)
+  // Counts and checks are about each stage's own storage, and a copy to or from
+  // the GPU needs the same shape on both sides.
+  if (!options.countWork && !options.checkStorage && !options.usesGpu())
     functions.addPass(createReuseAllocationsPass());
   // Checked storage ends right at a guard page, with no room for alignment.
   LowerAllocationsPassOptions allocations;

@@ -15,6 +15,7 @@
 #include "../Target/Externals.h"
 #include "Dialect/Offload/OffloadOps.h"
 #include "Runtime.h"
+#include "Transforms/EntryABI.h"
 #include "Transforms/Utils/Buffers.h"
 #include "mlir/Conversion/LLVMCommon/MemRefBuilder.h"
 #include "mlir/Conversion/LLVMCommon/TypeConverter.h"
@@ -30,6 +31,12 @@ namespace mlir::weft {
 
 using namespace mlir;
 using namespace mlir::weft;
+
+static_assert(int32_t(Status::NoGpuDriver) == WeftGpuNoDriver &&
+              int32_t(Status::NoGpu) == WeftGpuNoDevice &&
+              int32_t(Status::UnsupportedGpu) == WeftGpuUnsupported &&
+              int32_t(Status::GpuOutOfMemory) == WeftGpuOutOfMemory &&
+              int32_t(Status::GpuFailed) == WeftGpuFailed);
 
 static int64_t countSharedBytes(Operation *kernel,
                                 SymbolTableCollection &symbols) {
