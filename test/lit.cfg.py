@@ -52,15 +52,12 @@ if "avx2" in Path("/proc/cpuinfo").read_text().split():
     config.available_features.add("avx2")
 
 # Lowers the test's hand-written kernels with upstream's passes, and launches them.
-config.substitutions.append(
-    (
-        "%launch",
-        "mlir-opt %s --affine-expand-index-ops --lower-affine"
-        " --convert-scf-to-cf --convert-vector-to-llvm"
-        " --convert-gpu-to-nvvm=use-bare-ptr-memref-call-conv"
-        " --reconcile-unrealized-casts --mlir-print-debuginfo | weft-test-launch %s",
-    )
+launch = (
+    "mlir-opt %s --affine-expand-index-ops --lower-affine --convert-scf-to-cf"
+    " --convert-vector-to-llvm --convert-gpu-to-nvvm=use-bare-ptr-memref-call-conv"
+    " --reconcile-unrealized-casts --mlir-print-debuginfo | weft-test-launch %s"
 )
+config.substitutions.append(("%launch", launch))
 config.substitutions.append(("%python", config.python))
 config.substitutions.append(("%root", config.weft_source_dir))
 config.substitutions.append(("%bin", os.path.join(config.weft_binary_dir, "bin")))
