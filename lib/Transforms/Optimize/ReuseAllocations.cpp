@@ -9,6 +9,7 @@
 
 #include "Storage.h"
 #include "Transforms/Utils/IndexEmitter.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 
 namespace mlir::weft {
 #define GEN_PASS_DEF_REUSEALLOCATIONSPASS
@@ -47,11 +48,16 @@ findCommonExtents(nest::AllocOp dead, nest::AllocOp later,
   return extents;
 }
 
+/// A copy to or from the device needs the same extents on both sides.
+static bool isCopiedWhole(nest::AllocOp alloc) {
+  return llvm::any_of(alloc->getUsers(), llvm::IsaPred<gpu::MemcpyOp>);
+}
+
 static void reuseAllocations(Block &block) {
   SmallVector<Lifetime> lifetimes;
   for (auto alloc : block.getOps<nest::AllocOp>())
     if (Lifetime lifetime = findLifetime(alloc);
-        lifetime.first && !belongsOnStack(alloc))
+        lifetime.first && !belongsOnStack(alloc) && !isCopiedWhole(alloc))
       lifetimes.push_back(lifetime);
   llvm::sort(lifetimes, [](const Lifetime &lhs, const Lifetime &rhs) {
     return lhs.first == rhs.first ? lhs.alloc->isBeforeInBlock(rhs.alloc)

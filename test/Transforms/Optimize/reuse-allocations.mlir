@@ -22,3 +22,18 @@ func.func @chain(%input: memref<?xf32>, %n: index, %other: index) {
   memref.copy %c, %d : memref<?xf32> to memref<?xf32>
   return
 }
+
+// Each keeps the extents of its twin on the device.
+// CHECK-LABEL: func.func @copied
+// CHECK: %[[A:.*]] = nest.alloc "a"(%arg2)
+// CHECK: %[[B:.*]] = nest.alloc "b"(%{{[0-9]+}})
+// CHECK: gpu.memcpy %arg0, %[[A]]
+// CHECK: gpu.memcpy %[[B]], %arg1
+func.func @copied(%up: memref<?xf32, 1>, %down: memref<?xf32, 1>, %n: index) {
+  %less = affine.apply affine_map<(n) -> (n - 2)>(%n)
+  %a = nest.alloc "a"(%n) : memref<?xf32>
+  %b = nest.alloc "b"(%less) : memref<?xf32>
+  gpu.memcpy %up, %a : memref<?xf32, 1>, memref<?xf32>
+  gpu.memcpy %b, %down : memref<?xf32>, memref<?xf32, 1>
+  return
+}
