@@ -15,6 +15,7 @@
 #include "VectorAccess.h"
 
 #include "Gather.h"
+#include "Transforms/Gpu/Kernels.h"
 #include "Transforms/Utils/Shuffles.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -209,6 +210,11 @@ FailureOr<Value> VectorAccess::emitAmongRows(ImplicitLocOpBuilder &builder,
                                              Value vector) {
   size_t dim = address.findVaryingDim(lanes);
   MemRefType type = address.memref.getType();
+  // A GPU gathers at no extra cost, and other threads may own the other rows.
+  Operation *parent = builder.getBlock()->getParentOp();
+  if (isLoop(parent, nest::LoopKind::Blocks) ||
+      nest::getEnclosingKernel(parent))
+    return failure();
   // Only AVX-512's masked stores are as fast as plain ones.
   if (dim + 1 >= address.subscripts.size() ||
       lanes.getOffsets(address.subscripts[dim]) ||

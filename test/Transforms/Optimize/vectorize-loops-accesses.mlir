@@ -53,6 +53,23 @@ func.func @few_rows(%keys: memref<?xi32>, %t: memref<3x?xf32>, %out: memref<?xf3
   return
 }
 
+// CHECK-LABEL: func.func @few_rows_in_kernel
+// CHECK-NOT: vector.load %arg1
+// CHECK: vector.gather
+func.func @few_rows_in_kernel(%keys: memref<?xi32>, %t: memref<3x?xf32>, %out: memref<?xf32>) {
+  %c0 = arith.constant 0 : index
+  %c4 = arith.constant 4 : index
+  nest.for gpu_blocks %block = %c0 to %c4 {
+    nest.for vector %x = %c0 to %c4 {
+      %key = memref.load %keys[%x] : memref<?xi32>
+      %row = arith.index_cast %key : i32 to index
+      %v = memref.load %t[%row, %x] : memref<3x?xf32>
+      memref.store %v, %out[%x] : memref<?xf32>
+    }
+  }
+  return
+}
+
 // CHECK-LABEL: func.func @clamped
 // CHECK: %[[SIZE:.*]] = arith.minsi %{{.*}}, %c4
 // CHECK: %[[WINDOW:.*]] = memref.reinterpret_cast {{.*}} sizes: [%[[SIZE]]]
