@@ -8,6 +8,7 @@ weft_add_tool(weft-fuzz
   GenerateSchedule.cpp
   GenerateUpdate.cpp
   LoopNest.cpp
+  MapOntoGpu.cpp
   Printer.cpp
   Process.cpp
   Program.cpp

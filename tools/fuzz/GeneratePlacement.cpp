@@ -22,6 +22,11 @@ std::vector<Loop> getLoops(const Path &path) {
   return loops;
 }
 
+bool isInKernel(const Path &path, size_t depth) {
+  return hasKind(ArrayRef(getLoops(path)).take_front(depth),
+                 Loop::Kind::Blocks);
+}
+
 //===----------------------------------------------------------------------===//
 // Queries
 //===----------------------------------------------------------------------===//
@@ -78,6 +83,26 @@ Path ScheduleGenerator::getEnclosingPath(const Unit &unit) {
   return common;
 }
 
+/// A guess at whether the region of `unit` at this level of `path` has the
+/// constant bound that it needs there.
+bool ScheduleGenerator::fitsInKernel(const Unit &unit, const Path &path,
+                                     size_t depth) {
+  if (!isInKernel(path, depth))
+    return true;
+  std::vector<const Path *> uses;
+  collectUses(unit, uses);
+  auto isBounded = [](const Level &level) {
+    const Nest &nest = *level.nest;
+    return level.getLoop().maxExtent > 0 ||
+           (!level.getLoop().isReduction &&
+            isInKernel(nest.path, nest.path.size() - nest.loops.size()));
+  };
+  return llvm::all_of(uses, [&](const Path *use) {
+    return use->size() <= depth ||
+           llvm::all_of(ArrayRef(*use).drop_front(depth), isBounded);
+  });
+}
+
 /// Spells the level that is inside `depth` loops of `path`.
 std::string ScheduleGenerator::refer(const Path &path, size_t depth) {
   const Level &level = path[depth - 1];
@@ -123,8 +148,15 @@ void ScheduleGenerator::place(Unit &unit, const Path &enclosing,
                               Unit *partner) {
   std::vector<size_t> depths;
   for (auto [position, level] : llvm::enumerate(enclosing))
-    if (!level.getLoop().name.empty())
+    if (!level.getLoop().name.empty() &&
+        daring.allows(fitsInKernel(unit, enclosing, position + 1)))
       depths.push_back(position + 1);
+  // Most can go wrong where the threads of a block share storage.
+  for (size_t depth : std::vector(depths))
+    if (isInKernel(enclosing, depth) &&
+        !hasKind(ArrayRef(getLoops(enclosing)).take_front(depth),
+                 Loop::Kind::Threads))
+      depths.insert(depths.end(), 2, depth);
   size_t depth = depths.empty() || random.percent(20) ? 0 : random.pick(depths);
   if (partner)
     depth = partner->computePath.size();
@@ -151,7 +183,8 @@ void ScheduleGenerator::place(Unit &unit, const Path &enclosing,
 
 void ScheduleGenerator::addStorageDirectives(Unit &unit) {
   Nest &block = unit.nests.front();
-  if (random.percent(4))
+  // Any definition may yet become a kernel.
+  if (random.percent(4) && daring.allows(!targetsGpu))
     random.pick(llvm::to_vector(llvm::make_pointer_range(unit.nests)))
         ->add("stream");
   // A generous bound runs off any tensor that is not padded.
@@ -181,7 +214,10 @@ void ScheduleGenerator::addStorageDirectives(Unit &unit) {
     block.add("align_storage",
               formatv("{0} by {1}", dim, random.oneOf({2, 3, 4, 16})));
   }
-  if (random.percent(6))
+  if (!daring.allows(!isInKernel(unit.computePath, unit.storeDepth))) {
+    if (random.percent(12))
+      block.add("store_in", "registers");
+  } else if (random.percent(6))
     block.add("store_in",
               unit.storeDepth > 0 && random.percent(60) ? "stack" : "heap");
 }
@@ -201,6 +237,8 @@ void ScheduleGenerator::shapeLoops(const Unit &unit, Nest &nest,
       nest.add(directive.keyword, directive.arguments);
     nest.loops = partner->loops;
     nest.numNames = partner->numNames;
+  } else if (targetsGpu && random.percent(80)) {
+    nest.generateForGpu(getLoops(unit.computePath));
   } else if (random.percent(shapingChance)) {
     nest.generate(getLoops(unit.computePath));
   }
@@ -216,10 +254,10 @@ void ScheduleGenerator::shapeLoops(const Unit &unit, Nest &nest,
            ArrayRef(nest.loops).take_front(partner->loops.size()),
            ArrayRef(partner->loops).take_front(nest.loops.size()))) {
     if (!daring.allows(own.kind == other.kind &&
-                       (own.kind <= Loop::Kind::Parallel ||
+                       (own.kind < Loop::Kind::Vector ||
                         own.maxExtent == other.maxExtent)))
       break;
-    if (!other.name.empty())
+    if (!other.name.empty() && !(own.isOnGpu() && own.name.empty()))
       depths.push_back(depth);
   }
   if (depths.empty())

@@ -14,8 +14,9 @@ using llvm::formatv;
 
 namespace mlir::weft::fuzz {
 
-ScheduleGenerator::ScheduleGenerator(Random &random, Graph program)
-    : random(random), graph(std::move(program)),
+ScheduleGenerator::ScheduleGenerator(Random &random, Graph program,
+                                     bool targetsGpu)
+    : random(random), graph(std::move(program)), targetsGpu(targetsGpu),
       daring{&random, random.percent(10) ? 12U : 0U},
       shapingChance(random.oneOf({25, 40, 55, 90})) {
   for (Node &node : graph.nodes) {
@@ -115,7 +116,8 @@ void ScheduleGenerator::addRFactor(UnitIterator unit, Nest &update) {
 //===----------------------------------------------------------------------===//
 
 void ScheduleGenerator::addPrefetch(const Unit &unit, Nest &nest) {
-  if (nest.reads.empty() || nest.loops.empty())
+  if (nest.reads.empty() || nest.loops.empty() ||
+      !daring.allows(!isInKernel(nest.path, nest.path.size())))
     return;
   std::string source = random.pick(llvm::to_vector(nest.reads));
   size_t depth = random.below(nest.loops.size());
@@ -240,8 +242,9 @@ std::vector<Directive> ScheduleGenerator::run() {
   return directives;
 }
 
-std::vector<Directive> generateDirectives(Random &random, Graph graph) {
-  return ScheduleGenerator(random, std::move(graph)).run();
+std::vector<Directive> generateDirectives(Random &random, Graph graph,
+                                          bool targetsGpu) {
+  return ScheduleGenerator(random, std::move(graph), targetsGpu).run();
 }
 
 } // namespace mlir::weft::fuzz

@@ -16,11 +16,15 @@ namespace mlir::weft::fuzz {
 /// A graph of 2 to 6 stages, which is in bounds unless an input is very small.
 Graph generateGraph(Random &random);
 
+/// Replaces the functions whose last bits differ between libm and a GPU.
+void avoidLibm(Graph &graph);
+
 /// Sets of feeds, from empty or tiny ones to ones wider than a vector.
 std::vector<Arrays> generateFeeds(Random &random, const Graph &graph);
 
 /// Directives that are usually legal, and sometimes doubtful on purpose.
-std::vector<Directive> generateDirectives(Random &random, Graph graph);
+std::vector<Directive> generateDirectives(Random &random, Graph graph,
+                                          bool targetsGpu);
 
 } // namespace mlir::weft::fuzz
 

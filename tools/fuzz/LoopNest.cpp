@@ -70,10 +70,11 @@ Loop LoopNest::splitOff(Loop &loop, int64_t factor, std::string innerName) {
   return {std::move(innerName), loop.isReduction, factor};
 }
 
-void LoopNest::split(size_t position) {
+void LoopNest::split(size_t position, int64_t factor) {
   Loop &outer = loops[position];
   std::string old = outer.name;
-  int64_t factor = random->oneOf({1, 2, 2, 2, 3, 3, 4, 4, 4, 5, 7, 8, 16});
+  if (factor == 0)
+    factor = random->oneOf({1, 2, 2, 2, 3, 3, 4, 4, 4, 5, 7, 8, 16});
   size_t reuse = random->below(4);
   outer.name = reuse == 0 ? old : makeName(old);
   Loop inner = splitOff(outer, factor, reuse == 1 ? old : makeName(old));
@@ -172,23 +173,32 @@ static int64_t multiplyExtents(ArrayRef<Loop> loops, Kind kind) {
   return product;
 }
 
-static bool hasKind(ArrayRef<Loop> loops, Kind kind) {
+bool hasKind(ArrayRef<Loop> loops, Kind kind) {
   return llvm::any_of(loops,
                       [&](const Loop &loop) { return loop.kind == kind; });
 }
 
+void LoopNest::prepareToBeConcurrent(const Loop &loop) {
+  if (loop.isReduction && canRace() && !isAtomic && !daring.allows(false)) {
+    add("atomic");
+    isAtomic = true;
+  }
+}
+
 void LoopNest::mark(Kind kind, ArrayRef<Loop> enclosing) {
-  bool canRace = freedom == Freedom::Commutative && mayBeAtomic;
   std::optional<size_t> position =
       pickLoop(kind != Kind::Parallel, [&](size_t i) {
         if (kind == Kind::Unrolled)
           return true;
-        if (loops[i].isReduction && !canRace && !isAtomic &&
-            freedom != Freedom::Disjoint)
+        if (!mayBeConcurrent(loops[i]))
           return false;
+        ArrayRef<Loop> inside = ArrayRef(loops).drop_front(i);
         if (kind == Kind::Vector)
-          return !hasKind(ArrayRef(loops).drop_front(i), Kind::Parallel);
-        return !hasKind(enclosing, Kind::Vector) &&
+          return !hasKind(inside, Kind::Parallel) &&
+                 llvm::none_of(inside, std::mem_fn(&Loop::isOnGpu));
+        return !hasKind(enclosing, Kind::Blocks) &&
+               !hasKind(loops, Kind::Blocks) &&
+               !hasKind(enclosing, Kind::Vector) &&
                !hasKind(ArrayRef(loops).take_front(i), Kind::Vector);
       });
   if (!position)
@@ -208,13 +218,12 @@ void LoopNest::mark(Kind kind, ArrayRef<Loop> enclosing) {
   if (!isWhole && factor > budget)
     return;
 
-  if (kind != Kind::Unrolled && loop.isReduction && canRace && !isAtomic &&
-      !daring.allows(false)) {
-    add("atomic");
-    isAtomic = true;
-  }
-  constexpr const char *keywords[] = {"", "parallel", "vectorize", "unroll"};
-  const char *keyword = keywords[static_cast<unsigned>(kind)];
+  if (kind != Kind::Unrolled)
+    prepareToBeConcurrent(loop);
+
+  const char *keyword = kind == Kind::Parallel ? "parallel"
+                        : kind == Kind::Vector ? "vectorize"
+                                               : "unroll";
   if (isWhole) {
     add(keyword, loop.name);
     loop.kind = kind;
@@ -229,10 +238,8 @@ void LoopNest::mark(Kind kind, ArrayRef<Loop> enclosing) {
   loops.insert(loops.begin() + static_cast<ptrdiff_t>(*position) + 1, inner);
 }
 
-void LoopNest::generate(ArrayRef<Loop> enclosing, size_t pinned) {
-  numPinned = pinned;
-  for (int steps = random->oneOf({0, 0, 0, 1, 1, 1, 2, 2, 3, 4}); steps > 0;
-       --steps) {
+void LoopNest::reshape(int steps) {
+  for (; steps > 0; --steps) {
     size_t choice = random->below(10);
     if (choice < 4) {
       if (auto position =
@@ -246,6 +253,14 @@ void LoopNest::generate(ArrayRef<Loop> enclosing, size_t pinned) {
       fuse();
     }
   }
+}
+
+void LoopNest::generate(ArrayRef<Loop> enclosing, size_t pinned) {
+  numPinned = pinned;
+  for (auto [position, loop] : llvm::enumerate(loops))
+    if (loop.isOnGpu())
+      numPinned = std::max(numPinned, position + 1);
+  reshape(random->oneOf({0, 0, 0, 1, 1, 1, 2, 2, 3, 4}));
   if (random->percent(42))
     mark(Kind::Vector, enclosing);
   if (random->percent(8))

@@ -14,19 +14,30 @@
 namespace mlir::weft::fuzz {
 
 struct Loop {
-  enum class Kind : uint8_t { Serial, Parallel, Vector, Unrolled };
+  enum class Kind : uint8_t {
+    Serial,
+    Parallel,
+    Blocks,
+    Threads,
+    Vector,
+    Unrolled
+  };
 
-  /// Empty for the inner loop of a `by`, which directives cannot name.
+  /// Empty if directives cannot name it: for the inner loop of a `by`, and for
+  /// all but the innermost of a grid's loops or of a block's.
   std::string name;
   bool isReduction = false;
   /// A constant bound on the extent, or 0.
   int64_t maxExtent = 0;
   Kind kind = Kind::Serial;
 
+  bool isOnGpu() const { return kind == Kind::Blocks || kind == Kind::Threads; }
   bool isConcurrent() const {
-    return kind == Kind::Parallel || kind == Kind::Vector;
+    return kind != Kind::Serial && kind != Kind::Unrolled;
   }
 };
+
+bool hasKind(ArrayRef<Loop> loops, Loop::Kind kind);
 
 /// Decides when to break a rule on purpose.
 struct Daring {
@@ -46,8 +57,11 @@ public:
   /// are.
   void generate(ArrayRef<Loop> enclosing, size_t pinned = 0);
 
-  /// Splits the loop at `position` in two named loops.
-  void split(size_t position);
+  /// Like `generate`, but also maps loops onto whichever of blocks and threads
+  /// `enclosing` still allows.
+  void generateForGpu(ArrayRef<Loop> enclosing);
+  /// Splits the loop at `position` in two named loops, by default at random.
+  void split(size_t position, int64_t factor = 0);
 
   void add(StringRef keyword, const Twine &arguments = "");
 
@@ -61,6 +75,9 @@ public:
   unsigned numNames = 0;
 
 private:
+  /// The parts of a nest on a GPU, from the outside in.
+  enum class Tier : uint8_t { Host, Blocks, InBlock, Threads, InThread };
+
   /// Picks among the named, serial loops that satisfy `isSuitable`, with a bias
   /// to the inside or the outside.
   std::optional<size_t> pickLoop(bool prefersInner,
@@ -71,7 +88,20 @@ private:
   void tile();
   void fuse();
   void reorder();
+  void reshape(int steps);
+  bool canRace() const {
+    return freedom == Freedom::Commutative && mayBeAtomic;
+  }
+  bool mayBeConcurrent(const Loop &loop) const {
+    return !loop.isReduction || canRace() || isAtomic ||
+           freedom == Freedom::Disjoint;
+  }
+  void prepareToBeConcurrent(const Loop &loop);
   void mark(Loop::Kind kind, ArrayRef<Loop> enclosing);
+
+  std::vector<Tier> pickTiers(const Loop &loop, bool isInKernel);
+  std::vector<Tier> splitIntoTiers(bool isInKernel);
+  void mapTier(ArrayRef<Tier> tiers, Tier tier);
 
   Daring daring;
   Random *random;

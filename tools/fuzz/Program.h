@@ -193,6 +193,8 @@ struct Settings {
   bool checkMemory = true;
   /// Empty for the host.
   std::string cpu;
+  /// The seed of the GPU simulator, if that is the target.
+  std::optional<unsigned> simSeed;
 };
 
 struct Schedule {

@@ -28,8 +28,9 @@ namespace mlir::weft::fuzz {
 
 StringRef getName(Outcome outcome) {
   constexpr const char *names[] = {
-      "passed",         "refused", "untested", "wrong-result",   "wrong-status",
-      "internal-error", "crash",   "hang",     "invalid-program"};
+      "passed",       "refused",        "untested",       "wrong-result",
+      "wrong-status", "gpu-fault",      "internal-error", "crash",
+      "hang",         "invalid-program"};
   return names[static_cast<unsigned>(outcome)];
 }
 
@@ -116,6 +117,10 @@ std::string Subject::load(const Schedule *schedule, const Settings &settings,
   options.cpu = settings.cpu;
   options.threads = settings.threads;
   options.checkMemory = settings.checkMemory;
+  if (settings.simSeed) {
+    options.target = "gpu-sim";
+    options.seed = *settings.simSeed;
+  }
   session = Session::create(*module, options);
   return error;
 }
@@ -182,10 +187,18 @@ static std::optional<std::string> compare(const Graph &graph,
 
 /// Whether an error comes from MLIR's own checks, which no user should meet.
 static bool isInternal(StringRef error) {
-  static const llvm::Regex internal("^$|internal error|^'[a-z_]+\\.[a-z_.]+' "
-                                    "op |does not dominate|failed to legalize|"
-                                    "LLVM Translation|Symbols not found");
+  static const llvm::Regex internal(
+      "^$|internal error|^'[a-z_]+\\.[a-z_.]+' "
+      "op |does not dominate|failed to legalize|"
+      "LLVM Translation|LLVM refuses|Symbols not found|"
+      "cannot simulate");
   return internal.match(error);
+}
+
+static bool isFromSimulator(StringRef error) {
+  static const llvm::Regex report(
+      "^[a-z ]+ in (kernel '[^']*': |a copy of)|^invalid (free|allocation):");
+  return report.match(error);
 }
 
 static Verdict makeVerdict(Outcome outcome, std::string message) {
@@ -246,6 +259,8 @@ static Verdict judgeSchedule(Subject &subject, const Trial &trial,
   Verdict verdict;
   for (auto [feeds, reference] : llvm::zip(trial.feeds, references)) {
     RunResult result = subject.run(feeds);
+    if (isFromSimulator(result.error))
+      return makeVerdict(Outcome::GpuFault, result.error);
     if (!result.outputs && result.status == Status::Success)
       return makeVerdict(isInternal(result.error) ? Outcome::InternalError
                                                   : Outcome::Refused,

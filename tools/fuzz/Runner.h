@@ -23,6 +23,8 @@ enum class Outcome : uint8_t {
   /// All that follow are faults.
   WrongResult,
   WrongStatus,
+  /// The GPU simulator has found a race, an access out of bounds or the like.
+  GpuFault,
   InternalError,
   Crash,
   Hang,

@@ -36,6 +36,8 @@ struct Level {
 using Path = std::vector<Level>;
 
 std::vector<Loop> getLoops(const Path &path);
+/// Whether the level inside `depth` loops of `path` lies in a GPU kernel.
+bool isInKernel(const Path &path, size_t depth);
 
 struct Nest : LoopNest {
   using LoopNest::LoopNest;
@@ -76,7 +78,7 @@ using UnitIterator = std::list<Unit>::iterator;
 
 class ScheduleGenerator {
 public:
-  ScheduleGenerator(Random &random, Graph graph);
+  ScheduleGenerator(Random &random, Graph graph, bool targetsGpu);
   std::vector<Directive> run();
 
 private:
@@ -85,6 +87,7 @@ private:
   bool readsOnlyPads(const Unit &unit);
   void collectUses(const Unit &unit, std::vector<const Path *> &uses);
   Path getEnclosingPath(const Unit &unit);
+  bool fitsInKernel(const Unit &unit, const Path &path, size_t depth);
   std::string refer(const Path &path, size_t depth);
   size_t pickOuterDepth(const Path &path, size_t depth);
 
@@ -103,6 +106,7 @@ private:
 
   Random &random;
   Graph graph;
+  bool targetsGpu;
   Daring daring;
   /// How likely a definition is to get loop directives. Plain loops compile
   /// sooner, and more windows can slide along them.

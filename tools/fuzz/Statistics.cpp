@@ -14,13 +14,13 @@ using llvm::formatv;
 
 namespace mlir::weft::fuzz {
 
-/// The directives in a schedule, and the tails and alignments that they name.
+/// The directives in a schedule, and some of the words that follow them.
 static std::set<std::string> collectFeatures(const Schedule &schedule) {
   std::set<std::string> features;
   for (const Directive &directive : schedule.directives) {
     features.insert(directive.keyword);
     for (const char *clause : {"tail guard", "tail shift", "tail round_up",
-                               "align start", "align end"})
+                               "align start", "align end", "registers"})
       if (StringRef(directive.arguments).contains(clause))
         features.insert(clause);
   }

@@ -50,6 +50,8 @@ llvm::Error writeFinding(const Finding &finding, const std::string &stem) {
          << " --threads " << settings.threads
          << (settings.cpu.empty() ? "" : " --cpu ") << settings.cpu
          << (settings.checkMemory ? " --check-memory" : "");
+      if (settings.simSeed)
+        os << " --target gpu-sim --sim-seed " << *settings.simSeed;
       for (const std::string &step : steps)
         os << step;
       os << "\n";

@@ -45,6 +45,7 @@ struct Options {
   unsigned minAccepted = 0;
   std::string out;
   std::string sabotage;
+  bool targetsGpu = false;
   bool print = false;
   bool help = false;
 };
@@ -87,6 +88,14 @@ static void addFlags(Flags &flags, Options &options) {
            options.shrinkSeconds, 0);
   addCount("--min-accepted", "Fail if under N% of the programs are accepted",
            options.minAccepted, 0, 100);
+  flags.add("--target", "cpu|gpu-sim", "What to schedule for (default: cpu)",
+            [&options](StringRef target) -> llvm::Error {
+              options.targetsGpu = target == "gpu-sim";
+              if (options.targetsGpu || target == "cpu")
+                return llvm::Error::success();
+              return llvm::createStringError("cannot fuzz the target '" +
+                                             target + "'");
+            });
   flags.add("--out", "DIR", "Where to write faults (default: fuzz-out)",
             options.out);
   flags.add("--sabotage", "DIRECTIVE",
@@ -114,14 +123,35 @@ static Settings generateSettings(Random &random) {
   return settings;
 }
 
-static Trial generateTrial(unsigned seed, unsigned index) {
-  Random random(seed, index);
+static void addGpuSchedules(Random &random, Trial &trial) {
+  // A graph of scalars has no loop to map, so it gets no schedule.
+  for (unsigned attempt = 0; attempt < 10 * schedulesPerGraph &&
+                             trial.schedules.size() < schedulesPerGraph;
+       ++attempt) {
+    Schedule schedule = {
+        generateDirectives(random, trial.graph, /*targetsGpu=*/true),
+        generateSettings(random)};
+    schedule.settings.checkMemory = false;
+    schedule.settings.simSeed = random.below(1000);
+    if (schedule.uses("gpu_blocks"))
+      trial.schedules.push_back(std::move(schedule));
+  }
+}
+
+static Trial generateTrial(const Options &options, unsigned index) {
+  Random random(options.seed, index);
   Trial trial;
   trial.graph = generateGraph(random);
   trial.feeds = generateFeeds(random, trial.graph);
   trial.referenceSettings = generateSettings(random);
+  if (options.targetsGpu) {
+    avoidLibm(trial.graph);
+    addGpuSchedules(random, trial);
+    return trial;
+  }
   while (trial.schedules.size() < schedulesPerGraph) {
-    std::vector<Directive> directives = generateDirectives(random, trial.graph);
+    std::vector<Directive> directives =
+        generateDirectives(random, trial.graph, /*targetsGpu=*/false);
     if (!directives.empty())
       trial.schedules.push_back({directives, generateSettings(random)});
   }
@@ -146,7 +176,7 @@ static Statistics runJob(const Options &options, Progress &progress) {
          progress.faults < options.faults &&
          progress.getSeconds() < options.seconds) {
     unsigned index = options.firstGraph + progress.graphs++;
-    Trial trial = generateTrial(options.seed, index);
+    Trial trial = generateTrial(options, index);
     std::vector<Verdict> verdicts = runner.run(trial);
     statistics.record(trial, verdicts);
 
@@ -233,7 +263,7 @@ static llvm::Error run(ArrayRef<const char *> arguments) {
     return llvm::Error::success();
   }
   if (options.print) {
-    Trial trial = generateTrial(options.seed, options.firstGraph);
+    Trial trial = generateTrial(options, options.firstGraph);
     for (const Schedule &schedule : trial.schedules)
       llvm::outs() << printGraph(trial.graph) << printSchedule(schedule)
                    << "// -----\n";
