@@ -6,12 +6,13 @@
 //===----------------------------------------------------------------------===//
 //
 // Every choice here is legal by construction: a stage is inlined or at root,
-// and only pure loops are vectorized or parallel.
+// and only pure loops are moved, unrolled, vectorized or parallel.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Analysis/NodeGraph.h"
 #include "Analysis/ScheduleTable.h"
+#include "RegisterTiles.h"
 #include "Transforms/Graph/Passes.h"
 
 namespace mlir::weft {
@@ -33,6 +34,8 @@ static constexpr double minParallelPoints = 1 << 15;
 static constexpr size_t maxTinyOps = 4;
 /// The most ops in a stage that is inlined into its only, pointwise, read.
 static constexpr size_t maxInlinedOps = 256;
+/// How often a reduction reads each point of a stage before it is stored.
+static constexpr double minRereads = 4;
 
 namespace {
 /// Rough numbers of iterations. They are doubles so that they cannot overflow.
@@ -40,7 +43,7 @@ using Lengths = SmallVector<double>;
 
 class AutoScheduler {
 public:
-  explicit AutoScheduler(const NodeGraph &graph);
+  AutoScheduler(const NodeGraph &graph, const Processor &processor);
 
   void fill(schedule::ScheduleOp schedule);
 
@@ -48,17 +51,19 @@ private:
   double estimate(ExtentAttr extent) const;
   void require(Operation *stage, ArrayRef<double> needed);
   void estimateLoops(Operation *node);
+  bool isPlainCopy(Operation *stage) const;
+  bool isReread(Operation *stage, AtOp read) const;
   void chooseInlining(Operation *stage);
   void scheduleLoops(OpBuilder &builder, Operation *node);
 
   const NodeGraph &graph;
   const Nodes &nodes;
+  const Processor &processor;
   /// The lengths of the loops of each stage, pad and update.
   DenseMap<Operation *, Lengths> lengths;
   /// The ops that read or realize each stage.
   DenseMap<Operation *, SmallVector<Operation *>> users;
-  /// The stages to inline, with their number of ops after inlining.
-  DenseMap<Operation *, size_t> inlined;
+  InlinedStages inlined;
 };
 } // namespace
 
@@ -164,11 +169,51 @@ static bool isPointwise(AtOp read) {
   });
 }
 
+/// Whether inlining `stage` leaves just a load at linear subscripts.
+bool AutoScheduler::isPlainCopy(Operation *stage) const {
+  do {
+    auto definition = dyn_cast<StageOp>(stage);
+    if (!definition ||
+        !llvm::hasSingleElement(definition.getBody()->without_terminator()))
+      return false;
+    auto read = dyn_cast<AtOp>(definition.getBody()->front());
+    if (!read)
+      return true;
+    auto divides = [](AffineExpr subscript) {
+      return subscript
+          .walk([](AffineExpr part) {
+            return isa<AffineBinaryOpExpr>(part) &&
+                           part.getKind() > AffineExprKind::Mul
+                       ? WalkResult::interrupt()
+                       : WalkResult::advance();
+          })
+          .wasInterrupted();
+    };
+    if (read.getFill() || llvm::any_of(read.getMap().getResults(), divides))
+      return false;
+    stage = nodes.lookup(read.getSourceAttr());
+  } while (inlined.contains(stage));
+  return true;
+}
+
+/// Whether `read` is in an update that comes back to the points of `stage`.
+bool AutoScheduler::isReread(Operation *stage, AtOp read) const {
+  Operation *reader = read->getParentOp();
+  return isa<UpdateOp>(reader) && getLoopSubscripts(read) &&
+         llvm::product_of(lengths.at(stage)) * minRereads <=
+             llvm::product_of(lengths.at(reader));
+}
+
 /// Decides whether to inline `stage`. Producers come first.
 void AutoScheduler::chooseInlining(Operation *stage) {
   ArrayRef<Operation *> reads = users[stage];
   if (!nodes.getUpdates(stage).empty() ||
       llvm::any_of(reads, llvm::IsaPred<RealizeOp>))
+    return;
+  auto rereads = [&](Operation *user) {
+    return isReread(stage, cast<AtOp>(user));
+  };
+  if (llvm::any_of(reads, rereads) && !isPlainCopy(stage))
     return;
 
   size_t numOps = 1;
@@ -208,8 +253,8 @@ void AutoScheduler::scheduleLoops(OpBuilder &builder, Operation *node) {
                                  /*factor=*/nullptr, /*tail=*/nullptr);
 }
 
-AutoScheduler::AutoScheduler(const NodeGraph &graph)
-    : graph(graph), nodes(graph.getNodes()) {
+AutoScheduler::AutoScheduler(const NodeGraph &graph, const Processor &processor)
+    : graph(graph), nodes(graph.getNodes()), processor(processor) {
   for (Operation *node : llvm::reverse(graph.getOrder())) {
     estimateLoops(node);
     for (const Dependency &edge : graph.getDependencies(node))
@@ -223,6 +268,7 @@ AutoScheduler::AutoScheduler(const NodeGraph &graph)
 
 void AutoScheduler::fill(schedule::ScheduleOp schedule) {
   OpBuilder builder(schedule.getContext());
+  UniqueNames names(nodes.getGraph());
   for (Operation &node : nodes.getGraph().getOps()) {
     if (!lengths.contains(&node) || inlined.contains(&node))
       continue;
@@ -232,7 +278,14 @@ void AutoScheduler::fill(schedule::ScheduleOp schedule) {
     builder.setInsertionPointToEnd(block.getBody());
     if (Nodes::isStage(&node))
       schedule::ComputeRootOp::create(builder, node.getLoc());
-    scheduleLoops(builder, &node);
+    std::optional<RegisterTile> tile;
+    if (auto update = dyn_cast<UpdateOp>(node))
+      tile = RegisterTile::choose(nodes, update, lengths[&node], inlined,
+                                  processor);
+    if (tile)
+      tile->emit(builder, names);
+    else
+      scheduleLoops(builder, &node);
     if (block.getBody()->empty())
       block.erase();
   }
@@ -242,6 +295,9 @@ namespace {
 struct AutoSchedulePass final
     : weft::impl::AutoSchedulePassBase<AutoSchedulePass> {
   void runOnOperation() override {
+    FailureOr<Processor> processor = Processor::of(getOperation());
+    if (failed(processor))
+      return signalPassFailure();
     ScheduleTable schedules(getOperation());
     for (GraphOp graph : getOperation().getOps<GraphOp>()) {
       std::optional<schedule::ScheduleOp> schedule =
@@ -254,7 +310,7 @@ struct AutoSchedulePass final
       std::optional<NodeGraph> dependencies = NodeGraph::create(graph);
       if (!dependencies)
         return signalPassFailure();
-      AutoScheduler(*dependencies).fill(*schedule);
+      AutoScheduler(*dependencies, *processor).fill(*schedule);
     }
   }
 };

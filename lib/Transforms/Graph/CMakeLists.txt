@@ -5,6 +5,7 @@ weft_add_component(WeftGraphTransforms
   OrderState.cpp
   PruneSchedule.cpp
   PruneToEntries.cpp
+  RegisterTiles.cpp
   SelectSchedule.cpp
   Subgraph.cpp
   UniqueNames.cpp

@@ -42,6 +42,7 @@ graph.def @stencil {
 // -----
 
 // Only the update has enough work for threads, and only over its pure loop.
+// It gets no tile: a transposed copy does not pay for elements read once.
 // CHECK-LABEL: schedule.def @auto for @reduction
 // CHECK-NEXT:    schedule.stage @sum {
 // CHECK-NEXT:      schedule.compute_root
@@ -53,18 +54,18 @@ graph.def @stencil {
 // CHECK-NEXT:    }
 // CHECK-NEXT:  }
 graph.def @reduction {
-  graph.placeholder @in : tensor<?x?xf32> estimate [10000, 64]
+  graph.placeholder @in : tensor<?x?xf32> estimate [64, 10000]
   graph.stage @sum(%x) -> f32 {
     %zero = arith.constant 0.0 : f32
     graph.yield %zero : f32
   }
-  graph.update @add of @sum(%x) over (%k = 0 to dim(@in, 0)) {
+  graph.update @add of @sum(%x) over (%k = 0 to dim(@in, 1)) {
     %old = graph.at @sum[%x] : f32
-    %term = graph.at @in[%k, %x] : f32
+    %term = graph.at @in[%x, %k] : f32
     %new = arith.addf %old, %term : f32
     graph.store %new into [%x] : f32
   }
-  graph.realize @out = @sum[dim(@in, 1)] : tensor<?xf32>
+  graph.realize @out = @sum[dim(@in, 0)] : tensor<?xf32>
 }
 
 // -----

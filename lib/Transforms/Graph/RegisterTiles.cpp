@@ -1,0 +1,288 @@
+//===- RegisterTiles.cpp - Register tiles for reductions ------------------===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "RegisterTiles.h"
+
+using namespace mlir;
+using namespace mlir::weft;
+using namespace mlir::weft::graph;
+
+/// Less work does not repay the time to compile a tile.
+static constexpr double minPoints = 1 << 12;
+/// A tile is so fast that threads need this much work.
+static constexpr double minParallelPoints = 1 << 19;
+/// With fewer tasks, threads get uneven shares.
+static constexpr double minTasks = 16;
+/// How often each element must be read for a transposed copy to pay.
+static constexpr double minReadsOfCopy = 4;
+/// The shortest loop that is worth a vector.
+static constexpr double minVectorLength = 4;
+/// A larger body leaves no registers for a tile.
+static constexpr size_t maxOps = 32;
+/// It takes about this many accumulators to hide the arithmetic's latency.
+static constexpr int64_t minAccumulators = 10;
+
+//===----------------------------------------------------------------------===//
+// Accesses
+//===----------------------------------------------------------------------===//
+
+AffineMap weft::getLoopSubscripts(AtOp read) {
+  SmallVector<AffineExpr> loops;
+  for (Value index : read.getIndices()) {
+    auto loop = dyn_cast<BlockArgument>(index);
+    if (!loop)
+      return {};
+    loops.push_back(getAffineDimExpr(loop.getArgNumber(), read.getContext()));
+  }
+  return read.getMap().replaceDimsAndSymbols(
+      loops, {}, read->getBlock()->getNumArguments(), 0);
+}
+
+/// The only subscript that depends on `loop`, if it steps by one with it.
+static std::optional<unsigned> findUnitStep(AffineMap subscripts,
+                                            unsigned loop) {
+  std::optional<unsigned> found;
+  for (auto [position, subscript] : llvm::enumerate(subscripts.getResults())) {
+    if (!subscript.isFunctionOfDim(loop))
+      continue;
+    AffineExpr rest =
+        subscript - getAffineDimExpr(loop, subscript.getContext());
+    if (found || simplifyAffineExpr(rest, subscripts.getNumDims(), 0)
+                     .isFunctionOfDim(loop))
+      return std::nullopt;
+    found = position;
+  }
+  return found;
+}
+
+/// Whether lanes along `loop` make `read` load only scalars and dense vectors.
+static bool isDense(AtOp read, unsigned loop, const Nodes &nodes,
+                    const InlinedStages &inlined) {
+  AffineMap subscripts = getLoopSubscripts(read);
+  if (!subscripts)
+    return false;
+  if (!subscripts.isFunctionOfDim(loop))
+    return true;
+  std::optional<unsigned> dimension = findUnitStep(subscripts, loop);
+  if (!dimension)
+    return false;
+  auto stage = nodes.lookup<StageOp>(read.getSourceAttr());
+  if (!stage || !inlined.contains(stage))
+    return *dimension + 1 == subscripts.getNumResults();
+  return llvm::all_of(stage.getBody()->getOps<AtOp>(), [&](AtOp inner) {
+    return isDense(inner, *dimension, nodes, inlined);
+  });
+}
+
+/// About how many different points `read` reads.
+double RegisterTile::countPoints(AtOp read) const {
+  double points = 1;
+  for (AffineExpr subscript : getLoopSubscripts(read).getResults()) {
+    double span = 1;
+    for (auto [loop, length] : llvm::enumerate(lengths))
+      if (subscript.isFunctionOfDim(loop))
+        span += length - 1;
+    points *= span;
+  }
+  return points;
+}
+
+//===----------------------------------------------------------------------===//
+// Choosing
+//===----------------------------------------------------------------------===//
+
+/// Finds the tile that covers the loops in the fewest instructions.
+void RegisterTile::chooseFactors(std::optional<unsigned> rowLoop,
+                                 int64_t numRegisters) {
+  double height = rowLoop ? lengths[*rowLoop] : 1;
+  double least = HUGE_VAL;
+  for (int64_t vectors : {1, 2, 4, 8}) {
+    // The operands take a register for each vector, and one for a scalar.
+    for (int64_t rows = 1; (rows + 1) * vectors < numRegisters; ++rows) {
+      double tiles = std::ceil(height / double(rows)) *
+                     std::ceil(lengths[vectorLoop] / double(vectors * lanes));
+      int64_t arithmetic = std::max(rows * vectors, minAccumulators);
+      double cost = tiles * double(2 * arithmetic + rows + vectors);
+      if (cost >= least)
+        continue;
+      least = cost;
+      factors[vectorLoop] = vectors * lanes;
+      if (rowLoop)
+        factors[*rowLoop] = rows;
+    }
+  }
+}
+
+std::optional<RegisterTile> RegisterTile::choose(const Nodes &nodes,
+                                                 UpdateOp update,
+                                                 ArrayRef<double> lengths,
+                                                 const InlinedStages &inlined,
+                                                 const Processor &processor) {
+  Operation *stage = nodes.lookup(update.getStageAttr());
+  unsigned rank = nodes.getRank(stage);
+  double points = llvm::product_of(lengths);
+  if (rank == 0 || update.getNumPureVariables() != rank ||
+      lengths.size() == rank || points < minPoints ||
+      nodes.getResultTypes(stage).size() != 1)
+    return std::nullopt;
+
+  RegisterTile tile(update, lengths);
+  SmallVector<unsigned> dimensions = update.getPureDimensions();
+  unsigned vectorLoop = llvm::find(dimensions, rank - 1) - dimensions.begin();
+  tile.vectorLoop = vectorLoop;
+  if (lengths[vectorLoop] < minVectorLength)
+    return std::nullopt;
+
+  size_t numOps = update.getBody()->getOperations().size();
+  SmallVector<AtOp> operands;
+  DenseMap<Attribute, unsigned> numReads;
+  for (AtOp read : update.getBody()->getOps<AtOp>()) {
+    if (!getLoopSubscripts(read))
+      return std::nullopt;
+    numOps += inlined.lookup(nodes.lookup(read.getSourceAttr()));
+    ++numReads[read.getSourceAttr()];
+    if (read.getSource() != update.getStage())
+      operands.push_back(read);
+  }
+  if (numOps > maxOps)
+    return std::nullopt;
+
+  double vectorPoints = 0, scalarPoints = 0;
+  std::optional<unsigned> rowLoop;
+  for (AtOp read : operands) {
+    AffineMap subscripts = getLoopSubscripts(read);
+    double size = tile.countPoints(read);
+    if (!subscripts.isFunctionOfDim(vectorLoop)) {
+      scalarPoints += size;
+      continue;
+    }
+    vectorPoints += size;
+    // The rows of a tile share the vectors that they load.
+    for (unsigned loop : llvm::seq(rank))
+      if (lengths[loop] > 1 && !subscripts.isFunctionOfDim(loop))
+        rowLoop = loop;
+    if (isDense(read, vectorLoop, nodes, inlined))
+      continue;
+    std::optional<unsigned> dimension = findUnitStep(subscripts, vectorLoop);
+    if (!dimension || read.getFill() || read.getChecked() ||
+        numReads[read.getSourceAttr()] > 1 || size * minReadsOfCopy > points)
+      return std::nullopt;
+    tile.transposed.emplace_back(read, *dimension);
+  }
+
+  // The larger operand passes through the cache only once.
+  tile.isVectorLoopOutermost = scalarPoints > 0 && vectorPoints > scalarPoints;
+  unsigned bits = nodes.getResultTypes(stage).front().getIntOrFloatBitWidth();
+  tile.lanes = std::max(1U, processor.getVectorBits() / std::max(8U, bits));
+  bool hasManyRegisters =
+      processor.has("avx512f") || !processor.getTriple().isX86();
+  tile.chooseFactors(rowLoop, hasManyRegisters ? 32 : 16);
+  return tile;
+}
+
+//===----------------------------------------------------------------------===//
+// Directives
+//===----------------------------------------------------------------------===//
+
+StringAttr RegisterTile::getLoopName(unsigned loop) const {
+  return cast<StringAttr>(update.getLoopNames()[loop]);
+}
+
+/// Makes the update read a copy in which `dimension` is innermost.
+static void emitTransposedCopy(OpBuilder &builder, AtOp read,
+                               unsigned dimension, UniqueNames &names) {
+  Location loc = read.getLoc();
+  SmallVector<Attribute> loops;
+  for (unsigned position : llvm::seq(read.getMap().getNumResults()))
+    loops.push_back(builder.getStringAttr("d" + Twine(position)));
+  auto copy =
+      FlatSymbolRefAttr::get(names.take(read.getSource() + "/transposed"));
+  schedule::CacheOp::create(builder, loc, read.getSourceAttr(),
+                            builder.getArrayAttr(loops), copy);
+
+  OpBuilder outside(builder.getBlock()->getParentOp());
+  outside.setInsertionPointToEnd(
+      schedule::StageOp::create(outside, loc, copy).getBody());
+  schedule::ComputeRootOp::create(outside, loc);
+  if (dimension + 1 == loops.size())
+    return;
+  std::rotate(loops.begin() + dimension, loops.begin() + dimension + 1,
+              loops.end());
+  schedule::ReorderStorageOp::create(outside, loc, builder.getArrayAttr(loops));
+  schedule::ReorderOp::create(outside, loc, builder.getArrayAttr(loops));
+}
+
+void RegisterTile::emitThreads(OpBuilder &builder,
+                               ArrayRef<unsigned> outerLoops) const {
+  if (llvm::product_of(lengths) < minParallelPoints)
+    return;
+  auto countTiles = [&](unsigned loop) {
+    return lengths[loop] / double(factors[loop]);
+  };
+  // In a fused loop, whole tiles could not be told from the last, partial one.
+  auto isWhole = [&](unsigned loop) {
+    return countTiles(loop) == std::ceil(countTiles(loop));
+  };
+  outerLoops = outerLoops.drop_while(
+      [&](unsigned loop) { return countTiles(loop) <= 1; });
+  if (outerLoops.empty())
+    return;
+
+  StringAttr name = getLoopName(outerLoops.front());
+  double tasks = countTiles(outerLoops.front());
+  for (unsigned loop : outerLoops.drop_front()) {
+    if (tasks >= minTasks || !isWhole(outerLoops.front()) || !isWhole(loop))
+      break;
+    schedule::FuseOp::create(builder, update.getLoc(), name, getLoopName(loop),
+                             name);
+    tasks *= countTiles(loop);
+  }
+  schedule::ParallelOp::create(builder, update.getLoc(), name,
+                               /*factor=*/nullptr, /*tail=*/nullptr);
+}
+
+void RegisterTile::emit(OpBuilder &builder, UniqueNames &names) const {
+  Location loc = update.getLoc();
+  for (auto [read, dimension] : transposed)
+    emitTransposedCopy(builder, read, dimension, names);
+
+  auto outerLoops = llvm::to_vector(llvm::seq(update.getNumPureVariables()));
+  llvm::erase(outerLoops, vectorLoop);
+  SmallVector<unsigned> innerLoops = llvm::filter_to_vector(
+      outerLoops, [&](unsigned loop) { return factors[loop] > 1; });
+  innerLoops.push_back(vectorLoop);
+  outerLoops.insert(isVectorLoopOutermost ? outerLoops.begin()
+                                          : outerLoops.end(),
+                    vectorLoop);
+
+  SmallVector<Attribute> order;
+  for (unsigned loop : outerLoops)
+    order.push_back(getLoopName(loop));
+  llvm::append_range(
+      order, update.getLoopNames().getValue().drop_front(outerLoops.size()));
+  for (unsigned loop : innerLoops) {
+    StringAttr name = getLoopName(loop), inner = name;
+    while (llvm::is_contained(order, inner))
+      inner = builder.getStringAttr(inner.getValue() + "_tile");
+    order.push_back(inner);
+    schedule::SplitOp::create(
+        builder, loc, name, name, inner,
+        schedule::FactorAttr::get(builder.getContext(), factors[loop]),
+        /*tail=*/nullptr);
+  }
+  schedule::ReorderOp::create(builder, loc, builder.getArrayAttr(order));
+
+  // Without masks on the accumulators, LLVM can keep them in registers.
+  schedule::VectorizeOp::create(
+      builder, loc, cast<StringAttr>(order.back()),
+      schedule::FactorAttr::get(builder.getContext(), lanes), /*tail=*/nullptr)
+      .setTail(schedule::Tail::RoundUp);
+  for (Attribute inner : ArrayRef(order).take_back(innerLoops.size()))
+    schedule::UnrollOp::create(builder, loc, cast<StringAttr>(inner),
+                               /*factor=*/nullptr, /*tail=*/nullptr);
+  emitThreads(builder, outerLoops);
+}

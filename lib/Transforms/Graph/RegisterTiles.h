@@ -1,0 +1,62 @@
+//===- RegisterTiles.h - Register tiles for reductions ----------*- C++ -*-===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef WEFT_LIB_TRANSFORMS_GRAPH_REGISTERTILES_H
+#define WEFT_LIB_TRANSFORMS_GRAPH_REGISTERTILES_H
+
+#include "Dialect/Graph/Nodes.h"
+#include "Support/Processor.h"
+#include "Transforms/Graph/UniqueNames.h"
+
+namespace mlir::weft {
+
+/// The stages to inline, with their number of ops after inlining.
+using InlinedStages = DenseMap<Operation *, size_t>;
+
+/// The subscripts of `read` in terms of the loops around it, or null if one
+/// depends on any other value.
+AffineMap getLoopSubscripts(graph::AtOp read);
+
+/// A few rows of vectors of an update's stage, which stay in registers while
+/// the reduction loops run around them. Only pure loops move, so each point
+/// still sees its terms in order.
+class RegisterTile {
+public:
+  /// Gives nothing if a tile would not pay. `lengths` estimates the loops.
+  static std::optional<RegisterTile> choose(const graph::Nodes &nodes,
+                                            graph::UpdateOp update,
+                                            ArrayRef<double> lengths,
+                                            const InlinedStages &inlined,
+                                            const Processor &processor);
+
+  /// Writes the update's directives at `builder`, which is in its block. The
+  /// blocks of transposed copies go before that block.
+  void emit(OpBuilder &builder, UniqueNames &names) const;
+
+private:
+  RegisterTile(graph::UpdateOp update, ArrayRef<double> lengths)
+      : update(update), lengths(lengths), factors(lengths.size(), 1) {}
+
+  void chooseFactors(std::optional<unsigned> rowLoop, int64_t numRegisters);
+  double countPoints(graph::AtOp read) const;
+  void emitThreads(OpBuilder &builder, ArrayRef<unsigned> outerLoops) const;
+  StringAttr getLoopName(unsigned loop) const;
+
+  mutable graph::UpdateOp update;
+  SmallVector<double> lengths;
+  /// The tile's extent along each loop.
+  SmallVector<int64_t> factors;
+  unsigned vectorLoop = 0;
+  int64_t lanes = 1;
+  bool isVectorLoopOutermost = false;
+  /// Reads that would gather, with the dimension that the lanes run along.
+  SmallVector<std::pair<graph::AtOp, unsigned>> transposed;
+};
+
+} // namespace mlir::weft
+
+#endif // WEFT_LIB_TRANSFORMS_GRAPH_REGISTERTILES_H

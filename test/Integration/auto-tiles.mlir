@@ -1,0 +1,48 @@
+// The register tiles of `auto` give the reference's bits, at sizes that leave
+// partial tiles, fill less than one, or leave the reduction empty.
+// RUN: rm -rf %t && mkdir %t
+// DEFINE: %{schedule} = none
+// DEFINE: %{run} = weft-run %s --schedule %{schedule} \
+// DEFINE:   --feed rows=13 --feed columns=75 --feed depth=9 --fetch out=%t/%{schedule}0.npy --then \
+// DEFINE:   --feed rows=1 --feed columns=3 --feed depth=40 --fetch out=%t/%{schedule}1.npy --then \
+// DEFINE:   --feed rows=7 --feed columns=17 --feed depth=0 --fetch out=%t/%{schedule}2.npy
+// RUN: %{run}
+// REDEFINE: %{schedule} = auto
+// RUN: %{run} --explain 2>&1 | FileCheck %s
+// RUN: cmp %t/none0.npy %t/auto0.npy
+// RUN: cmp %t/none1.npy %t/auto1.npy
+// RUN: cmp %t/none2.npy %t/auto2.npy
+
+// CHECK: compute b/transposed
+// CHECK: compute terms
+// CHECK: for k
+// CHECK: i_tile
+graph.def @product {
+  graph.placeholder @rows : tensor<i32>
+  graph.placeholder @columns : tensor<i32>
+  graph.placeholder @depth : tensor<i32>
+  graph.stage @ramp(%y, %x) -> f32 {
+    %row = arith.index_cast %y : index to i32
+    %column = arith.index_cast %x : index to i32
+    %u = arith.sitofp %row : i32 to f32
+    %v = arith.sitofp %column : i32 to f32
+    %step = arith.constant -0.37 : f32
+    %w = arith.mulf %v, %step : f32
+    %value = arith.addf %u, %w : f32
+    graph.yield %value : f32
+  }
+  graph.realize @b = @ramp[value(@columns), value(@depth)] : tensor<?x?xf32>
+  graph.stage @dot(%i, %j) -> f32 {
+    %start = graph.at @ramp[%i, %j] : f32
+    graph.yield %start : f32
+  }
+  graph.update @terms of @dot(%i, %j) over (%k = 0 to value(@depth)) {
+    %old = graph.at @dot[%i, %j] : f32
+    %l = graph.at @ramp[%k, %i] : f32
+    %r = graph.at @b[%j, %k] : f32
+    %term = arith.mulf %l, %r : f32
+    %new = arith.addf %old, %term : f32
+    graph.store %new into [%i, %j] : f32
+  }
+  graph.realize @out = @dot[value(@rows), value(@columns)] : tensor<?x?xf32>
+}
