@@ -32,7 +32,6 @@ enum {
   WeftCuInvalidPtx = 218,
   WeftCuUnsupportedPtxVersion = 222,
   WeftCuNotFound = 500,
-  WeftCuIllegalAddress = 700,
   WeftCuLaunchFailed = 719,
 };
 
@@ -55,10 +54,7 @@ enum {
 };
 
 /// CUmemorytype.
-enum {
-  WeftCuMemoryHost = 1,
-  WeftCuMemoryDevice = 2,
-};
+enum { WeftCuMemoryDevice = 2 };
 
 typedef int WeftCuResult;
 typedef uint64_t WeftCuPointer;
