@@ -3,7 +3,8 @@ set(warnings -Wall -Wextra $<$<BOOL:${WEFT_WERROR}>:-Werror>)
 
 # The JIT's code calls this build.
 add_library(WeftRuntime STATIC ${sources})
-set_target_properties(WeftRuntime PROPERTIES C_STANDARD 11)
+set_target_properties(WeftRuntime PROPERTIES
+  C_STANDARD 11 C_VISIBILITY_PRESET hidden)
 target_compile_options(WeftRuntime PRIVATE ${warnings})
 target_include_directories(WeftRuntime
   INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)

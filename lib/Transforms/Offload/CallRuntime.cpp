@@ -12,10 +12,10 @@
 
 #include "Transforms/Offload/Passes.h"
 
-#include "../Target/Externals.h"
 #include "Dialect/Offload/OffloadOps.h"
 #include "Runtime.h"
 #include "Transforms/EntryABI.h"
+#include "Transforms/Target/Externals.h"
 #include "Transforms/Utils/Buffers.h"
 #include "mlir/Conversion/LLVMCommon/MemRefBuilder.h"
 #include "mlir/Conversion/LLVMCommon/TypeConverter.h"

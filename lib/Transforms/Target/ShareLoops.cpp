@@ -10,7 +10,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Externals.h"
+#include "Transforms/Target/Externals.h"
 #include "Transforms/Target/Passes.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"

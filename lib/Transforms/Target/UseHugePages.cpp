@@ -5,7 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Externals.h"
+#include "Transforms/Target/Externals.h"
 #include "Transforms/Target/Passes.h"
 
 #include "Support/Processor.h"

@@ -5,8 +5,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef WEFT_LIB_TRANSFORMS_TARGET_EXTERNALS_H
-#define WEFT_LIB_TRANSFORMS_TARGET_EXTERNALS_H
+#ifndef WEFT_TRANSFORMS_TARGET_EXTERNALS_H
+#define WEFT_TRANSFORMS_TARGET_EXTERNALS_H
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/IR/SymbolTable.h"
@@ -38,4 +38,4 @@ inline LLVM::LLVMFuncOp declareExternal(SymbolTable &module, StringRef name,
 
 } // namespace mlir::weft
 
-#endif // WEFT_LIB_TRANSFORMS_TARGET_EXTERNALS_H
+#endif // WEFT_TRANSFORMS_TARGET_EXTERNALS_H
