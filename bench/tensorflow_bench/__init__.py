@@ -1,0 +1,1 @@
+"""Times training and inference in Weft, and in TensorFlow with and without XLA."""
