@@ -24,7 +24,7 @@ static constexpr double minVectorLength = 4;
 /// A larger body leaves no registers for a tile.
 static constexpr size_t maxOps = 32;
 /// It takes about this many accumulators to hide the arithmetic's latency.
-static constexpr int64_t minAccumulators = 10;
+static constexpr double minAccumulators = 10;
 
 //===----------------------------------------------------------------------===//
 // Accesses
@@ -95,7 +95,8 @@ double RegisterTile::countPoints(AtOp read) const {
 // Choosing
 //===----------------------------------------------------------------------===//
 
-/// Finds the tile that covers the loops in the fewest instructions.
+/// Finds the tile that covers the loops in the least time. A load counts as
+/// half of an arithmetic instruction, beside which it can run.
 void RegisterTile::chooseFactors(std::optional<unsigned> rowLoop,
                                  int64_t numRegisters) {
   double height = rowLoop ? lengths[*rowLoop] : 1;
@@ -103,10 +104,13 @@ void RegisterTile::chooseFactors(std::optional<unsigned> rowLoop,
   for (int64_t vectors : {1, 2, 4, 8}) {
     // The operands take a register for each vector, and one for a scalar.
     for (int64_t rows = 1; (rows + 1) * vectors < numRegisters; ++rows) {
-      double tiles = std::ceil(height / double(rows)) *
-                     std::ceil(lengths[vectorLoop] / double(vectors * lanes));
-      int64_t arithmetic = std::max(rows * vectors, minAccumulators);
-      double cost = tiles * double(2 * arithmetic + rows + vectors);
+      double down = std::ceil(height / double(rows));
+      double across = std::ceil(lengths[vectorLoop] / double(vectors * lanes));
+      // The last tile skips its surplus rows.
+      double meanRows = height / down;
+      double arithmetic = std::max(meanRows * double(vectors), minAccumulators);
+      double loads = meanRows + double(vectors);
+      double cost = down * across * (2 * arithmetic + loads);
       if (cost >= least)
         continue;
       least = cost;
