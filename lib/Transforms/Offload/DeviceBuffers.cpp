@@ -159,13 +159,12 @@ void DeviceBuffers::redirect(gpu::LaunchOp launch, ArrayRef<Value> buffers) {
   SetVector<Value> captured;
   getUsedValuesDefinedAbove(launch.getBody(), captured);
   SetVector<Operation *> slice;
-  auto add = [&](Value value) {
-    if (derived.contains(value) && !mapping.contains(value))
-      slice.insert(value.getDefiningOp());
-  };
-  llvm::for_each(captured, add);
-  for (size_t next = 0; next < slice.size(); ++next)
-    llvm::for_each(slice[next]->getOperands(), add);
+  for (auto pending = llvm::to_vector(captured); !pending.empty();) {
+    Value value = pending.pop_back_val();
+    if (derived.contains(value) && !mapping.contains(value) &&
+        slice.insert(value.getDefiningOp()))
+      llvm::append_range(pending, value.getDefiningOp()->getOperands());
+  }
   SmallVector<Operation *> ops = slice.takeVector();
   computeTopologicalSorting(ops);
   for (Operation *op : ops)
