@@ -83,6 +83,7 @@ static void addLoopsPhase(OpPassManager &pm, const PipelineOptions &options) {
 
 /// Leaves launches in place of block loops.
 static void addLaunchPasses(OpPassManager &functions) {
+  functions.addPass(createScalarizeRegistersPass());
   functions.addPass(createReduceInWarpsPass());
   functions.addPass(createPlaceBarriersPass());
   functions.addPass(createReportKernelChecksPass());

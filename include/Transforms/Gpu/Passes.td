@@ -55,6 +55,14 @@ def PlaceKernelStoragePass : KernelPass<"weft-place-kernel-storage"> {
   }];
 }
 
+def ScalarizeRegistersPass : KernelPass<"weft-scalarize-registers"> {
+  let summary = "Access a thread's own storage one element at a time";
+  let description = [{
+    A GPU has no vector registers to gain by, and LLVM would leave storage in
+    memory if overlapping vectors touch it.
+  }];
+}
+
 def ReduceInWarpsPass : KernelPass<"weft-reduce-in-warps"> {
   let summary = "Combine a warp's atomic updates with shuffles";
   let description = [{

@@ -9,5 +9,6 @@ weft_add_component(WeftGpuTransforms
   PlaceKernelStorage.cpp
   ReduceInWarps.cpp
   ReportKernelChecks.cpp
+  ScalarizeRegisters.cpp
   UseNativeAtomics.cpp
   LINK WeftTargetTransforms)
