@@ -87,7 +87,10 @@ LogicalResult Launch::accessLane(uint32_t site, Memory &memory, int64_t offset,
                       space == Space::Global
                           ? ", which nothing has written or copied"
                           : ", which nothing has written");
-  if (space != Space::Global && space != Space::Shared)
+  // A kernel goes on after a failed check. It may then race, as in storage that
+  // is folded too far, but nobody will see the values.
+  hasFailedRun |= access.failsRun;
+  if (hasFailedRun || (space != Space::Global && space != Space::Shared))
     return success();
 
   // Other blocks had shared memory of their own.

@@ -112,6 +112,7 @@ private:
   /// By variable, and for local memory by thread.
   DenseMap<std::pair<uint32_t, uint32_t>, std::unique_ptr<Instance>> instances;
 
+  bool hasFailedRun = false;
   std::optional<Fault> fault;
   /// Compiled code cannot unwind, so a hook that finds a fault jumps out of it.
   std::jmp_buf escape;

@@ -34,6 +34,8 @@ struct Access {
   llvm::SmallBitVector usedLanes;
   /// The bits of infinity if the elements are floats, and else 0.
   uint64_t infinity;
+  /// Whether it reports a failed check, which voids the kernel's results.
+  bool failsRun = false;
 };
 
 /// An op that calls on the simulator. Sites are numbered from 0.

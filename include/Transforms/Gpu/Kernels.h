@@ -26,6 +26,7 @@ constexpr int64_t maxGpuVectorBytes = 16;
 constexpr llvm::StringLiteral kernelModuleName = "weft_kernels";
 
 /// The `stage` of the `nest.alloc` through which a kernel reports a failure.
+/// It also names the location of the op that does so, for the simulator.
 constexpr llvm::StringLiteral failureSlotsName = "kernel.failure";
 
 /// Whether `op` is a `nest.for` of this kind.

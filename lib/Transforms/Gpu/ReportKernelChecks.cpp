@@ -75,7 +75,8 @@ static void reportChecks(nest::ForOp kernel) {
       b.setInsertionPoint(scf::IfOp::create(b, fails).thenYield());
       Value one = getInteger(1);
       Value claim = memref::AtomicRMWOp::create(
-          b, arith::AtomicRMWKind::maxs, one, record, getSlot(ClaimSlot));
+          b, NameLoc::get(b.getStringAttr(failureSlotsName), check.getLoc()),
+          arith::AtomicRMWKind::maxs, one, record, getSlot(ClaimSlot));
       b.setInsertionPoint(
           scf::IfOp::create(
               b, arith::CmpIOp::create(b, arith::CmpIPredicate::ne, claim, one))
