@@ -17,6 +17,9 @@
 // CHECK: compute terms
 // CHECK: for k
 // CHECK: i_tile
+// CHECK: compute magnitude
+// CHECK: compute more
+// CHECK: y_tile
 graph.def @product {
   graph.placeholder @rows : tensor<i32>
   graph.placeholder @columns : tensor<i32>
@@ -31,7 +34,7 @@ graph.def @product {
     %value = arith.addf %u, %w : f32
     graph.yield %value : f32
   }
-  graph.realize @b = @ramp[value(@columns), value(@depth)] : tensor<?x?xf32>
+  graph.realize @b = @ramp[value(@columns) + value(@depth) + 3, value(@depth)] : tensor<?x?xf32>
   graph.stage @dot(%i, %j) -> f32 {
     %start = graph.at @ramp[%i, %j] : f32
     graph.yield %start : f32
@@ -44,5 +47,33 @@ graph.def @product {
     %new = arith.addf %old, %term : f32
     graph.store %new into [%i, %j] : f32
   }
-  graph.realize @out = @dot[value(@rows), value(@columns)] : tensor<?x?xf32>
+  graph.stage @again(%i, %j) -> f32 {
+    %zero = arith.constant 0.0 : f32
+    graph.yield %zero : f32
+  }
+  graph.update @more of @again(%j, %i) over (%k = 0 to value(@depth)) {
+    %old = graph.at @again[%i, %j] : f32
+    %l = graph.at @dot[%i, %k] : f32
+    %r = graph.at @ramp[%k, %j] : f32
+    %term = arith.mulf %l, %r : f32
+    %new = arith.addf %old, %term : f32
+    graph.store %new into [%i, %j] : f32
+  }
+  graph.stage @magnitude(%y, %x) -> f32 {
+    %value = graph.at @again[%y, %x] : f32
+    %offset = graph.at @ramp[%y, %x] : f32
+    %moved = arith.addf %value, %offset : f32
+    %abs = math.absf %moved : f32
+    %root = math.sqrt %abs : f32
+    graph.yield %root : f32
+  }
+  graph.stage @result(%y, %x) -> f32 {
+    %l = graph.at @magnitude[%y - 1, %x + 3] : f32
+    %c = graph.at @magnitude[%y + 1, %x - 2] : f32
+    %r = graph.at @dot[%y, %x] : f32
+    %difference = arith.subf %l, %c : f32
+    %sum = arith.addf %difference, %r : f32
+    graph.yield %sum : f32
+  }
+  graph.realize @out = @result[value(@rows), value(@columns)] : tensor<?x?xf32>
 }

@@ -5,8 +5,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Every choice here is legal by construction: a stage is inlined or at root,
-// and only pure loops are moved, unrolled, vectorized or parallel.
+// Every choice here is legal by construction: a stage is inlined, at root or
+// inside its only consumer, and only pure loops are moved, unrolled, vectorized
+// or parallel.
 //
 //===----------------------------------------------------------------------===//
 
@@ -36,6 +37,10 @@ static constexpr size_t maxTinyOps = 4;
 static constexpr size_t maxInlinedOps = 256;
 /// How often a reduction reads each point of a stage before it is stored.
 static constexpr double minRereads = 4;
+/// The most ops in a stage that is unrolled along with a register tile.
+static constexpr size_t maxUnrolledOps = 64;
+/// Tiles inside consumers are on the stack, which is limited.
+static constexpr size_t maxTilesOnStack = 64;
 
 namespace {
 /// Rough numbers of iterations. They are doubles so that they cannot overflow.
@@ -53,7 +58,10 @@ private:
   void estimateLoops(Operation *node);
   bool isPlainCopy(Operation *stage) const;
   bool isReread(Operation *stage, AtOp read) const;
+  size_t countOps(Operation *stage) const;
   void chooseInlining(Operation *stage);
+  StageOp findConsumer(UpdateOp update) const;
+  void chooseTiles();
   void scheduleLoops(OpBuilder &builder, Operation *node);
 
   const NodeGraph &graph;
@@ -64,6 +72,8 @@ private:
   /// The ops that read or realize each stage.
   DenseMap<Operation *, SmallVector<Operation *>> users;
   InlinedStages inlined;
+  /// The tile that decides the loops of an update, its stage or its consumer.
+  DenseMap<Operation *, RegisterTile> tiles;
 };
 } // namespace
 
@@ -204,6 +214,16 @@ bool AutoScheduler::isReread(Operation *stage, AtOp read) const {
              llvm::product_of(lengths.at(reader));
 }
 
+/// The size of `stage` with its producers inlined.
+size_t AutoScheduler::countOps(Operation *stage) const {
+  size_t numOps = 1;
+  if (auto definition = dyn_cast<graph::StageOp>(stage))
+    numOps = llvm::range_size(definition.getBody()->without_terminator());
+  for (const Dependency &edge : graph.getDependencies(stage))
+    numOps += inlined.lookup(edge.node);
+  return numOps;
+}
+
 /// Decides whether to inline `stage`. Producers come first.
 void AutoScheduler::chooseInlining(Operation *stage) {
   ArrayRef<Operation *> reads = users[stage];
@@ -216,15 +236,50 @@ void AutoScheduler::chooseInlining(Operation *stage) {
   if (llvm::any_of(reads, rereads) && !isPlainCopy(stage))
     return;
 
-  size_t numOps = 1;
-  if (auto definition = dyn_cast<graph::StageOp>(stage))
-    numOps = llvm::range_size(definition.getBody()->without_terminator());
-  for (const Dependency &edge : graph.getDependencies(stage))
-    numOps += inlined.lookup(edge.node);
-
+  size_t numOps = countOps(stage);
   bool computedOnce = reads.size() == 1 && isPointwise(cast<AtOp>(reads[0]));
   if (numOps <= (computedOnce ? maxInlinedOps : maxTinyOps))
     inlined[stage] = numOps;
+}
+
+/// The only stage that reads the result of `update`, perhaps through inlined
+/// ones, if it reads each point at its own coordinates.
+StageOp AutoScheduler::findConsumer(UpdateOp update) const {
+  Operation *stage = nodes.lookup(update.getStageAttr());
+  if (nodes.getUpdates(stage).size() != 1 || countOps(stage) > maxUnrolledOps)
+    return {};
+  do {
+    auto reads =
+        llvm::filter_to_vector(users.lookup(stage), [&](Operation *op) {
+          return op->getParentOp() != update;
+        });
+    AtOp read = reads.size() == 1 ? dyn_cast<AtOp>(reads.front()) : AtOp();
+    AffineMap subscripts = read ? getLoopSubscripts(read) : AffineMap();
+    if (!subscripts || !subscripts.isIdentity())
+      return {};
+    stage = read->getParentOp();
+  } while (inlined.contains(stage));
+  if (!isa<StageOp>(stage) || !nodes.getUpdates(stage).empty() ||
+      tiles.contains(stage) || countOps(stage) > maxUnrolledOps)
+    return {};
+  return cast<StageOp>(stage);
+}
+
+void AutoScheduler::chooseTiles() {
+  size_t tilesOnStack = 0;
+  for (UpdateOp update : nodes.getGraph().getOps<UpdateOp>()) {
+    std::optional<RegisterTile> tile = RegisterTile::choose(
+        nodes, update, lengths[update], inlined, processor);
+    if (!tile)
+      continue;
+    StageOp consumer = findConsumer(update);
+    if (consumer && !tile->isBlocked() && tilesOnStack++ < maxTilesOnStack) {
+      tile->computeIn(consumer);
+      tiles.try_emplace(consumer, *tile);
+      tiles.try_emplace(nodes.lookup(update.getStageAttr()), *tile);
+    }
+    tiles.try_emplace(update, *tile);
+  }
 }
 
 void AutoScheduler::scheduleLoops(OpBuilder &builder, Operation *node) {
@@ -264,6 +319,7 @@ AutoScheduler::AutoScheduler(const NodeGraph &graph, const Processor &processor)
   for (Operation *node : graph.getOrder())
     if (Nodes::isStage(node))
       chooseInlining(node);
+  chooseTiles();
 }
 
 void AutoScheduler::fill(schedule::ScheduleOp schedule) {
@@ -276,16 +332,13 @@ void AutoScheduler::fill(schedule::ScheduleOp schedule) {
     auto block =
         schedule::StageOp::create(builder, node.getLoc(), Nodes::getRef(&node));
     builder.setInsertionPointToEnd(block.getBody());
+    if (auto tile = tiles.find(&node); tile != tiles.end()) {
+      tile->second.emit(builder, cast<DefinitionOpInterface>(node), names);
+      continue;
+    }
     if (Nodes::isStage(&node))
       schedule::ComputeRootOp::create(builder, node.getLoc());
-    std::optional<RegisterTile> tile;
-    if (auto update = dyn_cast<UpdateOp>(node))
-      tile = RegisterTile::choose(nodes, update, lengths[&node], inlined,
-                                  processor);
-    if (tile)
-      tile->emit(builder, names);
-    else
-      scheduleLoops(builder, &node);
+    scheduleLoops(builder, &node);
     if (block.getBody()->empty())
       block.erase();
   }

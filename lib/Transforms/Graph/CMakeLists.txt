@@ -8,5 +8,6 @@ weft_add_component(WeftGraphTransforms
   RegisterTiles.cpp
   SelectSchedule.cpp
   Subgraph.cpp
+  TileDirectives.cpp
   UniqueNames.cpp
   LINK WeftAnalysis)

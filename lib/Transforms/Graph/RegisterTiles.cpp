@@ -19,6 +19,10 @@ static constexpr double minParallelPoints = 1 << 19;
 static constexpr double minTasks = 16;
 /// How often each element must be read for a transposed copy to pay.
 static constexpr double minReadsOfCopy = 4;
+/// The operands of a longer reduction fall out of the cache between tiles.
+static constexpr double maxUnblockedTerms = 1 << 12;
+/// So many terms repay loading and storing a tile.
+static constexpr double minTermsInBlock = 32;
 /// The shortest loop that is worth a vector.
 static constexpr double minVectorLength = 4;
 /// A larger body leaves no registers for a tile.
@@ -98,12 +102,13 @@ double RegisterTile::countPoints(AtOp read) const {
 /// Finds the tile that covers the loops in the least time. A load counts as
 /// half of an arithmetic instruction, beside which it can run.
 void RegisterTile::chooseFactors(std::optional<unsigned> rowLoop,
-                                 int64_t numRegisters) {
+                                 unsigned vectorLoop, int64_t numRegisters) {
   double height = rowLoop ? lengths[*rowLoop] : 1;
   double least = HUGE_VAL;
   for (int64_t vectors : {1, 2, 4, 8}) {
-    // The operands take a register for each vector, and one for a scalar.
-    for (int64_t rows = 1; (rows + 1) * vectors < numRegisters; ++rows) {
+    // Operands that rows share take a register for each vector, and one more.
+    for (int64_t rows = 1; rows == 1 || (rows + 1) * vectors < numRegisters;
+         ++rows) {
       double down = std::ceil(height / double(rows));
       double across = std::ceil(lengths[vectorLoop] / double(vectors * lanes));
       // The last tile skips its surplus rows.
@@ -118,6 +123,28 @@ void RegisterTile::chooseFactors(std::optional<unsigned> rowLoop,
       if (rowLoop)
         factors[*rowLoop] = rows;
     }
+  }
+}
+
+bool RegisterTile::isBlocked() const {
+  auto reductions = ArrayRef(lengths).drop_front(outerLoops.size());
+  return llvm::product_of(reductions) > maxUnblockedTerms &&
+         llvm::product_of(reductions.drop_front()) >= minTermsInBlock;
+}
+
+void RegisterTile::chooseThreads() {
+  double tasks = 1;
+  bool isPartial = false;
+  for (unsigned loop : outerLoops) {
+    double tiles = lengths[loop] / double(factors[loop]);
+    if (parallelLoops.empty() && tiles <= 1)
+      continue;
+    // In a fused loop, whole tiles could not be told from a partial one.
+    isPartial |= tiles != std::ceil(tiles);
+    if (!parallelLoops.empty() && (isPartial || tasks >= minTasks))
+      return;
+    parallelLoops.push_back(loop);
+    tasks *= tiles;
   }
 }
 
@@ -137,7 +164,6 @@ std::optional<RegisterTile> RegisterTile::choose(const Nodes &nodes,
   RegisterTile tile(update, lengths);
   SmallVector<unsigned> dimensions = update.getPureDimensions();
   unsigned vectorLoop = llvm::find(dimensions, rank - 1) - dimensions.begin();
-  tile.vectorLoop = vectorLoop;
   if (lengths[vectorLoop] < minVectorLength)
     return std::nullopt;
 
@@ -178,115 +204,23 @@ std::optional<RegisterTile> RegisterTile::choose(const Nodes &nodes,
     tile.transposed.emplace_back(read, *dimension);
   }
 
-  // The larger operand passes through the cache only once.
-  tile.isVectorLoopOutermost = scalarPoints > 0 && vectorPoints > scalarPoints;
   unsigned bits = nodes.getResultTypes(stage).front().getIntOrFloatBitWidth();
   tile.lanes = std::max(1U, processor.getVectorBits() / std::max(8U, bits));
   bool hasManyRegisters =
       processor.has("avx512f") || !processor.getTriple().isX86();
-  tile.chooseFactors(rowLoop, hasManyRegisters ? 32 : 16);
+  tile.chooseFactors(rowLoop, vectorLoop, hasManyRegisters ? 32 : 16);
+
+  if (rowLoop)
+    tile.innerLoops.push_back(*rowLoop);
+  tile.innerLoops.push_back(vectorLoop);
+  for (unsigned loop : llvm::seq(rank))
+    if (loop != vectorLoop)
+      tile.outerLoops.push_back(loop);
+  // The larger operand passes through the cache only once.
+  bool goesFirst = scalarPoints > 0 && vectorPoints > scalarPoints;
+  tile.outerLoops.insert(
+      goesFirst ? tile.outerLoops.begin() : tile.outerLoops.end(), vectorLoop);
+  if (points >= minParallelPoints)
+    tile.chooseThreads();
   return tile;
-}
-
-//===----------------------------------------------------------------------===//
-// Directives
-//===----------------------------------------------------------------------===//
-
-StringAttr RegisterTile::getLoopName(unsigned loop) const {
-  return cast<StringAttr>(update.getLoopNames()[loop]);
-}
-
-/// Makes the update read a copy in which `dimension` is innermost.
-static void emitTransposedCopy(OpBuilder &builder, AtOp read,
-                               unsigned dimension, UniqueNames &names) {
-  Location loc = read.getLoc();
-  SmallVector<Attribute> loops;
-  for (unsigned position : llvm::seq(read.getMap().getNumResults()))
-    loops.push_back(builder.getStringAttr("d" + Twine(position)));
-  auto copy =
-      FlatSymbolRefAttr::get(names.take(read.getSource() + "/transposed"));
-  schedule::CacheOp::create(builder, loc, read.getSourceAttr(),
-                            builder.getArrayAttr(loops), copy);
-
-  OpBuilder outside(builder.getBlock()->getParentOp());
-  outside.setInsertionPointToEnd(
-      schedule::StageOp::create(outside, loc, copy).getBody());
-  schedule::ComputeRootOp::create(outside, loc);
-  if (dimension + 1 == loops.size())
-    return;
-  std::rotate(loops.begin() + dimension, loops.begin() + dimension + 1,
-              loops.end());
-  schedule::ReorderStorageOp::create(outside, loc, builder.getArrayAttr(loops));
-  schedule::ReorderOp::create(outside, loc, builder.getArrayAttr(loops));
-}
-
-void RegisterTile::emitThreads(OpBuilder &builder,
-                               ArrayRef<unsigned> outerLoops) const {
-  if (llvm::product_of(lengths) < minParallelPoints)
-    return;
-  auto countTiles = [&](unsigned loop) {
-    return lengths[loop] / double(factors[loop]);
-  };
-  // In a fused loop, whole tiles could not be told from the last, partial one.
-  auto isWhole = [&](unsigned loop) {
-    return countTiles(loop) == std::ceil(countTiles(loop));
-  };
-  outerLoops = outerLoops.drop_while(
-      [&](unsigned loop) { return countTiles(loop) <= 1; });
-  if (outerLoops.empty())
-    return;
-
-  StringAttr name = getLoopName(outerLoops.front());
-  double tasks = countTiles(outerLoops.front());
-  for (unsigned loop : outerLoops.drop_front()) {
-    if (tasks >= minTasks || !isWhole(outerLoops.front()) || !isWhole(loop))
-      break;
-    schedule::FuseOp::create(builder, update.getLoc(), name, getLoopName(loop),
-                             name);
-    tasks *= countTiles(loop);
-  }
-  schedule::ParallelOp::create(builder, update.getLoc(), name,
-                               /*factor=*/nullptr, /*tail=*/nullptr);
-}
-
-void RegisterTile::emit(OpBuilder &builder, UniqueNames &names) const {
-  Location loc = update.getLoc();
-  for (auto [read, dimension] : transposed)
-    emitTransposedCopy(builder, read, dimension, names);
-
-  auto outerLoops = llvm::to_vector(llvm::seq(update.getNumPureVariables()));
-  llvm::erase(outerLoops, vectorLoop);
-  SmallVector<unsigned> innerLoops = llvm::filter_to_vector(
-      outerLoops, [&](unsigned loop) { return factors[loop] > 1; });
-  innerLoops.push_back(vectorLoop);
-  outerLoops.insert(isVectorLoopOutermost ? outerLoops.begin()
-                                          : outerLoops.end(),
-                    vectorLoop);
-
-  SmallVector<Attribute> order;
-  for (unsigned loop : outerLoops)
-    order.push_back(getLoopName(loop));
-  llvm::append_range(
-      order, update.getLoopNames().getValue().drop_front(outerLoops.size()));
-  for (unsigned loop : innerLoops) {
-    StringAttr name = getLoopName(loop), inner = name;
-    while (llvm::is_contained(order, inner))
-      inner = builder.getStringAttr(inner.getValue() + "_tile");
-    order.push_back(inner);
-    schedule::SplitOp::create(
-        builder, loc, name, name, inner,
-        schedule::FactorAttr::get(builder.getContext(), factors[loop]),
-        /*tail=*/nullptr);
-  }
-  schedule::ReorderOp::create(builder, loc, builder.getArrayAttr(order));
-
-  // Without masks on the accumulators, LLVM can keep them in registers.
-  schedule::VectorizeOp::create(
-      builder, loc, cast<StringAttr>(order.back()),
-      schedule::FactorAttr::get(builder.getContext(), lanes), /*tail=*/nullptr)
-      .setTail(schedule::Tail::RoundUp);
-  for (Attribute inner : ArrayRef(order).take_back(innerLoops.size()))
-    schedule::UnrollOp::create(builder, loc, cast<StringAttr>(inner),
-                               /*factor=*/nullptr, /*tail=*/nullptr);
-  emitThreads(builder, outerLoops);
 }

@@ -33,26 +33,50 @@ public:
                                             const InlinedStages &inlined,
                                             const Processor &processor);
 
-  /// Writes the update's directives at `builder`, which is in its block. The
-  /// blocks of transposed copies go before that block.
-  void emit(OpBuilder &builder, UniqueNames &names) const;
+  /// Whether the first reduction loop runs around the serial loops over the
+  /// tiles, which then share its operands in the cache. That rules out
+  /// `computeIn`.
+  bool isBlocked() const;
+
+  /// Computes each tile inside the loops of `stage`, the only consumer, which
+  /// reads each point at its own coordinates. The tile then never leaves the
+  /// registers.
+  void computeIn(graph::StageOp stage) { consumer = stage; }
+
+  /// Writes the directives of `definition` at `builder`, which is in its block.
+  /// It is the update or, after `computeIn`, also its stage or the consumer.
+  /// The blocks of transposed copies go before the update's.
+  void emit(OpBuilder &builder, graph::DefinitionOpInterface definition,
+            UniqueNames &names) const;
 
 private:
   RegisterTile(graph::UpdateOp update, ArrayRef<double> lengths)
       : update(update), lengths(lengths), factors(lengths.size(), 1) {}
 
-  void chooseFactors(std::optional<unsigned> rowLoop, int64_t numRegisters);
+  void chooseFactors(std::optional<unsigned> rowLoop, unsigned vectorLoop,
+                     int64_t numRegisters);
   double countPoints(graph::AtOp read) const;
-  void emitThreads(OpBuilder &builder, ArrayRef<unsigned> outerLoops) const;
-  StringAttr getLoopName(unsigned loop) const;
+  void chooseThreads();
+
+  StringAttr getLoopName(graph::DefinitionOpInterface definition,
+                         unsigned loop) const;
+  void emitTileLoops(OpBuilder &builder,
+                     graph::DefinitionOpInterface definition) const;
+  void emitOneTile(OpBuilder &builder,
+                   graph::DefinitionOpInterface definition) const;
+  void emitVectors(OpBuilder &builder, ArrayRef<Attribute> order) const;
 
   mutable graph::UpdateOp update;
+  graph::StageOp consumer;
+  /// Loops are numbered as in the update.
   SmallVector<double> lengths;
   /// The tile's extent along each loop.
   SmallVector<int64_t> factors;
-  unsigned vectorLoop = 0;
+  /// The pure loops over the tiles, and within one. The last is vectorized.
+  SmallVector<unsigned> outerLoops, innerLoops;
+  /// The adjacent outer loops that are fused and run in parallel.
+  SmallVector<unsigned> parallelLoops;
   int64_t lanes = 1;
-  bool isVectorLoopOutermost = false;
   /// Reads that would gather, with the dimension that the lanes run along.
   SmallVector<std::pair<graph::AtOp, unsigned>> transposed;
 };

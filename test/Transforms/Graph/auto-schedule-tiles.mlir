@@ -16,8 +16,8 @@
 // CHECK-NEXT:      schedule.vectorize j_tile by 8 tail round_up
 // CHECK-NEXT:      schedule.unroll i_tile
 // CHECK-NEXT:      schedule.unroll j_tile
-// CHECK-NEXT:      schedule.fuse j, i into j
-// CHECK-NEXT:      schedule.parallel j
+// CHECK-NEXT:      schedule.fuse j, i into i
+// CHECK-NEXT:      schedule.parallel i
 // CHECK-NEXT:    }
 // WIDE-LABEL:  schedule.def @auto for @product
 // WIDE:            schedule.split i into i, i_tile by 6
@@ -83,4 +83,56 @@ graph.def @convolution {
     graph.store %new into [%y, %x] : f32
   }
   graph.realize @out = @sum[60, 16] : tensor<60x16xf32>
+}
+
+// -----
+
+// The tile stays in registers until `@result` has used it.
+// CHECK-LABEL: schedule.def @auto for @consumed
+// CHECK-NEXT:    schedule.stage @sum {
+// CHECK-NEXT:      schedule.compute_at @result c
+// CHECK-NEXT:      schedule.store_in stack
+// CHECK:         schedule.stage @add {
+// CHECK-NEXT:      schedule.reorder k, x
+// CHECK:         schedule.stage @result {
+// CHECK-NEXT:      schedule.compute_root
+// CHECK-NEXT:      schedule.split c into c, c_tile by 64
+graph.def @consumed {
+  graph.placeholder @in : tensor<100x128xf32>
+  graph.stage @sum(%x) -> f32 {
+    %zero = arith.constant 0.0 : f32
+    graph.yield %zero : f32
+  }
+  graph.update @add of @sum(%x) over (%k = 0 to 100) {
+    %old = graph.at @sum[%x] : f32
+    %term = graph.at @in[%k, %x] : f32
+    %new = arith.addf %old, %term : f32
+    graph.store %new into [%x] : f32
+  }
+  graph.stage @result(%c) -> f32 {
+    %total = graph.at @sum[%c] : f32
+    %root = math.sqrt %total : f32
+    graph.yield %root : f32
+  }
+  graph.realize @out = @result[128] : tensor<128xf32>
+}
+
+// -----
+
+// A long reduction goes block by block. Its loops keep their order.
+// CHECK-LABEL: schedule.def @auto for @blocked
+// CHECK:           schedule.reorder n, x, k, x_tile
+graph.def @blocked {
+  graph.placeholder @in : tensor<50x100x96xf32>
+  graph.stage @sum(%x) -> f32 {
+    %zero = arith.constant 0.0 : f32
+    graph.yield %zero : f32
+  }
+  graph.update @add of @sum(%x) over (%n = 0 to 50, %k = 0 to 100) {
+    %old = graph.at @sum[%x] : f32
+    %term = graph.at @in[%n, %k, %x] : f32
+    %new = arith.addf %old, %term : f32
+    graph.store %new into [%x] : f32
+  }
+  graph.realize @out = @sum[96] : tensor<96xf32>
 }
