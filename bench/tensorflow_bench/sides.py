@@ -34,7 +34,8 @@ def run_tensorflow(threads: int, one_dnn: bool) -> tuple[list[Model], Rivals]:
             for op_threads in (threads, -1)
         ]
         for model in models
-        for xla in (False, True)
+        # XLA replaces the kernels that oneDNN would supply.
+        for xla in ((False,) if one_dnn else (False, True))
     }
 
 
