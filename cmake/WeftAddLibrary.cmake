@@ -1,12 +1,13 @@
 include_guard(GLOBAL)
 
 # weft_add_library(NAME FILE... [GRAPH GRAPH] [SCHEDULE SCHEDULE] [CPU CPU...]
-#                  [STRICT] [SHARED])
+#                  [TARGET TARGET] [CHIP CHIP] [STRICT] [SHARED])
 #
 # Compiles MLIR files ahead of time. What links the target NAME can include
 # "NAME.h". See docs/embedding.md.
 function(weft_add_library name)
-  cmake_parse_arguments(PARSE_ARGV 1 ARG "STRICT;SHARED" "GRAPH;SCHEDULE" "CPU")
+  cmake_parse_arguments(PARSE_ARGV 1 ARG "STRICT;SHARED"
+    "GRAPH;SCHEDULE;TARGET;CHIP" "CPU")
   if(ARG_KEYWORDS_MISSING_VALUES)
     list(GET ARG_KEYWORDS_MISSING_VALUES 0 keyword)
     message(FATAL_ERROR "weft_add_library(${name}): ${keyword} needs a value")
@@ -21,12 +22,12 @@ function(weft_add_library name)
   endforeach()
 
   set(flags "")
-  if(DEFINED ARG_GRAPH)
-    list(APPEND flags "--graph=${ARG_GRAPH}")
-  endif()
-  if(DEFINED ARG_SCHEDULE)
-    list(APPEND flags "--schedule=${ARG_SCHEDULE}")
-  endif()
+  foreach(keyword GRAPH SCHEDULE TARGET CHIP)
+    if(DEFINED ARG_${keyword})
+      string(TOLOWER ${keyword} flag)
+      list(APPEND flags "--${flag}=${ARG_${keyword}}")
+    endif()
+  endforeach()
   if(DEFINED ARG_CPU)
     list(JOIN ARG_CPU "," processors)
     list(APPEND flags "--cpu=${processors}")
@@ -49,6 +50,9 @@ function(weft_add_library name)
     set(library "${folder}/lib${name}.a")
     add_library(${name} STATIC IMPORTED GLOBAL)
     _weft_link_runtime(${name})
+    if(ARG_TARGET STREQUAL "cuda")
+      target_link_libraries(${name} INTERFACE ${CMAKE_DL_LIBS} pthread)
+    endif()
   endif()
   file(MAKE_DIRECTORY "${folder}")
   set_target_properties(${name} PROPERTIES
