@@ -16,11 +16,11 @@ func.func @sums(%input: tensor<10xi32>) -> tensor<8xi32> {
 }
 
 // A sliding window: each square is computed once, and only the last few are
-// kept. @sum_update is the loop that adds them up.
+// kept.
 schedule.def @sliding for @sums {
   schedule.stage @square {
     schedule.store_root
-    schedule.compute_at @sum_update x
+    schedule.compute_at @sum x
   }
 }
 
