@@ -149,8 +149,10 @@ void VectorReuser::reuse(const ShiftedVectors::Family &family) {
   auto [nearest, nearestValues] = *byShift.begin();
   auto [furthest, furthestValues] = *byShift.rbegin();
   int64_t previous = furthest - family.step;
-  bool mayCarry =
-      family.step != 0 && previous <= nearest && registers <= freeRegisters;
+  // All threads of a kernel would share the slot.
+  bool mayCarry = family.step != 0 && previous <= nearest &&
+                  registers <= freeRegisters &&
+                  !nest::getEnclosingKernel(&block.front());
 
   // From the furthest down, each vector that stays reaches as far as it can.
   int64_t upper = furthest;

@@ -36,6 +36,27 @@ func.func @carried(%t: !row, %out: !row, %n: index) {
   return
 }
 
+// A slot on the host's stack would be shared by all threads.
+// CHECK-LABEL: func.func @in_kernel
+// CHECK-NOT: memref.alloca
+// CHECK-COUNT-2: math.sqrt
+func.func @in_kernel(%t: !row, %out: !row, %n: index) {
+  %c0 = arith.constant 0 : index
+  nest.for gpu_blocks %block = %c0 to %n {
+    nest.for serial %x = %c0 to %n {
+      %i0 = affine.apply affine_map<(x) -> (4 * x)>(%x)
+      %i1 = affine.apply affine_map<(x) -> (4 * x + 1)>(%x)
+      %t0 = vector.load %t[%i0] : !row, !lanes
+      %r0 = math.sqrt %t0 : !lanes
+      %t1 = vector.load %t[%i1] : !row, !lanes
+      %r1 = math.sqrt %t1 : !lanes
+      %sum = arith.addf %r0, %r1 : !lanes
+      vector.store %sum, %out[%i0] : !row, !lanes
+    }
+  }
+  return
+}
+
 // Without such a loop, the two ends cover what lies between.
 // CHECK-LABEL: func.func @ends
 // CHECK: %[[FIRST:.*]] = math.sqrt
