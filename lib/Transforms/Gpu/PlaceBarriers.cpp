@@ -19,7 +19,8 @@ using namespace mlir;
 using namespace mlir::weft;
 
 namespace {
-enum Use : uint8_t { Read = 1, Write = 2, Atomic = 4 };
+/// Each kind of atomic update has a bit of its own, from `FirstAtomic` on.
+enum Use : uint8_t { Read = 1, Write = 2, FirstAtomic = 4 };
 
 /// How threads use each buffer that they share.
 using Uses = llvm::SmallDenseMap<Value, unsigned>;
@@ -31,9 +32,9 @@ static Uses findUses(Operation *root) {
     if (isMemoryEffectFree(op))
       return;
     auto accumulate = dyn_cast<nest::AccumulateOp>(op);
-    Use use = accumulate && accumulate.getAtomic()       ? Atomic
-              : hasSingleEffect<MemoryEffects::Read>(op) ? Read
-                                                         : Write;
+    unsigned use = hasSingleEffect<MemoryEffects::Read>(op) ? Read : Write;
+    if (accumulate && accumulate.getAtomic())
+      use = FirstAtomic << llvm::to_underlying(accumulate.getKind());
     for (Value operand : op->getOperands()) {
       if (!isa<MemRefType>(operand.getType()))
         continue;
@@ -46,11 +47,11 @@ static Uses findUses(Operation *root) {
   return uses;
 }
 
-/// Only reads can overlap with reads, and atomics with atomics.
+/// Only reads can overlap with reads, and atomics with those of their kind.
 static bool conflict(const Uses &earlier, const Uses &later) {
   return llvm::any_of(later, [&](const auto &entry) {
     unsigned before = earlier.lookup(entry.first), all = before | entry.second;
-    return before != 0 && all != Read && all != Atomic;
+    return before != 0 && (all == Write || !llvm::isPowerOf2_32(all));
   });
 }
 

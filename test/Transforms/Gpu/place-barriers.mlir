@@ -92,3 +92,41 @@ func.func @skipped(%v: f32, %maybe: i1) {
   }
   return
 }
+
+// -----
+
+// Atomic updates may overlap only if they commute.
+// CHECK-LABEL: func @atomics
+// CHECK:       atomic addi
+// CHECK-NOT:   gpu.barrier
+// CHECK:       atomic addi
+// CHECK:       gpu.barrier
+// CHECK:       atomic ori
+func.func @atomics(%a: memref<i32>, %v: i32) {
+  %c0 = arith.constant 0 : index
+  %c8 = arith.constant 8 : index
+  nest.for gpu_blocks %b = %c0 to %c8 {
+    nest.for gpu_threads %t = %c0 to %c8 {
+      nest.accumulate atomic addi %v into %a[] : memref<i32> {
+      ^bb0(%old: i32, %new: i32):
+        %result = arith.addi %old, %new : i32
+        nest.yield %result : i32
+      }
+    }
+    nest.for gpu_threads %t = %c0 to %c8 {
+      nest.accumulate atomic addi %v into %a[] : memref<i32> {
+      ^bb0(%old: i32, %new: i32):
+        %result = arith.addi %old, %new : i32
+        nest.yield %result : i32
+      }
+    }
+    nest.for gpu_threads %t = %c0 to %c8 {
+      nest.accumulate atomic ori %v into %a[] : memref<i32> {
+      ^bb0(%old: i32, %new: i32):
+        %result = arith.ori %old, %new : i32
+        nest.yield %result : i32
+      }
+    }
+  }
+  return
+}
