@@ -99,7 +99,7 @@ std::vector<LoopNest::Tier> LoopNest::splitIntoTiers(bool isInKernel) {
       ofLastReduction = tier;
   }
   if (!isInKernel && !daring.allows(counts[Tier::Blocks] > 0))
-    std::replace(tiers.begin(), tiers.end(), Tier::Threads, Tier::InBlock);
+    llvm::replace(tiers, Tier::Threads, Tier::InBlock);
   return tiers;
 }
 
