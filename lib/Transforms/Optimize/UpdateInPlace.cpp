@@ -112,7 +112,10 @@ private:
 InPlaceUpdater::InPlaceUpdater(Block &body) : body(body) {
   body.walk([&](Operation *op) {
     auto alloc = dyn_cast<nest::AllocOp>(op);
-    // Even small storage comes from the heap once the stack is full.
+    // Unless the schedule asks for the stack, even small storage comes from the
+    // heap once the stack is full.
+    if (alloc && alloc.getMemory() == nest::Memory::Stack)
+      return;
     if (Operation *first = alloc ? findLifetime(alloc).first : nullptr)
       failures.emplace_back(getStep(first), alloc);
     else if (isa<nest::CheckOp>(op))
@@ -143,7 +146,9 @@ bool InPlaceUpdater::canDelay(Operation *step, Operation *position,
     if (isa<nest::CheckOp>(op))
       return WalkResult::interrupt();
     for (Value operand : op->getOperands()) {
-      if (!isa<MemRefType>(operand.getType()) || operand == written)
+      if (!isa<MemRefType>(operand.getType()) || operand == written ||
+          (operand.getDefiningOp<nest::AllocOp>() &&
+           step->isAncestor(operand.getDefiningOp())))
         continue;
       if (!isRead(op) || llvm::any_of(operand.getUsers(), [&](Operation *user) {
             return !isRead(user) && isPassed(user);

@@ -116,3 +116,25 @@ func.func @later_allocation(%state: memref<?xi8>, %value: f32) {
   memref.copy %new, %v : !vector to !vector
   return
 }
+
+// Storage that must be on the stack cannot fail, and moves with its loop.
+// CHECK-LABEL: func.func @own_stack_storage
+// CHECK:     nest.alloc "later"
+// CHECK:     nest.alloc "tile"
+// CHECK-NOT: memref.copy
+func.func @own_stack_storage(%state: memref<?xi8>, %step: f32) {
+  %c0 = arith.constant 0 : index
+  %c20 = arith.constant 20 : index
+  %v = memref.view %state[%c0][] : memref<?xi8> to !vector
+  %new = nest.alloc "new"() : !vector
+  nest.for parallel %x = %c0 to %c20 {
+    %tile = nest.alloc "tile"() {memory = 0 : i32} : memref<f32>
+    memref.store %step, %tile[] : memref<f32>
+    %value = memref.load %tile[] : memref<f32>
+    memref.store %value, %new[%x] : !vector
+  }
+  %later = nest.alloc "later"() : memref<f32>
+  memref.store %step, %later[] : memref<f32>
+  memref.copy %new, %v : !vector to !vector
+  return
+}
