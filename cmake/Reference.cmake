@@ -48,7 +48,7 @@ foreach(source IN LISTS sources)
 endforeach()
 
 # The main phases come in pipeline order, then any other folder of passes.
-set(folders Import Graph Schedule Loops Optimize Gpu Offload Target)
+set(folders Import Graph Schedule AutoSchedule Loops Optimize Gpu Offload Target)
 list(TRANSFORM folders REPLACE ".+" "\\0/Passes.td")
 file(GLOB sources RELATIVE ${root}/include/Transforms
   ${root}/include/Transforms/*/Passes.td)

@@ -7,7 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import build_halide, chart, tables
+from . import automatic, build_halide, chart, tables
 from .compare import Comparison
 from .limits import Limits
 from .options import WORKLOADS, Options, parse
@@ -36,12 +36,13 @@ def print_times(result: Result) -> None:
 def compare_all(options: Options, scratch: Path) -> tuple[list[Result], list[str]]:
     """The results, and the names of the workloads that failed."""
     limits = Limits(options, scratch)
+    kind = automatic.AutomaticComparison if options.auto else Comparison
     results, failed = [], []
     for name in options.workloads:
         print(name, file=sys.stderr)
         try:
             with tempfile.TemporaryDirectory(dir=scratch) as folder:
-                comparison = Comparison(WORKLOADS[name](), options, Path(folder))
+                comparison = kind(WORKLOADS[name](), options, Path(folder))
                 results.append(comparison.run(limits))
             print_times(results[-1])
         except Failure as failure:
@@ -57,11 +58,13 @@ def main() -> int:
             results, failed = compare_all(options, Path(scratch))
     except Failure as failure:
         sys.exit(f"error: {failure}")
-    report = tables.markdown(setting(options), results, failed)
+    markdown = automatic.markdown if options.auto else tables.markdown
+    report = markdown(setting(options), results, failed)
     print(f"\n{report}", end="")
     if options.report and results:
         (options.report / "benchmark.md").write_text(report)
-        (options.report / "benchmark.svg").write_text(chart.svg(results))
+        if not options.auto:
+            (options.report / "benchmark.svg").write_text(chart.svg(results))
     return 1 if failed else 0
 
 

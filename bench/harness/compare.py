@@ -48,6 +48,10 @@ class Comparison:
         if build_weft.tuned_file(graph).exists():
             self.weft["tuned"] = self.folder / "weft-tuned.so"
             build_weft.build(graph, "tuned", self.weft["tuned"], options)
+        self.build_autoscheduled()
+
+    def build_autoscheduled(self) -> None:
+        graph, options = self.graph, self.options
         for name in build_halide.AUTOSCHEDULERS:
             try:
                 self.halide[name] = build_halide.autoscheduled(graph, name, options)
@@ -71,10 +75,10 @@ class Comparison:
         if self.reference is None:
             self.reference = output
         elif not agree(output, self.reference, self.graph.fastmath):
-            raise Failure(f"{label} gives another result than Halide's hand")
+            raise Failure(f"{label} gives another result than Halide")
         return min(seconds, best or math.inf)
 
-    def time_all(self, limits: Limits) -> None:
+    def time_schedules(self) -> None:
         result = self.result
         for name, path in list(self.halide.items()):
             try:
@@ -89,6 +93,10 @@ class Comparison:
             result.weft[name] = self.time(
                 f"Weft's {name}", WeftLibrary(path), result.weft.get(name)
             )
+
+    def time_all(self, limits: Limits) -> None:
+        result = self.result
+        self.time_schedules()
         if self.graph.name == "matmul":
             result.blas = self.time("OpenBLAS", Blas(), result.blas)
         result.memory_pass = min(result.memory_pass, limits.memory_seconds(self.graph))

@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .others import OTHERS
+from .unseen import UNSEEN
 from .workloads import MAIN
 
 ROOT = Path(__file__).resolve().parents[2]
-GROUPS = {"main": MAIN, "others": OTHERS}
-WORKLOADS = MAIN | OTHERS
+GROUPS = {"main": MAIN, "others": OTHERS, "unseen": UNSEEN}
+WORKLOADS = MAIN | OTHERS | UNSEEN
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,7 @@ class Options:
     rounds: int
     cpu: str | None
     same_only: bool
+    auto: bool
     report: Path | None
 
 
@@ -81,7 +83,14 @@ def parse() -> Options:
         help="how often each side is timed, and `hand` compiled; by default 3",
     )
     add("--cpu", choices=CPUS, help="hold all code to this processor's instructions")
-    add(
+    mode = parser.add_mutually_exclusive_group()
+    mode.add_argument(
+        "--auto",
+        action="store_true",
+        help="compare Weft's `auto` with Halide's autoschedulers; "
+        "the group unseen needs this",
+    )
+    mode.add_argument(
         "--same-only",
         action="store_true",
         help="compare the `hand` schedules only, which spares the autoschedulers",
@@ -90,14 +99,17 @@ def parse() -> Options:
         "--report",
         type=Path,
         metavar="DIR",
-        help="write benchmark.md and benchmark.svg into DIR",
+        help="write benchmark.md and, without --auto, benchmark.svg into DIR",
     )
     given = parser.parse_intermixed_args()
 
-    names = [w for name in given.workloads or GROUPS for w in GROUPS.get(name, [name])]
+    groups = [g for g in GROUPS if given.auto or g != "unseen"]
+    names = [w for name in given.workloads or groups for w in GROUPS.get(name, [name])]
     for name in names:
         if name not in WORKLOADS:
             parser.error(f"no workload '{name}'; --help lists them")
+        if name in UNSEEN and not given.auto:
+            parser.error(f"'{name}' has no `hand` schedule; add --auto")
     if given.bin and not shutil.which(given.bin.absolute() / "weft-compile"):
         parser.error(f"no weft-compile in '{given.bin}'")
     if given.report:

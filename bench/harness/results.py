@@ -17,6 +17,7 @@ class Result:
     failed_autoschedulers: list[str] = field(default_factory=list)
     blas: float | None = None
     weft_compile: float = float("inf")
+    weft_scheduling: float = float("inf")
     halide_compile: float = float("inf")
     memory_pass: float = float("inf")
     flops_per_second: float = 0

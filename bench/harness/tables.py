@@ -67,6 +67,10 @@ def table(title: str, results: list[Result], fma_limit: float) -> str:
         Column("Halide compile", lambda r: f"{r.halide_compile:.2f} s"),
         ratio_column(results, lambda r: r.compile_ratio),
     ]
+    return layout(columns, results)
+
+
+def layout(columns: list[Column], results: list[Result]) -> str:
     padded = []
     for column in columns:
         cells = [column.title, *map(column.cell, results), column.geomean, column.worst]

@@ -6,9 +6,8 @@ cd bench && python3 -m harness.write_graphs graphs
 import argparse
 from pathlib import Path
 
-from .others import OTHERS
+from .options import WORKLOADS
 from .to_mlir import to_mlir
-from .workloads import MAIN
 
 
 def main() -> None:
@@ -16,7 +15,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     folder = parser.parse_args().folder
     folder.mkdir(parents=True, exist_ok=True)
-    for name, define in (MAIN | OTHERS).items():
+    for name, define in WORKLOADS.items():
         (folder / f"{name}.mlir").write_text(to_mlir(define()))
 
 

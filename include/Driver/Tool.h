@@ -32,6 +32,7 @@ public:
     std::string triple;
     std::string target;
     std::string chip;
+    unsigned cores = 0;
     OptLevel optLevel = OptLevel::O2;
     bool strict = false;
     bool explain = false;
@@ -54,14 +55,19 @@ public:
   /// Prints `error`, if it is one.
   LogicalResult check(llvm::Error error);
 
+  /// Refuses a file to write that is one of those that were read.
+  llvm::Error checkIsNoInput(StringRef path) const;
+
   /// Makes `passes` print what the debugging flags ask for.
   void instrument(PassManager &passes) const;
 
-  /// Runs `buildToLLVMPipeline` under the common flags, and whatever `adjust`
-  /// changes.
+  /// Adds a flag for the number of threads that `auto` plans for.
+  void addCoresFlag(StringRef flag, StringRef help);
+
+  /// Runs the passes of `build` under the common flags.
   LogicalResult
-  lower(ModuleOp module,
-        function_ref<void(PassManager &, PipelineOptions &)> adjust = {}) const;
+  runPasses(ModuleOp module,
+            function_ref<void(PassManager &, PipelineOptions &)> build) const;
 
 private:
   void addCompilerFlags();
@@ -72,6 +78,7 @@ private:
   StringRef usage;
   Flags flags;
   Options options;
+  std::vector<std::string> paths;
   bool printIR = false;
   bool timePasses = false;
   bool showHelp = false;

@@ -30,6 +30,9 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
   Option<std::string> chip{
       *this, "chip",
       llvm::cl::desc("The oldest GPU to run on; by default sm_75")};
+  Option<unsigned> cores{
+      *this, "cores",
+      llvm::cl::desc("The number of threads that `auto` plans for")};
   Option<bool> strict{
       *this, "strict",
       llvm::cl::desc("Keep the order and the roundings of imported "

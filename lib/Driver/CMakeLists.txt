@@ -1,3 +1,11 @@
-weft_add_component(WeftDriver EntryFlags.cpp Flags.cpp Tool.cpp LINK WeftSession)
+weft_add_component(WeftDriver
+  Bindings.cpp
+  EntryFlags.cpp
+  Flags.cpp
+  Process.cpp
+  ScheduleText.cpp
+  StatusLine.cpp
+  Tool.cpp
+  LINK WeftSession)
 set_source_files_properties(Tool.cpp PROPERTIES COMPILE_DEFINITIONS
   "WEFT_VERSION=\"${PROJECT_VERSION}\"")

@@ -10,9 +10,11 @@
 #include "IO/OutputFile.h"
 #include "Session/LargeStack.h"
 #include "Session/Program.h"
+#include "Session/SessionOptions.h"
 #include "Transforms/Dialects.h"
 #include "Transforms/Pipelines.h"
 #include "llvm/Config/llvm-config.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/Signals.h"
 #include "llvm/Support/WithColor.h"
@@ -166,27 +168,40 @@ void Tool::instrument(PassManager &passes) const {
     passes.enableTiming();
 }
 
-LogicalResult
-Tool::lower(ModuleOp module,
-            function_ref<void(PassManager &, PipelineOptions &)> adjust) const {
+Error Tool::checkIsNoInput(StringRef path) const {
+  for (const std::string &input : paths)
+    if (llvm::sys::fs::equivalent(input, path))
+      return llvm::createStringError("cannot write '" + path +
+                                     "': it is an input");
+  return Error::success();
+}
+
+void Tool::addCoresFlag(StringRef flag, StringRef help) {
+  flags.add(flag, "N", help, [this](StringRef text) {
+    return Flags::parseCount(text, 1, SessionOptions::maxThreads,
+                             options.cores);
+  });
+}
+
+LogicalResult Tool::runPasses(
+    ModuleOp module,
+    function_ref<void(PassManager &, PipelineOptions &)> build) const {
   PipelineOptions pipeline;
   pipeline.schedule = options.schedule;
   pipeline.cpu = options.cpu;
   pipeline.triple = options.triple;
   pipeline.target = options.target;
   pipeline.chip = options.chip;
+  pipeline.cores = options.cores;
   pipeline.strict = options.strict;
   pipeline.explain = options.explain;
   PassManager passes(module.getContext());
   instrument(passes);
-  if (adjust)
-    adjust(passes, pipeline);
-  buildToLLVMPipeline(passes, pipeline);
+  build(passes, pipeline);
   return passes.run(module);
 }
 
 LogicalResult Tool::run(ArrayRef<const char *> arguments, Body body) {
-  std::vector<std::string> paths;
   if (failed(check(flags.parse(arguments, paths))))
     return failure();
   if (showHelp) {

@@ -63,6 +63,7 @@ static LogicalResult lower(ModuleOp module, const SessionOptions &options) {
   pipeline.cpu = options.cpu;
   pipeline.target = options.target;
   pipeline.chip = options.chip;
+  pipeline.cores = options.threads;
   pipeline.assumeDense = true;
   pipeline.strict = options.strict;
   pipeline.explain = options.explain;
@@ -106,7 +107,8 @@ LogicalResult CompiledEntry::lowerAndLoad(ModuleOp module,
   if (options.profile)
     replacements.push_back(Profiler::getReplacement());
   if (options.usesGpu()) {
-    if (!(gpu = GpuProgram::create(module, options)))
+    gpu = GpuProgram::create(module, options);
+    if (!gpu)
       return failure();
     replacements.append(gpu->getReplacements());
   }

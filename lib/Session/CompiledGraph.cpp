@@ -192,6 +192,12 @@ CompiledGraph::resolve(ArrayRef<StringRef> feeds, ArrayRef<StringRef> fetches,
 // Compiling
 //===----------------------------------------------------------------------===//
 
+OwningOpRef<ModuleOp> CompiledGraph::buildModule(const Signature &signature,
+                                                 ArrayRef<const Tensor *> values) {
+  Lock lock(*this, /*handler=*/nullptr);
+  return source->buildModule({signature.feeds, signature.fetches, values, options.schedule}).op;
+}
+
 const CompiledEntry *CompiledGraph::compile(const Signature &signature,
                                             ArrayRef<const Tensor *> values,
                                             const DiagnosticHandler &handler) {
@@ -208,7 +214,8 @@ const CompiledEntry *CompiledGraph::compile(const Signature &signature,
 
   // A refusal is not kept, so that each caller gets its diagnostics.
   runOnLargeStack([&] {
-    GraphSource::Request request{signature.feeds, signature.fetches, values};
+    GraphSource::Request request{signature.feeds, signature.fetches, values,
+                                 options.schedule};
     GraphSource::Module module = source->buildModule(request);
     if (!module.op)
       return;

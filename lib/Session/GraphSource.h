@@ -35,10 +35,18 @@ public:
     ArrayRef<Endpoint> feeds, fetches;
     /// For each feed its value, or null if it has none yet.
     ArrayRef<const Tensor *> values;
+    /// As in `SessionOptions`.
+    StringRef schedule;
   };
 
   /// What a module takes for granted about one feed.
-  enum class Dependence : uint8_t { None, Shape, Value };
+  enum class Dependence : uint8_t {
+    None,
+    /// Any shape will do, but the schedule suits those of about this size.
+    Size,
+    Shape,
+    Value,
+  };
 
   struct Module {
     /// One graph with one entry, and its schedules. Null after an error.

@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Dialect/Graph/Nodes.h"
+#include "Dialect/Schedule/ScheduleOps.h"
 #include "GraphSource.h"
 #include "Session/Program.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -166,6 +167,46 @@ FailureOr<Endpoint> ModuleSource::findFetch(StringRef name) const {
 // Modules
 //===----------------------------------------------------------------------===//
 
+/// Whether the automatic scheduler has a say in the schedule called `name`.
+static bool isAutomatic(ModuleOp module, StringRef name) {
+  for (auto schedule : module.getOps<schedule::ScheduleOp>())
+    if (name.empty() || schedule.getName() == name)
+      return !schedule.getOps<schedule::AutoOp>().empty();
+  return name != schedule::ScheduleOp::noneName;
+}
+
+/// Makes the feeds' own sizes the estimates, and returns what depends on them.
+static SmallVector<GraphSource::Dependence>
+estimateFromFeeds(const graph::Nodes &nodes,
+                  const GraphSource::Request &request) {
+  SmallVector<GraphSource::Dependence> dependences(request.feeds.size());
+  DenseSet<Operation *> fed;
+  for (auto [feed, value, dependence] :
+       llvm::zip_equal(request.feeds, request.values, dependences)) {
+    auto placeholder = nodes.lookup<graph::PlaceholderOp>(feed.name);
+    if (!placeholder)
+      continue;
+    fed.insert(placeholder);
+    RankedTensorType type = placeholder.getType();
+    if (value && !type.hasStaticShape()) {
+      placeholder.setEstimate(value->getShape());
+      dependence = GraphSource::Dependence::Size;
+    } else if (value && type.getRank() == 0 &&
+               type.getElementType().isInteger()) {
+      placeholder.setEstimate(
+          llvm::SignExtend64(value->getBits(0), type.getElementTypeBitWidth()));
+    }
+  }
+  // The run does not need these, or else it fails.
+  for (auto placeholder : nodes.getGraph().getOps<graph::PlaceholderOp>())
+    if (!fed.contains(placeholder) && !placeholder.getEstimate() &&
+        !placeholder.getDefaultValue())
+      placeholder.setEstimate(llvm::map_to_vector(
+          placeholder.getType().getShape(),
+          [](int64_t extent) { return std::max<int64_t>(extent, 1); }));
+  return dependences;
+}
+
 GraphSource::Module ModuleSource::buildModule(const Request &request) const {
   OwningOpRef<ModuleOp> copy = module.get().clone();
   auto graph = cast<graph::GraphOp>(copy->getBody()->front());
@@ -183,6 +224,8 @@ GraphSource::Module ModuleSource::buildModule(const Request &request) const {
   copiedNodes.insert(graph::EntryOp::create(
       builder, getLoc(), "run", refer(request.feeds), refer(request.fetches),
       /*commits=*/nullptr));
-  return {std::move(copy),
-          SmallVector<Dependence>(request.feeds.size(), Dependence::None)};
+  SmallVector<Dependence> dependences(request.feeds.size(), Dependence::None);
+  if (isAutomatic(*copy, request.schedule))
+    dependences = estimateFromFeeds(copiedNodes, request);
+  return {std::move(copy), dependences};
 }

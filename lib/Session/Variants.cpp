@@ -16,10 +16,21 @@ static std::optional<ArrayRef<int64_t>> getShape(const Endpoint &feed,
   return value ? value->getShape() : feed.shape;
 }
 
+/// Whether one automatic schedule serves both shapes well enough.
+static bool areOfLikeSize(ArrayRef<int64_t> lhs, ArrayRef<int64_t> rhs) {
+  // Below this many elements, no schedule makes up for compiling it.
+  constexpr double smallSize = 1 << 12, maxRatio = 16;
+  double left = std::max(llvm::product_of(lhs, 1.0), smallSize);
+  double right = std::max(llvm::product_of(rhs, 1.0), smallSize);
+  return left <= right * maxRatio && right <= left * maxRatio;
+}
+
 const CompiledEntry *Variants::find(ArrayRef<Endpoint> feeds,
                                     ArrayRef<const Tensor *> values) const {
   auto isMet = [&](const Condition &condition) {
     const Tensor *value = values[condition.feed];
+    if (condition.isApproximate)
+      return !value || areOfLikeSize(value->getShape(), condition.shape);
     return getShape(feeds[condition.feed], value) ==
                ArrayRef(condition.shape) &&
            (!condition.bytes ||
@@ -42,6 +53,7 @@ const CompiledEntry *Variants::add(std::unique_ptr<CompiledEntry> entry,
       continue;
     Condition &condition = variant.conditions.emplace_back();
     condition.feed = position;
+    condition.isApproximate = dependence == Dependence::Size;
     condition.shape.assign(getShape(feed, value).value_or(ArrayRef<int64_t>()));
     if (dependence == Dependence::Value)
       condition.bytes = value->getBytes().str();

@@ -7,6 +7,7 @@ weft_add_component(WeftTransforms
   Pipelines.cpp
   LINK
   WeftArithmeticTransforms
+  WeftAutoSchedule
   WeftGpuTransforms
   WeftGraphTransforms
   WeftIO

@@ -9,7 +9,7 @@
 
 #include "Drawing.h"
 #include "IO/OutputFile.h"
-#include "JudgingPasses.h"
+#include "Transforms/JudgingPasses.h"
 #include "Transforms/Utils/Graphs.h"
 
 namespace mlir::weft {

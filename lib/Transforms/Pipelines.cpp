@@ -7,11 +7,12 @@
 
 #include "Transforms/Pipelines.h"
 
-#include "JudgingPasses.h"
 #include "Transforms/Arithmetic/Passes.h"
+#include "Transforms/AutoSchedule/Passes.h"
 #include "Transforms/Gpu/Passes.h"
 #include "Transforms/Graph/Passes.h"
 #include "Transforms/Import/Passes.h"
+#include "Transforms/JudgingPasses.h"
 #include "Transforms/Loops/Passes.h"
 #include "Transforms/Offload/Passes.h"
 #include "Transforms/Optimize/Passes.h"
@@ -33,16 +34,21 @@ static void addImportPhase(OpPassManager &pm, bool strict) {
   pm.addPass(createDecomposeComputesPass({strict}));
 }
 
-void weft::addJudgingPasses(OpPassManager &pm, const PipelineOptions &options) {
+void weft::addPassesBeforeScheduling(OpPassManager &pm,
+                                     const PipelineOptions &options) {
   pm.addPass(
       createSelectProcessorPass({options.cpu, options.triple, options.target}));
   addImportPhase(pm, options.strict);
   pm.addPass(createExpandVariablesPass());
   pm.addPass(createSelectSchedulePass({options.schedule}));
-  pm.addPass(createAutoSchedulePass());
   pm.addPass(createExpandPadsPass());
   pm.addPass(createPropagateFastMathPass());
   pm.addPass(createResolveNativePass());
+}
+
+void weft::addJudgingPasses(OpPassManager &pm, const PipelineOptions &options) {
+  addPassesBeforeScheduling(pm, options);
+  pm.addPass(createAutoSchedulePass({options.cores, options.usesGpu()}));
   pm.addPass(createChooseTailsPass());
   pm.addPass(createCheckSchedulePass({options.usesGpu()}));
 }
@@ -188,9 +194,9 @@ void weft::buildToLLVMPipeline(OpPassManager &pm,
 
 void weft::buildCompileFunctionsPipeline(OpPassManager &pm,
                                          const PipelineOptions &options) {
-  pm.addPass(
-      createCompileInPlacePass({options.schedule, options.cpu, options.triple,
-                                options.strict, options.explain}));
+  pm.addPass(createCompileInPlacePass({options.schedule, options.cpu,
+                                       options.triple, options.strict,
+                                       options.explain, options.cores}));
 }
 
 namespace {
@@ -204,6 +210,7 @@ void weft::registerPassesAndPipelines() {
   registerArithmeticPasses();
   registerGraphPasses();
   registerSchedulePasses();
+  registerAutoSchedulePasses();
   registerLoopsPasses();
   registerOptimizePasses();
   registerGpuPasses();

@@ -9,12 +9,13 @@
 #include "CodeGen/Header.h"
 #include "Dialect/Graph/GraphOps.h"
 #include "Driver/EntryFlags.h"
+#include "Driver/ScheduleText.h"
 #include "Driver/Tool.h"
 #include "IO/OutputFile.h"
 #include "Session/Program.h"
 #include "Support/Processor.h"
 #include "Transforms/Import/Functions.h"
-#include "Transforms/Pipelines.h"
+#include "Transforms/JudgingPasses.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "llvm/Support/Path.h"
 
@@ -43,6 +44,8 @@ static LogicalResult checkHasEntry(ModuleOp program) {
                    "there is nothing to compile; add a 'graph.entry'");
 }
 
+static bool isSchedulePath(StringRef path) { return path.ends_with(".mlir"); }
+
 static Error checkPaths(const OutputPaths &paths) {
   if (paths.code.empty())
     return llvm::createStringError("no output file; name one with -o");
@@ -53,6 +56,9 @@ static Error checkPaths(const OutputPaths &paths) {
   if (llvm::sys::path::extension(paths.code) == ".ptx")
     return llvm::createStringError(
         "PTX has no C interface; leave out --header");
+  if (isSchedulePath(paths.code))
+    return llvm::createStringError(
+        "a schedule has no C interface; leave out --header");
   if (llvm::sys::path::extension(paths.header) != ".h")
     return llvm::createStringError("cannot write '" + paths.header +
                                    "': a header's name must end in .h");
@@ -111,13 +117,14 @@ lowerVariants(Tool &tool, ModuleOp program, Interface *interface) {
   for (StringRef name : names) {
     if (options.explain && names.size() > 1)
       emitRemark(program.getLoc(), "the variant for ") << name << ":";
-    auto adjust = [&](PassManager &passes, PipelineOptions &pipeline) {
+    auto lower = [&](PassManager &passes, PipelineOptions &pipeline) {
       pipeline.cpu = name.str();
       pipeline.reportFailures = interface != nullptr;
       if (interface && variants.size() == 1)
         recordInterface(passes, *interface);
+      buildToLLVMPipeline(passes, pipeline);
     };
-    if (failed(tool.lower(*variants.emplace_back(program.clone()), adjust)))
+    if (failed(tool.runPasses(*variants.emplace_back(program.clone()), lower)))
       return failure();
   }
   return variants;
@@ -154,16 +161,30 @@ static LogicalResult importGraph(Program &program,
   return success(bool(program.module));
 }
 
+static LogicalResult writeSchedules(Tool &tool, ModuleOp program,
+                                    StringRef path) {
+  if (failed(tool.runPasses(program, addJudgingPasses)))
+    return failure();
+  return tool.check(writeOutputFile(path, [&](raw_ostream &os) {
+    for (auto schedule : program.getOps<schedule::ScheduleOp>())
+      os << printSchedule(schedule, "kept");
+    return Error::success();
+  }));
+}
+
 static LogicalResult compile(Tool &tool, ModuleOp program,
                              const OutputPaths &paths) {
   StringRef target = tool.getOptions().target;
-  if (target == "gpu-sim")
+  bool writesSchedule = isSchedulePath(paths.code);
+  if (target == "gpu-sim" && !writesSchedule)
     return tool.check(llvm::createStringError(
         "a library cannot hold the simulator; give --target gpu-sim to "
         "weft-run"));
   ArtifactKind kind{};
   if (failed(tool.check(checkPaths(paths))) ||
-      failed(tool.check(getArtifactKind(paths.code).moveInto(kind))))
+      failed(tool.check(tool.checkIsNoInput(paths.code))) ||
+      (!writesSchedule &&
+       failed(tool.check(getArtifactKind(paths.code).moveInto(kind)))))
     return failure();
 
   OwningOpRef<ModuleOp> selected;
@@ -174,6 +195,9 @@ static LogicalResult compile(Tool &tool, ModuleOp program,
   if (!program || failed(importAllFunctions(program)) ||
       failed(checkHasEntry(program)))
     return failure();
+
+  if (writesSchedule)
+    return writeSchedules(tool, program, paths.code);
 
   bool hasHeader = !paths.header.empty();
   Interface interface;
@@ -202,15 +226,18 @@ static LogicalResult compile(Tool &tool, ModuleOp program,
 }
 
 int main(int argc, char **argv) {
-  Tool tool("weft-compile",
-            "FILE... [FLAG]... -o OUT.{a,so,o,ll,s,ptx} [--header OUT.h]\n\n"
-            "Compiles each graph.entry to a function. If --cpu lists several\n"
-            "processors, as in A,B,C, the code picks one when it runs.");
+  Tool tool(
+      "weft-compile",
+      "FILE... [FLAG]... -o OUT.{a,so,o,ll,s,ptx,mlir} [--header OUT.h]\n\n"
+      "Compiles each graph.entry to a function. If --cpu lists several\n"
+      "processors, as in A,B,C, the code picks one when it runs.\n"
+      "An .mlir file receives the schedule instead, named 'kept'.");
   OutputPaths paths;
   tool.getFlags().add("-o", "OUT", "The file to write", paths.code);
   tool.getFlags().add("--header", "OUT.h",
                       "Add a C interface, and declare it in this file",
                       paths.header);
+  tool.addCoresFlag("--cores", "The number of threads that 'auto' plans for");
   std::vector<tensorflow::Entry> entries;
   addEntryFlags(tool.getFlags(), entries);
   return tool.main(argc, argv, [&](Program &program) {

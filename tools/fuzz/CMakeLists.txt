@@ -1,4 +1,5 @@
 weft_add_tool(weft-fuzz
+  Automatic.cpp
   EvaluateOp.cpp
   Evaluator.cpp
   Formulas.cpp
@@ -10,7 +11,6 @@ weft_add_tool(weft-fuzz
   LoopNest.cpp
   MapOntoGpu.cpp
   Printer.cpp
-  Process.cpp
   Program.cpp
   Runner.cpp
   Scope.cpp

@@ -294,7 +294,7 @@ std::string printSchedule(const Schedule &schedule) {
   std::string text = ("schedule.def @" + scheduleName + " for @g {\n").str();
   for (const auto &[name, body] : blocks)
     text += "  schedule.stage @" + name.str() + " {\n" + body + "  }\n";
-  return text + "}\n";
+  return text + (schedule.autoSeed ? "  schedule.auto\n}\n" : "}\n");
 }
 
 } // namespace mlir::weft::fuzz

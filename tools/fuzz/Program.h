@@ -200,8 +200,12 @@ struct Settings {
 struct Schedule {
   std::vector<Directive> directives;
   Settings settings;
+  /// If set, the automatic scheduler does the rest, with chance in its choices.
+  std::optional<unsigned> autoSeed = std::nullopt;
 
   bool uses(StringRef keyword) const;
+  /// Such a schedule must never be refused.
+  bool isAllAutomatic() const { return autoSeed && directives.empty(); }
 };
 
 /// One graph, run on each set of feeds under `none` and under each schedule.

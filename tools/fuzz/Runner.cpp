@@ -7,9 +7,10 @@
 
 #include "Runner.h"
 
+#include "Automatic.h"
 #include "Evaluator.h"
 #include "Printer.h"
-#include "Process.h"
+#include "Driver/Process.h"
 #include "Session/Session.h"
 #include "Transforms/Dialects.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -105,6 +106,9 @@ std::string Subject::load(const Schedule *schedule, const Settings &settings,
       printGraph(graph) + (schedule ? printSchedule(*schedule) : ""), &context);
   if (!module)
     return error;
+  // A refusal is left for the run to meet again.
+  if (schedule && schedule->autoSeed && failed(completeAtRandom(*module, *schedule)))
+    error.clear();
   if (sabotage)
     module->walk([](arith::SubIOp op) {
       Value lhs = op.getLhs();
@@ -262,7 +266,7 @@ static Verdict judgeSchedule(Subject &subject, const Trial &trial,
     if (isFromSimulator(result.error))
       return makeVerdict(Outcome::GpuFault, result.error);
     if (!result.outputs && result.status == Status::Success)
-      return makeVerdict(isInternal(result.error) ? Outcome::InternalError
+      return makeVerdict(isInternal(result.error) || schedule.isAllAutomatic() ? Outcome::InternalError
                                                   : Outcome::Refused,
                          result.error);
     if (!result.outputs && result.status == reference.status)

@@ -17,6 +17,8 @@ namespace mlir::weft::fuzz {
 /// The directives in a schedule, and some of the words that follow them.
 static std::set<std::string> collectFeatures(const Schedule &schedule) {
   std::set<std::string> features;
+  if (schedule.autoSeed)
+    features.insert(schedule.isAllAutomatic() ? "auto" : "auto, in part");
   for (const Directive &directive : schedule.directives) {
     features.insert(directive.keyword);
     for (const char *clause : {"tail guard", "tail shift", "tail round_up",

@@ -5,6 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Automatic.h"
 #include "IO/OutputFile.h"
 #include "IO/TensorFile.h"
 #include "Printer.h"
@@ -63,7 +64,7 @@ llvm::Error writeFinding(const Finding &finding, const std::string &stem) {
     printCommand("none", trial.referenceSettings);
     os << "\n" << printGraph(trial.graph);
     for (const Schedule &schedule : trial.schedules)
-      os << "\n" << printSchedule(schedule);
+      os << "\n" << printCompleted(trial.graph, schedule);
     return llvm::Error::success();
   });
 }

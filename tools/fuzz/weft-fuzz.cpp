@@ -8,7 +8,7 @@
 #include "Driver/Flags.h"
 #include "Generators.h"
 #include "Printer.h"
-#include "Process.h"
+#include "Driver/Process.h"
 #include "Shrinker.h"
 #include "Statistics.h"
 #include "Support/Processor.h"
@@ -42,6 +42,7 @@ struct Options {
   unsigned jobs = 1;
   unsigned timeout = 60;
   unsigned shrinkSeconds = 60;
+  unsigned automatic = 25;
   unsigned minAccepted = 0;
   std::string out;
   std::string sabotage;
@@ -88,6 +89,7 @@ static void addFlags(Flags &flags, Options &options) {
            options.shrinkSeconds, 0);
   addCount("--min-accepted", "Fail if under N% of the programs are accepted",
            options.minAccepted, 0, 100);
+  addCount("--auto", "Leave N% of the schedules to 'auto' (default: 25)", options.automatic, 0, 100);
   flags.add("--target", "cpu|gpu-sim", "What to schedule for (default: cpu)",
             [&options](StringRef target) -> llvm::Error {
               options.targetsGpu = target == "gpu-sim";
@@ -138,6 +140,22 @@ static void addGpuSchedules(Random &random, Trial &trial) {
   }
 }
 
+/// Leaves some schedules to the automatic scheduler: all stages, or in one of
+/// three, those whose blocks are dropped.
+static void automate(Random &random, Trial &trial, unsigned percent) {
+  for (Schedule &schedule : trial.schedules) {
+    if (!random.percent(percent))
+      continue;
+    schedule.autoSeed = random.below(1000000);
+    bool isPartial = random.percent(33);
+    std::map<std::string, bool> isDropped;
+    llvm::erase_if(schedule.directives, [&](const Directive &directive) {
+      return isDropped.try_emplace(directive.block, !isPartial || random.percent(50))
+          .first->second;
+    });
+  }
+}
+
 static Trial generateTrial(const Options &options, unsigned index) {
   Random random(options.seed, index);
   Trial trial;
@@ -147,14 +165,14 @@ static Trial generateTrial(const Options &options, unsigned index) {
   if (options.targetsGpu) {
     avoidLibm(trial.graph);
     addGpuSchedules(random, trial);
-    return trial;
   }
-  while (trial.schedules.size() < schedulesPerGraph) {
+  while (!options.targetsGpu && trial.schedules.size() < schedulesPerGraph) {
     std::vector<Directive> directives =
         generateDirectives(random, trial.graph, /*targetsGpu=*/false);
     if (!directives.empty())
       trial.schedules.push_back({directives, generateSettings(random)});
   }
+  automate(random, trial, options.automatic);
   return trial;
 }
 

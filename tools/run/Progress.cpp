@@ -14,16 +14,10 @@ using namespace mlir::weft;
 constexpr std::chrono::milliseconds firstDelay{500}, interval{100};
 
 Progress::Progress(MLIRContext *context, unsigned step, unsigned total)
-    : step(step), total(total), isEnabled(llvm::errs().is_displayed()),
-      start(Clock::now()), nextUpdate(start + firstDelay),
-      eraser(context, [this](Diagnostic &) {
-        erase();
-        // The next handler prints it.
-        return failure();
-      }) {}
+    : step(step), total(total), start(Clock::now()), nextUpdate(start + firstDelay), line(context) {}
 
 void Progress::update(unsigned done) {
-  if (!isEnabled || done < 2 || Clock::now() < nextUpdate)
+  if (!line.isVisible() || done < 2 || Clock::now() < nextUpdate)
     return;
   Clock::time_point now = Clock::now();
   nextUpdate = now + interval;
@@ -32,16 +26,6 @@ void Progress::update(unsigned done) {
   auto left = std::chrono::ceil<std::chrono::seconds>(elapsed / (done - 1) *
                                                       (total - done))
                   .count();
-  std::string line =
-      llvm::formatv("step {0}: {1} of {2} runs, {3}:{4,0+2} left", step, done,
-                    total, left / 60, left % 60);
-  // Spaces cover a longer line, on terminals without escape codes too.
-  width = std::max(width, line.size());
-  line.resize(width, ' ');
-  llvm::errs() << "\r" + line;
-}
-
-void Progress::erase() {
-  if (width != 0)
-    llvm::errs() << "\r" + std::string(std::exchange(width, 0), ' ') + "\r";
+  line.show(llvm::formatv("step {0}: {1} of {2} runs, {3}:{4,0+2} left", step, done,
+                    total, left / 60, left % 60));
 }

@@ -7,6 +7,7 @@
 
 #include "Step.h"
 
+#include "Driver/Bindings.h"
 #include "IO/Literal.h"
 #include "IO/OutputFile.h"
 #include "IO/TensorFile.h"
@@ -22,19 +23,6 @@ using llvm::Expected;
 //===----------------------------------------------------------------------===//
 // Resolving
 //===----------------------------------------------------------------------===//
-
-/// Splits `NODE[=TEXT]`. Either side may hold a `=`, so the longest name that
-/// is a node's wins. The name may have its `@`.
-static std::pair<StringRef, StringRef> splitBinding(StringRef argument,
-                                                    CompiledGraph &graph) {
-  for (size_t end = argument.size(); end != StringRef::npos;
-       end = argument.rfind('=', end)) {
-    StringRef name = argument.take_front(end);
-    if (graph.hasNode(name) || (name.consume_front("@") && graph.hasNode(name)))
-      return {name, argument.substr(end + 1)};
-  }
-  return argument.split('=');
-}
 
 static InFlightDiagnostic cannot(StringRef verb, const Endpoint &node) {
   return emitError(node.loc) << "cannot " << verb << " '" << node.name << "': ";
@@ -66,28 +54,6 @@ LogicalResult Step::addFetch(StringRef argument) {
       return cannot("fetch", *node) << toString(std::move(error));
   fetches.push_back({*node, name, path});
   return success();
-}
-
-/// An empty name stands for the only entry.
-static std::optional<DeclaredEntry> findEntry(CompiledGraph &graph,
-                                              StringRef name) {
-  std::vector<DeclaredEntry> entries = graph.getEntries();
-  for (const DeclaredEntry &entry : entries)
-    if (name.empty() ? entries.size() == 1 : entry.name == name)
-      return entry;
-
-  InFlightDiagnostic diag = emitError(graph.getLoc());
-  if (name.empty())
-    diag << "a step has nothing to run; give it --fetch or --entry";
-  else
-    diag << "the graph '" << graph.getName() << "' has no node '" << name
-         << "' that is an entry";
-  for (const DeclaredEntry &entry : entries)
-    diag.attachNote(entry.loc)
-        << "the graph has the entry '" << entry.name << "'";
-  if (entries.empty())
-    diag.attachNote() << "the graph has no entries; --list shows what to fetch";
-  return std::nullopt;
 }
 
 LogicalResult Step::addEntry(StringRef name) {
@@ -129,17 +95,6 @@ FailureOr<Step> Step::resolve(const StepFlags &flags, unsigned number,
 //===----------------------------------------------------------------------===//
 // Running
 //===----------------------------------------------------------------------===//
-
-static Expected<Tensor> readValue(StringRef text, const Endpoint &node) {
-  // A file may be called `[old] cat.png`, but `1` is always a number.
-  bool isLiteral = looksLikeLiteral(text) &&
-                   !(text.starts_with("[") && llvm::sys::fs::exists(text));
-  if (!isLiteral)
-    return readTensorFile(text, *node.element, node.shape);
-  // For a node of unknown rank, one value is a scalar.
-  return parseLiteral(text, *node.element,
-                      node.shape.value_or(ArrayRef<int64_t>()));
-}
 
 LogicalResult Step::prepare(Arguments &arguments) const {
   for (const Binding &feed : feeds) {

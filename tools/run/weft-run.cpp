@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Driver/Tool.h"
+#include "Transforms/Pipelines.h"
 #include "IO/OutputFile.h"
 #include "Listing.h"
 #include "Reports.h"
@@ -167,7 +168,7 @@ static LogicalResult run(Tool &tool, const Program &program, RunFlags &flags) {
   // The entries can be explained without data to run them on.
   if (options.explain && !flags.asksForRun() &&
       !session->getGraph().getEntries().empty())
-    return tool.lower(*extractGraph(module, options.graph));
+    return tool.runPasses(*extractGraph(module, options.graph), buildToLLVMPipeline);
   return runSteps(tool, *session, flags);
 }
 

@@ -85,7 +85,8 @@ def Graph_PlaceholderOp : Graph_Node<"placeholder"> {
   let description = [{
     A placeholder of rank 0 is a scalar parameter. One that a run needs but does
     not feed takes the value of its `default`; without one, that is an error.
-    `estimate` gives typical extents, and steers only automatic scheduling.
+    `estimate` gives typical extents, or the typical value of an integer scalar,
+    and steers only automatic scheduling.
 
     ```mlir
     graph.placeholder @image : tensor<?x?x3xui8> estimate [1080, 1920, 3]

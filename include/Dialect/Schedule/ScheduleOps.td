@@ -127,6 +127,24 @@ def Schedule_StageOp : Schedule_Container<"stage", HasParent<"ScheduleOp">> {
   ];
 }
 
+def Schedule_AutoOp : Schedule_Op<"auto", [HasParent<"ScheduleOp">]> {
+  let summary = "Leaves the other stages to the automatic scheduler";
+  let description = [{
+    Each stage that has no block, and none for an update, is scheduled
+    automatically instead of being inlined. The other blocks stay as they are.
+
+    ```mlir
+    schedule.def @mostly_automatic for @blur {
+      schedule.stage @rows {
+        schedule.compute_inline
+      }
+      schedule.auto
+    }
+    ```
+  }];
+  let assemblyFormat = "attr-dict";
+}
+
 def Schedule_OrderOp : Schedule_Op<"order", [HasParent<"ScheduleOp">]> {
   let summary = "Internal: the order in which stages are computed";
   let description = [{

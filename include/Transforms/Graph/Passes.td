@@ -28,8 +28,8 @@ def ExpandVariablesPass : Pass<"weft-expand-variables", "::mlir::ModuleOp"> {
 def SelectSchedulePass : Pass<"weft-select-schedule", "::mlir::ModuleOp"> {
   let summary = "Leave exactly one schedule for each graph";
   let description = [{
-    `none` is written here, and computes every stage and pad at root. `auto` is
-    left empty for `weft-auto-schedule`. Any other name must exist for at least
+    `none` is written here, and computes every stage and pad at root. `auto`
+    holds just a `schedule.auto`. Any other name must exist for at least
     one graph; a graph without it takes its default, which is its first
     schedule, or else `auto`.
   }];
@@ -38,18 +38,6 @@ def SelectSchedulePass : Pass<"weft-select-schedule", "::mlir::ModuleOp"> {
            "The name of a schedule, `none` or `auto`">
   ];
   let dependentDialects = ["::mlir::weft::schedule::ScheduleDialect"];
-}
-
-def AutoSchedulePass : Pass<"weft-auto-schedule", "::mlir::ModuleOp"> {
-  let summary = "Fill in the `auto` schedule";
-  let description = [{
-    A plain heuristic that is legal for every graph. Pads, tiny stages and
-    stages with one pointwise use are inlined; the others are computed at root.
-    In each stage and update that remains, the innermost long pure loop is
-    vectorized and, if there is enough work, the outermost runs in parallel.
-    Lengths come from static shapes and estimates. Other schedules are left as
-    they are.
-  }];
 }
 
 def PruneToEntriesPass : Pass<"weft-prune-to-entries", "::mlir::ModuleOp"> {

@@ -79,7 +79,8 @@ def CompileInPlacePass : Pass<"weft-compile-in-place", "::mlir::ModuleOp"> {
     Option<"cpu", "cpu", "std::string", "", "As in `weft-to-loops`">,
     Option<"triple", "triple", "std::string", "", "As in `weft-to-loops`">,
     Option<"strict", "strict", "bool", "false", "As in `weft-to-loops`">,
-    Option<"explain", "explain", "bool", "false", "As in `weft-to-loops`">
+    Option<"explain", "explain", "bool", "false", "As in `weft-to-loops`">,
+    Option<"cores", "cores", "unsigned", "0", "As in `weft-to-loops`">
   ];
 }
 

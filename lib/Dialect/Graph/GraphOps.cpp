@@ -86,7 +86,9 @@ LogicalResult PlaceholderOp::verify() {
   if (failed(verifyTensorType(getLoc(), getType())))
     return failure();
   std::optional<ArrayRef<int64_t>> estimate = getEstimate();
-  if (!estimate)
+  bool isValue =
+      getType().getRank() == 0 && getType().getElementType().isInteger();
+  if (!estimate || (isValue && estimate->size() == 1))
     return success();
   if (static_cast<int64_t>(estimate->size()) != getType().getRank())
     return mlir::emitError(getLoc())

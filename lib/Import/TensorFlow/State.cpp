@@ -154,7 +154,7 @@ LogicalResult Importer::importAssign(const Node &node, Flow &flow) {
   FlatSymbolRefAttr symbol = (this->*create)(*variable, value.symbol, node.loc,
                                              flow, node.name, NameKind::Own);
   flow.writes = {symbol};
-  define(node, 0, {symbol, target.type, flow, *variable});
+  define(node, 0, {symbol, target.type, flow, variable});
   return success();
 }
 

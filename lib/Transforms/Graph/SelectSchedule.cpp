@@ -64,15 +64,18 @@ static LogicalResult verifyExists(ModuleOp module, StringRef name) {
   return error;
 }
 
-/// Writes the schedule `none`, or an empty `auto`.
+/// Writes the schedule `none`, or `auto`.
 static ScheduleOp generateSchedule(GraphOp graph, StringRef name) {
   OpBuilder builder(graph.getContext());
   builder.setInsertionPointAfter(graph);
   auto schedule = ScheduleOp::create(builder, graph.getLoc(), name,
                                      graph.getSymName(), /*generated=*/true);
   Block &body = schedule.getBodyRegion().emplaceBlock();
-  if (name != ScheduleOp::noneName)
+  if (name == ScheduleOp::autoName) {
+    builder.setInsertionPointToEnd(&body);
+    AutoOp::create(builder, graph.getLoc());
     return schedule;
+  }
   for (Operation &node : graph.getOps()) {
     if (!graph::Nodes::isStage(&node))
       continue;

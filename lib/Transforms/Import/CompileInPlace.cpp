@@ -229,6 +229,7 @@ struct CompileInPlacePass final
     options.triple = triple.getValue();
     options.strict = strict.getValue();
     options.explain = explain.getValue();
+    options.cores = cores.getValue();
     OpPassManager lowering(ModuleOp::getOperationName());
     buildToLoopsPipeline(lowering, options);
     // An allocation whose size folds later would lose its mark; see `adopt`.

@@ -141,10 +141,22 @@ OwningOpRef<graph::GraphOp> weft::importFunction(func::FuncOp function,
       /*state_bytes=*/nullptr, /*source_name=*/nullptr);
   b.createBlock(&graph->getBodyRegion());
   SmallVector<Attribute> feeds, fetches;
-  for (auto [i, type] : llvm::enumerate(*inputs))
-    feeds.push_back(graph::Nodes::getRef(graph::PlaceholderOp::create(
-        b, function.getArgument(i).getLoc(), b.getStringAttr("arg" + Twine(i)),
-        TypeAttr::get(type), /*estimate=*/nullptr, /*default_value=*/nullptr)));
+  for (auto [i, type] : llvm::enumerate(*inputs)) {
+    Location loc = function.getArgument(i).getLoc();
+    Attribute estimate = function.getArgAttr(i, "graph.estimate");
+    if (estimate && !isa<DenseI64ArrayAttr>(estimate)) {
+      emitError(loc, "'graph.estimate' must be like array<i64: 1080, 1920>");
+      return nullptr;
+    }
+    auto placeholder = graph::PlaceholderOp::create(
+        b, loc, b.getStringAttr("arg" + Twine(i)), TypeAttr::get(type),
+        cast_if_present<DenseI64ArrayAttr>(estimate),
+        /*default_value=*/nullptr);
+    if (failed(placeholder.verify()))
+      return nullptr;
+    feeds.push_back(graph::Nodes::getRef(placeholder));
+  }
+
   auto compute = graph::ComputeOp::create(b, "result0", b.getArrayAttr(feeds),
                                           b.getTypeArrayAttr(*outputs),
                                           /*regroup=*/true, /*after=*/nullptr);

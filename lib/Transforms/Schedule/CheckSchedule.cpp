@@ -9,7 +9,7 @@
 
 #include "Analysis/GpuLegality.h"
 #include "Analysis/LoopLegality.h"
-#include "DerivedStages.h"
+#include "Transforms/Schedule/DerivedStages.h"
 #include "Transforms/Utils/Graphs.h"
 
 namespace mlir::weft {

@@ -8,7 +8,7 @@
 #include "Transforms/Schedule/Passes.h"
 
 #include "Analysis/NodeGraph.h"
-#include "DerivedStages.h"
+#include "Transforms/Schedule/DerivedStages.h"
 #include "Transforms/Utils/Graphs.h"
 
 namespace mlir::weft {

@@ -5,8 +5,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef WEFT_LIB_TRANSFORMS_SCHEDULE_DERIVEDSTAGES_H
-#define WEFT_LIB_TRANSFORMS_SCHEDULE_DERIVEDSTAGES_H
+#ifndef WEFT_TRANSFORMS_SCHEDULE_DERIVEDSTAGES_H
+#define WEFT_TRANSFORMS_SCHEDULE_DERIVEDSTAGES_H
 
 #include "Dialect/Graph/Nodes.h"
 #include "Dialect/Schedule/ScheduleOps.h"
@@ -28,4 +28,4 @@ LogicalResult applyRFactor(graph::Nodes &nodes, graph::UpdateOp update,
 
 } // namespace mlir::weft
 
-#endif // WEFT_LIB_TRANSFORMS_SCHEDULE_DERIVEDSTAGES_H
+#endif // WEFT_TRANSFORMS_SCHEDULE_DERIVEDSTAGES_H

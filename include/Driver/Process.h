@@ -5,8 +5,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef WEFT_TOOLS_FUZZ_PROCESS_H
-#define WEFT_TOOLS_FUZZ_PROCESS_H
+#ifndef WEFT_DRIVER_PROCESS_H
+#define WEFT_DRIVER_PROCESS_H
 
 #include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/Support/raw_ostream.h"
@@ -14,7 +14,7 @@
 #include <string>
 #include <sys/types.h>
 
-namespace mlir::weft::fuzz {
+namespace mlir::weft {
 
 /// Forking takes a few milliseconds, far less than starting a compiler.
 class Process {
@@ -31,14 +31,15 @@ public:
   explicit Process(llvm::function_ref<void(llvm::raw_ostream &)> work,
                    bool capturesStderr = false);
 
-  /// Call this exactly once.
-  Result wait() const;
+  /// Call this exactly once. It asks `keepWaiting` several times a second, and
+  /// kills the child if that says no.
+  Result wait(llvm::function_ref<bool()> keepWaiting = nullptr) const;
 
 private:
   pid_t id;
   int output;
 };
 
-} // namespace mlir::weft::fuzz
+} // namespace mlir::weft
 
-#endif // WEFT_TOOLS_FUZZ_PROCESS_H
+#endif // WEFT_DRIVER_PROCESS_H

@@ -5,12 +5,17 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef WEFT_LIB_TRANSFORMS_JUDGINGPASSES_H
-#define WEFT_LIB_TRANSFORMS_JUDGINGPASSES_H
+#ifndef WEFT_TRANSFORMS_JUDGINGPASSES_H
+#define WEFT_TRANSFORMS_JUDGINGPASSES_H
 
 #include "Transforms/Pipelines.h"
 
 namespace mlir::weft {
+
+/// Leaves each graph whole, with one schedule, as the automatic scheduler
+/// expects them.
+void addPassesBeforeScheduling(OpPassManager &pm,
+                               const PipelineOptions &options);
 
 /// Leaves each graph whole, with one legal schedule that a `SchedulePlan` can
 /// read once its stages are derived.
@@ -18,4 +23,4 @@ void addJudgingPasses(OpPassManager &pm, const PipelineOptions &options);
 
 } // namespace mlir::weft
 
-#endif // WEFT_LIB_TRANSFORMS_JUDGINGPASSES_H
+#endif // WEFT_TRANSFORMS_JUDGINGPASSES_H

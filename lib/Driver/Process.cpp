@@ -5,19 +5,20 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Process.h"
+#include "Driver/Process.h"
 
-#include "llvm/ADT/SmallString.h"
 #include "llvm/Support/Errno.h"
 #include "llvm/Support/Error.h"
-#include "llvm/Support/FileSystem.h"
 
 #include <array>
+#include <csignal>
 #include <omp.h>
+#include <poll.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-namespace mlir::weft::fuzz {
+using namespace mlir::weft;
 
 Process::Process(llvm::function_ref<void(llvm::raw_ostream &)> work,
                  bool capturesStderr) {
@@ -32,6 +33,8 @@ Process::Process(llvm::function_ref<void(llvm::raw_ostream &)> work,
     output = ends[0];
     return;
   }
+  // A child that hangs must not outlive its parent.
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
   close(ends[0]);
   if (capturesStderr)
     dup2(ends[1], STDERR_FILENO);
@@ -44,14 +47,25 @@ Process::Process(llvm::function_ref<void(llvm::raw_ostream &)> work,
   _exit(0);
 }
 
-Process::Result Process::wait() const {
-  llvm::SmallString<0> text;
-  llvm::cantFail(llvm::sys::fs::readNativeFileToEOF(output, text));
+Process::Result Process::wait(llvm::function_ref<bool()> keepWaiting) const {
+  constexpr int intervalMilliseconds = 200;
+  std::string text;
+  for (bool isOpen = true; isOpen;) {
+    if (keepWaiting && !keepWaiting()) {
+      kill(id, SIGKILL);
+      break;
+    }
+    pollfd readable = {output, POLLIN, 0};
+    if (poll(&readable, 1, intervalMilliseconds) <= 0)
+      continue;
+    std::array<char, 4096> chunk{};
+    ssize_t size = llvm::sys::RetryAfterSignal(-1, read, output, chunk.data(), chunk.size());
+    isOpen = size > 0;
+    text.append(chunk.data(), std::max<ssize_t>(size, 0));
+  }
   close(output);
   int status = 0;
   llvm::sys::RetryAfterSignal(-1, waitpid, id, &status, 0);
-  return {std::string(text), status == 0,
+  return {text, status == 0,
           WIFSIGNALED(status) ? WTERMSIG(status) : 0};
 }
-
-} // namespace mlir::weft::fuzz

@@ -1,0 +1,32 @@
+//===- Passes.td - The automatic scheduler -----------------*- tablegen -*-===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef WEFT_TRANSFORMS_AUTOSCHEDULE_PASSES_TD
+#define WEFT_TRANSFORMS_AUTOSCHEDULE_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+def AutoSchedulePass : Pass<"weft-auto-schedule", "::mlir::ModuleOp"> {
+  let summary = "Replace each `schedule.auto` by directives";
+  let description = [{
+    Schedules the stages that the selected schedule does not mention, from their
+    structure, their estimated sizes and a cost model of the target. The result
+    is legal at every size, and the same for the same graph and target.
+    Remarks on a placeholder that lacks an estimate.
+
+    Expects expanded pads and resolved `native` factors. It regroups only the
+    reductions whose fast-math flags have been propagated.
+  }];
+  let options = [
+    Option<"cores", "cores", "unsigned", "0",
+           "The number of threads to plan for; by default the host's, or 8 for "
+           "a named processor">,
+    Option<"gpu", "gpu", "bool", "false", "Map the stages onto a GPU">
+  ];
+}
+
+#endif // WEFT_TRANSFORMS_AUTOSCHEDULE_PASSES_TD

@@ -1,0 +1,219 @@
+//===- BodyReader.cpp - Subscripts and work of a body ---------------------===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "BodyReader.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/IR/Matchers.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+#include <cmath>
+
+using namespace mlir;
+using namespace mlir::weft;
+using namespace mlir::weft::autoschedule;
+
+//===----------------------------------------------------------------------===//
+// Work
+//===----------------------------------------------------------------------===//
+
+Work weft::autoschedule::getWork(Operation *op) {
+  double bytes = 1;
+  for (Type type : llvm::concat<Type>(llvm::to_vector(op->getOperandTypes()),
+                                      llvm::to_vector(op->getResultTypes())))
+    bytes = std::max(bytes,
+                     type.isIndex() ? 4.0 : type.getIntOrFloatBitWidth() / 8.0);
+  auto inVectors = [&](double cycles) {
+    return Work{cycles, cycles * bytes, 0, 1};
+  };
+  auto byLane = [](double cycles) { return Work{0, 0, cycles, 1}; };
+
+  using namespace arith;
+  return TypeSwitch<Operation *, Work>(op)
+      .Case<arith::ConstantOp, BitcastOp>([](auto) { return Work(); })
+      .Case<DivFOp, math::SqrtOp, math::RsqrtOp>(
+          [&](auto) { return inVectors(3.5); })
+      .Case<DivSIOp, DivUIOp, RemSIOp, RemUIOp, FloorDivSIOp, CeilDivSIOp,
+            CeilDivUIOp>([&](auto division) {
+        return matchPattern(division.getRhs(), m_Constant()) ? inVectors(2)
+                                                             : byLane(8);
+      })
+      .Case<FPToSIOp, FPToUIOp, TruncIOp, MaximumFOp, MinimumFOp>(
+          [&](auto) { return inVectors(1); })
+      .Case<math::ExpOp, math::Exp2Op, math::ExpM1Op, math::LogOp, math::Log2Op,
+            math::Log10Op, math::Log1pOp, math::TanhOp, math::ErfOp>(
+          [&](auto) { return bytes > 4 ? byLane(30) : inVectors(9); })
+      .Case<math::AbsFOp, math::AbsIOp, math::FloorOp, math::CeilOp,
+            math::RoundEvenOp, math::TruncOp, math::FmaOp, math::CopySignOp>(
+          [&](auto) { return inVectors(0.5); })
+      .Default([&](Operation *) {
+        return isa<math::MathDialect>(op->getDialect()) || isa<RemFOp>(op)
+                   ? byLane(30)
+                   : inVectors(0.35);
+      });
+}
+
+//===----------------------------------------------------------------------===//
+// Subscripts
+//===----------------------------------------------------------------------===//
+
+/// The minimum or the maximum of two values.
+static Subscript getExtreme(const Subscript &lhs, const Subscript &rhs,
+                            bool isMin) {
+  Subscript extreme = lhs.hasSlopes() || !rhs.hasSlopes() ? lhs : rhs;
+  extreme.isAffine = false;
+  if (extreme.hasSlopes()) {
+    extreme.isClamped = true;
+    return extreme;
+  }
+  auto pick = [&](double a, double b) {
+    return isMin ? std::min(a, b) : std::max(a, b);
+  };
+  extreme.offset = {pick(lhs.offset.min, rhs.offset.min),
+                    pick(lhs.offset.max, rhs.offset.max)};
+  extreme.irregular |= rhs.irregular;
+  extreme.identity += rhs.identity;
+  return extreme;
+}
+
+/// A choice between a plain subscript and a mirrored or wrapped one is taken
+/// for a boundary condition.
+static std::optional<Subscript> getChoice(const Subscript &lhs,
+                                          const Subscript &rhs) {
+  auto isPlain = [](const Subscript &branch) {
+    return branch.hasSlopes() && !branch.period && branch.irregular.empty() &&
+           llvm::none_of(branch.slopes, [](double slope) { return slope < 0; });
+  };
+  if (!isPlain(lhs) && !isPlain(rhs))
+    return std::nullopt;
+  Subscript choice =
+      isPlain(rhs) && (!isPlain(lhs) || rhs.isAffine) ? rhs : lhs;
+  choice.isAffine = false;
+  choice.isClamped = true;
+  return choice;
+}
+
+Subscript BodyReader::getEstimate(Expr expr) const {
+  Subscript estimate =
+      Subscript::getConstant(numLoops, estimates.evaluate(expr));
+  estimate.isAffine = expr.getConstant().has_value();
+  return estimate;
+}
+
+/// The integer that `op` computes, unless that is anyone's guess.
+std::optional<Subscript> BodyReader::follow(Operation *op) const {
+  if (op->getNumResults() != 1 || !op->getResult(0).getType().isIntOrIndex())
+    return std::nullopt;
+  if (APInt value; matchPattern(op, m_ConstantInt(&value)))
+    return Subscript::getConstant(numLoops, value.signedRoundToDouble());
+  const TensorTable &tensors = estimates.getTensors();
+  if (auto dim = dyn_cast<graph::DimOp>(op))
+    return getEstimate(tensors.lookup(dim.getSourceAttr().getAttr())
+                           ->extents[dim.getDimension()]);
+  if (auto read = dyn_cast<graph::AtOp>(op)) {
+    const TensorInfo *tensor = tensors.lookup(read.getSourceAttr().getAttr());
+    if (tensor && tensor->parameter)
+      return getEstimate(tensor->parameter);
+    return std::nullopt;
+  }
+
+  using namespace arith;
+  Subscript lhs = values.at(op->getOperand(0));
+  const Subscript &rhs = values.at(op->getOperands().back());
+  // These may wrap around, which the compiler cannot always rule out.
+  lhs.isAffine = false;
+  if (isa<IndexCastOp, IndexCastUIOp, ExtSIOp, ExtUIOp, TruncIOp>(op))
+    return lhs;
+  if (isa<AddIOp, SubIOp>(op))
+    return lhs + rhs * (isa<SubIOp>(op) ? -1 : 1);
+  if (isa<MinSIOp, MinUIOp, MaxSIOp, MaxUIOp>(op))
+    return getExtreme(lhs, rhs, isa<MinSIOp, MinUIOp>(op));
+  if (isa<SelectOp>(op))
+    return getChoice(values.at(op->getOperand(1)), rhs);
+  if (std::optional<double> factor = lhs.getConstant();
+      factor && isa<MulIOp>(op))
+    return rhs * *factor + lhs * 0;
+
+  double constant = rhs.getConstant().value_or(0);
+  if (constant <= 0)
+    return std::nullopt;
+  if (isa<ShLIOp, ShRSIOp, ShRUIOp>(op))
+    constant = std::exp2(std::min(constant, 62.0));
+  if (isa<MulIOp, ShLIOp>(op))
+    return lhs * constant;
+  if (isa<DivSIOp, DivUIOp, FloorDivSIOp, ShRSIOp, ShRUIOp>(op))
+    return lhs.divide(constant);
+  if (isa<RemSIOp, RemUIOp, AndIOp>(op))
+    return lhs.modulo(constant + isa<AndIOp>(op));
+  return std::nullopt;
+}
+
+void BodyReader::visit(Operation *op) {
+  LoopSet loops;
+  bool isAboutData = isa<graph::AtOp>(op);
+  for (Value operand : op->getOperands()) {
+    const Subscript &value = values.at(operand);
+    loops |= value.getLoops();
+    isAboutData |= !value.irregular.empty();
+    if (isa<arith::CmpIOp>(op) && value.hasSlopes())
+      comparedLoops |= value.getLoops();
+  }
+
+  std::optional<Subscript> followed = follow(op);
+  for (Value result : op->getResults())
+    values[result] = followed.value_or(Subscript::getUnknown(
+        numLoops, loops, llvm::hash_value(result.getAsOpaquePointer())));
+
+  // Arithmetic on just loops dissolves into addresses and loop bounds.
+  bool isIndexing = !isAboutData &&
+                    llvm::all_of(op->getResultTypes(),
+                                 [](Type type) { return type.isIntOrIndex(); });
+  if (!isa<graph::GraphDialect>(op->getDialect()) && !loops.empty() &&
+      !isIndexing)
+    work += autoschedule::getWork(op);
+  else if (!isa<arith::ConstantOp, graph::YieldOp>(op))
+    ++work.numOps;
+}
+
+BodyReader::BodyReader(Block &body, Estimates &estimates)
+    : estimates(estimates), numLoops(body.getNumArguments()) {
+  for (BlockArgument loop : body.getArguments())
+    values[loop] = Subscript::getLoop(numLoops, loop.getArgNumber());
+  for (Operation &op : body)
+    visit(&op);
+}
+
+Subscript BodyReader::evaluate(AffineExpr expr, ValueRange indices) const {
+  if (auto dim = dyn_cast<AffineDimExpr>(expr))
+    return values.at(indices[dim.getPosition()]);
+  if (auto constant = dyn_cast<AffineConstantExpr>(expr))
+    return Subscript::getConstant(numLoops,
+                                  static_cast<double>(constant.getValue()));
+
+  auto binary = cast<AffineBinaryOpExpr>(expr);
+  Subscript lhs = evaluate(binary.getLHS(), indices);
+  Subscript rhs = evaluate(binary.getRHS(), indices);
+  double constant = rhs.getConstant().value_or(1);
+  switch (expr.getKind()) {
+  case AffineExprKind::Add:
+    return lhs + rhs;
+  case AffineExprKind::Mul:
+    return lhs * constant;
+  case AffineExprKind::Mod:
+    return lhs.modulo(constant);
+  default:
+    return lhs.divide(constant);
+  }
+}
+
+Point BodyReader::getPoint(AffineMap map, ValueRange indices) const {
+  Point point;
+  for (AffineExpr subscript : map.getResults())
+    point.push_back(evaluate(subscript, indices));
+  return point;
+}

@@ -1,0 +1,25 @@
+weft_add_component(WeftAutoSchedule
+  AutoSchedule.cpp
+  Bodies.cpp
+  BodyReader.cpp
+  Choices.cpp
+  Contractions.cpp
+  Costs.cpp
+  CpuWriter.cpp
+  Directives.cpp
+  Estimates.cpp
+  FinishBodies.cpp
+  GpuWriter.cpp
+  Groups.cpp
+  InnerLoops.cpp
+  Machine.cpp
+  Pipeline.cpp
+  Scheduler.cpp
+  Siblings.cpp
+  Subscript.cpp
+  Tilings.cpp
+  Trial.cpp
+  TrialRegions.cpp
+  UserSchedule.cpp
+  Writer.cpp
+  LINK WeftGraphTransforms WeftScheduleTransforms)

@@ -1,0 +1,114 @@
+//===- Contractions.cpp - Sums of products, and their operands ------------===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// A contraction, such as a matrix product or a convolution, reads each operand
+// many times. It pays to copy the one that fills its vectors into a layout
+// where that is cheap. Each such copy enters the pipeline as a stage, so that
+// it is placed like any other, or dropped.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Pipeline.h"
+
+using namespace mlir;
+using namespace mlir::weft::autoschedule;
+
+/// Less work does not repay the time to compile a register tile.
+static constexpr double minPoints = 1 << 12;
+/// The shortest loop that is worth a vector.
+static constexpr double minVectorLength = 4;
+/// A larger body leaves no registers for a tile.
+static constexpr size_t maxOps = 16;
+
+static bool isContraction(const Definition &update) {
+  const Stage &stage = *update.stage;
+  if (!update.accumulates() || stage.getRank() < 2 ||
+      stage.constraint != Stage::Constraint::None ||
+      stage.elementBytes != stage.narrowestBytes ||
+      countPoints(update.loops) < minPoints || update.work.numOps > maxOps ||
+      stage.region.back().getLength() < minVectorLength)
+    return false;
+
+  // Some operand is the same for several rows, and another for all lanes.
+  unsigned vectorLoop = *update.findLoop(stage.getRank() - 1);
+  bool sharesVectors = false, sharesScalars = false;
+  for (const Access &read : update.reads) {
+    if (llvm::any_of(read.subscripts, [](const Subscript &subscript) {
+          return !subscript.irregular.empty();
+        }))
+      return false;
+    if (!read.dependsOn(vectorLoop)) {
+      sharesScalars = true;
+      continue;
+    }
+    for (unsigned loop : llvm::seq(update.getNumPure()))
+      sharesVectors |= update.getLength(loop) > 1 && !read.dependsOn(loop);
+  }
+  return sharesVectors && sharesScalars;
+}
+
+SmallVector<StringAttr>
+weft::autoschedule::getCopyLoopNames(const Stage &source) {
+  if (!source.isTensor())
+    return source.definitions.front()->loopNames;
+  return llvm::map_to_vector(
+      llvm::seq(source.getRank()), [&](unsigned position) {
+        return StringAttr::get(source.name.getContext(), "d" + Twine(position));
+      });
+}
+
+static Stage &addCopy(Pipeline &pipeline, const Definition &reader,
+                      const Access &read) {
+  const Stage &source = *read.source;
+  Stage &stage = pipeline.stages.emplace_back(reader.stage->loc);
+  stage.index = pipeline.stages.size() - 1;
+  stage.elementBytes = source.elementBytes;
+  stage.narrowestBytes = source.narrowestBytes;
+  stage.copied = &source;
+  stage.copyReader = &reader;
+
+  Definition &copy = pipeline.definitions.emplace_back();
+  copy.index = pipeline.definitions.size() - 1;
+  copy.stage = copy.store.source = &stage;
+  stage.definitions.push_back(&copy);
+  for (auto [dimension, subscript] : llvm::enumerate(read.subscripts)) {
+    stage.region.push_back(subscript.getSpan(reader.loops));
+    copy.pureDimensions.push_back(dimension);
+    copy.store.subscripts.push_back(
+        Subscript::getLoop(source.getRank(), dimension));
+  }
+  copy.loopNames = getCopyLoopNames(source);
+  copy.loops = stage.region;
+  copy.reads.push_back({&source, copy.store.subscripts});
+  return stage;
+}
+
+bool weft::autoschedule::canCache(const Definition &update,
+                                  const Access &operand) {
+  return operand.source != update.stage && !operand.isGuarded &&
+         operand.source->constraint == Stage::Constraint::None &&
+         llvm::count_if(update.reads, [&](const Access &read) {
+           return read.source == operand.source;
+         }) == 1;
+}
+
+void weft::autoschedule::findContractions(Pipeline &pipeline, bool addsCopies) {
+  std::vector<Stage *> order;
+  for (Stage *stage : pipeline.order) {
+    order.push_back(stage);
+    for (Definition *update : stage->definitions) {
+      update->isContraction = isContraction(*update);
+      if (!update->isContraction || !addsCopies)
+        continue;
+      unsigned vectorLoop = *update->findLoop(stage->getRank() - 1);
+      for (Access &read : update->reads)
+        if (read.dependsOn(vectorLoop) && canCache(*update, read))
+          read.source = order.emplace_back(&addCopy(pipeline, *update, read));
+    }
+  }
+  pipeline.order = std::move(order);
+}

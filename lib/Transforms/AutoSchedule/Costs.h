@@ -1,0 +1,59 @@
+//===- Costs.h - What inner loops cost --------------------------*- C++ -*-===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// All costs are cycles of one core, with the data in its first cache.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef WEFT_LIB_TRANSFORMS_AUTOSCHEDULE_COSTS_H
+#define WEFT_LIB_TRANSFORMS_AUTOSCHEDULE_COSTS_H
+
+#include "Plan.h"
+
+namespace mlir::weft::autoschedule {
+
+/// Prices the iterations of one definition.
+class LoopCosts {
+public:
+  LoopCosts(const Definition &definition, const InnerLoops &inner,
+            const Machine &machine)
+      : definition(definition), inner(inner), machine(machine) {}
+
+  /// Of one vector in one row. `innermost` is the source's layout.
+  double getLoadCost(const Access &read, unsigned innermost) const;
+  double getWorkCost(const Work &work, bool varies) const;
+  /// Whether the lanes of a vector are at different points.
+  bool varies(ArrayRef<Subscript> point) const;
+
+  /// The cost of an iteration, given those of one vector in one row. `loads`
+  /// leaves out the definition's own stage, whose layout is `innermost`.
+  double getIterationCost(double work, double loads, unsigned innermost) const;
+
+  double countIterations(ArrayRef<Span> loops) const;
+  /// The cost of running over `loops` once.
+  double getCost(ArrayRef<Span> loops, double iterationCost) const;
+
+private:
+  double getVectorCost(const Access &access, unsigned loop, double lanes,
+                       unsigned innermost) const;
+
+  const Definition &definition;
+  const InnerLoops &inner;
+  const Machine &machine;
+};
+
+/// The layout of `stage` unless one is chosen.
+inline unsigned getLastDimension(const Stage &stage) {
+  return std::max(stage.getRank(), 1U) - 1;
+}
+
+/// Whether lanes along `loop` touch consecutive elements.
+bool isDense(const Access &access, unsigned loop, unsigned innermost);
+
+} // namespace mlir::weft::autoschedule
+
+#endif // WEFT_LIB_TRANSFORMS_AUTOSCHEDULE_COSTS_H

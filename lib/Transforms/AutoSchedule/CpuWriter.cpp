@@ -1,0 +1,383 @@
+//===- CpuWriter.cpp - Directives for threads and vectors -----------------===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// A loop `y` is cut into `yo` over tasks, `ys` over steps, `yt` over register
+// tiles, and `y`.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Tilings.h"
+#include "Writer.h"
+
+#include <cmath>
+
+using namespace mlir;
+using namespace mlir::weft;
+using namespace mlir::weft::autoschedule;
+
+using Style = InnerLoops::Style;
+using Names = SmallVector<StringAttr>;
+
+namespace {
+/// The loops of one block while they are being arranged.
+struct Nest {
+  Directives &block;
+  const Definition &definition;
+  const InnerLoops &inner;
+  /// For each of the definition's loops what is left of it, or null.
+  Names rest;
+  /// The loops that have their place, outermost first.
+  Names order = {};
+  /// The dimensions of the stage that the block's update revises.
+  Names dimensions = {};
+  /// Directives that must follow the `reorder`.
+  SmallVector<std::function<void()>> marks = {};
+
+  void place(unsigned loop) {
+    if (rest[loop])
+      order.push_back(std::exchange(rest[loop], {}));
+  }
+  void placeReductions() {
+    for (unsigned loop :
+         llvm::seq<unsigned>(definition.getNumPure(), rest.size()))
+      place(loop);
+  }
+};
+
+class CpuWriter final : public Writer {
+public:
+  using Writer::Writer;
+
+private:
+  void writeLoops(Directives &block, const Definition &definition) override;
+  void writeSharedReduction(Nest &nest, const Group &group, unsigned loop);
+  void writeNest(Nest &nest, const Group *group);
+  void writeCopies(Nest &nest);
+  size_t cutIntoTasks(Nest &nest, const Group &group);
+  void cutIntoBlocks(Nest &nest, const Group &group);
+  Directives::Tail chooseTail(const Definition &definition) const;
+  void placeOuterPureLoops(Nest &nest);
+  void arrangeVectors(Nest &nest);
+  void arrangeTile(Nest &nest);
+  void writePartialLanes(Nest &nest, const Partial &partial);
+};
+} // namespace
+
+//===----------------------------------------------------------------------===//
+// Outer loops
+//===----------------------------------------------------------------------===//
+
+/// Places the loops over tasks, and returns how many of them threads share.
+size_t CpuWriter::cutIntoTasks(Nest &nest, const Group &group) {
+  const Definition &anchor = nest.definition;
+  auto loops = llvm::to_vector(llvm::seq(anchor.getNumPure()));
+  // A panel of vectors stays in the cache while the rows pass by.
+  if (unsigned loop = nest.inner.vectorLoop;
+      nest.inner.hasVectors() && !anchor.isReduction(loop)) {
+    llvm::erase(loops, loop);
+    loops.insert(nest.inner.style == Style::RegisterTile ? loops.begin() : loops.end(), loop);
+  }
+
+  size_t numShared = nest.order.size();
+  double tasks = 1;
+  for (unsigned loop : loops) {
+    double size = group.tiling.sizes[loop];
+    if (size >= anchor.getLength(loop))
+      continue;
+    if (size == 1)
+      nest.place(loop);
+    else
+      nest.order.push_back(nest.block.split(nest.rest[loop], "o", size));
+    // Serial loops are easier to partition.
+    if (tasks < 8 * plan.machine.cores)
+      numShared = nest.order.size();
+    tasks *= std::ceil(anchor.getLength(loop) / size);
+  }
+  return group.isParallel ? numShared : 0;
+}
+
+/// Puts part of a long reduction around the register tiles, which then find
+/// their vectors in the cache.
+void CpuWriter::cutIntoBlocks(Nest &nest, const Group &group) {
+  const Definition &update = nest.definition;
+  if (nest.inner.style != Style::RegisterTile || !update.isUpdate)
+    return;
+  unsigned first = update.getNumPure();
+  double bytes =
+      group.tiling.sizes[nest.inner.vectorLoop] * update.stage->elementBytes;
+  for (double size : ArrayRef(group.tiling.sizes).drop_front(first))
+    bytes *= size;
+  if (bytes <= plan.machine.secondCache / 2)
+    return;
+  double size = std::floor(group.tiling.sizes[first] *
+                           plan.machine.secondCache / 8 / bytes);
+  // Each block loads and stores its tiles.
+  constexpr double minTerms = 64;
+  size = std::max(size, std::ceil(minTerms * update.getLength(first) /
+                                  update.countTerms()));
+  if (size == 1)
+    nest.place(first);
+  else if (size < group.tiling.sizes[first])
+    nest.order.push_back(nest.block.split(nest.rest[first], "b", size));
+}
+
+/// Each task reduces its share of `loop` into a partial result.
+void CpuWriter::writeSharedReduction(Nest &nest, const Group &group,
+                                     unsigned loop) {
+  const Definition &update = nest.definition;
+  Directives &merge = nest.block;
+  StringAttr shares =
+      merge.split(nest.rest[loop], "o", group.tiling.sizes[loop]);
+  Partial partial = factor(merge, shares, "part", nest.dimensions, nest.rest);
+
+  unsigned innermost = plan[*update.stage].innermost;
+  double lanes = plan.machine.vectorBytes / update.stage->narrowestBytes;
+  bool hasVectors = !nest.dimensions.empty() &&
+                    update.stage->region[innermost].getLength() * 2 >= lanes;
+  if (std::optional<unsigned> pure = update.findLoop(innermost);
+      pure && hasVectors)
+    merge.vectorize(nest.rest[*pure], lanes);
+  {
+    Directives block(schedule, update.stage->loc, partial.stage,
+                     partial.stageLoops);
+    if (!nest.dimensions.empty())
+      block.storeInnermost(partial.stageLoops, innermost + 1);
+    if (hasVectors)
+      block.vectorize(nest.dimensions[innermost], lanes,
+                      schedule::Tail::RoundUp);
+  }
+
+  Directives block(schedule, update.stage->loc, partial.update,
+                   partial.updateLoops, partial.stageLoops);
+  Nest shared = {block,
+                 update,
+                 nest.inner,
+                 nest.rest,
+                 {partial.dimension},
+                 partial.stageLoops};
+  writeNest(shared, &group);
+}
+
+//===----------------------------------------------------------------------===//
+// Inner loops
+//===----------------------------------------------------------------------===//
+
+/// Weft's own storage has room for surplus lanes. A tensor needs a mask, or
+/// else a vector that is moved back.
+Directives::Tail CpuWriter::chooseTail(const Definition &definition) const {
+  const Stage &stage = *definition.stage;
+  const Body &body = plan[definition];
+  double narrowest = stage.isRealized ? stage.narrowestBytes : HUGE_VAL;
+  for (const auto &[source, reads] : body.reads)
+    if (source->isTensor() || source->isRealized)
+      for (const Access &read : reads)
+        if (read.dependsOn(body.inner.vectorLoop))
+          narrowest = std::min(narrowest, source->narrowestBytes);
+  if (narrowest < plan.machine.minMaskedBytes && !definition.isUpdate &&
+      body.inner.style != Style::RegisterTile)
+    return schedule::Tail::Shift;
+  return schedule::Tail::RoundUp;
+}
+
+/// Places the pure loops that no iteration reaches along.
+void CpuWriter::placeOuterPureLoops(Nest &nest) {
+  for (unsigned loop : llvm::seq(nest.definition.getNumPure()))
+    if (nest.inner.factors[loop] == 1)
+      nest.place(loop);
+}
+
+/// One vector at a time, with short loops unrolled inside it.
+void CpuWriter::arrangeVectors(Nest &nest) {
+  const Definition &definition = nest.definition;
+  const InnerLoops &inner = nest.inner;
+  Directives &block = nest.block;
+  if (inner.reducesOutside) {
+    termSites[&definition] = {block.getName(), nest.rest.back()};
+    nest.placeReductions();
+  }
+  placeOuterPureLoops(nest);
+
+  StringAttr vector = nest.rest[inner.vectorLoop];
+  Directives::Tail tail = chooseTail(definition);
+  double lanes = inner.getLanes();
+  if (definition.accumulates() && !inner.reducesOutside) {
+    nest.order.push_back(block.split(vector, "t", lanes, tail));
+    nest.marks.push_back([=, &block] { block.vectorize(vector); });
+  } else {
+    nest.marks.push_back([=, &block] { block.vectorize(vector, lanes, tail); });
+  }
+  for (unsigned loop : inner.unrolled)
+    nest.marks.push_back(
+        [&block, name = nest.rest[loop], size = inner.factors[loop]] {
+          block.unroll(name, size);
+        });
+  nest.placeReductions();
+  nest.place(inner.vectorLoop);
+  llvm::for_each(inner.unrolled, [&](unsigned loop) { nest.place(loop); });
+}
+
+/// Several rows at a time: of scalars, of a transposed square, or of vectors.
+void CpuWriter::arrangeTile(Nest &nest) {
+  const Definition &definition = nest.definition;
+  const InnerLoops &inner = nest.inner;
+  Directives &block = nest.block;
+  const Stage &stage = *definition.stage;
+  placeOuterPureLoops(nest);
+
+  // A guest has just one tile.
+  bool isGuest = plan[stage].kind == Placement::Kind::Guest;
+  StringAttr rows = nest.rest[*inner.rowLoop];
+  StringAttr vectors =
+      inner.hasVectors() ? nest.rest[inner.vectorLoop] : nullptr;
+  Directives::Tail tail;
+  if (inner.style == Style::Transpose)
+    tail = schedule::Tail::Shift;
+  if (!isGuest) {
+    nest.order.push_back(block.split(rows, "t", inner.getRows(), tail));
+    if (vectors)
+      nest.order.push_back(block.split(vectors, "t", inner.getLanes(), tail));
+    tileSites[&definition] = {block.getName(), nest.order.back()};
+  }
+  nest.placeReductions();
+  nest.place(*inner.rowLoop);
+  if (vectors)
+    nest.place(inner.vectorLoop);
+
+  nest.marks.push_back([=, &block, &stage, &inner] {
+    if (inner.style == Style::Transpose) {
+      block.vectorize(rows);
+      return block.vectorize(vectors);
+    }
+    // Deep in a group, the compiler may lose sight of a guest's extents.
+    bool isBounded = !isGuest || plan[*plan[stage].host->stage].kind ==
+                                     Placement::Kind::Root;
+    block.unroll(rows, isBounded ? 0 : inner.getRows());
+    if (!vectors)
+      return;
+    // Without masks on the sums, LLVM can keep them in registers.
+    double lanes = std::min(inner.getLanes(),
+                            plan.machine.vectorBytes / stage.narrowestBytes);
+    block.vectorize(vectors, lanes, schedule::Tail::RoundUp);
+    block.unroll(vectors, isBounded ? 0 : std::ceil(inner.getLanes() / lanes));
+  });
+}
+
+/// The blocks of the partial results in the lanes, of which `nest` is the
+/// merge.
+void CpuWriter::writePartialLanes(Nest &nest, const Partial &partial) {
+  Location loc = nest.definition.stage->loc;
+  {
+    Directives block(schedule, loc, partial.stage, partial.stageLoops);
+    if (ArrayRef<StringAttr> loops = nest.block.getLoops(); loops.size() > 1)
+      block.computeAt(nest.block.getName(), loops[loops.size() - 2]);
+    block.storeInnermost(partial.stageLoops, 0);
+    Names order(llvm::drop_begin(partial.stageLoops));
+    order.push_back(partial.dimension);
+    block.reorder(order);
+    block.vectorize(partial.dimension);
+  }
+  Directives block(schedule, loc, partial.update, partial.updateLoops);
+  Names order(llvm::drop_begin(partial.updateLoops));
+  order.push_back(partial.dimension);
+  block.reorder(order);
+  block.vectorize(partial.dimension);
+}
+
+//===----------------------------------------------------------------------===//
+// Blocks
+//===----------------------------------------------------------------------===//
+
+void CpuWriter::writeCopies(Nest &nest) {
+  for (const Access &read : nest.definition.reads) {
+    const Stage &copy = *read.source;
+    if (!copy.copied || plan[copy].kind == Placement::Kind::Inlined)
+      continue;
+    StringAttr name = copyNames[&copy] =
+        names.take(copy.copied->name.getValue() + "/packed");
+    nest.block.cache(copy.copied->name, copy.definitions.front()->loopNames,
+                     name);
+  }
+}
+
+void CpuWriter::writeNest(Nest &nest, const Group *group) {
+  const Definition &definition = nest.definition;
+  const InnerLoops &inner = nest.inner;
+  Directives &block = nest.block;
+  writeCopies(nest);
+
+  std::optional<Partial> lanes;
+  StringAttr merged;
+  if (inner.style == Style::PartialLanes) {
+    Names loops(block.getLoops());
+    merged = block.splitInner(nest.rest.back(), "l", inner.getLanes());
+    lanes = factor(block, merged, "lane", nest.dimensions, loops);
+    for (StringAttr &loop :
+         llvm::drop_begin(nest.rest, definition.getNumPure()))
+      block.forget(std::exchange(loop, {}));
+  }
+
+  size_t numShared = group ? cutIntoTasks(nest, *group) : 0;
+  size_t numTaskLoops = nest.order.size();
+  if (group) {
+    if (std::optional<unsigned> loop = group->tiling.stepLoop) {
+      if (group->tiling.stepSize == 1)
+        nest.place(*loop);
+      else
+        nest.order.push_back(
+            block.split(nest.rest[*loop], "s", group->tiling.stepSize));
+      stepSites[&definition] = {block.getName(), nest.order.back()};
+    }
+    cutIntoBlocks(nest, *group);
+  }
+
+  if (inner.rowLoop)
+    arrangeTile(nest);
+  else if (inner.style == Style::Vector)
+    arrangeVectors(nest);
+  for (unsigned loop : llvm::seq<unsigned>(nest.rest.size()))
+    nest.place(loop);
+  if (merged)
+    nest.order.push_back(merged);
+  block.reorder(nest.order);
+  for (const std::function<void()> &mark : nest.marks)
+    mark();
+  if (merged)
+    block.unroll(merged);
+
+  if (numShared > 0) {
+    StringAttr &shared = nest.order[numShared - 1];
+    shared = block.fuse(ArrayRef(nest.order).take_front(numShared), "task");
+    block.parallel(shared);
+  }
+  if (group)
+    taskSites[&definition] = {
+        block.getName(), numTaskLoops ? nest.order[numTaskLoops - 1] : nullptr};
+  if (lanes)
+    writePartialLanes(nest, *lanes);
+}
+
+void CpuWriter::writeLoops(Directives &block, const Definition &definition) {
+  const Stage &stage = *definition.stage;
+  Nest nest = {block, definition, plan[definition].inner, definition.loopNames};
+  nest.dimensions = stage.definitions.front()->loopNames;
+  auto found = plan.groups.find(definition.index);
+  const Group *group = found == plan.groups.end() ? nullptr : &found->second;
+  if (std::optional<unsigned> loop =
+          group ? findSharedReduction(definition, group->tiling) : std::nullopt)
+    return writeSharedReduction(nest, *group, *loop);
+
+  writeNest(nest, group);
+  if (const Stage *sibling = plan[stage].sibling)
+    block.computeWith(
+        sibling->name,
+        sibling->definitions.front()->loopNames[nest.inner.vectorLoop]);
+}
+
+std::unique_ptr<Writer> weft::autoschedule::createCpuWriter(
+    const Plan &plan, schedule::ScheduleOp schedule, UniqueNames &names) {
+  return std::make_unique<CpuWriter>(plan, schedule, names);
+}

@@ -1,0 +1,170 @@
+//===- FinishBodies.cpp - Decisions about whole bodies --------------------===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Costs.h"
+#include "InnerLoops.h"
+
+#include <cmath>
+
+using namespace mlir;
+using namespace mlir::weft::autoschedule;
+
+using Style = InnerLoops::Style;
+using Topic = Question::Topic;
+
+/// The most ops in a consumer that is unrolled along with a register tile.
+static constexpr size_t maxHostOps = 96;
+/// Guests are on the stack, which is limited.
+static constexpr size_t maxGuests = 256;
+
+static double priceIteration(const Plan &plan, const Definition &definition,
+                             const InnerLoops &inner) {
+  const Body &body = plan[definition];
+  LoopCosts costs(definition, inner, plan.machine);
+  double loads = 0;
+  for (const auto &[source, reads] : body.reads)
+    for (const Access &read : reads)
+      loads += costs.getLoadCost(read, plan[*source].innermost);
+  return costs.getIterationCost(costs.getWorkCost(body.varying, true) +
+                                    costs.getWorkCost(body.uniform, false),
+                                loads, plan[*definition.stage].innermost);
+}
+
+static double priceAtRoot(const Plan &plan, const Definition &definition,
+                          const InnerLoops &inner) {
+  return LoopCosts(definition, inner, plan.machine)
+      .getCost(definition.loops, priceIteration(plan, definition, inner));
+}
+
+/// Whether each term has a slice of `read` to itself.
+static bool hasSliceForEachTerm(const Definition &update, const Access &read) {
+  return llvm::any_of(read.subscripts, [&](const Subscript &subscript) {
+    std::optional<unsigned> loop = subscript.getUnitLoop();
+    return loop && update.isReduction(*loop);
+  });
+}
+
+/// A sum is best kept in a register, unless its terms are whole rows: those are
+/// then read in order, or computed just in time.
+static void chooseReductionOrder(Plan &plan, const Definition &update) {
+  Body &body = plan[update];
+  InnerLoops &inner = body.inner;
+  if (inner.style != Style::Vector || !update.accumulates() ||
+      plan.machine.isGpu ||
+      llvm::is_contained(inner.unrolled, update.getNumPure()))
+    return;
+
+  double rowBytes = 0;
+  for (const auto &[source, reads] : body.reads)
+    for (const Access &read : reads)
+      if (read.dependsOn(inner.vectorLoop) && hasSliceForEachTerm(update, read))
+        rowBytes = std::max(rowBytes, update.getLength(inner.vectorLoop) *
+                                          source->elementBytes);
+  bool hasLongRows = rowBytes > 4 * plan.machine.vectorBytes &&
+                     rowBytes * update.countTerms() > plan.machine.firstCache;
+  double cost = priceAtRoot(plan, update, inner);
+  inner.reducesOutside =
+      plan.choices.choose({Topic::ReductionOrder, update.index},
+                          {cost, cost * (hasLongRows ? 0.8 : 1.2)});
+}
+
+/// Several registers at a time fill those of a narrower type, and hide
+/// latencies and the loop's own cost.
+static void chooseWidth(Plan &plan, const Definition &definition) {
+  Body &body = plan[definition];
+  if (body.inner.style != Style::Vector || plan.machine.isGpu)
+    return;
+  unsigned loop = body.inner.vectorLoop;
+  double lanes = body.inner.getLanes();
+  SmallVector<InnerLoops, 3> options;
+  SmallVector<double> costs;
+  for (double times : {1, 2, 4}) {
+    if (times > 1 &&
+        lanes * times > std::min(definition.getLength(loop), 128.0))
+      break;
+    InnerLoops &wider = options.emplace_back(body.inner);
+    wider.factors[loop] = lanes * times;
+    // Each register takes room, and code, and makes edges and tails longer.
+    double ops = static_cast<double>(body.varying.numOps) * (times - 1);
+    double crowding =
+        (times - 1) * 0.04 + ops / plan.machine.numRegisters * 0.03;
+    costs.push_back(priceAtRoot(plan, definition, wider) * (1 + crowding));
+  }
+  body.inner = options[plan.choices.choose(
+      {Topic::VectorWidth, definition.index}, costs)];
+}
+
+/// The reader in whose loops the tiles of `stage` can stay in registers: the
+/// only one, if it reads each point at its own coordinates.
+static const Definition *findHost(const Plan &plan, const Stage &stage) {
+  if (stage.definitions.size() != 2 || stage.isRealized ||
+      stage.constraint != Stage::Constraint::None ||
+      plan[stage].readers.size() != 1)
+    return nullptr;
+  const Definition &update = *stage.definitions.back();
+  const InnerLoops &tile = plan[update].inner;
+  const Definition &host = *plan[stage].readers.front();
+  const Body &body = plan[host];
+  if (tile.style != Style::RegisterTile || host.stage->hasUpdates() ||
+      host.stage->constraint != Stage::Constraint::None || body.guest ||
+      host.getNumLoops() != stage.getRank() ||
+      plan[*host.stage].innermost != plan[stage].innermost ||
+      !body.inner.unrolled.empty() || body.varying.numOps > maxHostOps ||
+      plan[*stage.definitions.front()].varying.numOps > maxHostOps)
+    return nullptr;
+
+  // Operands of a longer sum would leave the cache between two tiles.
+  if (!plan.machine.isGpu &&
+      update.countTerms() * tile.getLanes() * stage.elementBytes >
+          plan.machine.secondCache / 2)
+    return nullptr;
+
+  ArrayRef<Access> reads = body.reads.find(&stage)->second;
+  for (auto [dimension, subscript] : llvm::enumerate(reads.front().subscripts))
+    if (subscript.getUnitLoop() != dimension)
+      return nullptr;
+  return reads.size() == 1 ? &host : nullptr;
+}
+
+/// Gives `definition`, which is pure, the register tile of `update`.
+static void adoptTile(Plan &plan, const Definition &definition,
+                      const Definition &update) {
+  const InnerLoops &tile = plan[update].inner;
+  InnerLoops &inner = plan[definition].inner = InnerLoops();
+  inner.style = Style::RegisterTile;
+  inner.vectorLoop = update.pureDimensions[tile.vectorLoop];
+  inner.rowLoop = update.pureDimensions[*tile.rowLoop];
+  inner.factors.assign(definition.getNumLoops(), 1);
+  inner.factors[inner.vectorLoop] = tile.getLanes();
+  inner.factors[*inner.rowLoop] = tile.getRows();
+}
+
+void weft::autoschedule::finishBodies(Plan &plan) {
+  size_t numGuests = 0;
+  for (const Stage *stage : plan.pipeline.order) {
+    Placement &placement = plan[*stage];
+    if (placement.kind == Placement::Kind::Inlined)
+      continue;
+    for (const Definition *definition : stage->definitions) {
+      chooseReductionOrder(plan, *definition);
+      chooseWidth(plan, *definition);
+    }
+    const Definition *host = findHost(plan, *stage);
+    if (!host || numGuests++ >= maxGuests)
+      continue;
+    placement.kind = Placement::Kind::Guest;
+    placement.host = host;
+    plan[*host].guest = stage;
+    adoptTile(plan, *host, *stage->definitions.back());
+    adoptTile(plan, *stage->definitions.front(), *stage->definitions.back());
+  }
+
+  for (const Definition &definition : plan.pipeline.definitions)
+    if (plan[*definition.stage].kind != Placement::Kind::Inlined)
+      plan[definition].cost =
+          priceIteration(plan, definition, plan[definition].inner);
+}

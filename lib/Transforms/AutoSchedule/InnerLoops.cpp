@@ -1,0 +1,249 @@
+//===- InnerLoops.cpp - The options for inner loops -----------------------===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "InnerLoops.h"
+
+#include "Costs.h"
+
+#include <cmath>
+
+using namespace mlir;
+using namespace mlir::weft::autoschedule;
+
+using Style = InnerLoops::Style;
+
+/// The most pure points, such as colors, and the most terms that are unrolled.
+static constexpr double maxUnrolledPoints = 4, maxUnrolledTerms = 16;
+/// The most ops that unrolling may make of a definition's own.
+static constexpr double maxUnrolledOps = 600;
+/// So many scalar recurrences side by side hide each other's latency.
+static constexpr double scalarRows = 4;
+
+double weft::autoschedule::chooseLanes(double length, double bytes,
+                                       const Machine &machine) {
+  if (machine.isGpu)
+    return 32;
+  double lanes = machine.vectorBytes / bytes;
+  // Without masks, a row must fill a vector.
+  double room = bytes >= machine.minMaskedBytes ? 2 * length - 1 : length;
+  while (lanes > 2 && lanes > room)
+    lanes /= 2;
+  return lanes;
+}
+
+namespace {
+class Lister {
+public:
+  Lister(const Definition &definition, unsigned innermost,
+         const Machine &machine)
+      : definition(definition), stage(*definition.stage), innermost(innermost),
+        machine(machine) {}
+
+  void addScalar();
+  void addVectors();
+  void addTransposes();
+  void addRegisterTiles();
+  void addPartialLanes();
+
+  SmallVector<InnerLoops, 0> options;
+
+private:
+  InnerLoops &add(Style style, unsigned vectorLoop, double lanes);
+  void unrollShortLoops(InnerLoops &inner) const;
+  double getLanes(unsigned loop) const {
+    return chooseLanes(definition.getLength(loop), stage.narrowestBytes,
+                       machine);
+  }
+
+  const Definition &definition;
+  const Stage &stage;
+  unsigned innermost;
+  const Machine &machine;
+};
+} // namespace
+
+InnerLoops &Lister::add(Style style, unsigned vectorLoop, double lanes) {
+  InnerLoops &inner = options.emplace_back();
+  inner.style = style;
+  inner.vectorLoop = vectorLoop;
+  inner.factors.assign(definition.getNumLoops(), 1);
+  if (inner.hasVectors())
+    inner.factors[vectorLoop] = lanes;
+  return inner;
+}
+
+void Lister::unrollShortLoops(InnerLoops &inner) const {
+  auto ops = static_cast<double>(definition.work.numOps);
+  auto unroll = [&](unsigned loop) {
+    inner.unrolled.push_back(loop);
+    inner.factors[loop] = definition.getLength(loop);
+    ops *= definition.getLength(loop);
+  };
+
+  auto reductions =
+      llvm::seq(definition.getNumPure(), definition.getNumLoops());
+  if (definition.accumulates() && definition.countTerms() <= maxUnrolledTerms &&
+      ops * definition.countTerms() <= maxUnrolledOps &&
+      llvm::all_of(reductions, [&](unsigned loop) {
+        return definition.staticLoops.contains(loop);
+      }))
+    llvm::for_each(reductions, unroll);
+
+  double points = 1;
+  for (unsigned loop : llvm::reverse(llvm::seq(definition.getNumPure()))) {
+    double length = definition.getLength(loop);
+    bool pays = definition.sharingLoops.contains(loop) ||
+                definition.pureDimensions[loop] == innermost;
+    if (pays && length > 1 && definition.staticLoops.contains(loop) &&
+        inner.factors[loop] == 1 && points * length <= maxUnrolledPoints &&
+        ops * length <= maxUnrolledOps) {
+      points *= length;
+      unroll(loop);
+    }
+  }
+  llvm::sort(inner.unrolled);
+}
+
+void Lister::addScalar() {
+  InnerLoops &inner = add(Style::Scalar, 0, 1);
+  if (definition.getNumLoops() == definition.getNumPure() || machine.isGpu)
+    return;
+  for (unsigned loop : llvm::seq(definition.getNumPure()))
+    if (definition.getLength(loop) >= scalarRows)
+      inner.rowLoop = loop;
+  if (static_cast<double>(definition.work.numOps) * scalarRows > maxUnrolledOps)
+    inner.rowLoop.reset();
+  if (inner.rowLoop)
+    inner.factors[*inner.rowLoop] = scalarRows;
+}
+
+void Lister::addVectors() {
+  for (unsigned loop : llvm::reverse(llvm::seq(definition.getNumLoops()))) {
+    bool isLegal =
+        !definition.isReduction(loop) ||
+        (definition.endsIndependently && !machine.isGpu &&
+         !definition.accumulates() && loop + 1 == definition.getNumLoops());
+    if (!isLegal || definition.getLength(loop) < 2)
+      continue;
+    InnerLoops &inner = add(Style::Vector, loop, getLanes(loop));
+    unrollShortLoops(inner);
+    inner.reducesOutside = definition.getNumLoops() > definition.getNumPure() &&
+                           !definition.accumulates() &&
+                           !definition.isReduction(loop) && !machine.isGpu;
+  }
+}
+
+void Lister::addTransposes() {
+  if (definition.isUpdate || stage.getRank() < 2 || machine.isGpu)
+    return;
+  double lanes = std::min(getLanes(innermost), 16.0);
+  for (unsigned loop : llvm::seq(stage.getRank())) {
+    if (loop == innermost || lanes < 4 || definition.getLength(loop) < lanes ||
+        llvm::none_of(
+            definition.reads,
+            [&](const Access &read) {
+              return isDense(read, loop, getLastDimension(*read.source)) &&
+                     read.dependsOn(innermost);
+            }))
+      continue;
+    InnerLoops &inner = add(Style::Transpose, innermost, lanes);
+    inner.rowLoop = loop;
+    inner.factors[loop] = lanes;
+  }
+}
+
+void Lister::addRegisterTiles() {
+  if (!definition.isContraction || innermost != getLastDimension(stage))
+    return;
+  unsigned vectorLoop = *definition.findLoop(innermost);
+  double lanes = getLanes(vectorLoop);
+  for (unsigned rowLoop : llvm::reverse(llvm::seq(definition.getNumPure()))) {
+    double height = definition.getLength(rowLoop);
+    if (height < 2 || llvm::none_of(
+                          definition.reads,
+                          [&](const Access &read) {
+                            return read.dependsOn(vectorLoop) &&
+                                   !read.dependsOn(rowLoop);
+                          }))
+      continue;
+    // The tiling of a kernel decides what each thread gets.
+    if (machine.isGpu) {
+      InnerLoops &inner = add(Style::RegisterTile, vectorLoop, lanes);
+      inner.rowLoop = rowLoop;
+      inner.factors[rowLoop] = std::min(height, 8.0);
+      continue;
+    }
+    for (double vectors : {1, 2, 3, 4}) {
+      if ((vectors - 1) * lanes >= definition.getLength(vectorLoop))
+        break;
+      // Each shared vector takes a register, and so does one scalar.
+      double most = std::min(
+          {std::floor((machine.numRegisters - 1) / vectors) - 1, height, 14.0});
+      for (double fewer : {0, 1, 2, 4}) {
+        if (most - fewer < 2)
+          break;
+        InnerLoops &inner =
+            add(Style::RegisterTile, vectorLoop, vectors * lanes);
+        inner.rowLoop = rowLoop;
+        inner.factors[rowLoop] = most - fewer;
+      }
+    }
+  }
+}
+
+void Lister::addPartialLanes() {
+  if (!definition.accumulates() || !definition.isCommutative)
+    return;
+  unsigned loop = definition.getNumLoops() - 1;
+  if (machine.isGpu) {
+    // Enough lanes to fill the device, but not so many that merging them is
+    // slow.
+    double lanes = getLanes(loop);
+    while (lanes < 1024 && lanes * 8 <= definition.getLength(loop) &&
+           lanes * countPoints(stage.region) < 1 << 16)
+      lanes *= 2;
+    if (lanes * 2 <= definition.getLength(loop))
+      add(Style::PartialLanes, loop, lanes);
+    return;
+  }
+  for (double vectors : {1, 2, 4})
+    if (vectors * getLanes(loop) * 2 <= definition.getLength(loop))
+      add(Style::PartialLanes, loop, vectors * getLanes(loop));
+}
+
+SmallVector<InnerLoops, 0>
+weft::autoschedule::listInnerLoops(const Definition &definition,
+                                   unsigned innermost, const Machine &machine) {
+  Lister lister(definition, innermost, machine);
+  lister.addScalar();
+  lister.addVectors();
+  lister.addTransposes();
+  lister.addRegisterTiles();
+  lister.addPartialLanes();
+  return std::move(lister.options);
+}
+
+SmallVector<Point, 0>
+weft::autoschedule::listUnrolledPoints(const Definition &definition,
+                                       const InnerLoops &inner) {
+  unsigned numLoops = definition.getNumLoops();
+  SmallVector<Point, 0> points(1);
+  for (unsigned loop : llvm::seq(numLoops))
+    points.front().push_back(Subscript::getLoop(numLoops, loop));
+  for (unsigned loop : inner.unrolled) {
+    SmallVector<Point, 0> copies;
+    for (Point &point : points) {
+      for (int step : llvm::seq(static_cast<int>(inner.factors[loop]))) {
+        point[loop] =
+            Subscript::getConstant(numLoops, definition.loops[loop].min + step);
+        copies.push_back(point);
+      }
+    }
+    points = std::move(copies);
+  }
+  return points;
+}

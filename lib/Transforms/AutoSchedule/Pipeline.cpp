@@ -1,0 +1,149 @@
+//===- Pipeline.cpp - A graph as the scheduler sees it --------------------===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Pipeline.h"
+
+#include "Analysis/UpdateTraits.h"
+#include "BodyReader.h"
+
+using namespace mlir;
+using namespace mlir::weft;
+using namespace mlir::weft::autoschedule;
+
+std::optional<unsigned> Definition::findLoop(unsigned dimension) const {
+  const unsigned *found = llvm::find(pureDimensions, dimension);
+  if (found == pureDimensions.end())
+    return std::nullopt;
+  return found - pureDimensions.begin();
+}
+
+bool Definition::accumulates() const {
+  return getNumPure() == stage->getRank() && getNumLoops() > getNumPure();
+}
+
+namespace {
+class PipelineReader {
+public:
+  PipelineReader(const NodeGraph &graph, Estimates &estimates)
+      : nodes(graph.getNodes()), estimates(estimates) {}
+
+  void read(Operation *node);
+
+  std::unique_ptr<Pipeline> pipeline = std::make_unique<Pipeline>();
+
+private:
+  void readDefinition(graph::DefinitionOpInterface op, Stage &stage);
+
+  const graph::Nodes &nodes;
+  Estimates &estimates;
+  DenseMap<StringAttr, Stage *> stages;
+};
+} // namespace
+
+/// Work is shared along a loop that some read ignores, also a read further up.
+static void findSharing(Definition &definition) {
+  for (const Access &read : definition.reads) {
+    const Stage &source = *read.source;
+    if (llvm::all_of(read.subscripts, [](const Subscript &subscript) {
+          return subscript.getLoops().empty();
+        }))
+      continue;
+    for (unsigned loop : llvm::seq(definition.getNumLoops()))
+      if (!read.dependsOn(loop))
+        definition.sharingLoops.insert(loop);
+    if (source.definitions.size() != 1 || &source == definition.stage)
+      continue;
+    for (auto [dimension, subscript] : llvm::enumerate(read.subscripts))
+      if (source.definitions.front()->sharingLoops.contains(dimension))
+        definition.sharingLoops |= subscript.getLoops();
+  }
+}
+
+void PipelineReader::readDefinition(graph::DefinitionOpInterface op,
+                                    Stage &stage) {
+  Definition &definition = pipeline->definitions.emplace_back();
+  definition.index = pipeline->definitions.size() - 1;
+  definition.stage = &stage;
+  stage.definitions.push_back(&definition);
+  definition.name = op.getSymNameAttr();
+  llvm::append_range(definition.loopNames,
+                     op.getLoopNames().getAsRange<StringAttr>());
+  std::tie(definition.loops, definition.staticLoops) =
+      estimates.evaluate(estimates.getRegion(op));
+
+  BodyReader body(*op.getBody(), estimates);
+  definition.work = body.getWork();
+  definition.sharingLoops = body.getComparedLoops();
+  for (auto read : op.getBody()->getOps<graph::AtOp>())
+    definition.reads.push_back({stages.at(read.getSourceAttr().getAttr()),
+                                body.getPoint(read.getMap(), read.getIndices()),
+                                read.getFill() || read.getChecked()});
+  findSharing(definition);
+
+  definition.store.source = &stage;
+  auto update = dyn_cast<graph::UpdateOp>(*op);
+  if (!update) {
+    for (unsigned loop : llvm::seq(stage.getRank())) {
+      definition.pureDimensions.push_back(loop);
+      definition.store.subscripts.push_back(
+          Subscript::getLoop(stage.getRank(), loop));
+    }
+    return;
+  }
+  graph::StoreOp store = update.getStore();
+  definition.store.subscripts =
+      body.getPoint(store.getMap(), store.getIndices());
+  definition.pureDimensions = update.getPureDimensions();
+  definition.isUpdate = true;
+  UpdateTraits traits(update, estimates.getTensors());
+  definition.isCommutative = traits.isCommutative();
+  definition.isExactlyCommutative =
+      definition.isCommutative &&
+      llvm::all_of(nodes.getResultTypes(nodes.lookup(stage.name)),
+                   llvm::IsaPred<IntegerType>);
+  definition.endsIndependently =
+      !traits.independent.empty() &&
+      traits.independent.test(traits.independent.size() - 1);
+}
+
+void PipelineReader::read(Operation *node) {
+  if (auto realize = dyn_cast<graph::RealizeOp>(node))
+    stages.at(realize.getStageAttr().getAttr())->isRealized = true;
+  auto op = dyn_cast<graph::StageOp>(node);
+  if (!op && !graph::Nodes::isTensor(node))
+    return;
+
+  Stage &stage = pipeline->stages.emplace_back(node->getLoc());
+  stage.index = pipeline->stages.size() - 1;
+  stage.name = graph::Nodes::getName(node);
+  stages[stage.name] = &stage;
+  pipeline->order.push_back(&stage);
+  std::tie(stage.region, stage.staticDimensions) =
+      estimates.evaluate(estimates.getRegion(node));
+  stage.narrowestBytes = 8;
+  for (Type type : nodes.getResultTypes(node)) {
+    double bytes = std::max(type.getIntOrFloatBitWidth() / 8.0, 1.0);
+    stage.elementBytes += bytes;
+    stage.narrowestBytes = std::min(stage.narrowestBytes, bytes);
+  }
+  if (!op)
+    return;
+  readDefinition(op, stage);
+  for (graph::UpdateOp update : nodes.getUpdates(op))
+    readDefinition(update, stage);
+}
+
+std::unique_ptr<Pipeline> Pipeline::read(const NodeGraph &graph,
+                                         schedule::ScheduleOp schedule) {
+  Estimates estimates(graph);
+  estimates.inferRegions(schedule);
+  PipelineReader reader(graph, estimates);
+  for (Operation *node : graph.getOrder())
+    reader.read(node);
+  std::reverse(reader.pipeline->order.begin(), reader.pipeline->order.end());
+  return std::move(reader.pipeline);
+}

@@ -1,0 +1,150 @@
+//===- Pipeline.h - A graph as the scheduler sees it ------------*- C++ -*-===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Structure and sizes only. The names are here to be written into directives,
+// and no decision looks at them.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef WEFT_LIB_TRANSFORMS_AUTOSCHEDULE_PIPELINE_H
+#define WEFT_LIB_TRANSFORMS_AUTOSCHEDULE_PIPELINE_H
+
+#include "Analysis/NodeGraph.h"
+#include "Dialect/Schedule/ScheduleOps.h"
+#include "Subscript.h"
+
+#include <deque>
+
+namespace mlir::weft::autoschedule {
+
+struct Stage;
+
+struct Access {
+  const Stage *source;
+  Point subscripts;
+  /// Whether it is checked or has a fill, and so may lie outside its tensor.
+  bool isGuarded = false;
+
+  bool dependsOn(unsigned loop) const {
+    return llvm::any_of(subscripts, [&](const Subscript &subscript) {
+      return subscript.dependsOn(loop);
+    });
+  }
+};
+
+/// The arithmetic of one point, in cycles.
+struct Work {
+  /// If each op fits one register.
+  double narrow = 0;
+  /// Each op's cycles, times the bytes of its element.
+  double bytes = 0;
+  /// What vectors must do lane by lane.
+  double perLane = 0;
+  size_t numOps = 0;
+
+  void operator+=(const Work &other) {
+    narrow += other.narrow;
+    bytes += other.bytes;
+    perLane += other.perLane;
+    numOps += other.numOps;
+  }
+};
+
+/// A stage's own definition, or an update.
+struct Definition {
+  unsigned getNumLoops() const { return loops.size(); }
+  unsigned getNumPure() const { return pureDimensions.size(); }
+  bool isReduction(unsigned loop) const { return loop >= getNumPure(); }
+  double getLength(unsigned loop) const { return loops[loop].getLength(); }
+  /// The iterations of all reduction loops.
+  double countTerms() const {
+    return countPoints(ArrayRef(loops).drop_front(getNumPure()));
+  }
+  /// The pure loop over a dimension of the stage.
+  std::optional<unsigned> findLoop(unsigned dimension) const;
+  /// Whether all its reduction loops run over one point of the stage.
+  bool accumulates() const;
+
+  unsigned index = 0;
+  const Stage *stage = nullptr;
+  StringAttr name;
+  SmallVector<StringAttr> loopNames;
+  bool isUpdate = false;
+  /// Whether its terms may be regrouped and reordered.
+  bool isCommutative = false;
+  /// Whether that holds without any change in rounding.
+  bool isExactlyCommutative = false;
+  /// Whether the iterations of its last loop, a reduction loop, never meet.
+  bool endsIndependently = false;
+  /// Whether it sums products whose factors several points share.
+  bool isContraction = false;
+
+  /// The dimension of the stage that each pure loop runs over.
+  SmallVector<unsigned> pureDimensions;
+  /// What the loops cover at root, and those for which that is no estimate.
+  Spans loops;
+  LoopSet staticLoops;
+  /// The loops along which neighbours share work, or whose value picks a case.
+  LoopSet sharingLoops;
+
+  Work work;
+  SmallVector<Access, 0> reads;
+  Access store;
+};
+
+/// A stage or, without definitions, a tensor node.
+struct Stage {
+  /// What the user's own directives leave to decide.
+  enum class Constraint : uint8_t { None, Inlined, Stored };
+
+  explicit Stage(Location loc) : loc(loc) {}
+
+  bool isTensor() const { return definitions.empty(); }
+  bool hasUpdates() const { return definitions.size() > 1; }
+  unsigned getRank() const { return region.size(); }
+  double countBytes() const { return countPoints(region) * elementBytes; }
+
+  unsigned index = 0;
+  StringAttr name;
+  Location loc;
+  Spans region;
+  LoopSet staticDimensions;
+  /// Of a whole tuple, and of its narrowest value.
+  double elementBytes = 0, narrowestBytes = 0;
+  bool isRealized = false;
+  Constraint constraint = Constraint::None;
+  SmallVector<Definition *, 1> definitions;
+
+  /// Set if the graph has no such stage: it is a `cache` of this operand, which
+  /// the contraction `copyReader` might want.
+  const Stage *copied = nullptr;
+  const Definition *copyReader = nullptr;
+};
+
+struct Pipeline {
+  /// Expects expanded pads and derived stages. If a region has no bounds,
+  /// all are taken to have one point.
+  static std::unique_ptr<Pipeline> read(const NodeGraph &graph,
+                                        schedule::ScheduleOp schedule);
+
+  /// By their indices.
+  std::deque<Stage> stages;
+  std::deque<Definition> definitions;
+  /// Each stage after all that read it.
+  std::vector<Stage *> order;
+};
+
+/// Marks the contractions, and may put a copy before each vector operand.
+void findContractions(Pipeline &pipeline, bool addsCopies);
+
+/// Whether `cache` takes the operand, and changes just this read.
+bool canCache(const Definition &update, const Access &operand);
+SmallVector<StringAttr> getCopyLoopNames(const Stage &source);
+
+} // namespace mlir::weft::autoschedule
+
+#endif // WEFT_LIB_TRANSFORMS_AUTOSCHEDULE_PIPELINE_H

@@ -1,0 +1,309 @@
+//===- Trial.cpp - The cost of a group under one tiling -------------------===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Trial.h"
+
+#include "Costs.h"
+#include "Tilings.h"
+
+#include <cmath>
+
+using namespace mlir;
+using namespace mlir::weft::autoschedule;
+
+using Style = InnerLoops::Style;
+
+static constexpr auto atTask = llvm::to_underlying(Level::Task);
+static constexpr auto atStep = llvm::to_underlying(Level::Step);
+static constexpr auto atTerm = llvm::to_underlying(Level::Term);
+
+/// The cycles to wake the threads and wait for them, and to start a task.
+static constexpr double forkCost = 6000, taskCost = 60;
+/// The share of a task that the last thread to finish is late by.
+static constexpr double lateness = 0.3;
+/// The cycles to work out a region within a loop.
+static constexpr double regionCost = 15;
+/// A run of bytes in memory costs as if it were this much longer, as the
+/// prefetcher takes a while to notice it.
+static constexpr double runBytes = 192, warpRunBytes = 32;
+/// Storage this large comes fresh from the system, at this cost for each byte.
+static constexpr double minFreshBytes = 1 << 20, freshByteCost = 0.04;
+/// Of 48 KiB, leaving room for padding.
+static constexpr double maxSharedBytes = 36 << 10;
+
+static double getAllocationCost(double bytes) {
+  return bytes >= minFreshBytes ? bytes * freshByteCost : 0;
+}
+
+/// For one task to read or write `region` of a buffer at root.
+double Trial::getTransferCost(const Stage &stage,
+                              ArrayRef<Span> region) const {
+  if (region.empty())
+    return 0;
+  unsigned innermost = (*plan)[stage].innermost;
+  double run = region[innermost].getLength();
+  bool isWhole = region[innermost] == stage.region[innermost];
+  for (unsigned dimension : llvm::reverse(llvm::seq(stage.getRank()))) {
+    if (dimension == innermost || !isWhole)
+      continue;
+    run *= region[dimension].getLength();
+    isWhole = region[dimension] == stage.region[dimension];
+  }
+  double slack = plan->machine.isGpu ? warpRunBytes : runBytes;
+  return countPoints(region) * (stage.elementBytes + slack / run) *
+         plan->machine.getBufferByteCost(stage.countBytes());
+}
+
+/// For the register tiles among `uses` to come back to their vectors. Rows that
+/// are a power of two apart, by their `pitch`, crowd into a few cache sets.
+double Trial::getRereadCost(const Stage &stage, ArrayRef<Use> uses,
+                            double pitch) const {
+  double cost = 0;
+  for (const Use &use : uses) {
+    const InnerLoops &inner = (*plan)[*use.reader].inner;
+    if (inner.style != Style::RegisterTile || !use.reader->isUpdate ||
+        !use.reads.front().dependsOn(inner.vectorLoop) || plan->machine.isGpu)
+      continue;
+    const Place &place = places[use.slot];
+    Spans region = findRegion(stage, use, place.level);
+    double row = region[(*plan)[stage].innermost].getLength();
+    double room = row * stage.elementBytes;
+    if (room < pitch)
+      for (double power = 64; power <= 4096; power *= 2)
+        room = std::max(room, std::fmod(pitch, power) == 0 ? power : 0);
+    double bytes = countPoints(region) / row * room;
+    // The anchor's own reduction goes in blocks if it must.
+    if (use.slot == 0)
+      bytes = std::min(bytes, plan->machine.secondCache / 2 * room /
+                                  (row * stage.elementBytes));
+    LoopCosts costs(*use.reader, inner, plan->machine);
+    cost +=
+        place.count *
+        costs.countIterations(place.loops[llvm::to_underlying(place.level)]) *
+        inner.getLanes() * stage.elementBytes *
+        plan->machine.getByteCost(bytes) / 2;
+  }
+  return cost;
+}
+
+Trial::Trial(const Plan &plan, const Definition &anchor, Tiling chosen)
+    : plan(&plan), tiling(std::move(chosen)) {
+  const Body &body = plan[anchor];
+  const Stage &stage = *anchor.stage;
+  Place &own = places.emplace_back();
+  own.motion.resize(anchor.getNumLoops());
+  bool isBounded = true;
+  for (auto [loop, size, whole] : llvm::enumerate(tiling.sizes, anchor.loops)) {
+    double count = whole.getLength() / size;
+    tasks *= std::ceil(count);
+    wholeTasks *= plan.machine.isGpu ? std::ceil(count) : count;
+    // Off the diagonal, so that transposed reads do not coincide.
+    double start = whole.min + size * std::floor((count - 1) / (2.0 + loop));
+    start = std::max(start, whole.min);
+    own.loops[atTask].push_back({start, start + size - 1});
+    if (plan.machine.isGpu && !anchor.isReduction(loop) &&
+        !llvm::is_contained(body.inner.unrolled, loop))
+      own.motion[loop] = std::exp(loop);
+    isBounded &= !anchor.isReduction(loop) || anchor.staticLoops.contains(loop);
+  }
+  if (plan.machine.isGpu && !isBounded)
+    own.motion.clear();
+
+  if (std::optional<unsigned> loop = tiling.stepLoop) {
+    steps = tiling.sizes[*loop] / tiling.stepSize;
+    own.level = Level::Step;
+    own.motion[*loop] = tiling.stepSize;
+    own.loops[atStep] = own.loops[atTask];
+    Span &range = own.loops[atStep][*loop];
+    range.max = range.min + tiling.stepSize - 1;
+  }
+  own.count = wholeTasks * steps;
+  const Spans &loops = own.loops[llvm::to_underlying(own.level)];
+  if (body.inner.reducesOutside) {
+    own.loops[atTerm] = loops;
+    for (Span &range :
+         llvm::drop_begin(own.loops[atTerm], anchor.getNumPure()))
+      range.max = range.min;
+  }
+
+  Use store = {&anchor, 0, 1, {anchor.store}};
+  Spans region = findRegion(stage, store, Level::Task);
+  load.cycles = own.count * LoopCosts(anchor, body.inner, plan.machine)
+                                .getCost(loops, body.cost) +
+                tasks * taskCost + wholeTasks * getTransferCost(stage, region);
+  if (!anchor.isUpdate && !stage.isRealized && !plan.machine.isGpu)
+    load.cycles += getAllocationCost(stage.countBytes());
+  // Partial results are set up and merged.
+  if (findSharedReduction(anchor, tiling))
+    serialCycles = 500 + tasks * countPoints(stage.region) *
+                             (anchor.accumulates() ? 0.5 : 2);
+}
+
+double Trial::getCycles(const Load &load, bool isParallel) const {
+  const Machine &machine = plan->machine;
+  if (isParallel ? tasks < 2 && !machine.isGpu : machine.isGpu)
+    return HUGE_VAL;
+  double cycles = load.cycles, workingSet = 0;
+  for (size_t level : llvm::reverse(llvm::seq(numLevels))) {
+    workingSet += load.bytes[level];
+    cycles += load.traffic[level] * machine.getByteCost(workingSet);
+  }
+  if (!isParallel)
+    return serialCycles + cycles;
+  double rounds = std::min(std::ceil(tasks / machine.cores),
+                           (wholeTasks - 1) / machine.cores + 1);
+  return serialCycles + forkCost + cycles / wholeTasks * (rounds + lateness);
+}
+
+Trial::Change Trial::tryInput(const Stage &stage, ArrayRef<Use> uses) const {
+  Change change = {load, {}};
+  Spans region = findRegion(stage, uses, Level::Task);
+  double transfer = getTransferCost(stage, region);
+  // Lookups touch no more than they read.
+  double touched = 0;
+  for (const Use &use : uses)
+    touched += countPoints(places[use.slot].loops[atTask]) *
+               static_cast<double>(use.numReads);
+  transfer *= std::min(1.0, 16 * touched / countPoints(region));
+  change.load.cycles += wholeTasks * transfer;
+
+  if (llvm::all_of(uses, [&](const Use &use) {
+        return !places[use.slot].loops[atStep].empty();
+      }))
+    change.load.bytes[atStep] += std::min(
+        countPoints(findRegion(stage, uses, Level::Step)) * stage.elementBytes,
+        plan->machine.secondCache / 4);
+  if (stage.getRank() > 0)
+    change.load.cycles +=
+        getRereadCost(stage, uses,
+                      stage.region[(*plan)[stage].innermost].getLength() *
+                          stage.elementBytes);
+  return change;
+}
+
+/// Adds `definition`, which runs `count` times over its region at `level`.
+void Trial::place(Change &change, const Definition &definition,
+                  const Demand &demand, Level level, double count) const {
+  const Body &body = (*plan)[definition];
+  Place &place = change.places.emplace_back();
+  place.level = level;
+  place.host = demand.host;
+  place.count = count;
+  for (auto [outer, region] : llvm::enumerate(demand.regions)) {
+    if (outer > llvm::to_underlying(level) ||
+        (outer != atTask && region.empty()))
+      continue;
+    place.loops[outer] = definition.loops;
+    for (auto [loop, dimension] : llvm::enumerate(definition.pureDimensions))
+      place.loops[outer][loop] = region[dimension];
+  }
+  if (!demand.motion.empty()) {
+    place.motion.resize(definition.getNumLoops());
+    for (auto [loop, dimension] : llvm::enumerate(definition.pureDimensions))
+      place.motion[loop] = demand.motion[dimension];
+  }
+
+  const Spans &loops = place.loops[llvm::to_underlying(level)];
+  change.load.cycles +=
+      count * (regionCost + LoopCosts(definition, body.inner, plan->machine)
+                                .getCost(loops, body.cost));
+  if (body.inner.reducesOutside && level != Level::Term) {
+    place.loops[atTerm] = loops;
+    for (Span &range :
+         llvm::drop_begin(place.loops[atTerm], definition.getNumPure()))
+      range.max = range.min;
+  }
+}
+
+std::optional<Trial::Change> Trial::tryLevel(const Stage &stage,
+                                             ArrayRef<Use> uses, Demand demand,
+                                             Level level) const {
+  size_t index = llvm::to_underlying(level);
+  Spans &region = demand.regions[index];
+  if (region.empty() ||
+      (level == Level::Task && tasks < 2 && !plan->machine.isGpu))
+    return std::nullopt;
+
+  double window = countPoints(region) * stage.elementBytes;
+  double bytes = window, count = wholeTasks;
+  if (level == Level::Term) {
+    const Place &host = places[demand.host];
+    count = host.count *
+            countPoints(host.loops[llvm::to_underlying(host.level)]) /
+            countPoints(host.loops[atTerm]);
+  } else if (level == Level::Step) {
+    count *= steps;
+    auto moves = [](double distance) { return distance != 0; };
+    if (llvm::count_if(demand.motion, moves) == 1) {
+      // The window slides, and only its leading edge is computed.
+      size_t along =
+          llvm::find_if(demand.motion, moves) - demand.motion.begin();
+      double length = region[along].getLength();
+      double edge = std::ceil(std::abs(demand.motion[along]));
+      if (edge < length) {
+        region[along].min = region[along].max - edge + 1;
+        count = wholeTasks * demand.regions[atTask][along].getLength() / edge;
+        bytes *= std::exp2(std::ceil(std::log2(length))) / length;
+      }
+    }
+  }
+
+  Change change = {load, {}};
+  for (const Definition *definition : stage.definitions)
+    place(change, *definition, demand, level, count);
+  change.load.cycles += getRereadCost(stage, uses, /*pitch=*/0) +
+                        getAllocationCost(bytes) * plan->machine.cores;
+  change.load.bytes[index] += bytes;
+  change.load.traffic[index] +=
+      count * (window + countPoints(region) * stage.elementBytes *
+                            static_cast<double>(stage.definitions.size()));
+  if (plan->machine.isGpu && change.load.bytes[atTask] > maxSharedBytes)
+    return std::nullopt;
+  return change;
+}
+
+std::optional<Trial::Change> Trial::tryMember(const Stage &stage,
+                                              ArrayRef<Use> uses) const {
+  Demand demand = findDemand(stage, uses);
+  if (plan->machine.isGpu && !isBounded(stage, uses, demand))
+    return std::nullopt;
+  std::optional<Change> best;
+  for (Level level : {Level::Task, Level::Step, Level::Term}) {
+    std::optional<Change> change = tryLevel(stage, uses, demand, level);
+    // A deeper level leaves more options to the stage's own producers.
+    constexpr double bonus = 1.01;
+    if (change &&
+        (!best || getCycles(change->load) < getCycles(best->load) * bonus))
+      best = std::move(change);
+  }
+  return best;
+}
+
+Trial::Change Trial::tryPassing(const Stage &stage, ArrayRef<Use> uses) const {
+  const Place &reader = places[uses.front().slot];
+  Demand demand = findDemand(stage, uses);
+  Change change = {load, {}};
+  for (const Definition *definition : stage.definitions)
+    place(change, *definition, demand, reader.level, reader.count);
+  if (stage.copied) {
+    const Stage &source =
+        *(*plan)[*stage.definitions.front()].reads.front().first;
+    change.load = load;
+    change.load.cycles +=
+        getRereadCost(stage, uses,
+                      source.region[(*plan)[source].innermost].getLength() *
+                          source.elementBytes);
+  }
+  return change;
+}
+
+void Trial::apply(Change change) {
+  load = change.load;
+  llvm::append_range(
+      places, llvm::make_range(std::make_move_iterator(change.places.begin()),
+                               std::make_move_iterator(change.places.end())));
+}

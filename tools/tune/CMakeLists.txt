@@ -1,0 +1,10 @@
+weft_add_tool(weft-tune
+  Mutations.cpp
+  Record.cpp
+  Referee.cpp
+  Search.cpp
+  Workload.cpp
+  weft-tune.cpp
+  LINK WeftDriver)
+set_source_files_properties(weft-tune.cpp PROPERTIES COMPILE_DEFINITIONS
+  "WEFT_VERSION=\"${PROJECT_VERSION}\"")
