@@ -14,7 +14,8 @@ namespace mlir::weft {
 
 /// Splits `NODE[=TEXT]`. Either side may hold a `=`, so the longest name that
 /// is a node's wins. The name may have its `@`.
-std::pair<StringRef, StringRef> splitBinding(StringRef argument, CompiledGraph &graph);
+std::pair<StringRef, StringRef> splitBinding(StringRef argument,
+                                             CompiledGraph &graph);
 
 /// An empty name stands for the only entry. Reports one that is missing.
 std::optional<DeclaredEntry> findEntry(CompiledGraph &graph, StringRef name);

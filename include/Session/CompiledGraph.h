@@ -95,8 +95,8 @@ public:
                                ArrayRef<const Tensor *> values,
                                const DiagnosticHandler &handler = {});
 
-  /// Internal: what `compile` would start from. It has one graph with one entry,
-  /// whose feeds and fetches stand for the signature's.
+  /// Internal: what `compile` would start from. It has one graph with one
+  /// entry, whose feeds and fetches stand for the signature's.
   OwningOpRef<ModuleOp> buildModule(const Signature &signature,
                                     ArrayRef<const Tensor *> values);
 

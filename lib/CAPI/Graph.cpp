@@ -13,6 +13,8 @@
 #include "Transforms/Dialects.h"
 #include "llvm/Support/StringSaver.h"
 
+#include <cstring>
+
 using namespace mlir;
 using namespace mlir::weft;
 using namespace mlir::weft::capi;
@@ -54,21 +56,24 @@ WeftError *capi::importStrings(const char *const *strings, size_t count,
 static WeftError *copyOptions(const WeftOptions *given, WeftOptions &copy) {
   if (!given)
     return nullptr;
-  if (given->size < sizeof(WeftOptions))
+  // Fields may be added at the end, and older callers must keep working.
+  constexpr size_t oldestSize =
+      offsetof(WeftOptions, chip) + sizeof(WeftOptions::chip);
+  if (given->size < oldestSize)
     return invalidArgument("the options' 'size' is " + Twine(given->size) +
                            "; set it to sizeof(WeftOptions)");
   StringRef bytes(reinterpret_cast<const char *>(given), given->size);
   if (bytes.find_first_not_of('\0', sizeof(WeftOptions)) != StringRef::npos)
     return invalidArgument("the options set a field that Weft " WEFT_VERSION
                            " does not have");
-  if (given->threads > SessionOptions::maxThreads)
-    return invalidArgument("the options ask for " + Twine(given->threads) +
+  std::memcpy(&copy, given, std::min(given->size, sizeof(WeftOptions)));
+  if (copy.threads > SessionOptions::maxThreads)
+    return invalidArgument("the options ask for " + Twine(copy.threads) +
                            " threads, but the most is " +
                            Twine(SessionOptions::maxThreads));
-  if (given->optLevel > WeftOptLevel2)
+  if (copy.optLevel > WeftOptLevel2)
     return invalidArgument("the options' 'optLevel' is " +
-                           Twine(given->optLevel) + ", not a WeftOptLevel");
-  copy = *given;
+                           Twine(copy.optLevel) + ", not a WeftOptLevel");
   return nullptr;
 }
 

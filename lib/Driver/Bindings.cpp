@@ -15,7 +15,7 @@ using namespace mlir;
 using namespace mlir::weft;
 
 std::pair<StringRef, StringRef> weft::splitBinding(StringRef argument,
-                                                    CompiledGraph &graph) {
+                                                   CompiledGraph &graph) {
   for (size_t end = argument.size(); end != StringRef::npos;
        end = argument.rfind('=', end)) {
     StringRef name = argument.take_front(end);
@@ -26,7 +26,7 @@ std::pair<StringRef, StringRef> weft::splitBinding(StringRef argument,
 }
 
 std::optional<DeclaredEntry> weft::findEntry(CompiledGraph &graph,
-                                              StringRef name) {
+                                             StringRef name) {
   std::vector<DeclaredEntry> entries = graph.getEntries();
   for (const DeclaredEntry &entry : entries)
     if (name.empty() ? entries.size() == 1 : entry.name == name)

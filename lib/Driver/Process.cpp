@@ -59,13 +59,13 @@ Process::Result Process::wait(llvm::function_ref<bool()> keepWaiting) const {
     if (poll(&readable, 1, intervalMilliseconds) <= 0)
       continue;
     std::array<char, 4096> chunk{};
-    ssize_t size = llvm::sys::RetryAfterSignal(-1, read, output, chunk.data(), chunk.size());
+    ssize_t size = llvm::sys::RetryAfterSignal(-1, read, output, chunk.data(),
+                                               chunk.size());
     isOpen = size > 0;
     text.append(chunk.data(), std::max<ssize_t>(size, 0));
   }
   close(output);
   int status = 0;
   llvm::sys::RetryAfterSignal(-1, waitpid, id, &status, 0);
-  return {text, status == 0,
-          WIFSIGNALED(status) ? WTERMSIG(status) : 0};
+  return {text, status == 0, WIFSIGNALED(status) ? WTERMSIG(status) : 0};
 }

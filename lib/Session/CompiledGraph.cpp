@@ -192,10 +192,14 @@ CompiledGraph::resolve(ArrayRef<StringRef> feeds, ArrayRef<StringRef> fetches,
 // Compiling
 //===----------------------------------------------------------------------===//
 
-OwningOpRef<ModuleOp> CompiledGraph::buildModule(const Signature &signature,
-                                                 ArrayRef<const Tensor *> values) {
+OwningOpRef<ModuleOp>
+CompiledGraph::buildModule(const Signature &signature,
+                           ArrayRef<const Tensor *> values) {
   Lock lock(*this, /*handler=*/nullptr);
-  return source->buildModule({signature.feeds, signature.fetches, values, options.schedule}).op;
+  return source
+      ->buildModule(
+          {signature.feeds, signature.fetches, values, options.schedule})
+      .op;
 }
 
 const CompiledEntry *CompiledGraph::compile(const Signature &signature,

@@ -7,10 +7,12 @@
 
 #include "Session/Program.h"
 
+#include "Dialect/Graph/Nodes.h"
 #include "Dialect/Schedule/ScheduleOps.h"
 #include "Import/TensorFlow.h"
 #include "mlir/IR/Verifier.h"
-#include "llvm/ADT/StringSet.h"
+#include "llvm/ADT/StringMap.h"
+#include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 using namespace mlir::weft;
@@ -19,15 +21,34 @@ using namespace mlir::weft;
 /// node which this import has left out lapse, as they do when a run prunes it.
 static void dropPruned(schedule::ScheduleOp schedule, graph::GraphOp imported,
                        const tensorflow::Graph &source) {
-  llvm::StringSet<> computes;
-  for (auto compute : imported.getOps<graph::ComputeOp>())
-    computes.insert(compute.getSymName());
+  graph::Nodes nodes(imported);
+  // For each derived stage, the block that derives it.
+  llvm::StringMap<StringRef> origins;
+  schedule.walk([&](Operation *directive) {
+    TypeSwitch<Operation *>(directive)
+        .Case<schedule::CacheOp, schedule::CloneOp, schedule::RFactorOp>(
+            [&](auto op) {
+              origins[op.getDerived()] =
+                  cast<schedule::StageOp>(op->getParentOp()).getStage();
+            });
+  });
+  // The updates of a derived stage have its name, an underscore, and more.
+  auto findOrigin = [&](StringRef name) {
+    while (!origins.contains(name) && name.contains('_'))
+      name = name.rsplit('_').first;
+    return origins.lookup(name);
+  };
 
-  // A stage has the name of its compute, a slash, and more.
   auto isPruned = [&](StringRef name) {
+    for (size_t left = origins.size(); left > 0 && !findOrigin(name).empty();
+         --left)
+      name = findOrigin(name);
+    if (nodes.lookup(name))
+      return false;
+    // A stage has the name of its compute, a slash, and more.
     while (name.contains('/')) {
       name = name.rsplit('/').first;
-      if (computes.contains(name))
+      if (nodes.lookup<graph::ComputeOp>(name))
         return false;
       if (source.hasNode(name))
         return true;

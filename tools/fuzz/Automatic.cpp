@@ -28,7 +28,8 @@ static void estimateAtRandom(Random &random, graph::GraphOp graph) {
     SmallVector<int64_t> estimate(placeholder.getType().getShape());
     for (int64_t &extent : estimate)
       if (ShapedType::isDynamic(extent))
-        extent = isLarge ? random.oneOf({1, 3, 64, 300, 2000}) : random.between(8, 70);
+        extent = isLarge ? random.oneOf({1, 3, 64, 300, 2000})
+                         : random.between(8, 70);
     if (estimate.empty() && placeholder.getType().getElementType().isInteger())
       estimate.push_back(random.between(0, 20));
     placeholder.setEstimate(estimate);
@@ -47,8 +48,9 @@ overrideAtRandom(Random &random, const autoschedule::Scheduler &scheduler) {
       bool joins = alternative.question.topic == Question::Topic::Grouping &&
                    alternative.option > 0;
       if (random.percent(joins ? 70 : 15))
-        overrides[alternative.question] =
-            isTiling && random.percent(70) ? random.below(100) : alternative.option;
+        overrides[alternative.question] = isTiling && random.percent(70)
+                                              ? random.below(100)
+                                              : alternative.option;
     }
   }
   return overrides;
@@ -67,7 +69,8 @@ LogicalResult completeAtRandom(ModuleOp module, const Schedule &schedule) {
 
   Machine machine = Machine::describeGpu();
   if (!schedule.settings.simSeed) {
-    machine = Machine::describe(*Processor::of(*prepared), random.oneOf({2, 4}));
+    machine =
+        Machine::describe(*Processor::of(*prepared), random.oneOf({2, 4}));
     double shrinkage = random.oneOf({1, 64, 1024});
     machine.firstCache /= shrinkage;
     machine.secondCache /= shrinkage;
@@ -79,8 +82,8 @@ LogicalResult completeAtRandom(ModuleOp module, const Schedule &schedule) {
   if (!scheduler)
     return failure();
   (*module.getOps<schedule::ScheduleOp>().begin()).erase();
-  module.push_back(
-      scheduler->complete(overrideAtRandom(random, *scheduler)).schedule.release());
+  module.push_back(scheduler->complete(overrideAtRandom(random, *scheduler))
+                       .schedule.release());
   return success();
 }
 
@@ -94,14 +97,16 @@ std::string printCompleted(const Graph &graph, const Schedule &schedule) {
         DialectRegistry registry;
         registerDialects(registry);
         MLIRContext context(registry, MLIRContext::Threading::DISABLED);
-        auto module = parseSourceString<ModuleOp>(printGraph(graph) + text, &context);
+        auto module =
+            parseSourceString<ModuleOp>(printGraph(graph) + text, &context);
         if (module && succeeded(completeAtRandom(*module, schedule)))
-          os << weft::printSchedule(*module->getOps<schedule::ScheduleOp>().begin(),
-                                    scheduleName);
+          os << weft::printSchedule(
+              *module->getOps<schedule::ScheduleOp>().begin(), scheduleName);
       },
       /*capturesStderr=*/true);
   Process::Result result = child.wait();
-  return result.succeeded && StringRef(result.output).starts_with("schedule.def")
+  return result.succeeded &&
+                 StringRef(result.output).starts_with("schedule.def")
              ? result.output
              : text;
 }

@@ -8,9 +8,9 @@
 #include "Runner.h"
 
 #include "Automatic.h"
+#include "Driver/Process.h"
 #include "Evaluator.h"
 #include "Printer.h"
-#include "Driver/Process.h"
 #include "Session/Session.h"
 #include "Transforms/Dialects.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -107,7 +107,8 @@ std::string Subject::load(const Schedule *schedule, const Settings &settings,
   if (!module)
     return error;
   // A refusal is left for the run to meet again.
-  if (schedule && schedule->autoSeed && failed(completeAtRandom(*module, *schedule)))
+  if (schedule && schedule->autoSeed &&
+      failed(completeAtRandom(*module, *schedule)))
     error.clear();
   if (sabotage)
     module->walk([](arith::SubIOp op) {
@@ -266,8 +267,9 @@ static Verdict judgeSchedule(Subject &subject, const Trial &trial,
     if (isFromSimulator(result.error))
       return makeVerdict(Outcome::GpuFault, result.error);
     if (!result.outputs && result.status == Status::Success)
-      return makeVerdict(isInternal(result.error) || schedule.isAllAutomatic() ? Outcome::InternalError
-                                                  : Outcome::Refused,
+      return makeVerdict(isInternal(result.error) || schedule.isAllAutomatic()
+                             ? Outcome::InternalError
+                             : Outcome::Refused,
                          result.error);
     if (!result.outputs && result.status == reference.status)
       continue;

@@ -6,9 +6,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "Driver/Flags.h"
+#include "Driver/Process.h"
 #include "Generators.h"
 #include "Printer.h"
-#include "Driver/Process.h"
 #include "Shrinker.h"
 #include "Statistics.h"
 #include "Support/Processor.h"
@@ -89,7 +89,8 @@ static void addFlags(Flags &flags, Options &options) {
            options.shrinkSeconds, 0);
   addCount("--min-accepted", "Fail if under N% of the programs are accepted",
            options.minAccepted, 0, 100);
-  addCount("--auto", "Leave N% of the schedules to 'auto' (default: 25)", options.automatic, 0, 100);
+  addCount("--auto", "Leave N% of the schedules to 'auto' (default: 25)",
+           options.automatic, 0, 100);
   flags.add("--target", "cpu|gpu-sim", "What to schedule for (default: cpu)",
             [&options](StringRef target) -> llvm::Error {
               options.targetsGpu = target == "gpu-sim";
@@ -150,7 +151,8 @@ static void automate(Random &random, Trial &trial, unsigned percent) {
     bool isPartial = random.percent(33);
     std::map<std::string, bool> isDropped;
     llvm::erase_if(schedule.directives, [&](const Directive &directive) {
-      return isDropped.try_emplace(directive.block, !isPartial || random.percent(50))
+      return isDropped
+          .try_emplace(directive.block, !isPartial || random.percent(50))
           .first->second;
     });
   }

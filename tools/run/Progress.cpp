@@ -14,7 +14,8 @@ using namespace mlir::weft;
 constexpr std::chrono::milliseconds firstDelay{500}, interval{100};
 
 Progress::Progress(MLIRContext *context, unsigned step, unsigned total)
-    : step(step), total(total), start(Clock::now()), nextUpdate(start + firstDelay), line(context) {}
+    : step(step), total(total), start(Clock::now()),
+      nextUpdate(start + firstDelay), line(context) {}
 
 void Progress::update(unsigned done) {
   if (!line.isVisible() || done < 2 || Clock::now() < nextUpdate)
@@ -26,6 +27,6 @@ void Progress::update(unsigned done) {
   auto left = std::chrono::ceil<std::chrono::seconds>(elapsed / (done - 1) *
                                                       (total - done))
                   .count();
-  line.show(llvm::formatv("step {0}: {1} of {2} runs, {3}:{4,0+2} left", step, done,
-                    total, left / 60, left % 60));
+  line.show(llvm::formatv("step {0}: {1} of {2} runs, {3}:{4,0+2} left", step,
+                          done, total, left / 60, left % 60));
 }

@@ -6,12 +6,12 @@
 //===----------------------------------------------------------------------===//
 
 #include "Driver/Tool.h"
-#include "Transforms/Pipelines.h"
 #include "IO/OutputFile.h"
 #include "Listing.h"
 #include "Reports.h"
 #include "Session/Program.h"
 #include "Step.h"
+#include "Transforms/Pipelines.h"
 #include "llvm/Support/FormatVariadic.h"
 
 #include <limits>
@@ -168,7 +168,8 @@ static LogicalResult run(Tool &tool, const Program &program, RunFlags &flags) {
   // The entries can be explained without data to run them on.
   if (options.explain && !flags.asksForRun() &&
       !session->getGraph().getEntries().empty())
-    return tool.runPasses(*extractGraph(module, options.graph), buildToLLVMPipeline);
+    return tool.runPasses(*extractGraph(module, options.graph),
+                          buildToLLVMPipeline);
   return runSteps(tool, *session, flags);
 }
 

@@ -29,7 +29,8 @@ Overrides tune::mutate(Overrides overrides, ArrayRef<Alternative> alternatives,
   std::vector<double> weights;
   for (const Alternative &alternative : alternatives) {
     double stake = alternative.stake + 1;
-    double doubt = 1 + std::max(alternative.regret, 0.0) / stake / doubtfulRegret;
+    double doubt =
+        1 + std::max(alternative.regret, 0.0) / stake / doubtfulRegret;
     // A question with many options gets more tries, but not one for each.
     weights.push_back(stake / (doubt * doubt) /
                       std::sqrt(counts[alternative.question]));

@@ -14,8 +14,8 @@
 
 namespace mlir::weft::tune {
 
-/// Changes one answer, or a few, to `alternatives`. It favors the questions that
-/// much time depends on, and the options that the cost model nearly took.
+/// Changes one answer, or a few, to `alternatives`. It favors the questions
+/// that much time depends on, and the options that the cost model nearly took.
 autoschedule::Overrides mutate(autoschedule::Overrides overrides,
                                ArrayRef<autoschedule::Alternative> alternatives,
                                std::mt19937 &random);

@@ -40,7 +40,8 @@ static Expected<std::string> readFile(StringRef path) {
 }
 
 static bool parse(StringRef text, Record &record) {
-  std::optional<json::Value> value = llvm::expectedToOptional(json::parse(text));
+  std::optional<json::Value> value =
+      llvm::expectedToOptional(json::parse(text));
   if (!value)
     return false;
   json::Path::Root root;

@@ -46,7 +46,8 @@ static bool agree(const Tensor &got, const Tensor &wanted, bool isExact) {
       largest = std::max(largest, std::abs(value));
   double slack = largest * absoluteSlack + !type.isFloat();
   // A 16-bit float has fewer digits than that.
-  double relative = type.isFloat() && type.getBytes() == 2 ? 0.02 : relativeSlack;
+  double relative =
+      type.isFloat() && type.getBytes() == 2 ? 0.02 : relativeSlack;
 
   double outliers = 0;
   for (int64_t index : llvm::seq(wanted.getNumElements())) {
@@ -94,7 +95,8 @@ LogicalResult Referee::runReference() {
   plain.schedule = schedule::ScheduleOp::noneName;
   plain.cpu = options.cpu;
   plain.strict = options.strict;
-  std::unique_ptr<Session> session = Session::create(workload.module.get(), plain);
+  std::unique_ptr<Session> session =
+      Session::create(workload.module.get(), plain);
   std::optional<Fetched> results;
   if (session)
     results = computeResults(*session);
@@ -142,7 +144,8 @@ Verdict Referee::judgeHere(schedule::ScheduleOp challenger,
            llvm::concat<const StringRef>(workload.fetches, workload.variables),
            *results, reference))
     if (wanted && !agree(*got, *wanted, isExact))
-      return {("gave other values than the reference for '" + name + "'").str()};
+      return {
+          ("gave other values than the reference for '" + name + "'").str()};
 
   verdict.time = time(*session, firstDuration, timeToBeat * 2);
   if (!champion || verdict.time >= timeToBeat)

@@ -34,8 +34,8 @@ public:
   /// Computes the results that all others are held to, under `none`.
   LogicalResult runReference();
 
-  /// Times `challenger`. If it takes less than `timeToBeat`, it is also timed in
-  /// turns with `champion`, as the machine's speed drifts.
+  /// Times `challenger`. If it takes less than `timeToBeat`, it is also timed
+  /// in turns with `champion`, as the machine's speed drifts.
   Verdict judge(schedule::ScheduleOp challenger, schedule::ScheduleOp champion,
                 double timeToBeat, function_ref<bool()> keepWaiting) const;
 

@@ -38,7 +38,8 @@ double Search::getElapsed() const {
 LogicalResult Search::check(llvm::Error error) const {
   if (!error)
     return success();
-  return emitError(UnknownLoc::get(loc.getContext()), toString(std::move(error)));
+  return emitError(UnknownLoc::get(loc.getContext()),
+                   toString(std::move(error)));
 }
 
 void Search::showProgress() {
@@ -46,22 +47,25 @@ void Search::showProgress() {
   double left = std::max(seconds - getElapsed(), 0.0);
   auto done = static_cast<size_t>(width * (1 - left / seconds));
   auto whole = static_cast<unsigned>(std::ceil(left));
-  std::string line = llvm::formatv(
-      "[{0}{1}] {2}:{3,0+2} left, {4} tried", std::string(done, '#'),
-      std::string(width - done, '-'), whole / 60, whole % 60, record.tried.size());
+  std::string line =
+      llvm::formatv("[{0}{1}] {2}:{3,0+2} left, {4} tried",
+                    std::string(done, '#'), std::string(width - done, '-'),
+                    whole / 60, whole % 60, record.tried.size());
   if (bestTime > 0)
     line += llvm::formatv(", best {0:f3} ms", bestTime * 1e3);
   status.show(line);
 }
 
-Search::Candidate Search::makeCandidate(autoschedule::Overrides overrides) const {
+Search::Candidate
+Search::makeCandidate(autoschedule::Overrides overrides) const {
   autoschedule::Scheduler::Result result = scheduler.complete(overrides);
   std::string text = printSchedule(*result.schedule, "tuned");
   return {std::move(overrides), std::move(result), std::move(text)};
 }
 
 std::optional<Search::Candidate> Search::propose() {
-  for (unsigned count = 0; count < maxProposals && getElapsed() < seconds; ++count) {
+  for (unsigned count = 0; count < maxProposals && getElapsed() < seconds;
+       ++count) {
     Candidate candidate =
         makeCandidate(mutate(best.overrides, best.result.alternatives, random));
     if (candidate.result.cycles <= best.result.cycles * maxPredictedLoss &&
@@ -74,8 +78,8 @@ std::optional<Search::Candidate> Search::propose() {
 Verdict Search::judge(const Candidate &challenger, double timeToBeat,
                       double patience) {
   double deadline = getElapsed() + patience;
-  return referee.judge(challenger.result.schedule.get(), best.result.schedule.get(),
-                       timeToBeat, [&] {
+  return referee.judge(challenger.result.schedule.get(),
+                       best.result.schedule.get(), timeToBeat, [&] {
                          showProgress();
                          return getElapsed() < deadline;
                        });

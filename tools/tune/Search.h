@@ -39,7 +39,8 @@ private:
 
   Candidate makeCandidate(autoschedule::Overrides overrides) const;
   std::optional<Candidate> propose();
-  Verdict judge(const Candidate &challenger, double timeToBeat, double patience);
+  Verdict judge(const Candidate &challenger, double timeToBeat,
+                double patience);
   LogicalResult crown(Candidate candidate, double time);
   LogicalResult climb(double patience, double reserve);
   LogicalResult check(llvm::Error error) const;

@@ -86,8 +86,9 @@ static FailureOr<Feeds> readFeeds(CompiledGraph &graph, ModuleOp source,
     if (failed(node))
       return failure();
     if (text.empty())
-      return emitError(node->loc) << "cannot feed '" << name << "': write --feed "
-                                  << name << "=FILE or --feed " << name << "=LITERAL";
+      return emitError(node->loc)
+             << "cannot feed '" << name << "': write --feed " << name
+             << "=FILE or --feed " << name << "=LITERAL";
     if (failed(addFeed(feeds, node->name, node->loc, readValue(text, *node))))
       return failure();
   }
@@ -129,7 +130,8 @@ static LogicalResult addVariables(Workload &workload, graph::GraphOp graph,
 FailureOr<Workload> Workload::create(const Program &program,
                                      const WorkloadFlags &flags,
                                      const SessionOptions &options) {
-  std::shared_ptr<CompiledGraph> compiled = CompiledGraph::create(program, options);
+  std::shared_ptr<CompiledGraph> compiled =
+      CompiledGraph::create(program, options);
   if (!compiled)
     return failure();
   OwningOpRef<ModuleOp> source;
@@ -148,8 +150,8 @@ FailureOr<Workload> Workload::create(const Program &program,
   }
   if (fetches.empty())
     return emitError(compiled->getLoc(), "the run fetches nothing");
-  const CompiledGraph::Signature *signature =
-      compiled->resolve(llvm::to_vector(llvm::make_first_range(*given)), fetches);
+  const CompiledGraph::Signature *signature = compiled->resolve(
+      llvm::to_vector(llvm::make_first_range(*given)), fetches);
   if (!signature)
     return failure();
 
@@ -157,10 +159,12 @@ FailureOr<Workload> Workload::create(const Program &program,
   for (auto [node, position] :
        llvm::zip_equal(signature->feeds, signature->feedPositions)) {
     const Tensor &value = (*given)[position].second;
-    if (node.shape && failed(verifyCompatibleShape(*node.shape, value.getShape())))
+    if (node.shape &&
+        failed(verifyCompatibleShape(*node.shape, value.getShape())))
       return emitError(node.loc)
-             << "'" << node.name << "' has the shape " << formatShape(*node.shape)
-             << ", but its feed has " << formatShape(value.getShape());
+             << "'" << node.name << "' has the shape "
+             << formatShape(*node.shape) << ", but its feed has "
+             << formatShape(value.getShape());
     values.push_back(&value);
   }
   Workload workload;
@@ -171,9 +175,9 @@ FailureOr<Workload> Workload::create(const Program &program,
   // An importer may give the nodes other names.
   auto graph = cast<graph::GraphOp>(workload.module->getBody()->front());
   graph::EntryOp entry = *graph.getOps<graph::EntryOp>().begin();
-  for (auto [name, position] :
-       llvm::zip_equal(entry.getFeedsAttr().getAsValueRange<FlatSymbolRefAttr>(),
-                       signature->feedPositions))
+  for (auto [name, position] : llvm::zip_equal(
+           entry.getFeedsAttr().getAsValueRange<FlatSymbolRefAttr>(),
+           signature->feedPositions))
     workload.feeds.emplace_back(name, std::move((*given)[position].second));
   llvm::append_range(workload.fetches,
                      entry.getFetches().getAsValueRange<FlatSymbolRefAttr>());

@@ -32,12 +32,13 @@ static Error checkFlags(const Tool &tool, const TuneFlags &flags) {
     return createStringError("cannot write '" + flags.output +
                              "': a schedule's name must end in .mlir");
   if (options.target == "gpu-sim")
-    return createStringError("the simulator's speed says nothing about a GPU's; "
-                             "tune with --target cuda");
+    return createStringError(
+        "the simulator's speed says nothing about a GPU's; "
+        "tune with --target cuda");
   if (!options.triple.empty() || options.explain)
-    return createStringError(options.explain
-                                 ? "give --explain to weft-run, with the tuned schedule"
-                                 : "tuning runs the code here; leave out --triple");
+    return createStringError(
+        options.explain ? "give --explain to weft-run, with the tuned schedule"
+                        : "tuning runs the code here; leave out --triple");
   if (Error error = tool.checkIsNoInput(flags.output))
     return error;
   return checkOutputFile(flags.output);
@@ -72,7 +73,9 @@ static std::string describeProblem(ModuleOp module,
                                    const autoschedule::Machine &machine) {
   std::string text;
   llvm::raw_string_ostream os(text);
-  module.print(os, OpPrintingFlags().elideLargeElementsAttrs().elideLargeResourceString());
+  module.print(
+      os,
+      OpPrintingFlags().elideLargeElementsAttrs().elideLargeResourceString());
   os << WEFT_VERSION << ' ' << machine.isGpu << ' ' << machine.cores << ' '
      << machine.vectorBytes << ' ' << machine.firstCache << ' '
      << machine.secondCache << ' ' << machine.lastCache;
@@ -85,15 +88,17 @@ static LogicalResult tuneProgram(Tool &tool, Program &program,
   SessionOptions options = getSessionOptions(tool.getOptions());
   if (failed(tool.check(checkFlags(tool, flags))))
     return failure();
-  std::optional<Workload> workload = Workload::create(program, flags.workload, options);
+  std::optional<Workload> workload =
+      Workload::create(program, flags.workload, options);
   if (!workload)
     return failure();
 
   OwningOpRef<ModuleOp> prepared = workload->module->clone();
-  if (failed(tool.runPasses(*prepared, [&](PassManager &passes, PipelineOptions &pipeline) {
-        pipeline.schedule = options.schedule;
-        addPassesBeforeScheduling(passes, pipeline);
-      })))
+  if (failed(tool.runPasses(
+          *prepared, [&](PassManager &passes, PipelineOptions &pipeline) {
+            pipeline.schedule = options.schedule;
+            addPassesBeforeScheduling(passes, pipeline);
+          })))
     return failure();
   graph::GraphOp graph = *prepared->getOps<graph::GraphOp>().begin();
   auto schedule = *prepared->getOps<schedule::ScheduleOp>().begin();
@@ -105,9 +110,10 @@ static LogicalResult tuneProgram(Tool &tool, Program &program,
   std::optional<Processor> processor = Processor::of(*prepared);
   if (!processor)
     return failure();
-  auto machine = options.usesGpu()
-                     ? autoschedule::Machine::describeGpu()
-                     : autoschedule::Machine::describe(*processor, options.threads);
+  auto machine =
+      options.usesGpu()
+          ? autoschedule::Machine::describeGpu()
+          : autoschedule::Machine::describe(*processor, options.threads);
   Record record;
   if (failed(tool.check(
           Record::open(flags.output, describeProblem(*prepared, machine))
@@ -115,7 +121,8 @@ static LogicalResult tuneProgram(Tool &tool, Program &program,
     return failure();
 
   // Kernels have mathematical functions of their own.
-  Referee referee(*workload, options, !hasFastMath(graph) && !options.usesGpu());
+  Referee referee(*workload, options,
+                  !hasFastMath(graph) && !options.usesGpu());
   auto scheduler = autoschedule::Scheduler::create(graph, schedule, machine);
   if (!scheduler || failed(referee.runReference()))
     return failure();
@@ -125,16 +132,18 @@ static LogicalResult tuneProgram(Tool &tool, Program &program,
 }
 
 int main(int argc, char **argv) {
-  Tool tool("weft-tune",
-            "FILE... [FLAG]... -o OUT.mlir\n\n"
-            "Times variants of the automatic schedule, and keeps the fastest in\n"
-            "OUT.mlir, named 'tuned'. Run it again to resume.");
+  Tool tool(
+      "weft-tune",
+      "FILE... [FLAG]... -o OUT.mlir\n\n"
+      "Times variants of the automatic schedule, and keeps the fastest in\n"
+      "OUT.mlir, named 'tuned'. Run it again to resume.");
   TuneFlags flags;
   Flags &table = tool.getFlags();
   table.add("-o", "OUT.mlir", "The file to keep the schedule in", flags.output);
-  table.add("--seconds", "N", "The time to take (default: 60)", [&](StringRef text) {
-    return Flags::parseCount(text, 1, 1000000, flags.seconds);
-  });
+  table.add("--seconds", "N", "The time to take (default: 60)",
+            [&](StringRef text) {
+              return Flags::parseCount(text, 1, 1000000, flags.seconds);
+            });
   tool.addCoresFlag("--threads", "The threads to run on (default: all)");
   table.add("--entry", "NAME", "The entry to time (default: the only one)",
             flags.workload.entry);

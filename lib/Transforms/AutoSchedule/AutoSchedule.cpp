@@ -24,6 +24,9 @@ static LogicalResult complete(graph::GraphOp graph,
                               const Machine &machine) {
   if (schedule.getOps<schedule::AutoOp>().empty())
     return success();
+  if (auto pads = graph.getOps<graph::PadOp>(); !pads.empty())
+    return emitError((*pads.begin()).getLoc(),
+                     "expand this pad first, with --weft-expand-pads");
   std::unique_ptr<Scheduler> scheduler =
       Scheduler::create(graph, schedule, machine);
   if (!scheduler)

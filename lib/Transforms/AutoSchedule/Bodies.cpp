@@ -28,6 +28,8 @@ static constexpr size_t maxBodyOps = 1200;
 static constexpr size_t maxKernelSources = 16;
 /// What storing costs beyond the stores: once, and for each byte.
 static constexpr double storedStageCost = 60, storedByteCost = 0.03;
+/// Another layout than the written one probably suits the producers less.
+static constexpr double oddLayoutFactor = 1.15;
 
 namespace {
 /// A stage's loops and their cost, under one layout.
@@ -79,6 +81,18 @@ static size_t getHash(const Access &access) {
   return size_t(hash) >> 1;
 }
 
+/// Leaves clamped just the subscripts that may run past the edge of a tensor.
+static void findEdges(Access &read, const Definition &reader) {
+  if (!read.source->isTensor())
+    return;
+  for (auto [subscript, extent] :
+       llvm::zip_equal(read.subscripts, read.source->region)) {
+    Span span = subscript.getSpan(reader.loops);
+    subscript.isClamped = (subscript.isClamped || read.isGuarded) &&
+                          (span.min < extent.min || span.max > extent.max);
+  }
+}
+
 /// What `reader` would read anew if it computed `added` at `points`.
 SmallVector<Access, 0> BodyPlanner::listNewReads(const Definition &reader,
                                                  const Definition &added,
@@ -92,6 +106,7 @@ SmallVector<Access, 0> BodyPlanner::listNewReads(const Definition &reader,
       Access moved = {read.source, {}, read.isGuarded};
       for (const Subscript &subscript : read.subscripts)
         moved.subscripts.push_back(subscript.at(point, reader.getNumLoops()));
+      findEdges(moved, reader);
       size_t hash = getHash(moved);
       if (!hashes[reader.index].contains(hash) && seen.insert(hash).second)
         reads.push_back(std::move(moved));
@@ -235,7 +250,8 @@ void BodyPlanner::decide(const Stage &stage) {
     if (!stage.isRealized && stage.constraint == Stage::Constraint::None)
       for (unsigned dimension : llvm::seq(placement.innermost))
         if (stage.region[dimension].getLength() >= 4)
-          layouts.push_back(priceLayout(stage, dimension));
+          layouts.emplace_back(priceLayout(stage, dimension)).cost *=
+              oddLayoutFactor;
     auto costs = llvm::map_to_vector(layouts, std::mem_fn(&Layout::cost));
     if (plan.choices.choose({Topic::Inlining, stage.index},
                             {inlining, *llvm::min_element(costs)}))

@@ -31,9 +31,9 @@ static constexpr double iterationCost = 0.5, rowCost = 10, nestCost = 15;
 static constexpr double maxStride = 8, maxSelectedRows = 12;
 
 /// Whether `subscript` is the same in all lanes, as `x floordiv 64` is.
-static bool isSteady(const Subscript &subscript, unsigned loop) {
+static bool isSteady(const Subscript &subscript, unsigned loop, double lanes) {
   return !subscript.irregular.contains(loop) &&
-         std::abs(subscript.slopes[loop]) * maxStride * 2 <= 1;
+         std::abs(subscript.slopes[loop]) * lanes <= 1;
 }
 
 bool weft::autoschedule::isDense(const Access &access, unsigned loop,
@@ -42,7 +42,7 @@ bool weft::autoschedule::isDense(const Access &access, unsigned loop,
          llvm::all_of(llvm::enumerate(access.subscripts), [&](auto entry) {
            const Subscript &subscript = entry.value();
            if (entry.index() != innermost)
-             return isSteady(subscript, loop);
+             return isSteady(subscript, loop, /*lanes=*/16);
            return subscript.slopes[loop] == 1 &&
                   !subscript.irregular.contains(loop) &&
                   std::fmod(subscript.period, maxStride) == 0;
@@ -91,16 +91,22 @@ double LoopCosts::getVectorCost(const Access &access, unsigned loop,
     if (subscript.irregular.contains(loop)) {
       double span = std::min(subscript.offset.getLength(),
                              source.region[dimension].getLength());
-      rows *= dimension == innermost ? std::ceil(span / lanes) * 2 : span;
+      // A table in registers takes permutes, which come with masks.
+      if (dimension == innermost)
+        span = source.elementBytes < machine.minMaskedBytes
+                   ? HUGE_VAL
+                   : 1.5 * std::ceil(span * source.elementBytes /
+                                     machine.vectorBytes);
+      rows *= span;
     }
-    if (isSteady(subscript, loop) || subscript.slopes[loop] == 0)
+    if (isSteady(subscript, loop, lanes) || subscript.slopes[loop] == 0)
       continue;
     stride += std::abs(subscript.slopes[loop]) *
               getStride(source, dimension, innermost);
     if (std::fmod(subscript.period, maxStride) != 0)
       return gather;
     // The first and the last vector of a row go the slow way.
-    if ((subscript.isClamped || access.isGuarded) && !machine.isGpu)
+    if (subscript.isClamped && !machine.isGpu)
       edges = std::min(1.0, 2 * lanes / definition.getLength(loop));
   }
 
@@ -124,7 +130,7 @@ double LoopCosts::getLoadCost(const Access &read, unsigned innermost) const {
       });
   // Partitioning removes most tests, except in the loops around a reduction.
   double test = 0;
-  if (read.isGuarded || isClamped)
+  if (isClamped)
     test = definition.isUpdate || machine.isGpu ? 1 : 0.05;
   if (!varies(read.subscripts))
     return test + (inner.hasVectors() && !definition.isUpdate ? 0.1 : loadCost);

@@ -79,7 +79,9 @@ size_t CpuWriter::cutIntoTasks(Nest &nest, const Group &group) {
   if (unsigned loop = nest.inner.vectorLoop;
       nest.inner.hasVectors() && !anchor.isReduction(loop)) {
     llvm::erase(loops, loop);
-    loops.insert(nest.inner.style == Style::RegisterTile ? loops.begin() : loops.end(), loop);
+    loops.insert(nest.inner.style == Style::RegisterTile ? loops.begin()
+                                                         : loops.end(),
+                 loop);
   }
 
   size_t numShared = nest.order.size();
@@ -132,7 +134,7 @@ void CpuWriter::writeSharedReduction(Nest &nest, const Group &group,
   Directives &merge = nest.block;
   StringAttr shares =
       merge.split(nest.rest[loop], "o", group.tiling.sizes[loop]);
-  Partial partial = factor(merge, shares, "part", nest.dimensions, nest.rest);
+  Partial partial = factor(merge, shares, "part", nest.dimensions);
 
   unsigned innermost = plan[*update.stage].innermost;
   double lanes = plan.machine.vectorBytes / update.stage->narrowestBytes;
@@ -281,9 +283,6 @@ void CpuWriter::writePartialLanes(Nest &nest, const Partial &partial) {
     block.vectorize(partial.dimension);
   }
   Directives block(schedule, loc, partial.update, partial.updateLoops);
-  Names order(llvm::drop_begin(partial.updateLoops));
-  order.push_back(partial.dimension);
-  block.reorder(order);
   block.vectorize(partial.dimension);
 }
 
@@ -312,9 +311,8 @@ void CpuWriter::writeNest(Nest &nest, const Group *group) {
   std::optional<Partial> lanes;
   StringAttr merged;
   if (inner.style == Style::PartialLanes) {
-    Names loops(block.getLoops());
     merged = block.splitInner(nest.rest.back(), "l", inner.getLanes());
-    lanes = factor(block, merged, "lane", nest.dimensions, loops);
+    lanes = factor(block, merged, "lane", nest.dimensions);
     for (StringAttr &loop :
          llvm::drop_begin(nest.rest, definition.getNumPure()))
       block.forget(std::exchange(loop, {}));

@@ -88,7 +88,9 @@ StringAttr Directives::fuse(ArrayRef<StringAttr> adjacent, StringRef wanted) {
 }
 
 void Directives::reorder(ArrayRef<StringAttr> order) {
-  assert(std::is_permutation(order.begin(), order.end(), loops.begin(), loops.end()) && "a loop is missing");
+  assert(std::is_permutation(order.begin(), order.end(), loops.begin(),
+                             loops.end()) &&
+         "a loop is missing");
   size_t same = llvm::mismatch(order, loops).first - order.begin();
   if (same < order.size())
     schedule::ReorderOp::create(builder, getArray(order.drop_front(same)));

@@ -109,7 +109,8 @@ static const Definition *findHost(const Plan &plan, const Stage &stage) {
   const InnerLoops &tile = plan[update].inner;
   const Definition &host = *plan[stage].readers.front();
   const Body &body = plan[host];
-  if (tile.style != Style::RegisterTile || host.stage->hasUpdates() ||
+  if (tile.style != Style::RegisterTile || !host.hasPlainBounds ||
+      !update.hasPlainBounds || host.stage->hasUpdates() ||
       host.stage->constraint != Stage::Constraint::None || body.guest ||
       host.getNumLoops() != stage.getRank() ||
       plan[*host.stage].innermost != plan[stage].innermost ||

@@ -116,7 +116,7 @@ void GpuWriter::writePartialLanes(Directives &block, const Definition &update) {
   double lanes = plan[update].inner.getLanes();
   StringAttr merged = block.splitInner(loops.back(), "l", lanes);
   Partial partial = factor(block, merged, "lane",
-                           update.stage->definitions.front()->loopNames, loops);
+                           update.stage->definitions.front()->loopNames);
   for (StringAttr loop : terms)
     block.forget(loop);
   if (!pure.empty())
@@ -159,7 +159,7 @@ void GpuWriter::stageOperands(Directives &block, const Definition &update,
                               Kernel &kernel, const Tiling &tiling) {
   const InnerLoops &inner = plan[update].inner;
   unsigned last = update.getNumLoops() - 1;
-  if (update.getLength(last) < stagedTerms / 2)
+  if (!update.hasPlainBounds || update.getLength(last) < stagedTerms / 2)
     return;
   Spans slab(update.getNumLoops());
   slab[last].max = stagedTerms - 1;

@@ -159,7 +159,8 @@ bool GroupPlanner::mayJoin(const Stage &stage, const OpenGroup &group) const {
   size_t numSources = body.reads.size();
   for (const Definition *definition : group.definitions)
     numSources += plan[*definition].reads.size();
-  return !stage.hasUpdates() && !body.guest &&
+  return !stage.hasUpdates() && !body.guest && anchor.hasPlainBounds &&
+         stage.definitions.front()->hasPlainBounds &&
          plan[anchor].inner.style == Style::Vector &&
          group.definitions.size() < maxKernelDefinitions &&
          numSources <= maxKernelSources;
@@ -264,6 +265,7 @@ void GroupPlanner::close(const OpenGroup &group) {
       continue;
     placement.anchor = &anchor;
     placement.level = place.level;
+    placement.slides = place.slides;
     placement.window = place.loops[llvm::to_underlying(place.level)];
     if (place.level == Level::Term)
       placement.host = group.definitions[place.host];

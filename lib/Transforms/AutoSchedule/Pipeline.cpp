@@ -72,8 +72,14 @@ void PipelineReader::readDefinition(graph::DefinitionOpInterface op,
   definition.name = op.getSymNameAttr();
   llvm::append_range(definition.loopNames,
                      op.getLoopNames().getAsRange<StringAttr>());
+  Box loops = estimates.getRegion(op);
   std::tie(definition.loops, definition.staticLoops) =
-      estimates.evaluate(estimates.getRegion(op));
+      estimates.evaluate(loops);
+  definition.hasPlainBounds = llvm::all_of(loops.dims, [](Interval range) {
+    constexpr unsigned maxSize = 6;
+    return range.isBounded() && range.min.getConstant() &&
+           range.max.getSize() <= maxSize;
+  });
 
   BodyReader body(*op.getBody(), estimates);
   definition.work = body.getWork();

@@ -88,6 +88,9 @@ struct Definition {
   /// What the loops cover at root, and those for which that is no estimate.
   Spans loops;
   LoopSet staticLoops;
+  /// Whether its bounds are so simple that the compiler is sure to see a
+  /// constant bound on what a tile needs.
+  bool hasPlainBounds = false;
   /// The loops along which neighbours share work, or whose value picks a case.
   LoopSet sharingLoops;
 
@@ -117,6 +120,8 @@ struct Stage {
   double elementBytes = 0, narrowestBytes = 0;
   bool isRealized = false;
   Constraint constraint = Constraint::None;
+  /// Whether the user's directives name it, or one of its updates.
+  bool isMentioned = false;
   SmallVector<Definition *, 1> definitions;
 
   /// Set if the graph has no such stage: it is a `cache` of this operand, which

@@ -68,7 +68,7 @@ struct Body {
 enum class Level : uint8_t {
   /// Once for each tile of the anchor.
   Task,
-  /// For a few rows of such a tile, keeping what the next rows need too.
+  /// For a few rows of such a tile.
   Step,
   /// For one term of a reduction, over a whole tile.
   Term,
@@ -109,6 +109,8 @@ struct Placement {
   // For a member.
   const Definition *anchor = nullptr;
   Level level = Level::Task;
+  /// Whether each step keeps what it shares with the one before.
+  bool slides = false;
   /// The update of a `Term` level, or a guest's reader.
   const Definition *host = nullptr;
   /// What one iteration of the level computes.

@@ -16,9 +16,9 @@ static bool areAlike(const Plan &plan, const Stage &lhs, const Stage &rhs) {
   const Placement &left = plan[lhs], &right = plan[rhs];
   const InnerLoops &inner = plan[*lhs.definitions.front()].inner;
   const InnerLoops &other = plan[*rhs.definitions.front()].inner;
-  return left.level == right.level && left.host == right.host &&
-         left.window == right.window && lhs.region == rhs.region &&
-         llvm::equal(left.readers, right.readers) &&
+  return left.level == right.level && left.slides == right.slides &&
+         left.host == right.host && left.window == right.window &&
+         lhs.region == rhs.region && llvm::equal(left.readers, right.readers) &&
          inner.vectorLoop == other.vectorLoop && inner.factors == other.factors;
 }
 

@@ -204,7 +204,7 @@ void Lister::addSharedReductions() {
     double length = anchor.getLength(loop);
     if (length < 2 * machine.cores * inner.factors[loop])
       continue;
-    for (double tasksPerCore : {2, 4, 8}) {
+    for (double tasksPerCore : {1, 2, 4, 8}) {
       Tiling shared = whole;
       resize(shared, loop, length / (tasksPerCore * machine.cores));
       add(shared);

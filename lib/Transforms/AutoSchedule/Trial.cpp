@@ -40,8 +40,7 @@ static double getAllocationCost(double bytes) {
 }
 
 /// For one task to read or write `region` of a buffer at root.
-double Trial::getTransferCost(const Stage &stage,
-                              ArrayRef<Span> region) const {
+double Trial::getTransferCost(const Stage &stage, ArrayRef<Span> region) const {
   if (region.empty())
     return 0;
   unsigned innermost = (*plan)[stage].innermost;
@@ -125,8 +124,7 @@ Trial::Trial(const Plan &plan, const Definition &anchor, Tiling chosen)
   const Spans &loops = own.loops[llvm::to_underlying(own.level)];
   if (body.inner.reducesOutside) {
     own.loops[atTerm] = loops;
-    for (Span &range :
-         llvm::drop_begin(own.loops[atTerm], anchor.getNumPure()))
+    for (Span &range : llvm::drop_begin(own.loops[atTerm], anchor.getNumPure()))
       range.max = range.min;
   }
 
@@ -140,7 +138,7 @@ Trial::Trial(const Plan &plan, const Definition &anchor, Tiling chosen)
   // Partial results are set up and merged.
   if (findSharedReduction(anchor, tiling))
     serialCycles = 500 + tasks * countPoints(stage.region) *
-                             (anchor.accumulates() ? 0.5 : 2);
+                             (anchor.accumulates() ? 0.8 : 2);
 }
 
 double Trial::getCycles(const Load &load, bool isParallel) const {
@@ -230,6 +228,7 @@ std::optional<Trial::Change> Trial::tryLevel(const Stage &stage,
 
   double window = countPoints(region) * stage.elementBytes;
   double bytes = window, count = wholeTasks;
+  bool slides = false;
   if (level == Level::Term) {
     const Place &host = places[demand.host];
     count = host.count *
@@ -244,7 +243,9 @@ std::optional<Trial::Change> Trial::tryLevel(const Stage &stage,
           llvm::find_if(demand.motion, moves) - demand.motion.begin();
       double length = region[along].getLength();
       double edge = std::ceil(std::abs(demand.motion[along]));
-      if (edge < length) {
+      // A ring along the vectors would be long, and split them.
+      slides = edge < length && along != (*plan)[stage].innermost;
+      if (slides) {
         region[along].min = region[along].max - edge + 1;
         count = wholeTasks * demand.regions[atTask][along].getLength() / edge;
         bytes *= std::exp2(std::ceil(std::log2(length))) / length;
@@ -255,6 +256,7 @@ std::optional<Trial::Change> Trial::tryLevel(const Stage &stage,
   Change change = {load, {}};
   for (const Definition *definition : stage.definitions)
     place(change, *definition, demand, level, count);
+  change.places.front().slides = slides;
   change.load.cycles += getRereadCost(stage, uses, /*pitch=*/0) +
                         getAllocationCost(bytes) * plan->machine.cores;
   change.load.bytes[index] += bytes;

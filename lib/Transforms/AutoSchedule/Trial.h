@@ -40,6 +40,7 @@ public:
     /// Its loops in one iteration of each level, down to its own. An update
     /// that reduces outside also has them for its own terms.
     ByLevel<Spans> loops;
+    bool slides = false;
     /// How often it runs.
     double count = 0;
     /// How far its loops move with each step. Empty if they jump about.

@@ -21,7 +21,7 @@ static bool isNeededWhole(const Stage &stage, unsigned dimension) {
 }
 
 Spans Trial::findRegion(const Stage &stage, ArrayRef<Use> uses,
-                         Level level) const {
+                        Level level) const {
   Spans region(stage.getRank(), {HUGE_VAL, -HUGE_VAL});
   for (const Use &use : uses) {
     const Spans &loops = places[use.slot].loops[llvm::to_underlying(level)];

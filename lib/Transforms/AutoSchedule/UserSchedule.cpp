@@ -63,21 +63,21 @@ void weft::autoschedule::constrainByUser(Pipeline &pipeline,
   for (Stage *stage : llvm::reverse(pipeline.order)) {
     if (stage->isTensor())
       continue;
-    bool isMentioned = false, readsConfined = false;
+    bool readsConfined = false;
     for (const Definition *definition : stage->definitions) {
-      isMentioned |= mentions.blocks.contains(definition->name) ||
-                     mentions.namedLoops.contains(definition->name);
+      stage->isMentioned |= mentions.blocks.contains(definition->name) ||
+                            mentions.namedLoops.contains(definition->name);
       for (const Access &read : definition->reads)
         readsConfined |= confined.contains(read.source);
     }
-    if (!isMentioned && !readsConfined)
+    if (!stage->isMentioned && !readsConfined)
       continue;
 
     // The language's own defaults apply.
     StageOp block = mentions.blocks.lookup(stage->name);
     bool isStored = stage->hasUpdates() || stage->isRealized ||
                     has<ComputeRootOp, ComputeAtOp>(block) ||
-                    (!block && isMentioned);
+                    (!block && stage->isMentioned);
     stage->constraint = isStored ? Constraint::Stored : Constraint::Inlined;
     if (isStored ? has<ComputeAtOp>(block) : readsConfined)
       confined.insert(stage);

@@ -32,9 +32,10 @@ void Writer::writePlacement(Directives &block, const Stage &stage) {
   } else if (placement.level == Level::Task) {
     computeAt(taskSites.at(placement.anchor));
   } else {
-    if (Site task = taskSites.at(placement.anchor); task.loop)
+    if (Site task = taskSites.at(placement.anchor);
+        placement.slides && task.loop)
       block.storeAt(task.consumer, task.loop);
-    else
+    else if (placement.slides)
       block.add<schedule::StoreRootOp>();
     computeAt(stepSites.at(placement.anchor));
   }
@@ -44,8 +45,7 @@ void Writer::writePlacement(Directives &block, const Stage &stage) {
 
 Writer::Partial Writer::factor(Directives &block, StringAttr loop,
                                StringRef purpose,
-                               ArrayRef<StringAttr> dimensions,
-                               ArrayRef<StringAttr> loops) {
+                               ArrayRef<StringAttr> dimensions) {
   Partial partial;
   partial.dimension = block.takeName(purpose);
   // The name of its update must be new too.
@@ -57,18 +57,25 @@ Writer::Partial Writer::factor(Directives &block, StringAttr loop,
                              partial.stage.getValue() + "_update");
   } while (names.take(wanted.getValue()) != wanted);
   partial.update = block.rfactor(loop, partial.stage, partial.dimension);
-  partial.stageLoops = partial.updateLoops = {partial.dimension};
+  partial.stageLoops = {partial.dimension};
   llvm::append_range(partial.stageLoops, dimensions);
-  llvm::append_range(partial.updateLoops, loops);
+  partial.updateLoops = llvm::to_vector(block.getLoops());
+  llvm::replace(partial.updateLoops, loop, partial.dimension);
   return partial;
 }
 
 void Writer::write() {
   // Consumers come first, so their loops have names when producers need them.
   for (const Stage *stage : plan.pipeline.order) {
-    if (stage->constraint != Stage::Constraint::None ||
-        plan[*stage].kind == Placement::Kind::Inlined)
+    if (stage->isMentioned || stage->constraint == Stage::Constraint::Stored)
       continue;
+    if (plan[*stage].kind == Placement::Kind::Inlined) {
+      // That is not the default for every imported stage.
+      if (!stage->copied)
+        Directives(schedule, stage->loc, stage->name, {})
+            .add<schedule::ComputeInlineOp>();
+      continue;
+    }
     for (const Definition *definition : stage->definitions) {
       Directives block(schedule, stage->loc,
                        stage->copied ? copyNames.at(stage) : definition->name,

@@ -41,10 +41,10 @@ protected:
   /// Writes the loops of `definition`, after the placement of its stage.
   virtual void writeLoops(Directives &block, const Definition &definition) = 0;
 
-  /// Factors out `loop`, which came from a split. `loops` are those of the
-  /// update before that split, and `dimensions` those of its stage.
+  /// Factors out `loop`, which came from a split. `dimensions` are those of
+  /// the update's stage.
   Partial factor(Directives &block, StringAttr loop, StringRef purpose,
-                 ArrayRef<StringAttr> dimensions, ArrayRef<StringAttr> loops);
+                 ArrayRef<StringAttr> dimensions);
 
   const Plan &plan;
   schedule::ScheduleOp schedule;

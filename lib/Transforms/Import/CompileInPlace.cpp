@@ -20,6 +20,7 @@
 #include "Transforms/Pipelines.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Transforms/Passes.h"
@@ -163,6 +164,29 @@ void Wrapper::emit() {
   func::ReturnOp::create(b, results);
 }
 
+/// Upstream's deallocation refuses a fence, but takes a call.
+static void outlineFences(ModuleOp lowered, SymbolTable &symbols) {
+  LLVM::LLVMFuncOp function;
+  SmallVector<LLVM::FenceOp> fences;
+  lowered.walk([&](LLVM::FenceOp fence) { fences.push_back(fence); });
+  for (LLVM::FenceOp fence : fences) {
+    ImplicitLocOpBuilder b(fence.getLoc(), fence.getContext());
+    if (!function) {
+      function = LLVM::LLVMFuncOp::create(
+          b, "weft_fence",
+          LLVM::LLVMFunctionType::get(b.getType<LLVM::LLVMVoidType>(), {}),
+          LLVM::Linkage::Private);
+      symbols.insert(function);
+      b.setInsertionPointToEnd(function.addEntryBlock(b));
+      b.clone(*fence);
+      LLVM::ReturnOp::create(b, ValueRange());
+    }
+    b.setInsertionPoint(fence);
+    LLVM::CallOp::create(b, function, ValueRange());
+    fence.erase();
+  }
+}
+
 /// Moves the functions and constants of `lowered` into `symbols`, as private.
 static LogicalResult adopt(ModuleOp lowered, SymbolTable &symbols) {
   // Weft frees what it allocates; upstream's deallocation must not. Inlining
@@ -175,6 +199,7 @@ static LogicalResult adopt(ModuleOp lowered, SymbolTable &symbols) {
                   UnitAttr::get(op->getContext()));
   });
   SymbolTable own(lowered);
+  outlineFences(lowered, own);
   for (Operation &op : lowered)
     if (symbols.lookup(SymbolTable::getSymbolName(&op)) &&
         failed(own.renameToUnique(&op, {&symbols})))

@@ -157,9 +157,10 @@ void GraphDecomposer::keepAtRoot(const DenseSet<Attribute> &stages) {
     DenseMap<Attribute, schedule::StageOp> blocks;
     for (auto block : schedule.getOps<schedule::StageOp>())
       blocks[block.getStageAttr()] = block;
+    bool isPartial = !schedule.getOps<schedule::AutoOp>().empty();
     for (StageOp stage : nodes.getGraph().getOps<StageOp>()) {
       FlatSymbolRefAttr name = Nodes::getRef(stage);
-      if (!stages.contains(name))
+      if (!stages.contains(name) || (isPartial && !blocks.contains(name)))
         continue;
       auto builder = OpBuilder::atBlockEnd(schedule.getBody());
       schedule::StageOp block = blocks.lookup(name);

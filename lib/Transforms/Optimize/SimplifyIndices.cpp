@@ -33,6 +33,7 @@ private:
   Expr simplify(Expr expr) const;
   Expr simplifyCondition(Expr condition) const;
   void simplifyOperands(Operation *op);
+  void simplifyKeepingBound(nest::ForOp loop);
   bool dissolve(scf::IfOp branch);
   bool dissolve(nest::ForOp loop);
 
@@ -108,6 +109,21 @@ void Simplifier::simplifyOperands(Operation *op) {
   }
 }
 
+/// Later passes need the constant bound on an extent, and do not know the facts
+/// that imply it.
+void Simplifier::simplifyKeepingBound(nest::ForOp loop) {
+  auto getBound = [&] {
+    return getConstantUpperBound(indices.read(loop.getUpper()) -
+                                 indices.read(loop.getLower()));
+  };
+  std::optional<int64_t> before = getBound();
+  simplifyOperands(loop);
+  if (before && getBound().value_or(plusInfinity) > *before)
+    indices.set(loop.getUpperMutable(),
+                min(indices.read(loop.getUpper()),
+                    indices.read(loop.getLower()) + *before));
+}
+
 static void moveAfter(Operation *op, Block &body) {
   op->getBlock()->getOperations().splice(std::next(op->getIterator()),
                                          body.getOperations());
@@ -142,9 +158,12 @@ bool Simplifier::dissolve(nest::ForOp loop) {
 
 void Simplifier::simplify(Block &block) {
   for (Operation *op = block.empty() ? nullptr : &block.front(); op;) {
-    simplifyOperands(op);
     auto branch = dyn_cast<scf::IfOp>(op);
     auto loop = dyn_cast<nest::ForOp>(op);
+    if (loop && loop.getKind() != nest::LoopKind::Serial)
+      simplifyKeepingBound(loop);
+    else
+      simplifyOperands(op);
     if ((branch && dissolve(branch)) || (loop && dissolve(loop))) {
       indices.discard(std::exchange(op, op->getNextNode()));
       continue;
