@@ -176,37 +176,45 @@ def measure_copy(driver: Driver, traffic: int) -> float:
     return seconds
 
 
-def benchmark(driver: Driver, work: Workload) -> str:
+def benchmark(driver: Driver, work: Workload) -> list[str]:
     inputs = [Array(driver, work.element, shape) for shape in work.inputs]
-    actual, expected = (Array(driver, work.element, work.output) for _ in range(2))
+    expected = Array(driver, work.element, work.output)
     for seed, array in enumerate(inputs):
         fill(array, seed)
-    for array in *inputs, actual:
+    for array in inputs:
         driver.copy(array.device, array.host, array.size)
 
     entry = f"weft_{work.name}_run"
     on_host = [array.at(array.host) for array in (*inputs, expected)]
     bind(f"{work.name}-reference", entry, on_host)()
-    run = bind(
-        work.name, entry, [array.at(array.device) for array in (*inputs, actual)]
-    )
-    run()
-    driver.copy(actual.host, actual.device, actual.size)
-    check(work.name, actual, expected)
+    times = {}
+    for schedule in "gpu", "auto":
+        actual = Array(driver, work.element, work.output)
+        on_device = [array.at(array.device) for array in (*inputs, actual)]
+        driver.copy(actual.device, actual.host, actual.size)
+        run = bind(f"{work.name}-{schedule}", entry, on_device)
+        run()
+        driver.copy(actual.host, actual.device, actual.size)
+        check(f"{work.name} under {schedule}", actual, expected)
+        times[schedule] = measure(run)
+        driver.call("cuMemFree_v2", c_void_p(actual.device))
 
-    seconds = measure(run)
     peer: float | None
     if work.name == "matmul":
-        rate = f"{2 * work.output[0] ** 3 / seconds / 1e12:.1f} TFLOP/s"
+        amount, unit = 2 * work.output[0] ** 3 / 1e12, "TFLOP/s"
         peer_name, peer = "cuBLAS", measure_cublas(work.output[0])
     else:
-        traffic = sum(array.size for array in (*inputs, actual))
-        rate = f"{traffic / seconds / 1e9:.0f} GB/s"
+        traffic = sum(array.size for array in (*inputs, expected))
+        amount, unit = traffic / 1e9, "GB/s"
         peer_name, peer = "copy", measure_copy(driver, traffic)
-    for array in *inputs, actual, expected:
+    for array in *inputs, expected:
         driver.call("cuMemFree_v2", c_void_p(array.device))
-    versus = f"{peer * 1e3:.3f} | {peer / seconds:.0%}" if peer else "no PyTorch | -"
-    return f"| {work.name} | {seconds * 1e3:.3f} | {rate} | {peer_name} | {versus} |"
+    return [
+        f"| {work.name} | `{schedule}` | {seconds * 1e3:.3f} "
+        f"| {amount / seconds:.1f} {unit} | {peer_name} | "
+        + (f"{peer * 1e3:.3f} | {peer / seconds:.0%} |" if peer else "no PyTorch | - |")
+        for schedule, seconds in times.items()
+    ]
 
 
 def main() -> None:
@@ -215,11 +223,11 @@ def main() -> None:
         sys.exit(f"error: no workload {min(unknown)}; name any of {', '.join(names)}")
     driver = Driver()
     print(f"{driver.name}\n")
-    print("| Pipeline | Weft, ms | Rate | Peer | Peer, ms | Of the peer's speed |")
-    print("| --- | ---: | ---: | --- | ---: | ---: |")
+    print("| Pipeline | Schedule | Weft, ms | Rate | Peer | Peer, ms | Of the peer's speed |")
+    print("| --- | --- | ---: | ---: | --- | ---: | ---: |")
     for work in WORKLOADS:
         if work.name in (sys.argv[1:] or names):
-            print(benchmark(driver, work), flush=True)
+            print(*benchmark(driver, work), sep="\n", flush=True)
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ from concurrent.futures.process import BrokenProcessPool
 from pathlib import Path
 from typing import Any, TypeVar
 
-TIME_LIMIT_SECONDS = 300
+TIME_LIMIT_SECONDS = 600
 
 Result = TypeVar("Result")
 

@@ -1,29 +1,36 @@
 // The register tiles of `auto` give the reference's bits, at sizes that leave
 // partial tiles, fill less than one, or leave the reduction empty.
 // RUN: rm -rf %t && mkdir %t
-// DEFINE: %{schedule} = none
-// DEFINE: %{run} = weft-run %s --schedule %{schedule} \
-// DEFINE:   --feed rows=13 --feed columns=75 --feed depth=9 --fetch out=%t/%{schedule}0.npy --then \
-// DEFINE:   --feed rows=1 --feed columns=3 --feed depth=40 --fetch out=%t/%{schedule}1.npy --then \
-// DEFINE:   --feed rows=7 --feed columns=17 --feed depth=0 --fetch out=%t/%{schedule}2.npy
-// RUN: %{run}
-// REDEFINE: %{schedule} = auto
-// RUN: %{run} --explain 2>&1 | FileCheck %s
-// RUN: cmp %t/none0.npy %t/auto0.npy
-// RUN: cmp %t/none1.npy %t/auto1.npy
-// RUN: cmp %t/none2.npy %t/auto2.npy
+// DEFINE: %{flags} = --schedule none
+// DEFINE: %{run} = weft-run %s %{flags} \
+// DEFINE:   --feed rows=13 --feed columns=75 --feed depth=9 --fetch out --then \
+// DEFINE:   --feed rows=1 --feed columns=3 --feed depth=40 --fetch out --then \
+// DEFINE:   --feed rows=7 --feed columns=17 --feed depth=0 --fetch out
+// RUN: %{run} > %t/none
 
-// CHECK: compute b/transposed
-// CHECK: compute terms
-// CHECK: for k
-// CHECK: i_tile
-// CHECK: compute magnitude
-// CHECK: compute more
-// CHECK: y_tile
+// The schedules are for the estimates, and so for other sizes than these.
+// RUN: weft-compile %s --schedule auto -o %t/cpu.mlir
+// RUN: FileCheck %s < %t/cpu.mlir
+// REDEFINE: %{flags} = %t/cpu.mlir --schedule kept
+// RUN: %{run} | diff %t/none -
+
+// RUN: weft-compile %s --schedule auto --target cuda -o %t/gpu.mlir
+// REDEFINE: %{flags} = %t/gpu.mlir --schedule kept --target gpu-sim
+// RUN: %{run} | diff %t/none -
+
+// REDEFINE: %{flags} = --schedule auto
+// RUN: %{run} | diff %t/none -
+
+// CHECK: schedule.def @kept for @product {
+// CHECK: schedule.stage @more {
+// CHECK:   schedule.unroll i
+// CHECK: schedule.stage @terms {
+// CHECK:   schedule.cache @b
+// CHECK:   schedule.unroll i
 graph.def @product {
-  graph.placeholder @rows : tensor<i32>
-  graph.placeholder @columns : tensor<i32>
-  graph.placeholder @depth : tensor<i32>
+  graph.placeholder @rows : tensor<i32> estimate [500]
+  graph.placeholder @columns : tensor<i32> estimate [500]
+  graph.placeholder @depth : tensor<i32> estimate [500]
   graph.stage @ramp(%y, %x) -> f32 {
     %row = arith.index_cast %y : index to i32
     %column = arith.index_cast %x : index to i32
@@ -76,4 +83,5 @@ graph.def @product {
     graph.yield %sum : f32
   }
   graph.realize @out = @result[value(@rows), value(@columns)] : tensor<?x?xf32>
+  graph.entry @run fetches [@out]
 }

@@ -31,6 +31,12 @@ static constexpr double tileThreads = 16;
 static constexpr double stagedTerms = 16;
 /// The most ops that unrolling may make of a thread's work.
 static constexpr double maxThreadOps = 4000;
+/// An operand may be an inlined stage.
+static constexpr double likelyOperandOps = 50;
+
+static double countOps(const Body &body) {
+  return static_cast<double>(body.varying.numOps + body.uniform.numOps);
+}
 
 namespace {
 /// The loops of one block of directives, sorted by what runs them.
@@ -52,7 +58,8 @@ private:
   void stageOperands(Directives &block, const Definition &update,
                      Kernel &kernel, const Tiling &tiling);
   void writeMember(Directives &block, ArrayRef<double> lengths,
-                   unsigned warpLoop, ArrayRef<unsigned> unrolled);
+                   unsigned warpLoop, ArrayRef<unsigned> unrolled,
+                   double numOps);
 };
 } // namespace
 
@@ -218,7 +225,7 @@ void GpuWriter::stageOperands(Directives &block, const Definition &update,
                                           4));
         break;
       }
-    writeMember(copy, lengths, lengths.size() - 1, {});
+    writeMember(copy, lengths, lengths.size() - 1, {}, likelyOperandOps);
   }
 }
 
@@ -270,10 +277,13 @@ void GpuWriter::writeRegisterTile(Directives &block,
 
 /// The threads of a block cover a region in shared memory, in several rounds.
 void GpuWriter::writeMember(Directives &block, ArrayRef<double> lengths,
-                            unsigned warpLoop, ArrayRef<unsigned> unrolled) {
+                            unsigned warpLoop, ArrayRef<unsigned> unrolled,
+                            double numOps) {
   Names loops(block.getLoops());
   Kernel kernel;
-  double room = blockThreads;
+  // One more warp makes room for a halo.
+  double room = blockThreads + 32;
+  SmallVector<std::pair<StringAttr, double>> rounds;
   for (unsigned loop : llvm::reverse(sortLoops(loops.size(), warpLoop))) {
     // Rounds of equal size leave the fewest threads idle.
     double threads =
@@ -285,12 +295,23 @@ void GpuWriter::writeMember(Directives &block, ArrayRef<double> lengths,
       kernel.terms.insert(kernel.terms.begin(),
                           block.split(loops[loop], "r", threads));
       kernel.threads.insert(kernel.threads.begin(), loops[loop]);
+      rounds.emplace_back(kernel.terms.front(),
+                          std::ceil(lengths[loop] / threads));
       room /= threads;
     } else {
       kernel.terms.insert(kernel.terms.begin(), loops[loop]);
+      rounds.emplace_back(loops[loop], lengths[loop]);
     }
   }
   finish(block, kernel);
+
+  // Unrolled, the rounds wait for their loads together.
+  for (auto [loop, count] : rounds) {
+    if (count > 1 && numOps * count <= maxThreadOps / 4) {
+      block.unroll(loop, count);
+      numOps *= count;
+    }
+  }
 }
 
 void GpuWriter::writeAnchor(Directives &block, const Definition &anchor) {
@@ -306,9 +327,7 @@ void GpuWriter::writeAnchor(Directives &block, const Definition &anchor) {
   double surplus = 1 / blockThreads;
   for (unsigned loop : loops)
     surplus *= sizes[loop];
-  bool unrolls = surplus * static_cast<double>(body.varying.numOps +
-                                               body.uniform.numOps) <=
-                 maxThreadOps;
+  bool unrolls = surplus * countOps(body) <= maxThreadOps;
   Kernel kernel;
   for (unsigned loop : llvm::reverse(loops)) {
     StringAttr name = anchor.loopNames[loop];
@@ -359,7 +378,8 @@ void GpuWriter::writeLoops(Directives &block, const Definition &definition) {
     return writeMember(
         block,
         llvm::map_to_vector(placement.window, std::mem_fn(&Span::getLength)),
-        *findWarpLoop(definition, inner), inner.unrolled);
+        *findWarpLoop(definition, inner), inner.unrolled,
+        countOps(plan[definition]));
   if (definition.getNumPure() > 0)
     return writeAnchor(block, definition);
   // Anything else runs on the CPU.

@@ -276,8 +276,8 @@ std::optional<Trial::Change> Trial::tryMember(const Stage &stage,
   std::optional<Change> best;
   for (Level level : {Level::Task, Level::Step, Level::Term}) {
     std::optional<Change> change = tryLevel(stage, uses, demand, level);
-    // A deeper level leaves more options to the stage's own producers.
-    constexpr double bonus = 1.01;
+    // A deeper level leaves more options to producers, and suits larger sizes.
+    constexpr double bonus = 1.03;
     if (change &&
         (!best || getCycles(change->load) < getCycles(best->load) * bonus))
       best = std::move(change);

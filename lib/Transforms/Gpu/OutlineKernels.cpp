@@ -120,6 +120,21 @@ static void markSeparateBuffers(gpu::GPUFuncOp kernel, ValueRange operands) {
                         UnitAttr::get(kernel.getContext()));
 }
 
+/// Left to itself, ptxas spills a few registers to fit one more block. That is
+/// a poor trade for a thread whose own storage fills many of them.
+static void avoidSpills(gpu::GPUFuncOp kernel) {
+  constexpr double manyBytes = 256;
+  double bytes = 0;
+  kernel.walk([&](memref::AllocaOp storage) {
+    MemRefType type = storage.getType();
+    if (type.hasStaticShape())
+      bytes += getBytes(type.getShape(), type.getElementType());
+  });
+  if (bytes >= manyBytes)
+    kernel->setAttr(NVVM::NVVMDialect::getMinctasmAttrName(),
+                    Builder(kernel).getI32IntegerAttr(1));
+}
+
 static LogicalResult outline(gpu::LaunchOp launch, size_t number,
                              gpu::GPUModuleOp kernels) {
   sinkValues(launch);
@@ -139,6 +154,7 @@ static LogicalResult outline(gpu::LaunchOp launch, size_t number,
         position, builder.getStringAttr(LLVM::LLVMDialect::getAlignAttrName()),
         builder.getI64IntegerAttr(maxGpuVectorBytes));
   markSeparateBuffers(kernel, operands);
+  avoidSpills(kernel);
   gpu::LaunchFuncOp::create(builder, launch.getLoc(), kernel,
                             launch.getGridSizeOperandValues(),
                             launch.getBlockSizeOperandValues(),

@@ -9,7 +9,10 @@ lower() {
 }
 
 for graph in "$1"/graphs/*.mlir; do
-  lower hand "$graph"
+  lower auto "$graph"
+  if grep -q @hand "$graph"; then
+    lower hand "$graph"
+  fi
 done
 for schedule in "$1"/schedules/*.mlir; do
   lower tuned "$1/graphs/$(basename "$schedule")" "$schedule"

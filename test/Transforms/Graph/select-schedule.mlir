@@ -27,6 +27,7 @@
 // NONE:      schedule.def @none for @c
 
 // AUTO:      schedule.def @auto for @a generated {
+// AUTO-NEXT:   schedule.auto
 // AUTO-NEXT: }
 // AUTO:      schedule.def @auto for @b
 // AUTO:      schedule.def @auto for @c

@@ -49,3 +49,20 @@ func.func @undecided(%t: memref<?x?xf32>, %y: index, %n: index, %v: f32) {
   }
   return
 }
+
+// The branch implies the bound, but the vectorizer does not look at branches.
+// CHECK-LABEL: func.func @bound_of_vector
+// CHECK: scf.if
+// CHECK: nest.for vector %{{.*}} = %{{.*}} to %{{[0-9]+}}
+func.func @bound_of_vector(%t: memref<?xf32>, %n: index, %v: f32) {
+  %c0 = arith.constant 0 : index
+  %c8 = arith.constant 8 : index
+  %isShort = arith.cmpi sle, %n, %c8 : index
+  %end = affine.min affine_map<(n) -> (n, 8)>(%n)
+  scf.if %isShort {
+    nest.for vector %x = %c0 to %end {
+      memref.store %v, %t[%x] : memref<?xf32>
+    }
+  }
+  return
+}

@@ -1,0 +1,111 @@
+// RUN: %prepare %s --weft-auto-schedule=gpu --weft-check-schedule=gpu | FileCheck %s
+
+// CHECK-LABEL: schedule.def @auto for @stencil
+// CHECK:      schedule.stage @mean {
+// CHECK:        schedule.gpu_blocks yo, xo
+// CHECK-NEXT:   schedule.gpu_threads
+// CHECK:      schedule.stage @rows {
+// CHECK-NEXT:   schedule.compute_at @mean xo
+// CHECK:        schedule.gpu_threads
+graph.def @stencil {
+  graph.placeholder @in : tensor<?x?xf32> estimate [2048, 2048]
+  graph.stage @rows(%y, %x) -> f32 {
+    %in = graph.at @in[%y, %x] : f32
+    %in_2 = graph.at @in[%y, %x + 1] : f32
+    %sum = arith.addf %in, %in_2 : f32
+    %exp = math.exp %sum : f32
+    graph.yield %exp : f32
+  }
+  graph.stage @sum(%y, %x) -> f32 {
+    %rows = graph.at @rows[%y, %x] : f32
+    %rows_2 = graph.at @rows[%y + 1, %x] : f32
+    %sum = arith.addf %rows, %rows_2 : f32
+    %rows_3 = graph.at @rows[%y + 2, %x] : f32
+    %sum_2 = arith.addf %sum, %rows_3 : f32
+    graph.yield %sum_2 : f32
+  }
+  graph.stage @mean(%y, %x) -> f32 {
+    %sum = graph.at @sum[%y, %x] : f32
+    %c3.0 = arith.constant 3.0 : f32
+    %quotient = arith.divf %sum, %c3.0 : f32
+    graph.yield %quotient : f32
+  }
+  graph.realize @out = @mean[dim(@in, 0) - 2, dim(@in, 1) - 1] : tensor<?x?xf32>
+}
+
+// -----
+
+// CHECK-LABEL: schedule.def @auto for @product
+// CHECK:      schedule.stage @dot {
+// CHECK-NEXT:   schedule.compute_at @relu jo
+// CHECK-NEXT:   schedule.store_in registers
+// CHECK:      schedule.stage @"a/shared" {
+// CHECK-NEXT:   schedule.compute_at @terms ko
+// CHECK:      schedule.stage @"b/shared" {
+// CHECK-NEXT:   schedule.compute_at @terms ko
+graph.def @product {
+  graph.placeholder @a : tensor<1024x1024xf32>
+  graph.placeholder @b : tensor<1024x1024xf32>
+  graph.stage @dot(%i, %j) -> f32 {
+    %c0.0 = arith.constant 0.0 : f32
+    graph.yield %c0.0 : f32
+  }
+  graph.update @terms of @dot(%i, %j) over (%k = 0 to 1024) {
+    %dot = graph.at @dot[%i, %j] : f32
+    %a = graph.at @a[%i, %k] : f32
+    %b = graph.at @b[%k, %j] : f32
+    %product = arith.mulf %a, %b : f32
+    %sum = arith.addf %dot, %product : f32
+    graph.store %sum into [%i, %j] : f32
+  }
+  graph.stage @relu(%i, %j) -> f32 {
+    %dot = graph.at @dot[%i, %j] : f32
+    %c0.0 = arith.constant 0.0 : f32
+    %larger = arith.maxnumf %dot, %c0.0 : f32
+    graph.yield %larger : f32
+  }
+  graph.realize @out = @relu[1024, 1024] : tensor<1024x1024xf32>
+}
+
+// -----
+
+// A warp reads along a row.
+// CHECK-LABEL: schedule.def @auto for @regrouped
+// CHECK: schedule.stage @"add/lanes_update" {
+// CHECK:   schedule.gpu_threads {{.*}}lane
+graph.def @regrouped fastmath<fast> {
+  graph.placeholder @in : tensor<?x?xf32> estimate [2048, 2048]
+  graph.stage @sum(%y) -> f32 {
+    %c0.0 = arith.constant 0.0 : f32
+    graph.yield %c0.0 : f32
+  }
+  graph.update @add of @sum(%y) over (%k = 0 to dim(@in, 1)) {
+    %sum = graph.at @sum[%y] : f32
+    %in = graph.at @in[%y, %k] : f32
+    %sum_2 = arith.addf %sum, %in : f32
+    graph.store %sum_2 into [%y] : f32
+  }
+  graph.realize @out = @sum[dim(@in, 0)] : tensor<?xf32>
+}
+
+// -----
+
+// CHECK-LABEL: schedule.def @auto for @histogram
+// CHECK:      schedule.stage @count {
+// CHECK-NEXT:   schedule.atomic
+graph.def @histogram {
+  graph.placeholder @in : tensor<?x?xui8> estimate [2048, 2048]
+  graph.stage @bins(%v) -> i32 {
+    %c0 = arith.constant 0 : i32
+    graph.yield %c0 : i32
+  }
+  graph.update @count of @bins() over (%y = 0 to dim(@in, 0), %x = 0 to dim(@in, 1)) {
+    %in = graph.at @in[%y, %x] : i8
+    %as_index = arith.index_castui %in : i8 to index
+    %bins = graph.at @bins[%as_index] : i32
+    %c1 = arith.constant 1 : i32
+    %sum = arith.addi %bins, %c1 : i32
+    graph.store %sum into [%as_index] : i32
+  }
+  graph.realize @out = @bins[256] : tensor<256xi32>
+}
