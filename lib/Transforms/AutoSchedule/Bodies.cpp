@@ -29,7 +29,7 @@ static constexpr size_t maxKernelSources = 16;
 /// What storing costs beyond the stores: once, and for each byte.
 static constexpr double storedStageCost = 60, storedByteCost = 0.03;
 /// Another layout than the written one probably suits the producers less.
-static constexpr double oddLayoutFactor = 1.15;
+static constexpr double oddLayoutFactor = 1.3;
 
 namespace {
 /// A stage's loops and their cost, under one layout.
@@ -81,10 +81,9 @@ static size_t getHash(const Access &access) {
   return size_t(hash) >> 1;
 }
 
-/// Leaves clamped just the subscripts that may run past the edge of a tensor.
+/// Leaves clamped just the subscripts that may run past the edge of their
+/// source.
 static void findEdges(Access &read, const Definition &reader) {
-  if (!read.source->isTensor())
-    return;
   for (auto [subscript, extent] :
        llvm::zip_equal(read.subscripts, read.source->region)) {
     Span span = subscript.getSpan(reader.loops);
@@ -247,7 +246,8 @@ void BodyPlanner::decide(const Stage &stage) {
   double inlining = priceInlining(stage);
   if (stage.constraint != Stage::Constraint::Inlined) {
     SmallVector<Layout, 2> layouts = {priceLayout(stage, placement.innermost)};
-    if (!stage.isRealized && stage.constraint == Stage::Constraint::None)
+    if (!stage.isRealized && stage.constraint == Stage::Constraint::None &&
+        !stage.definitions.back()->isContraction)
       for (unsigned dimension : llvm::seq(placement.innermost))
         if (stage.region[dimension].getLength() >= 4)
           layouts.emplace_back(priceLayout(stage, dimension)).cost *=

@@ -179,7 +179,9 @@ double LoopCosts::getIterationCost(double work, double loads,
         std::ceil(inner.getLanes() * definition.stage->elementBytes /
                   machine.vectorBytes);
     double arithmetic = std::max(rows * vectors * loadCost, rows * work * 0.7);
-    return std::max(arithmetic, latency * 1.2) + (rows + vectors) * 0.15 +
+    return std::max(
+               {arithmetic, latency * 1.2, (rows + vectors) * loadCost * 1.2}) +
+           (rows + vectors) * 0.15 +
            std::max(0.0, loads - (1 + vectors) * loadCost) + rows * own;
   }
   return std::max(rows * (work + loads + own * copies) + iterationCost,
@@ -207,9 +209,12 @@ double LoopCosts::getCost(ArrayRef<Span> loops, double iterationCost) const {
       (!definition.isReduction(last) || inner.reducesOutside ||
        llvm::is_contained(inner.unrolled, last)))
     last = inner.vectorLoop;
-  double rows =
-      iterations / std::ceil(loops[last].getLength() / inner.factors[last]);
-  double cost = nestCost + rows * rowCost + iterations * iterationCost;
+  double trips = std::ceil(loops[last].getLength() / inner.factors[last]);
+  // LLVM unrolls a short loop.
+  double start = definition.staticLoops.contains(last)
+                     ? std::min(trips, rowCost)
+                     : rowCost;
+  double cost = nestCost + iterations * (start / trips + iterationCost);
 
   ArrayRef<Span> pure = loops.take_front(definition.getNumPure());
   if (inner.style == Style::PartialLanes)

@@ -151,6 +151,10 @@ void CpuWriter::writeSharedReduction(Nest &nest, const Group &group,
     if (hasVectors)
       block.vectorize(nest.dimensions[innermost], lanes,
                       schedule::Tail::RoundUp);
+    // Each thread then mostly finds its part in its own cache.
+    if (group.isParallel &&
+        update.stage->countBytes() >= plan.machine.firstCache / 4)
+      block.parallel(partial.dimension);
   }
 
   Directives block(schedule, update.stage->loc, partial.update,

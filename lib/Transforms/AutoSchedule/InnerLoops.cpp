@@ -219,10 +219,12 @@ SmallVector<InnerLoops, 0>
 weft::autoschedule::listInnerLoops(const Definition &definition,
                                    unsigned innermost, const Machine &machine) {
   Lister lister(definition, innermost, machine);
+  lister.addRegisterTiles();
+  if (!lister.options.empty())
+    return std::move(lister.options);
   lister.addScalar();
   lister.addVectors();
   lister.addTransposes();
-  lister.addRegisterTiles();
   lister.addPartialLanes();
   return std::move(lister.options);
 }

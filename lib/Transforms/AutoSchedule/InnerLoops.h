@@ -13,7 +13,7 @@
 namespace mlir::weft::autoschedule {
 
 /// The inner loops that are legal and worth pricing, if the definition's stage
-/// has the dimension `innermost` last in memory. The first is scalar.
+/// has the dimension `innermost` last in memory.
 SmallVector<InnerLoops, 0> listInnerLoops(const Definition &definition,
                                           unsigned innermost,
                                           const Machine &machine);

@@ -66,7 +66,7 @@ static std::vector<Alternative> listDoubts(const Plan &plan) {
   for (const Alternative &alternative : plan.choices.getAlternatives()) {
     Topic topic = alternative.question.topic;
     bool isEarly = topic == Topic::Inlining || topic == Topic::Grouping ||
-                   topic == Topic::Layout || topic == Topic::InnerLoops;
+                   topic == Topic::InnerLoops;
     if (isEarly && alternative.regret < plan.cycles * plan.machine.cores / 2 &&
         alternative.stake > plan.cycles / 500)
       doubts.push_back(alternative);

@@ -11,6 +11,7 @@
 #include "Tilings.h"
 
 #include <cmath>
+#include <numeric>
 
 using namespace mlir;
 using namespace mlir::weft::autoschedule;
@@ -25,6 +26,7 @@ static constexpr auto atTerm = llvm::to_underlying(Level::Term);
 static constexpr double forkCost = 6000, taskCost = 60;
 /// The share of a task that the last thread to finish is late by.
 static constexpr double lateness = 0.3;
+static constexpr double handoverByteCost = 0.15;
 /// The cycles to work out a region within a loop.
 static constexpr double regionCost = 15;
 /// A run of bytes in memory costs as if it were this much longer, as the
@@ -32,11 +34,22 @@ static constexpr double regionCost = 15;
 static constexpr double runBytes = 192, warpRunBytes = 32;
 /// Storage this large comes fresh from the system, at this cost for each byte.
 static constexpr double minFreshBytes = 1 << 20, freshByteCost = 0.04;
+/// A cache picks its set by the address within a page.
+static constexpr int64_t pageBytes = 4096;
 /// Of 48 KiB, leaving room for padding.
 static constexpr double maxSharedBytes = 36 << 10;
 
 static double getAllocationCost(double bytes) {
   return bytes >= minFreshBytes ? bytes * freshByteCost : 0;
+}
+
+/// Partial tasks count as fractions, which must not hide partial iterations.
+static double getRepeatedCost(const Plan &plan, const Definition &definition,
+                              ArrayRef<Span> loops, double count) {
+  const Body &body = plan[definition];
+  LoopCosts costs(definition, body.inner, plan.machine);
+  return std::max(count * costs.getCost(loops, body.cost),
+                  costs.countIterations(definition.loops) * body.cost);
 }
 
 /// For one task to read or write `region` of a buffer at root.
@@ -57,6 +70,13 @@ double Trial::getTransferCost(const Stage &stage, ArrayRef<Span> region) const {
          plan->machine.getBufferByteCost(stage.countBytes());
 }
 
+double Trial::getHandoverCost(const Stage &stage) const {
+  double bytes = stage.countBytes();
+  if (plan->machine.isGpu || bytes > plan->machine.secondCache)
+    return 0;
+  return bytes * (handoverByteCost - plan->machine.getBufferByteCost(bytes));
+}
+
 /// For the register tiles among `uses` to come back to their vectors. Rows that
 /// are a power of two apart, by their `pitch`, crowd into a few cache sets.
 double Trial::getRereadCost(const Stage &stage, ArrayRef<Use> uses,
@@ -72,8 +92,8 @@ double Trial::getRereadCost(const Stage &stage, ArrayRef<Use> uses,
     double row = region[(*plan)[stage].innermost].getLength();
     double room = row * stage.elementBytes;
     if (room < pitch)
-      for (double power = 64; power <= 4096; power *= 2)
-        room = std::max(room, std::fmod(pitch, power) == 0 ? power : 0);
+      room = std::max(room, static_cast<double>(std::gcd(
+                                static_cast<int64_t>(pitch), pageBytes)));
     double bytes = countPoints(region) / row * room;
     // The anchor's own reduction goes in blocks if it must.
     if (use.slot == 0)
@@ -130,15 +150,15 @@ Trial::Trial(const Plan &plan, const Definition &anchor, Tiling chosen)
 
   Use store = {&anchor, 0, 1, {anchor.store}};
   Spans region = findRegion(stage, store, Level::Task);
-  load.cycles = own.count * LoopCosts(anchor, body.inner, plan.machine)
-                                .getCost(loops, body.cost) +
+  load.cycles = getRepeatedCost(plan, anchor, loops, own.count) +
                 tasks * taskCost + wholeTasks * getTransferCost(stage, region);
   if (!anchor.isUpdate && !stage.isRealized && !plan.machine.isGpu)
     load.cycles += getAllocationCost(stage.countBytes());
+  load.handover = getHandoverCost(stage);
   // Partial results are set up and merged.
   if (findSharedReduction(anchor, tiling))
     serialCycles = 500 + tasks * countPoints(stage.region) *
-                             (anchor.accumulates() ? 0.8 : 2);
+                             (anchor.accumulates() ? 2 : 3);
 }
 
 double Trial::getCycles(const Load &load, bool isParallel) const {
@@ -152,6 +172,7 @@ double Trial::getCycles(const Load &load, bool isParallel) const {
   }
   if (!isParallel)
     return serialCycles + cycles;
+  cycles += load.handover;
   double rounds = std::min(std::ceil(tasks / machine.cores),
                            (wholeTasks - 1) / machine.cores + 1);
   return serialCycles + forkCost + cycles / wholeTasks * (rounds + lateness);
@@ -168,6 +189,7 @@ Trial::Change Trial::tryInput(const Stage &stage, ArrayRef<Use> uses) const {
                static_cast<double>(use.numReads);
   transfer *= std::min(1.0, 16 * touched / countPoints(region));
   change.load.cycles += wholeTasks * transfer;
+  change.load.handover += getHandoverCost(stage);
 
   if (llvm::all_of(uses, [&](const Use &use) {
         return !places[use.slot].loops[atStep].empty();
@@ -207,8 +229,7 @@ void Trial::place(Change &change, const Definition &definition,
 
   const Spans &loops = place.loops[llvm::to_underlying(level)];
   change.load.cycles +=
-      count * (regionCost + LoopCosts(definition, body.inner, plan->machine)
-                                .getCost(loops, body.cost));
+      count * regionCost + getRepeatedCost(*plan, definition, loops, count);
   if (body.inner.reducesOutside && level != Level::Term) {
     place.loops[atTerm] = loops;
     for (Span &range :

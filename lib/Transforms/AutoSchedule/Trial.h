@@ -49,6 +49,8 @@ public:
 
   struct Load {
     double cycles = 0;
+    /// What threads add: data that one core had in its cache moves to another.
+    double handover = 0;
     /// The storage that is live at each level, and what moves through it.
     ByLevel<double> bytes = {}, traffic = {};
   };
@@ -97,6 +99,7 @@ private:
   void place(Change &change, const Definition &definition, const Demand &demand,
              Level level, double count) const;
   double getTransferCost(const Stage &stage, ArrayRef<Span> region) const;
+  double getHandoverCost(const Stage &stage) const;
   double getRereadCost(const Stage &stage, ArrayRef<Use> uses,
                        double pitch) const;
 
