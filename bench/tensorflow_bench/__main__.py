@@ -4,7 +4,7 @@ import sys
 
 import numpy as np  # type: ignore[import-not-found, unused-ignore]
 
-from . import in_weft, options, sides
+from . import options, sides
 from .measure import Measurement
 
 # Sums may be regrouped and fused. The results are of the order of 1.
@@ -17,15 +17,16 @@ def best(measurements: list[Measurement], task: str) -> float:
 
 def main() -> None:
     given = options.parse()
-    models, rivals = sides.measure_tensorflow(given.threads)
+    models, own, rivals = sides.measure_all(given.threads, given.library)
     rows = []
     for model in models:
-        weft = sides.isolated(in_weft.run, model, given.threads, given.library)
+        weft = own[model.name]
         plain, xla = rivals[model.name, False], rivals[model.name, True]
         for rival in plain + xla:
-            if not np.allclose(weft.results, rival.results, rtol=0, atol=TOLERANCE):
+            if not np.allclose(weft[0].results, rival.results, rtol=0, atol=TOLERANCE):
                 sys.exit(f"error: the results of the {model.name} differ")
-        for task, seconds in weft.seconds.items():
+        for task in weft[0].seconds:
+            seconds = best(weft, task)
             times = [seconds, best(plain, task), best(xla, task)]
             cells = [f"{model.name}, {task}", *(f"{t * 1e6:,.0f} µs" for t in times)]
             rows.append([*cells, f"{min(times[1:]) / seconds:.2f}x"])

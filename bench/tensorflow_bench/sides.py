@@ -5,9 +5,13 @@ from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
+from pathlib import Path
 from typing import TypeVar
 
+from . import in_weft
 from .measure import Measurement, Model
+
+ROUNDS = 2
 
 T = TypeVar("T")
 # By the model's name and the use of XLA, a measurement for each setting.
@@ -39,10 +43,16 @@ def run_tensorflow(threads: int, one_dnn: bool) -> tuple[list[Model], Rivals]:
     }
 
 
-def measure_tensorflow(threads: int) -> tuple[list[Model], Rivals]:
+def measure_all(
+    threads: int, library: Path
+) -> tuple[list[Model], dict[str, list[Measurement]], Rivals]:
+    """The sides take turns, as the machine's speed drifts."""
     rivals: Rivals = defaultdict(list)
-    for one_dnn in False, True:
+    own = defaultdict(list)
+    for one_dnn in (False, True) * ROUNDS:
         models, measured = isolated(run_tensorflow, threads, one_dnn)
         for key, measurements in measured.items():
             rivals[key] += measurements
-    return models, rivals
+        for model in models * 2:
+            own[model.name].append(isolated(in_weft.run, model, threads, library))
+    return models, own, rivals

@@ -17,6 +17,8 @@
 
 namespace mlir::weft {
 
+class StoragePool;
+
 /// A value for a tensor node. Elements of the same kind are converted.
 struct Feed {
   StringRef node;
@@ -149,6 +151,8 @@ private:
   DiagnosticHandler handler;
   /// Absent until it is first needed, and if the graph has no variables.
   std::optional<Tensor> state;
+  /// Null until the first run.
+  std::shared_ptr<StoragePool> pool;
   std::map<std::string, StageStats> stats;
   GpuStats gpuStats;
   std::vector<StageProfile> profile;

@@ -10,6 +10,7 @@ weft_add_component(WeftSession
   Program.cpp
   Session.cpp
   StateLayout.cpp
+  StoragePool.cpp
   TensorFlowSource.cpp
   Variants.cpp
   LINK WeftCodeGen WeftImport WeftIO WeftNestDialect WeftRuntime WeftSimulator WeftTransforms

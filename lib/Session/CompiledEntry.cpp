@@ -11,6 +11,7 @@
 #include "Dialect/Nest/NestOps.h"
 #include "GuardedHeap.h"
 #include "Profiler.h"
+#include "StoragePool.h"
 #include "Transforms/Pipelines.h"
 
 using namespace mlir;
@@ -104,6 +105,8 @@ LogicalResult CompiledEntry::lowerAndLoad(ModuleOp module,
   SmallVector<Executable::Replacement> replacements;
   if (options.checkMemory)
     replacements = GuardedHeap::getReplacements();
+  else if (!options.usesGpu())
+    replacements = StoragePool::getReplacements();
   if (options.profile)
     replacements.push_back(Profiler::getReplacement());
   if (options.usesGpu()) {

@@ -12,6 +12,7 @@
 #include "GuardedHeap.h"
 #include "Profiler.h"
 #include "StateLayout.h"
+#include "StoragePool.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/ScopeExit.h"
 
@@ -192,6 +193,9 @@ LogicalResult Session::runOnce(const Call &call, Placement placement,
   CompiledEntry::FailureRecord record{};
   WeftGpuReport &gpu = *weftGpuGetReport();
   gpu.kernels = gpu.sharedBytes = gpu.copies = 0;
+  if (!pool)
+    pool = std::make_shared<StoragePool>();
+  StoragePool::Scope pooling(*pool);
   auto start = std::chrono::steady_clock::now();
   Status status = call.entry.run(call.inputs, outputs, state, stats, record);
   if (failed(check(call.entry, status, record)))

@@ -59,7 +59,7 @@ private:
   void writeCopies(Nest &nest);
   size_t cutIntoTasks(Nest &nest, const Group &group);
   void cutIntoBlocks(Nest &nest, const Group &group);
-  Directives::Tail chooseTail(const Definition &definition) const;
+  Directives::Tail chooseTail(const Definition &definition, double lanes) const;
   void placeOuterPureLoops(Nest &nest);
   void arrangeVectors(Nest &nest);
   void arrangeTile(Nest &nest);
@@ -149,8 +149,7 @@ void CpuWriter::writeSharedReduction(Nest &nest, const Group &group,
     if (!nest.dimensions.empty())
       block.storeInnermost(partial.stageLoops, innermost + 1);
     if (hasVectors)
-      block.vectorize(nest.dimensions[innermost], lanes,
-                      schedule::Tail::RoundUp);
+      block.vectorize(nest.dimensions[innermost], lanes);
     // Each thread then mostly finds its part in its own cache.
     if (group.isParallel &&
         update.stage->countBytes() >= plan.machine.firstCache / 4)
@@ -172,11 +171,22 @@ void CpuWriter::writeSharedReduction(Nest &nest, const Group &group,
 // Inner loops
 //===----------------------------------------------------------------------===//
 
-/// Weft's own storage has room for surplus lanes. A tensor needs a mask, or
-/// else a vector that is moved back.
-Directives::Tail CpuWriter::chooseTail(const Definition &definition) const {
+/// Weft's own storage can have room for surplus lanes, which makes its rows
+/// longer. A tensor needs a mask, or else a vector that is moved back.
+Directives::Tail CpuWriter::chooseTail(const Definition &definition,
+                                       double lanes) const {
   const Stage &stage = *definition.stage;
   const Body &body = plan[definition];
+  unsigned loop = body.inner.vectorLoop;
+  double length = definition.getLength(loop);
+  std::optional<unsigned> dimension;
+  if (plan[stage].kind == Placement::Kind::Member &&
+      !definition.isReduction(loop))
+    dimension = definition.pureDimensions[loop];
+  if (definition.staticLoops.contains(loop) && std::fmod(length, lanes) == 0 &&
+      (!dimension || plan[stage].window[*dimension].getLength() == length))
+    return schedule::Tail::Guard;
+
   double narrowest = stage.isRealized ? stage.narrowestBytes : HUGE_VAL;
   for (const auto &[source, reads] : body.reads)
     if (source->isTensor() || source->isRealized)
@@ -208,7 +218,7 @@ void CpuWriter::arrangeVectors(Nest &nest) {
   placeOuterPureLoops(nest);
 
   StringAttr vector = nest.rest[inner.vectorLoop];
-  Directives::Tail tail = chooseTail(definition);
+  Directives::Tail tail = chooseTail(definition, inner.getLanes());
   double lanes = inner.getLanes();
   if (definition.accumulates() && !inner.reducesOutside) {
     nest.order.push_back(block.split(vector, "t", lanes, tail));
@@ -253,7 +263,7 @@ void CpuWriter::arrangeTile(Nest &nest) {
   if (vectors)
     nest.place(inner.vectorLoop);
 
-  nest.marks.push_back([=, &block, &stage, &inner] {
+  nest.marks.push_back([=, &block, &definition, &stage, &inner] {
     if (inner.style == Style::Transpose) {
       block.vectorize(rows);
       return block.vectorize(vectors);
@@ -267,7 +277,7 @@ void CpuWriter::arrangeTile(Nest &nest) {
     // Without masks on the sums, LLVM can keep them in registers.
     double lanes = std::min(inner.getLanes(),
                             plan.machine.vectorBytes / stage.narrowestBytes);
-    block.vectorize(vectors, lanes, schedule::Tail::RoundUp);
+    block.vectorize(vectors, lanes, chooseTail(definition, lanes));
     block.unroll(vectors, isBounded ? 0 : std::ceil(inner.getLanes() / lanes));
   });
 }
