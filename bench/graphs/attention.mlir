@@ -22,8 +22,8 @@ graph.def @attention fastmath<fast> {
   }
 
   graph.stage @peak(%h, %i) -> f32 {
-    %cminus1.0e+30 = arith.constant -1.0e+30 : f32
-    graph.yield %cminus1.0e+30 : f32
+    %cminus1.0e30 = arith.constant -1.0e+30 : f32
+    graph.yield %cminus1.0e30 : f32
   }
 
   graph.update @search of @peak(%h, %i) over (%r = 0 to 512) {

@@ -127,7 +127,7 @@ class Body:
             return f"%{first}"
         if e.op == "const":
             text = literal(first, type)
-            stem = "c" + text.replace("-", "minus")
+            stem = "c" + text.replace("-", "minus").replace("+", "")
             return self.emit(stem, f"arith.constant {text} : {type}")
         if e.op == "dim":
             return self.emit("extent", f"graph.dim @{first.name}[{e.args[1]}]")

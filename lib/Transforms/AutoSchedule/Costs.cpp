@@ -219,10 +219,5 @@ double LoopCosts::getCost(ArrayRef<Span> loops, double iterationCost) const {
   ArrayRef<Span> pure = loops.take_front(definition.getNumPure());
   if (inner.style == Style::PartialLanes)
     cost += countPoints(pure) * (nestCost + 2 * inner.getLanes());
-  if (inner.reducesOutside) {
-    double bytes = countPoints(pure) * definition.stage->elementBytes;
-    cost += countPoints(loops) * definition.stage->elementBytes *
-            machine.getByteCost(bytes);
-  }
   return cost;
 }

@@ -109,6 +109,23 @@ double Trial::getRereadCost(const Stage &stage, ArrayRef<Use> uses,
   return cost;
 }
 
+double Trial::Place::countTerms() const {
+  return count * countPoints(loops[llvm::to_underlying(level)]) /
+         countPoints(loops[atTerm]);
+}
+
+/// For an update that reduces outside. Each term loads and stores its sums.
+static void addTerms(Trial::Place &place, const Definition &update,
+                     Trial::Load &load) {
+  Spans &term = place.loops[atTerm] =
+      place.loops[llvm::to_underlying(place.level)];
+  for (Span &span : llvm::drop_begin(term, update.getNumPure()))
+    span.max = span.min;
+  double bytes = countPoints(term) * update.stage->elementBytes;
+  load.bytes[atTerm] += bytes;
+  load.traffic[atTerm] += 2 * place.countTerms() * bytes;
+}
+
 Trial::Trial(const Plan &plan, const Definition &anchor, Tiling chosen)
     : plan(&plan), tiling(std::move(chosen)) {
   const Body &body = plan[anchor];
@@ -142,11 +159,8 @@ Trial::Trial(const Plan &plan, const Definition &anchor, Tiling chosen)
   }
   own.count = wholeTasks * steps;
   const Spans &loops = own.loops[llvm::to_underlying(own.level)];
-  if (body.inner.reducesOutside) {
-    own.loops[atTerm] = loops;
-    for (Span &range : llvm::drop_begin(own.loops[atTerm], anchor.getNumPure()))
-      range.max = range.min;
-  }
+  if (body.inner.reducesOutside)
+    addTerms(own, anchor, load);
 
   Use store = {&anchor, 0, 1, {anchor.store}};
   Spans region = findRegion(stage, store, Level::Task);
@@ -178,6 +192,26 @@ double Trial::getCycles(const Load &load, bool isParallel) const {
   return serialCycles + forkCost + cycles / wholeTasks * (rounds + lateness);
 }
 
+/// Each term of a reduction comes back to its part of `stage`.
+void Trial::addTermLoad(Load &load, const Stage &stage,
+                        ArrayRef<Use> uses) const {
+  SmallVector<Use, 2> inTerms;
+  double count = 0;
+  for (const Use &use : uses) {
+    const Place &place = places[use.slot];
+    if (place.loops[atTerm].empty())
+      continue;
+    inTerms.push_back(use);
+    count = std::max(count, place.countTerms());
+  }
+  if (inTerms.empty())
+    return;
+  double bytes =
+      countPoints(findRegion(stage, inTerms, Level::Term)) * stage.elementBytes;
+  load.bytes[atTerm] += bytes;
+  load.traffic[atTerm] += count * bytes;
+}
+
 Trial::Change Trial::tryInput(const Stage &stage, ArrayRef<Use> uses) const {
   Change change = {load, {}};
   Spans region = findRegion(stage, uses, Level::Task);
@@ -190,6 +224,7 @@ Trial::Change Trial::tryInput(const Stage &stage, ArrayRef<Use> uses) const {
   transfer *= std::min(1.0, 16 * touched / countPoints(region));
   change.load.cycles += wholeTasks * transfer;
   change.load.handover += getHandoverCost(stage);
+  addTermLoad(change.load, stage, uses);
 
   if (llvm::all_of(uses, [&](const Use &use) {
         return !places[use.slot].loops[atStep].empty();
@@ -230,12 +265,8 @@ void Trial::place(Change &change, const Definition &definition,
   const Spans &loops = place.loops[llvm::to_underlying(level)];
   change.load.cycles +=
       count * regionCost + getRepeatedCost(*plan, definition, loops, count);
-  if (body.inner.reducesOutside && level != Level::Term) {
-    place.loops[atTerm] = loops;
-    for (Span &range :
-         llvm::drop_begin(place.loops[atTerm], definition.getNumPure()))
-      range.max = range.min;
-  }
+  if (body.inner.reducesOutside && level != Level::Term)
+    addTerms(place, definition, change.load);
 }
 
 std::optional<Trial::Change> Trial::tryLevel(const Stage &stage,
@@ -251,10 +282,7 @@ std::optional<Trial::Change> Trial::tryLevel(const Stage &stage,
   double bytes = window, count = wholeTasks;
   bool slides = false;
   if (level == Level::Term) {
-    const Place &host = places[demand.host];
-    count = host.count *
-            countPoints(host.loops[llvm::to_underlying(host.level)]) /
-            countPoints(host.loops[atTerm]);
+    count = places[demand.host].countTerms();
   } else if (level == Level::Step) {
     count *= steps;
     auto moves = [](double distance) { return distance != 0; };
@@ -284,6 +312,16 @@ std::optional<Trial::Change> Trial::tryLevel(const Stage &stage,
   change.load.traffic[index] +=
       count * (window + countPoints(region) * stage.elementBytes *
                             static_cast<double>(stage.definitions.size()));
+  // Each step reads again what its window shares with the one before.
+  if (level == Level::Task && !demand.regions[atStep].empty())
+    change.load.traffic[atTask] +=
+        count *
+        std::max(0.0, steps * countPoints(demand.regions[atStep]) *
+                              stage.elementBytes -
+                          window) /
+        2;
+  if (level != Level::Term)
+    addTermLoad(change.load, stage, uses);
   if (plan->machine.isGpu && change.load.bytes[atTask] > maxSharedBytes)
     return std::nullopt;
   return change;

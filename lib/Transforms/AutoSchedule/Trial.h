@@ -34,6 +34,9 @@ class Trial {
 public:
   /// Where one definition runs.
   struct Place {
+    /// How often it runs over its loops for one term.
+    double countTerms() const;
+
     Level level = Level::Task;
     /// The slot of the update that a `Term` level belongs to.
     unsigned host = 0;
@@ -100,6 +103,7 @@ private:
              Level level, double count) const;
   double getTransferCost(const Stage &stage, ArrayRef<Span> region) const;
   double getHandoverCost(const Stage &stage) const;
+  void addTermLoad(Load &load, const Stage &stage, ArrayRef<Use> uses) const;
   double getRereadCost(const Stage &stage, ArrayRef<Use> uses,
                        double pitch) const;
 
