@@ -223,7 +223,9 @@ def main() -> None:
         sys.exit(f"error: no workload {min(unknown)}; name any of {', '.join(names)}")
     driver = Driver()
     print(f"{driver.name}\n")
-    print("| Pipeline | Schedule | Weft, ms | Rate | Peer | Peer, ms | Of the peer's speed |")
+    print(
+        "| Pipeline | Schedule | Weft, ms | Rate | Peer | Peer, ms | Of the peer's speed |"
+    )
     print("| --- | --- | ---: | ---: | --- | ---: | ---: |")
     for work in WORKLOADS:
         if work.name in (sys.argv[1:] or names):

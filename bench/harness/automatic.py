@@ -20,7 +20,9 @@ class AutomaticComparison(Comparison):
             self.weft[name] = self.folder / f"weft-{name}.so"
             build_weft.build(self.graph, name, self.weft[name], self.options)
         self.result.weft_scheduling = min(
-            build_weft.build(self.graph, "auto", self.folder / "kept.mlir", self.options)
+            build_weft.build(
+                self.graph, "auto", self.folder / "kept.mlir", self.options
+            )
             for _ in range(self.options.rounds)
         )
         self.build_autoscheduled()

@@ -29,7 +29,9 @@ def soften() -> Graph:
     def taps(at: Callable[[int], Expr]) -> Expr:
         return total(at(k - 2) * w for k, w in enumerate((1, 4, 6, 4, 1)))
 
-    tall = g.stage("tall", lambda y, x, c: taps(lambda k: edge[y + k, x, c].cast("u16")))
+    tall = g.stage(
+        "tall", lambda y, x, c: taps(lambda k: edge[y + k, x, c].cast("u16"))
+    )
     soft = g.stage("soft", lambda y, x, c: taps(lambda k: tall[y, x + k, c]) >> 8)
     gray = g.stage("gray", lambda y, x: total(soft[y, x, c] for c in range(3)))
     faded = g.stage(
@@ -46,9 +48,7 @@ def heat() -> Graph:
     def step(name: str, u: Node) -> Stage:
         def mix(z: Expr, y: Expr, x: Expr) -> Expr:
             z, y, x = z + 1, y + 1, x + 1
-            around = (
-                u[z + k, y, x] + u[z, y + k, x] + u[z, y, x + k] for k in (-1, 1)
-            )
+            around = (u[z + k, y, x] + u[z, y + k, x] + u[z, y, x + k] for k in (-1, 1))
             return u[z, y, x] * 0.4 + total(around) * 0.1
 
         return g.stage(name, mix)
@@ -114,7 +114,9 @@ def normalize() -> Graph:
     offset = g.stage("offset", lambda i, j: rows[i, j] - center[i])
     variance = mean("variance", lambda i, k: offset[i, k] * offset[i, k])
     gain = g.stage("gain", lambda i: 1 / (variance[i] + 1e-5))
-    normal = g.stage("normal", lambda i, j: offset[i, j] * gain[i] * scale[j] + shift[j])
+    normal = g.stage(
+        "normal", lambda i, j: offset[i, j] * gain[i] * scale[j] + shift[j]
+    )
     g.realize(normal, [rows.dim(0), 768])
     return g
 
@@ -139,7 +141,10 @@ def attention() -> Graph:
     weight = g.stage("weight", lambda h, i, j: exp((scores[h, i, j] - peak[h, i]) / 8))
     mass = g.stage("mass", lambda h, i: lift(0, "f32"))
     g.update(
-        "weigh", mass, lambda h, i, r: ([h, i], mass[h, i] + weight[h, i, r]), r=(0, 512)
+        "weigh",
+        mass,
+        lambda h, i, r: ([h, i], mass[h, i] + weight[h, i, r]),
+        r=(0, 512),
     )
     mixed = g.stage("mixed", lambda h, i, d: lift(0, "f32"))
     g.update(
@@ -148,7 +153,9 @@ def attention() -> Graph:
         lambda h, i, d, r: ([h, i, d], mixed[h, i, d] + weight[h, i, r] * v[h, r, d]),
         r=(0, 512),
     )
-    g.realize(g.stage("attended", lambda h, i, d: mixed[h, i, d] / mass[h, i]), [8, 512, 64])
+    g.realize(
+        g.stage("attended", lambda h, i, d: mixed[h, i, d] / mass[h, i]), [8, 512, 64]
+    )
     return g
 
 
