@@ -143,9 +143,10 @@ FlatSymbolRefAttr Importer::followEffects(Port port, FlatSymbolRefAttr symbol) {
                                 builder.getArrayAttr(after.getArrayRef()));
   } else if (Output output = outputs.at(port); output.variable) {
     // Every assign is among the effects.
-    op = graph::ReadOp::create(
-        builder, node.loc, name, builder.getVariable(*output.variable).getValue(),
-        /*last=*/false, builder.getArrayAttr(after.getArrayRef()));
+    op = graph::ReadOp::create(builder, node.loc, name,
+                               builder.getVariable(*output.variable).getValue(),
+                               /*last=*/false,
+                               builder.getArrayAttr(after.getArrayRef()));
   } else {
     ComputeBuilder compute(node.loc, name);
     op = compute
