@@ -148,11 +148,10 @@ int64_t Search::bound(Expr expr, int64_t goal) {
       (onlyGoal && expr.getNode()->greatest < goal))
     return known;
 
+  // Of equals the larger goes first, as it may hold a copy of the smaller.
   Term term = *llvm::min_element(expr.getTerms(), [](Term lhs, Term rhs) {
-    return std::tuple(rhs.atom.getRank(), getStep(lhs),
-                      lhs.atom.is(ExprKind::Symbol)) <
-           std::tuple(lhs.atom.getRank(), getStep(rhs),
-                      rhs.atom.is(ExprKind::Symbol));
+    return std::tuple(rhs.atom.getRank(), getStep(lhs), rhs.atom.getSize()) <
+           std::tuple(lhs.atom.getRank(), getStep(rhs), lhs.atom.getSize());
   });
   switch (getStep(term)) {
   case Step::AllCases:

@@ -66,3 +66,19 @@ func.func @bound_of_vector(%t: memref<?xf32>, %n: index, %v: f32) {
   }
   return
 }
+
+// The loop's end holds the same maximum as the clamp, and the two cancel.
+// CHECK-LABEL: func.func @end_holds_clamp
+// CHECK: nest.for serial
+// CHECK-NEXT: affine.apply
+// CHECK-NEXT: memref.store
+func.func @end_holds_clamp(%t: memref<?xf32>, %n: index, %v: f32) {
+  %c0 = arith.constant 0 : index
+  %last = affine.max affine_map<(n) -> (n - 15, 0)>(%n)
+  %end = affine.min affine_map<(n, last) -> (n floordiv 16, last floordiv 32 + 1)>(%n, %last)
+  nest.for serial %i = %c0 to %end {
+    %x = affine.min affine_map<(i, last) -> (32 * i, last)>(%i, %last)
+    memref.store %v, %t[%x] : memref<?xf32>
+  }
+  return
+}
