@@ -18,6 +18,7 @@
 namespace mlir::weft {
 
 class StoragePool;
+class Ticker;
 
 /// A value for a tensor node. Elements of the same kind are converted.
 struct Feed {
@@ -153,6 +154,7 @@ private:
   std::optional<Tensor> state;
   /// Null until the first run.
   std::shared_ptr<StoragePool> pool;
+  std::shared_ptr<Ticker> ticker;
   std::map<std::string, StageStats> stats;
   GpuStats gpuStats;
   std::vector<StageProfile> profile;

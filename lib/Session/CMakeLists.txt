@@ -12,6 +12,7 @@ weft_add_component(WeftSession
   StateLayout.cpp
   StoragePool.cpp
   TensorFlowSource.cpp
+  Ticker.cpp
   Variants.cpp
   LINK WeftCodeGen WeftImport WeftIO WeftNestDialect WeftRuntime WeftSimulator WeftTransforms
 )

@@ -10,6 +10,7 @@
 #include "Dialect/Graph/Nodes.h"
 #include "Dialect/Schedule/ScheduleOps.h"
 #include "Import/TensorFlow.h"
+#include "Transforms/Graph/PruneSchedule.h"
 #include "mlir/IR/Verifier.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -17,8 +18,8 @@
 using namespace mlir;
 using namespace mlir::weft;
 
-/// A schedule is for the whole graph. The directives that name a stage of a
-/// node which this import has left out lapse, as they do when a run prunes it.
+/// A schedule is for the whole graph. The stages of the nodes that this import
+/// has left out are pruned from it, as they are for a run.
 static void dropPruned(schedule::ScheduleOp schedule, graph::GraphOp imported,
                        const tensorflow::Graph &source) {
   graph::Nodes nodes(imported);
@@ -45,23 +46,25 @@ static void dropPruned(schedule::ScheduleOp schedule, graph::GraphOp imported,
       name = findOrigin(name);
     if (nodes.lookup(name))
       return false;
-    // A stage has the name of its compute, a slash, and more.
+    // A stage has the name of its compute or result, a slash, and more.
     while (name.contains('/')) {
       name = name.rsplit('/').first;
-      if (nodes.lookup<graph::ComputeOp>(name))
+      if (isa_and_present<graph::ComputeOp, graph::ResultOp>(
+              nodes.lookup(name)))
         return false;
-      if (source.hasNode(name))
+      if (source.hasNode(name.split(':').first))
         return true;
     }
     return false;
   };
+  SmallVector<Attribute> live;
   schedule.getBody()->walk([&](Operation *directive) {
-    bool lapses = false;
-    directive->getAttrDictionary().walk(
-        [&](FlatSymbolRefAttr stage) { lapses |= isPruned(stage.getValue()); });
-    if (lapses)
-      directive->erase();
+    directive->getAttrDictionary().walk([&](FlatSymbolRefAttr stage) {
+      if (!isPruned(stage.getValue()))
+        live.push_back(stage);
+    });
   });
+  pruneSchedule(schedule, live);
 }
 
 OwningOpRef<ModuleOp> weft::importEntries(const Program &program,

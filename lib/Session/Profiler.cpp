@@ -15,15 +15,16 @@ static std::mutex currentMutex;
 static Profiler *current = nullptr;
 static uint64_t numProfilers = 0;
 
-Profiler::Profiler(ArrayAttr names)
-    : exclusive(currentMutex), names(names), times(names.size()) {
+Profiler::Profiler(ArrayAttr names, Ticker &ticker)
+    : exclusive(currentMutex), names(names), times(names.size()),
+      ticker(ticker) {
   current = this;
   ++numProfilers;
-  sampler = std::thread([this] { sample(); });
+  ticker.setListener([this](Ticker::Duration elapsed) { sample(elapsed); });
 }
 
 Profiler::~Profiler() {
-  stop();
+  ticker.setListener(nullptr);
   current = nullptr;
 }
 
@@ -46,27 +47,15 @@ int64_t Profiler::getRecordOfThread() {
   return reinterpret_cast<int64_t>(record);
 }
 
-void Profiler::sample() {
-  using Clock = std::chrono::steady_clock;
-  for (Clock::time_point last = Clock::now(); isRunning;) {
-    std::this_thread::sleep_for(std::chrono::microseconds(100));
-    Clock::time_point now = Clock::now();
-    std::scoped_lock lock(recordsMutex);
-    for (const Record &record : records)
-      if (int64_t row = record.front(); row != noProfileRow)
-        times[row] += now - last;
-    last = now;
-  }
-}
-
-void Profiler::stop() {
-  isRunning = false;
-  if (sampler.joinable())
-    sampler.join();
+void Profiler::sample(Ticker::Duration elapsed) {
+  std::scoped_lock lock(recordsMutex);
+  for (const Record &record : records)
+    if (int64_t row = record.front(); row != noProfileRow)
+      times[row] += elapsed;
 }
 
 void Profiler::addTo(std::vector<StageProfile> &profile) {
-  stop();
+  ticker.setListener(nullptr);
   llvm::StringMap<size_t> positions;
   for (auto [position, stage] : llvm::enumerate(profile))
     positions[stage.name] = position;

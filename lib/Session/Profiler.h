@@ -10,11 +10,11 @@
 
 #include "CodeGen/Executable.h"
 #include "Session/Session.h"
+#include "Ticker.h"
 
 #include <atomic>
 #include <deque>
 #include <mutex>
-#include <thread>
 
 namespace mlir::weft {
 
@@ -23,7 +23,7 @@ namespace mlir::weft {
 class Profiler {
 public:
   /// `names` has the stage or update of each row.
-  explicit Profiler(ArrayAttr names);
+  Profiler(ArrayAttr names, Ticker &ticker);
   ~Profiler();
 
   static Executable::Replacement getReplacement();
@@ -35,16 +35,14 @@ private:
   using Record = std::vector<std::atomic<int64_t>>;
 
   static int64_t getRecordOfThread();
-  void sample();
-  void stop();
+  void sample(Ticker::Duration elapsed);
 
   std::scoped_lock<std::mutex> exclusive;
   ArrayAttr names;
   std::mutex recordsMutex;
   std::deque<Record> records;
-  std::vector<std::chrono::duration<double>> times;
-  std::atomic<bool> isRunning = true;
-  std::thread sampler;
+  std::vector<Ticker::Duration> times;
+  Ticker &ticker;
 };
 
 } // namespace mlir::weft

@@ -188,8 +188,11 @@ LogicalResult Session::runOnce(const Call &call, Placement placement,
       static_cast<int>(std::min(threads, SessionOptions::maxThreads)));
 
   std::optional<Profiler> profiler;
-  if (ArrayAttr names = call.entry.getProfiledNames())
-    profiler.emplace(names);
+  if (ArrayAttr names = call.entry.getProfiledNames()) {
+    if (!ticker)
+      ticker = std::make_shared<Ticker>();
+    profiler.emplace(names, *ticker);
+  }
   CompiledEntry::FailureRecord record{};
   WeftGpuReport &gpu = *weftGpuGetReport();
   gpu.kernels = gpu.sharedBytes = gpu.copies = 0;

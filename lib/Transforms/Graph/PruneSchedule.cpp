@@ -5,7 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "PruneSchedule.h"
+#include "Transforms/Graph/PruneSchedule.h"
 
 #include "Dialect/Graph/Nodes.h"
 #include "llvm/ADT/SetVector.h"
@@ -18,8 +18,8 @@ using namespace mlir::weft::schedule;
 namespace {
 class SchedulePruner {
 public:
-  /// Erases the blocks of the stages that `part` lacks.
-  SchedulePruner(ScheduleOp schedule, graph::GraphOp part);
+  /// Erases the blocks of the stages that do not remain.
+  SchedulePruner(ScheduleOp schedule, ArrayRef<Attribute> remaining);
 
   void pruneDirectives(StageOp block);
   void pruneOrder(OrderOp order);
@@ -40,11 +40,11 @@ static OpT findDirective(StageOp block) {
   return directives.empty() ? OpT() : *directives.begin();
 }
 
-SchedulePruner::SchedulePruner(ScheduleOp schedule, graph::GraphOp part) {
+SchedulePruner::SchedulePruner(ScheduleOp schedule,
+                               ArrayRef<Attribute> remaining)
+    : live(llvm::from_range, remaining) {
   for (StageOp block : schedule.getOps<StageOp>())
     blocks[block.getStageAttr()] = block;
-  for (Operation &node : part.getOps())
-    live.insert(graph::Nodes::getRef(&node));
 
   for (size_t i = 0; i < live.size(); ++i)
     if (StageOp block = blocks.lookup(live[i]))
@@ -170,13 +170,20 @@ static void keepRealizedStagesAtRoot(ScheduleOp schedule, graph::GraphOp whole,
   }
 }
 
-void weft::pruneSchedule(ScheduleOp schedule, graph::GraphOp whole,
-                         graph::GraphOp part) {
-  schedule.setGraph(part.getSymName());
-  SchedulePruner pruner(schedule, part);
+void weft::pruneSchedule(ScheduleOp schedule, ArrayRef<Attribute> live) {
+  SchedulePruner pruner(schedule, live);
   for (StageOp block : schedule.getOps<StageOp>())
     pruner.pruneDirectives(block);
   for (OrderOp order : schedule.getOps<OrderOp>())
     pruner.pruneOrder(order);
+}
+
+void weft::pruneSchedule(ScheduleOp schedule, graph::GraphOp whole,
+                         graph::GraphOp part) {
+  schedule.setGraph(part.getSymName());
+  SmallVector<Attribute> live;
+  for (Operation &node : part.getOps())
+    live.push_back(graph::Nodes::getRef(&node));
+  pruneSchedule(schedule, live);
   keepRealizedStagesAtRoot(schedule, whole, part);
 }

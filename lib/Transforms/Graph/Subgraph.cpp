@@ -7,7 +7,7 @@
 
 #include "Transforms/Graph/Subgraph.h"
 
-#include "PruneSchedule.h"
+#include "Transforms/Graph/PruneSchedule.h"
 #include "llvm/ADT/SetVector.h"
 
 using namespace mlir;

@@ -42,7 +42,13 @@ StringRef weft::getGivenName(Operation *op) {
 std::string weft::getStageName(Operation *op) {
   StringRef compute = op->getParentOfType<graph::ComputeOp>().getSymName();
   StringRef given = getGivenName(op);
-  if (!given.empty() && given != compute)
+  // An importer may give one location, named `n`, to `n`, `n:1` and `n/part`.
+  StringRef rest = compute;
+  bool isInherited =
+      given == compute ||
+      (!op->hasAttr(stageNameAttrName) && rest.consume_front(given) &&
+       (rest.starts_with('/') || rest.starts_with(':')));
+  if (!given.empty() && !isInherited)
     return given.str();
   return (compute + "/" + op->getName().stripDialect()).str();
 }

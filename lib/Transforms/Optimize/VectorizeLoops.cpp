@@ -33,7 +33,7 @@ using namespace mlir::weft;
 
 using nest::LoopKind;
 
-/// LLVM's time to split a vector into registers grows faster than its length.
+/// The most stores that are interleaved into one.
 constexpr int64_t maxChannels = 8;
 
 namespace {

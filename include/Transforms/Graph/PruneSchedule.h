@@ -13,6 +13,10 @@
 
 namespace mlir::weft {
 
+/// Keeps the blocks of the `live` stages, and of those that they derive. Their
+/// directives that name any other become root or lapse, with a remark.
+void pruneSchedule(schedule::ScheduleOp schedule, ArrayRef<Attribute> live);
+
 /// Makes `schedule`, which was written for `whole`, a schedule for `part`.
 void pruneSchedule(schedule::ScheduleOp schedule, graph::GraphOp whole,
                    graph::GraphOp part);
