@@ -54,7 +54,16 @@ def build_models() -> list[Model]:
     return models
 
 
-def prepare(session: Any, feeds: list[str], fetches: list[str]) -> Call:
+def prepare_run(session: Any, feeds: list[str], fetches: list[str]) -> Call:
+    def find(name: str) -> Any:
+        operation = session.graph.get_operation_by_name(name)
+        return operation.outputs[0] if operation.outputs else operation
+
+    fed, fetched = list(map(find, feeds)), list(map(find, fetches))
+    return lambda *values: session.run(fetched, dict(zip(fed, values, strict=True)))
+
+
+def prepare_callable(session: Any, feeds: list[str], fetches: list[str]) -> Call:
     """A callable skips the Python code of `Session.run`."""
     options = config_pb2.CallableOptions(feed=[f"{name}:0" for name in feeds])
     for name in fetches:
@@ -76,7 +85,9 @@ def uses_xla(session: Any, model: Model, fetch: str) -> bool:
     return any(n.op == "_XlaRun" for part in report.partition_graphs for n in part.node)
 
 
-def run(model: Model, threads: int, xla: bool, op_threads: int) -> Measurement:
+def run(
+    model: Model, threads: int, xla: bool, op_threads: int, as_callable: bool
+) -> Measurement:
     """`op_threads` run ops side by side. With -1, the caller runs them in turn."""
     config = tf.ConfigProto(
         intra_op_parallelism_threads=threads, inter_op_parallelism_threads=op_threads
@@ -86,6 +97,7 @@ def run(model: Model, threads: int, xla: bool, op_threads: int) -> Measurement:
     )
     with tf.Graph().as_default(), tf.Session(config=config) as session:
         tf.import_graph_def(tf.GraphDef.FromString(model.graph), name="")
+        prepare = prepare_callable if as_callable else prepare_run
         measurement = measure(model, partial(prepare, session))
         for fetch in "train", "probabilities":
             if uses_xla(session, model, fetch) != xla:

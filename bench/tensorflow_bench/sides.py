@@ -14,8 +14,9 @@ from .measure import Measurement, Model
 ROUNDS = 2
 
 T = TypeVar("T")
-# By the model's name and the use of XLA, a measurement for each setting.
-Rivals = dict[tuple[str, bool], list[Measurement]]
+# By the model's name, the use of XLA and that of a callable, a measurement for
+# each setting.
+Rivals = dict[tuple[str, bool, bool], list[Measurement]]
 
 
 def isolated(function: Callable[..., T], *arguments: object) -> T:
@@ -33,13 +34,14 @@ def run_tensorflow(threads: int, one_dnn: bool) -> tuple[list[Model], Rivals]:
 
     models = in_tensorflow.build_models()
     return models, {
-        (model.name, xla): [
-            in_tensorflow.run(model, threads, xla, op_threads)
+        (model.name, xla, as_callable): [
+            in_tensorflow.run(model, threads, xla, op_threads, as_callable)
             for op_threads in (threads, -1)
         ]
         for model in models
         # XLA replaces the kernels that oneDNN would supply.
         for xla in ((False,) if one_dnn else (False, True))
+        for as_callable in (False, True)
     }
 
 
