@@ -284,7 +284,8 @@ void GpuWriter::writeMember(Directives &block, ArrayRef<double> lengths,
   // One more warp makes room for a halo.
   double room = blockThreads + 32;
   SmallVector<std::pair<StringAttr, double>> rounds;
-  for (unsigned loop : llvm::reverse(sortLoops(loops.size(), warpLoop))) {
+  auto sorted = sortLoops(loops.size(), warpLoop);
+  for (unsigned loop : llvm::reverse(sorted)) {
     // Rounds of equal size leave the fewest threads idle.
     double threads =
         std::ceil(lengths[loop] / std::ceil(lengths[loop] / std::floor(room)));

@@ -54,7 +54,8 @@ Value BodyBuilder::translate(Value scalar) {
       return nullptr;
     }
     size_t numPending = pending.size();
-    for (Value input : llvm::reverse(getScalarInputs(op)))
+    SmallVector<Value> inputs = getScalarInputs(op);
+    for (Value input : llvm::reverse(inputs))
       if (!mapping.contains(input))
         pending.push_back(input);
     if (pending.size() != numPending)
