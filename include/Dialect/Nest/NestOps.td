@@ -120,6 +120,8 @@ def Nest_ForOp : Nest_BlockOp<"for", [
     `owner` is the stage or update whose schedule named the loop. With
     `round_up`, a vector loop may run its surplus lanes where they do no harm.
     In the first `warm_up` iterations, only sliding producers run.
+    `max_extent` remembers a bound on the number of iterations, which may be
+    too hard to prove again once the ends have been simplified.
 
     A `gpu_blocks` loop runs along the grid's `axis`, where 0 is x. Iteration
     `i` of a `gpu_threads` loop belongs to the threads for which
@@ -137,7 +139,8 @@ def Nest_ForOp : Nest_BlockOp<"for", [
                        DefaultValuedAttr<I64Attr, "0">:$warm_up,
                        DefaultValuedAttr<I64Attr, "0">:$axis,
                        DefaultValuedAttr<I64Attr, "0">:$id_stride,
-                       DefaultValuedAttr<I64Attr, "0">:$id_count);
+                       DefaultValuedAttr<I64Attr, "0">:$id_count,
+                       OptionalAttr<I64Attr>:$max_extent);
   let builders = [
     OpBuilder<(ins "LoopKind":$kind, "Value":$lower, "Value":$upper,
                    CArg<"StringRef", "{}">:$owner,

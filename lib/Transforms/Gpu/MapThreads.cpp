@@ -8,6 +8,7 @@
 #include "Analysis/IndexReader.h"
 #include "Transforms/Gpu/Kernels.h"
 #include "Transforms/Gpu/Passes.h"
+#include "Transforms/Utils/WideLoops.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 
 namespace mlir::weft {
@@ -34,8 +35,7 @@ static LogicalResult numberThreads(nest::ForOp outermost,
   SmallVector<nest::ForOp> chain = getChain(outermost);
   double total = 1;
   for (nest::ForOp loop : chain) {
-    std::optional<int64_t> count = getConstantUpperBound(
-        indices.readRange(loop.getLower(), loop.getUpper()).getExtent());
+    std::optional<int64_t> count = getMaxExtent(loop, indices);
     // Larger bounds only restate the limit on extents.
     if (!count || *count > (int64_t(1) << 30))
       return emitError(loop.getLoc(), "cannot map '")

@@ -8,8 +8,7 @@
 #ifndef WEFT_LIB_TRANSFORMS_OPTIMIZE_CONSTANTEXTENT_H
 #define WEFT_LIB_TRANSFORMS_OPTIMIZE_CONSTANTEXTENT_H
 
-#include "Analysis/IndexReader.h"
-#include "Dialect/Nest/NestOps.h"
+#include "Transforms/Utils/WideLoops.h"
 
 namespace mlir::weft {
 
@@ -20,8 +19,7 @@ constexpr int64_t maxLanes = 1024;
 /// bound, or with one above `limit`.
 inline FailureOr<int64_t>
 getConstantExtent(nest::ForOp loop, IndexReader &indices, int64_t limit) {
-  Expr extent = indices.read(loop.getUpper()) - indices.read(loop.getLower());
-  std::optional<int64_t> bound = getConstantUpperBound(extent);
+  std::optional<int64_t> bound = getMaxExtent(loop, indices);
   if (bound && *bound <= limit)
     return std::max<int64_t>(*bound, 0);
 

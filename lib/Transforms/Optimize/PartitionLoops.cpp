@@ -18,6 +18,7 @@
 #include "Transforms/Optimize/Passes.h"
 
 #include "Transforms/Utils/IndexEmitter.h"
+#include "Transforms/Utils/WideLoops.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
@@ -35,10 +36,6 @@ using nest::LoopKind;
 static bool hasLanes(nest::ForOp loop) {
   return loop.getKind() == LoopKind::Vector ||
          loop.getKind() == LoopKind::Threads;
-}
-
-static bool isWide(nest::ForOp loop) {
-  return hasLanes(loop) || loop.getKind() == LoopKind::Unrolled;
 }
 
 /// Whether `loop` only runs over a small tile, and so has no steady state to
@@ -141,7 +138,7 @@ void Partitioner::wish(nest::ForOp loop, Operation *source, Expr condition,
           isElsewhere |=
               !inner || !isShort(inner, indices) || isShort(loop, indices);
         // In the steady state, a wide loop is full.
-        else if (auto full = getConstantUpperBound(range.getExtent()))
+        else if (auto full = getMaxExtent(inner, indices))
           range.max = range.min + (*full - 1);
         return range;
       }).min;
@@ -210,7 +207,7 @@ void Partitioner::findWishes(nest::ForOp loop) {
   loop.getBody()->walk([&](Operation *op) {
     if (auto inner = dyn_cast<nest::ForOp>(op); inner && isWide(inner)) {
       Expr extent = indices.read(inner.getVariable()).getBounds().getExtent();
-      if (std::optional<int64_t> full = getConstantUpperBound(extent))
+      if (std::optional<int64_t> full = getMaxExtent(inner, indices))
         wish(loop, op, extent - *full, /*mayBeInvariant=*/true);
     } else if (auto load = dyn_cast<memref::LoadOp>(op)) {
       wishUnclamped(loop, op, load.getIndices());

@@ -42,7 +42,7 @@ static void scalarizeTail(nest::ForOp loop, IndexEmitter &indices) {
   Expr lower = indices.read(loop.getLower());
   Expr extent = indices.read(loop.getUpper()) - lower;
   // weft-vectorize-loops reports a loop that it cannot take.
-  std::optional<int64_t> full = getConstantUpperBound(extent);
+  std::optional<int64_t> full = getMaxExtent(loop, indices);
   if (!full || *full < 1 || *full > maxLanes || holds(extent - *full))
     return;
 

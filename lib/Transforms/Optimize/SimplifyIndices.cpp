@@ -8,6 +8,7 @@
 #include "Transforms/Optimize/Passes.h"
 
 #include "Transforms/Utils/IndexEmitter.h"
+#include "Transforms/Utils/WideLoops.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
@@ -33,7 +34,6 @@ private:
   Expr simplify(Expr expr) const;
   Expr simplifyCondition(Expr condition) const;
   void simplifyOperands(Operation *op);
-  void simplifyKeepingBound(nest::ForOp loop);
   bool dissolve(scf::IfOp branch);
   bool dissolve(nest::ForOp loop);
 
@@ -109,21 +109,6 @@ void Simplifier::simplifyOperands(Operation *op) {
   }
 }
 
-/// Later passes need the constant bound on an extent, and do not know the facts
-/// that imply it.
-void Simplifier::simplifyKeepingBound(nest::ForOp loop) {
-  auto getBound = [&] {
-    return getConstantUpperBound(indices.read(loop.getUpper()) -
-                                 indices.read(loop.getLower()));
-  };
-  std::optional<int64_t> before = getBound();
-  simplifyOperands(loop);
-  if (before && getBound().value_or(plusInfinity) > *before)
-    indices.set(loop.getUpperMutable(),
-                min(indices.read(loop.getUpper()),
-                    indices.read(loop.getLower()) + *before));
-}
-
 static void moveAfter(Operation *op, Block &body) {
   op->getBlock()->getOperations().splice(std::next(op->getIterator()),
                                          body.getOperations());
@@ -160,10 +145,10 @@ void Simplifier::simplify(Block &block) {
   for (Operation *op = block.empty() ? nullptr : &block.front(); op;) {
     auto branch = dyn_cast<scf::IfOp>(op);
     auto loop = dyn_cast<nest::ForOp>(op);
-    if (loop && loop.getKind() != nest::LoopKind::Serial)
-      simplifyKeepingBound(loop);
-    else
-      simplifyOperands(op);
+    // Later passes need this bound, and do not know the facts that imply it.
+    if (loop && isWide(loop))
+      loop.setMaxExtent(getMaxExtent(loop, indices));
+    simplifyOperands(op);
     if ((branch && dissolve(branch)) || (loop && dissolve(loop))) {
       indices.discard(std::exchange(op, op->getNextNode()));
       continue;

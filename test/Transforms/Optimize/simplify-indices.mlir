@@ -52,9 +52,11 @@ func.func @undecided(%t: memref<?x?xf32>, %y: index, %n: index, %v: f32) {
 
 // The branch implies the bound, but the vectorizer does not look at branches.
 // CHECK-LABEL: func.func @bound_of_vector
-// CHECK: scf.if
-// CHECK: nest.for vector %{{.*}} = %{{.*}} to %{{[0-9]+}}
-func.func @bound_of_vector(%t: memref<?xf32>, %n: index, %v: f32) {
+// CHECK: %[[N:.*]] = arith.index_cast
+// CHECK: nest.for vector %{{.*}} = %{{.*}} to %[[N]] {
+// CHECK: } {max_extent = 8 : i64}
+func.func @bound_of_vector(%t: memref<?xf32>, %count: i32, %v: f32) {
+  %n = arith.index_cast %count : i32 to index
   %c0 = arith.constant 0 : index
   %c8 = arith.constant 8 : index
   %isShort = arith.cmpi sle, %n, %c8 : index

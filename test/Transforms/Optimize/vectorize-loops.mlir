@@ -99,3 +99,13 @@ func.func @branch_in_serial_loop(%t: memref<?x?xf32>, %n: index, %low: f32) {
   }
   return
 }
+
+// CHECK-LABEL: func.func @remembered_bound
+// CHECK: vector.maskedstore {{.*}} vector<8xf32>
+func.func @remembered_bound(%t: memref<?xf32>, %n: index, %v: f32) {
+  %c0 = arith.constant 0 : index
+  nest.for vector %x = %c0 to %n {
+    memref.store %v, %t[%x] : memref<?xf32>
+  } {max_extent = 8}
+  return
+}
