@@ -10,7 +10,7 @@
 
 #include "Algebra/Box.h"
 #include "mlir/IR/AffineMap.h"
-#include "mlir/IR/ValueRange.h"
+#include "mlir/IR/Operation.h"
 
 namespace mlir::weft {
 
@@ -81,6 +81,12 @@ public:
   /// Makes `value` read as a new symbol from now on.
   Expr bindSymbol(Value value, Interval bounds = {});
 
+  /// Outside all loops, a large expression is read as a symbol. This exempts
+  /// the ops of `loop`, which are about to leave it but will still vary.
+  void keepFormulasOf(Operation *loop) {
+    loop->walk([&](Operation *op) { varying.insert(op); });
+  }
+
 private:
   Expr readResult(OpResult result);
   template <typename OpT>
@@ -88,6 +94,7 @@ private:
 
   ExprContext context;
   DenseMap<Value, Expr> known;
+  DenseSet<Operation *> varying;
   bool stopAtAssumptions;
 };
 

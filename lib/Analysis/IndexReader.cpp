@@ -230,6 +230,7 @@ Expr IndexReader::read(Value index) {
     if (!expr || expr.is(ExprKind::Overflow))
       return bindSymbol(index);
     if (expr.getSize() > maxInvariantSize &&
+        !varying.contains(result.getOwner()) &&
         isa<FunctionOpInterface>(result.getOwner()->getParentOp())) {
       auto toExpr = [&](std::optional<int64_t> bound) {
         return bound ? getConstant(*bound) : Expr();

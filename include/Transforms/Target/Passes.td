@@ -132,7 +132,8 @@ def SplitFunctionsPass : Pass<"weft-split-functions", "ModuleOp"> {
     Option<"partSize", "part-size", "unsigned", "1000",
            "The size to aim for in each part">
   ];
-  let dependentDialects = ["func::FuncDialect", "LLVM::LLVMDialect"];
+  let dependentDialects = ["arith::ArithDialect", "func::FuncDialect",
+                           "LLVM::LLVMDialect"];
 }
 
 def ShareLoopsPass : Pass<"weft-share-loops", "ModuleOp"> {

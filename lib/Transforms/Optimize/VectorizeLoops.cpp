@@ -545,6 +545,7 @@ LogicalResult Vectorizer::run(func::FuncOp function) {
   });
   for (nest::ForOp loop : loops) {
     outermost = loop;
+    indices.keepFormulasOf(loop);
     if (failed(widen(loop, {})))
       return failure();
   }

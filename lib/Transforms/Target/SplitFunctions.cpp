@@ -8,6 +8,7 @@
 #include "Transforms/Target/Passes.h"
 
 #include "CodeSize.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -39,6 +40,28 @@ static bool livesOnlyDuring(memref::AllocaOp slot, Operation *call) {
     if (!isa<scf::IfOp>(parent))
       return false;
   return slot->getNumOperands() == 0;
+}
+
+/// A `bf16` crosses a call as an integer, for the reason that
+/// `weft-move-bfloats-as-bits` gives.
+static Type getPassedType(Type type) {
+  Type bits = IntegerType::get(type.getContext(), 16);
+  auto vector = dyn_cast<VectorType>(type);
+  if (vector && vector.getElementType().isBF16())
+    return vector.clone(bits);
+  return type.isBF16() ? bits : type;
+}
+
+static Value reinterpret(OpBuilder &builder, Value value, Type type) {
+  if (value.getType() == type)
+    return value;
+  return arith::BitcastOp::create(builder, value.getLoc(), type, value);
+}
+
+static SmallVector<Value> prepareToPass(OpBuilder &builder, ValueRange values) {
+  return llvm::map_to_vector(values, [&](Value value) {
+    return reinterpret(builder, value, getPassedType(value.getType()));
+  });
 }
 
 namespace {
@@ -114,21 +137,26 @@ void Splitter::outline(Operation *first, Operation *last) {
         builder.clone(*producer, inside);
       } else {
         operands.push_back(value);
-        inside.map(value, body->addArgument(value.getType(), value.getLoc()));
+        Value passed =
+            body->addArgument(getPassedType(value.getType()), value.getLoc());
+        inside.map(value, reinterpret(builder, passed, value.getType()));
       }
     }
     use->set(inside.lookup(value));
   }
 
+  builder.setInsertionPointToEnd(body);
+  auto exit =
+      func::ReturnOp::create(builder, loc, prepareToPass(builder, results));
   part.setType(builder.getFunctionType(body->getArgumentTypes(),
-                                       ValueRange(results).getTypes()));
+                                       exit.getOperandTypes()));
   builder.setInsertionPoint(next);
-  auto call = func::CallOp::create(builder, loc, part, operands);
+  auto call = func::CallOp::create(builder, loc, part,
+                                   prepareToPass(builder, operands));
   for (auto [result, returned] : llvm::zip_equal(results, call.getResults()))
     result.replaceUsesWithIf(
-        returned, [&](OpOperand &use) { return !isInside(use.getOwner()); });
-  builder.setInsertionPointToEnd(body);
-  func::ReturnOp::create(builder, loc, results);
+        reinterpret(builder, returned, result.getType()),
+        [&](OpOperand &use) { return !isInside(use.getOwner()); });
 }
 
 size_t Splitter::split(Block &block) {
