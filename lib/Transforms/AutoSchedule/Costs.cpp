@@ -141,6 +141,9 @@ double LoopCosts::getLoadCost(const Access &read, unsigned innermost) const {
       return test + loadCost + shuffleCost * std::log2(lanes);
     if (!read.dependsOn(inner.vectorLoop))
       return test + loadCost;
+    // A gather for each point of the square can keep LLVM busy for minutes.
+    if (!isDense(read, inner.vectorLoop, innermost))
+      return 100 * lanes;
   }
   return test + getVectorCost(read, inner.vectorLoop, lanes, innermost);
 }
