@@ -138,11 +138,13 @@ LogicalResult Vectorizer::widenVectorLoop(nest::ForOp loop, Mask mask) {
   if (!isFull)
     inner = {restrict(mask, lanes.getMask(builder, extent - 1 - lane)),
              !mask.flags && !lanes.varies(extent)};
-  Value runs = lanes.varies(extent)
-                   ? isAnySet(inner.flags)
-                   : indices.emitCondition(builder, loop.getLoc(), extent - 1);
-  if (!holds(extent - 1))
+  if (!isFull && !holds(extent - 1)) {
+    Value runs =
+        lanes.varies(extent)
+            ? isAnySet(inner.flags)
+            : indices.emitCondition(builder, loop.getLoc(), extent - 1);
     builder.setInsertionPoint(scf::IfOp::create(builder, runs).thenYield());
+  }
 
   SmallVector<Operation *> ops =
       llvm::to_vector(llvm::make_pointer_range(*loop.getBody()));
