@@ -83,18 +83,3 @@ schedule.def @gpu for @matmul {
     schedule.vectorize j
   }
 }
-
-// The reference; `none` would take minutes.
-schedule.def @reference for @matmul {
-  schedule.stage @product {
-    schedule.tile j, i into jo, io, j, i by 32, 4
-  }
-  schedule.stage @dot { schedule.compute_at @product io }
-  schedule.stage @terms {
-    schedule.cache @b(k, j) as @panel
-    schedule.reorder k, i, j
-    schedule.unroll i
-    schedule.vectorize j
-  }
-  schedule.stage @panel { schedule.compute_at @product jo }
-}

@@ -2,6 +2,7 @@ weft_add_tool(weft-fuzz
   Automatic.cpp
   EvaluateOp.cpp
   Evaluator.cpp
+  Export.cpp
   Formulas.cpp
   GenerateFeeds.cpp
   GenerateGraph.cpp

@@ -10,6 +10,7 @@
 #include "Automatic.h"
 #include "Driver/Process.h"
 #include "Evaluator.h"
+#include "Export.h"
 #include "Printer.h"
 #include "Session/Session.h"
 #include "Transforms/Dialects.h"
@@ -65,14 +66,6 @@ Tensor toTensor(const Node &node, const Array &array) {
 //===----------------------------------------------------------------------===//
 
 namespace {
-struct RunResult {
-  /// Absent after a failure.
-  std::optional<Arrays> outputs;
-  /// `Success` without outputs means that the program did not compile.
-  Status status = Status::Success;
-  std::string error;
-};
-
 class Subject {
 public:
   Subject(MLIRContext &context, const Graph &graph)
@@ -260,10 +253,11 @@ static bool breaksPromise(const Schedule &schedule, const RunResult &result) {
 
 static Verdict judgeSchedule(Subject &subject, const Trial &trial,
                              const Schedule &schedule,
-                             ArrayRef<RunResult> references) {
+                             ArrayRef<RunResult> references,
+                             std::vector<RunResult> &results) {
   Verdict verdict;
   for (auto [feeds, reference] : llvm::zip(trial.feeds, references)) {
-    RunResult result = subject.run(feeds);
+    const RunResult &result = results.emplace_back(subject.run(feeds));
     if (isFromSimulator(result.error))
       return makeVerdict(Outcome::GpuFault, result.error);
     if (!result.outputs && result.status == Status::Success)
@@ -309,7 +303,7 @@ Runner::Runner(unsigned timeoutSeconds, std::string sabotaged)
   context.loadAllAvailableDialects();
 }
 
-void Runner::runInProcess(const Trial &trial,
+void Runner::runInProcess(const Trial &trial, StringRef exportStem,
                           function_ref<void(const Verdict &)> report) {
   std::vector<RunResult> references;
   auto judge = [&](const Schedule *schedule) {
@@ -320,8 +314,18 @@ void Runner::runInProcess(const Trial &trial,
         schedule && schedule->uses(sabotaged));
     if (!error.empty())
       return makeVerdict(Outcome::InvalidProgram, error);
-    return schedule ? judgeSchedule(subject, trial, *schedule, references)
-                    : judgeReference(subject, trial, references);
+    if (!schedule)
+      return judgeReference(subject, trial, references);
+    std::vector<RunResult> results;
+    Verdict verdict =
+        judgeSchedule(subject, trial, *schedule, references, results);
+    if (exportStem.empty() || verdict.outcome != Outcome::Passed)
+      return verdict;
+    if (llvm::Error error = exportProgram(
+            trial, *schedule, results,
+            formatv("{0}-{1}", exportStem, schedule - trial.schedules.data())))
+      return makeVerdict(Outcome::InvalidProgram, toString(std::move(error)));
+    return verdict;
   };
   Verdict reference = judge(nullptr);
   report(reference);
@@ -330,12 +334,12 @@ void Runner::runInProcess(const Trial &trial,
       report(judge(&schedule));
 }
 
-std::vector<Verdict> Runner::run(const Trial &trial) {
+std::vector<Verdict> Runner::run(const Trial &trial, StringRef exportStem) {
   // Verdicts share a pipe with whatever a dying compiler prints.
   constexpr StringLiteral marker = "verdict ";
   Process child(
       [&](raw_ostream &os) {
-        runInProcess(trial, [&](const Verdict &verdict) {
+        runInProcess(trial, exportStem, [&](const Verdict &verdict) {
           os << "\n"
              << marker << static_cast<unsigned>(verdict.outcome) << " "
              << verdict.numCompared << " " << verdict.message << "\n";

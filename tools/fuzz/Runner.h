@@ -10,6 +10,7 @@
 
 #include "IO/Tensor.h"
 #include "Program.h"
+#include "Transforms/EntryABI.h"
 #include "mlir/IR/MLIRContext.h"
 
 namespace mlir::weft::fuzz {
@@ -46,6 +47,14 @@ struct Verdict {
   std::string getGist() const;
 };
 
+struct RunResult {
+  /// Absent after a failure.
+  std::optional<Arrays> outputs;
+  /// `Success` without outputs means that the program did not compile.
+  Status status = Status::Success;
+  std::string error;
+};
+
 Tensor toTensor(const Node &node, const Array &array);
 
 class Runner {
@@ -56,10 +65,11 @@ public:
   /// Returns a verdict on `none` against the evaluator, and then one on each
   /// schedule against `none`. The list ends early if `none` does not pass, or
   /// at a crash or a hang. The compiler runs in a child process.
-  std::vector<Verdict> run(const Trial &trial);
+  /// Given a stem, it exports each schedule that passes to `STEM-NUMBER`.
+  std::vector<Verdict> run(const Trial &trial, StringRef exportStem = {});
 
 private:
-  void runInProcess(const Trial &trial,
+  void runInProcess(const Trial &trial, StringRef exportStem,
                     function_ref<void(const Verdict &)> report);
 
   MLIRContext context;

@@ -47,6 +47,7 @@ struct Options {
   std::string out;
   std::string sabotage;
   bool targetsGpu = false;
+  bool exports = false;
   bool print = false;
   bool help = false;
 };
@@ -101,6 +102,8 @@ static void addFlags(Flags &flags, Options &options) {
             });
   flags.add("--out", "DIR", "Where to write faults (default: fuzz-out)",
             options.out);
+  flags.add("--export", "Also write each accepted program, with its results",
+            options.exports);
   flags.add("--sabotage", "DIRECTIVE",
             "Miscompile schedules that use it, to test the fuzzer",
             options.sabotage);
@@ -197,7 +200,11 @@ static Statistics runJob(const Options &options, Progress &progress) {
          progress.getSeconds() < options.seconds) {
     unsigned index = options.firstGraph + progress.graphs++;
     Trial trial = generateTrial(options, index);
-    std::vector<Verdict> verdicts = runner.run(trial);
+    std::vector<Verdict> verdicts = runner.run(
+        trial, options.exports ? formatv("{0}/program-{1}-{2}", options.out,
+                                         options.seed, index)
+                                     .str()
+                               : "");
     statistics.record(trial, verdicts);
 
     bool hasFault = false;

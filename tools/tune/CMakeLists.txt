@@ -3,6 +3,7 @@ weft_add_tool(weft-tune
   Record.cpp
   Referee.cpp
   Search.cpp
+  Variants.cpp
   Workload.cpp
   weft-tune.cpp
   LINK WeftDriver)

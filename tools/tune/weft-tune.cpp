@@ -9,6 +9,7 @@
 #include "IO/OutputFile.h"
 #include "Search.h"
 #include "Transforms/JudgingPasses.h"
+#include "Variants.h"
 
 using namespace mlir;
 using namespace mlir::weft;
@@ -21,6 +22,7 @@ struct TuneFlags {
   WorkloadFlags workload;
   std::string output;
   unsigned seconds = 60;
+  unsigned variants = 0;
 };
 } // namespace
 
@@ -114,6 +116,13 @@ static LogicalResult tuneProgram(Tool &tool, Program &program,
       options.usesGpu()
           ? autoschedule::Machine::describeGpu()
           : autoschedule::Machine::describe(*processor, options.threads);
+  auto scheduler = autoschedule::Scheduler::create(graph, schedule, machine);
+  if (!scheduler)
+    return failure();
+  if (flags.variants)
+    return tool.check(writeVariants(*scheduler, flags.variants,
+                                    StringRef(flags.output).rsplit('.').first));
+
   Record record;
   if (failed(tool.check(
           Record::open(flags.output, describeProblem(*prepared, machine))
@@ -123,8 +132,7 @@ static LogicalResult tuneProgram(Tool &tool, Program &program,
   // Kernels have mathematical functions of their own.
   Referee referee(*workload, options,
                   !hasFastMath(graph) && !options.usesGpu());
-  auto scheduler = autoschedule::Scheduler::create(graph, schedule, machine);
-  if (!scheduler || failed(referee.runReference()))
+  if (failed(referee.runReference()))
     return failure();
   return Search(*scheduler, referee, std::move(record), graph.getLoc(), start,
                 flags.seconds)
@@ -143,6 +151,11 @@ int main(int argc, char **argv) {
   table.add("--seconds", "N", "The time to take (default: 60)",
             [&](StringRef text) {
               return Flags::parseCount(text, 1, 1000000, flags.seconds);
+            });
+  table.add("--variants", "N",
+            "Time nothing, and write N schedules as OUT-0.mlir and so on",
+            [&](StringRef text) {
+              return Flags::parseCount(text, 1, 1000, flags.variants);
             });
   tool.addCoresFlag("--threads", "The threads to run on (default: all)");
   table.add("--entry", "NAME", "The entry to time (default: the only one)",

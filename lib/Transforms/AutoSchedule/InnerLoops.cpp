@@ -201,9 +201,12 @@ void Lister::addPartialLanes() {
   unsigned loop = definition.getNumLoops() - 1;
   if (machine.isGpu) {
     // Enough lanes to fill the device, but not so many that merging them is
-    // slow.
+    // slow. The CPU merges those of a single point, far faster than one thread.
     double lanes = getLanes(loop);
-    while (lanes < 1024 && lanes * 8 <= definition.getLength(loop) &&
+    double most = definition.getNumPure() > 0
+                      ? 1024
+                      : std::max(1024.0, definition.getLength(loop) / 512);
+    while (lanes < most && lanes * 8 <= definition.getLength(loop) &&
            lanes * countPoints(stage.region) < 1 << 16)
       lanes *= 2;
     if (lanes * 2 <= definition.getLength(loop))
