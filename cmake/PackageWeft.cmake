@@ -25,10 +25,10 @@ set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(llvm ${LLVM_VERSION_MAJOR})
 # dpkg-shlibdeps does not always list this one.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS libllvm${llvm})
-# `weft-compile` links shared libraries with a C compiler and libgomp. The rest
-# is for those who link Weft's own libraries.
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "gcc | c-compiler, libgomp1, libmlir-${llvm}-dev, \
-mlir-${llvm}-tools, llvm-${llvm}-dev, libomp-${llvm}-dev, libdlpack-dev, \
+# `weft-compile` links shared libraries with a C compiler. The rest is
+# for those who link Weft's own libraries.
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "gcc | c-compiler, libmlir-${llvm}-dev, \
+mlir-${llvm}-tools, llvm-${llvm}-dev, libdlpack-dev, \
 libjpeg-dev, libpng-dev, libprotobuf-dev")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake, graphviz")
 

@@ -47,18 +47,13 @@ foreach(source IN LISTS sources)
   emit_page(${dialect} "${text}")
 endforeach()
 
-# The main phases come in pipeline order, then any other folder of passes.
-set(folders Import Graph Schedule AutoSchedule Loops Optimize Gpu Offload Target)
-list(TRANSFORM folders REPLACE ".+" "\\0/Passes.td")
-file(GLOB sources RELATIVE ${root}/include/Transforms
-  ${root}/include/Transforms/*/Passes.td)
-list(APPEND folders ${sources})
-list(REMOVE_DUPLICATES folders)
+file(GLOB folders RELATIVE ${root}/include ${root}/include/*/Passes.td
+  ${root}/include/*/*/Passes.td)
 
 set(passes "# Passes\n")
 foreach(source IN LISTS folders)
   cmake_path(GET source PARENT_PATH phase)
-  run_tablegen(text ${root}/include/Transforms/${source} -gen-pass-doc)
+  run_tablegen(text ${root}/include/${source} -gen-pass-doc)
   string(APPEND passes "\n## ${phase}\n${text}")
 endforeach()
 emit_page(passes "${passes}")

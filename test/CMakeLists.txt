@@ -15,6 +15,17 @@ add_library(WeftTestPlugin MODULE Tools/Inputs/ListStages.cpp)
 set_target_properties(WeftTestPlugin PROPERTIES DEFINE_SYMBOL "")
 weft_configure_target(WeftTestPlugin PRIVATE)
 
+# weft_add_test_program(NAME LIBRARY...) builds Inputs/NAME.cpp.
+function(weft_add_test_program name)
+  add_executable(${name} Inputs/${name}.cpp)
+  # As for the tools, so that the precompiled header matches.
+  set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE OFF)
+  target_compile_options(${name} PRIVATE -fPIC)
+  weft_configure_target(${name} PRIVATE ${ARGN})
+  add_dependencies(check-weft ${name})
+endfunction()
+
+add_subdirectory(Algebra)
 add_subdirectory(CAPI)
 add_subdirectory(Tools/weft-run)
 add_subdirectory(Simulator)

@@ -34,6 +34,10 @@ config.environment["ASAN_OPTIONS"] = (
 )
 config.environment["UBSAN_OPTIONS"] = "print_stacktrace=1:abort_on_error=1"
 
+# No test may touch the user's cache, or depend on what another has compiled.
+config.environment["WEFT_CACHE_SIZE"] = "0"
+config.environment["WEFT_CACHE_DIR"] = os.path.join(config.test_exec_root, "cache")
+
 # The projects that tests configure get the toolchain that built Weft.
 config.environment["CC"] = config.c_compiler
 config.environment["CXX"] = config.cxx_compiler
@@ -41,7 +45,7 @@ config.environment["CMAKE_GENERATOR"] = config.generator
 config.environment["CMAKE_PREFIX_PATH"] = config.prefix_path.replace(";", os.pathsep)
 config.environment["MLIR_DIR"] = config.mlir_dir
 
-for program in ["dot", "qemu-aarch64"]:
+for program in ["dot", "qemu-aarch64", "aarch64-linux-gnu-gcc"]:
     if shutil.which(program):
         config.available_features.add(program)
 if config.weft_install:

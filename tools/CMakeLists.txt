@@ -1,3 +1,4 @@
+add_subdirectory(Common)
 add_subdirectory(opt)
 add_subdirectory(compile)
 add_subdirectory(fuzz)

@@ -24,6 +24,8 @@ class TargetMachine;
 
 namespace mlir::weft {
 
+class Constants;
+
 /// Generates position-independent code for one processor. The JIT
 /// and the ahead-of-time compiler share it.
 class Backend {
@@ -33,9 +35,10 @@ public:
   ~Backend();
 
   /// Translates what `buildToLLVMPipeline` leaves. Returns null after reporting
-  /// a diagnostic.
+  /// a diagnostic. Large constants go to `constants`, unless that is null.
   std::unique_ptr<llvm::Module> translate(ModuleOp module,
-                                          llvm::LLVMContext &context) const;
+                                          llvm::LLVMContext &context,
+                                          Constants *constants) const;
 
   void optimize(llvm::Module &module) const;
 

@@ -8,7 +8,7 @@
 #ifndef WEFT_CODEGEN_EXECUTABLE_H
 #define WEFT_CODEGEN_EXECUTABLE_H
 
-#include "CodeGen/OptLevel.h"
+#include "CodeGen/Options.h"
 #include "mlir/IR/BuiltinOps.h"
 
 #include <memory>
@@ -35,7 +35,8 @@ public:
   /// Compiles what `buildToLLVMPipeline` leaves. Only the functions named in
   /// `exports` can be called. Returns null after reporting a diagnostic.
   static std::unique_ptr<Executable>
-  compile(ModuleOp module, ArrayRef<std::string> exports, OptLevel level,
+  compile(ModuleOp module, ArrayRef<std::string> exports,
+          const CodeGenOptions &options,
           ArrayRef<Replacement> replacements = {});
   ~Executable();
 

@@ -17,7 +17,6 @@
 
 namespace mlir::weft {
 
-class StoragePool;
 class Ticker;
 
 /// A value for a tensor node. Elements of the same kind are converted.
@@ -152,8 +151,7 @@ private:
   DiagnosticHandler handler;
   /// Absent until it is first needed, and if the graph has no variables.
   std::optional<Tensor> state;
-  /// Null until the first run.
-  std::shared_ptr<StoragePool> pool;
+  /// Null until the first run that is profiled.
   std::shared_ptr<Ticker> ticker;
   std::map<std::string, StageStats> stats;
   GpuStats gpuStats;

@@ -8,7 +8,8 @@
 #ifndef WEFT_SESSION_SESSIONOPTIONS_H
 #define WEFT_SESSION_SESSIONOPTIONS_H
 
-#include "CodeGen/OptLevel.h"
+#include "CodeGen/Options.h"
+#include "Runtime/Runtime.h"
 #include "mlir/Pass/PassManager.h"
 
 #include <functional>
@@ -16,9 +17,10 @@
 
 namespace mlir::weft {
 
-struct SessionOptions {
-  /// Beyond some such number, the OpenMP runtime ends the process.
-  static constexpr unsigned maxThreads = 1024;
+struct PipelineOptions;
+
+struct SessionOptions : CodeGenOptions {
+  static constexpr unsigned maxThreads = WeftMaxThreads;
 
   /// May be empty if the program has one graph.
   std::string graph;
@@ -34,7 +36,9 @@ struct SessionOptions {
   unsigned seed = 0;
   /// Zero follows `OMP_NUM_THREADS`.
   unsigned threads = 0;
-  OptLevel optLevel = OptLevel::O2;
+  /// Replaces Weft's threads or its memory. Its `threads` count only if those
+  /// above are zero.
+  weft_host host{};
   /// Keeps the order and the roundings of imported reductions.
   bool strict = false;
   /// Counts each stage's work, for `Session::getStats`.
@@ -48,8 +52,13 @@ struct SessionOptions {
   /// pages: first at their front, then at their back. Touching a guard page
   /// raises SIGSEGV.
   bool checkMemory = false;
+  /// Internal: runs upstream's `canonicalize` and `cse` after each phase.
+  bool canonicalize = false;
   /// Called on each pass manager before it runs, to add instrumentation.
   std::function<void(PassManager &)> instrument;
+
+  /// Sets what these options and a pipeline's have in common.
+  void configure(PipelineOptions &pipeline) const;
 
   bool usesGpu() const { return !target.empty() && target != "cpu"; }
 };

@@ -57,6 +57,14 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
       *this, "check-storage",
       llvm::cl::desc("Internal: keep all intermediate storage on the heap, "
                      "and check each access to it")};
+  Option<bool> useRuntime{
+      *this, "use-runtime",
+      llvm::cl::desc("Internal: take threads and memory from Weft's runtime, "
+                     "rather than from OpenMP and malloc")};
+  Option<bool> canonicalize{
+      *this, "canonicalize",
+      llvm::cl::desc("Internal: run upstream's canonicalize and cse after each "
+                     "phase")};
 
   bool usesGpu() const { return !target.empty() && target != "cpu"; }
 };

@@ -16,6 +16,8 @@
 #ifndef WEFT_WEFT_C_WEFT_H
 #define WEFT_WEFT_C_WEFT_H
 
+#include "Host.h"
+
 #include <dlpack/dlpack.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -131,6 +133,8 @@ typedef struct WeftOptions {
   const char *target;
   /// The oldest GPU to run on, such as "sm_80". By default "sm_75".
   const char *chip;
+  /// Replaces Weft's threads or its memory. It is copied.
+  const weft_host *host;
 } WeftOptions;
 
 //===----------------------------------------------------------------------===//

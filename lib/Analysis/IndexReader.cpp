@@ -7,6 +7,7 @@
 
 #include "Analysis/IndexReader.h"
 
+#include "Dialect/Graph/GraphOps.h"
 #include "Dialect/Nest/NestOps.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
@@ -87,6 +88,12 @@ Expr IndexReader::bindSymbol(Value value, Interval bounds) {
   return symbol;
 }
 
+/// Null for an infinity.
+static Expr toBound(ExprContext &context, int64_t value) {
+  bool isFinite = value != minusInfinity && value != plusInfinity;
+  return isFinite ? context.getConstant(value) : Expr();
+}
+
 /// `expr`, unless it is so large that computing it might wrap.
 static Expr ifModest(Expr expr) {
   constexpr int64_t limit = int64_t(1) << 60;
@@ -110,6 +117,8 @@ static ConstantIntRanges inferRange(Value integer, unsigned depth = 4) {
   auto result = ConstantIntRanges::maxRange(
       ConstantIntRanges::getStorageBitwidth(integer.getType()));
   Operation *op = integer.getDefiningOp();
+  if (auto opaque = dyn_cast_if_present<graph::OpaqueOp>(op))
+    return inferRange(opaque.getValue(), depth);
   bool isHarmless =
       isa_and_present<ConstantOp, IndexCastOp, IndexCastUIOp, ExtSIOp, ExtUIOp,
                       AndIOp, MinSIOp, MaxSIOp, MinUIOp, MaxUIOp>(op);
@@ -153,12 +162,8 @@ Expr IndexReader::readResult(OpResult result) {
     if (llvm::all_of(read(op->getOperands()),
                      [](Expr operand) { return bool(ifModest(operand)); }))
       return clamp;
-    auto toBound = [&](int64_t value) {
-      bool isFinite = value != minusInfinity && value != plusInfinity;
-      return isFinite ? getConstant(value) : Expr();
-    };
-    return bindSymbol(result, {toBound(clamp.getNode()->least),
-                               toBound(clamp.getNode()->greatest)});
+    return bindSymbol(result, {toBound(context, clamp.getNode()->least),
+                               toBound(context, clamp.getNode()->greatest)});
   };
 
   return TypeSwitch<Operation *, Expr>(result.getOwner())
@@ -247,6 +252,13 @@ Expr IndexReader::read(Value index) {
     Expr upper = readLoopBound<affine::AffineMinOp>(loop.getUpper(), min);
     return bindSymbol(index, {lower, upper - 1});
   }
+  if (auto kernel =
+          dyn_cast<nest::KernelOp>(index.getParentBlock()->getParentOp()))
+    if (auto range = kernel.getArgAttrOfType<DenseI64ArrayAttr>(
+            cast<BlockArgument>(index).getArgNumber(),
+            nest::NestDialect::RangeAttrHelper::getNameStr()))
+      return bindSymbol(
+          index, {toBound(context, range[0]), toBound(context, range[1])});
   return bindSymbol(index);
 }
 

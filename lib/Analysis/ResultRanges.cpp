@@ -319,6 +319,7 @@ Interval weft::inferResultRange(ExprContext &context, OpResult result,
         return rules.point(
             cast<IntegerAttr>(constant.getValue()).getValue().getSExtValue());
       })
+      .Case([&](graph::OpaqueOp) { return lhs; })
       .Case<arith::ExtSIOp, arith::TruncIOp, arith::IndexCastOp>([&](auto) {
         bool narrows = getWidth(op->getOperand(0).getType()) > rules.width;
         return narrows ? rules.wrap(lhs) : lhs;

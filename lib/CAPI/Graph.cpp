@@ -8,8 +8,8 @@
 #include "Graph.h"
 
 #include "DLPack.h"
-#include "Session/LargeStack.h"
 #include "Session/Program.h"
+#include "Support/LargeStack.h"
 #include "Transforms/Dialects.h"
 #include "llvm/Support/StringSaver.h"
 
@@ -25,6 +25,7 @@ const char *weftGetVersion() { return WEFT_VERSION; }
 LoadedGraph::LoadedGraph(WeftMessageCallback onMessage, void *userData)
     : onMessage(onMessage), userData(userData),
       context(MLIRContext::Threading::DISABLED) {
+  context.setThreadPool(threads);
   DialectRegistry registry;
   registerDialects(registry);
   context.appendDialectRegistry(registry);
@@ -71,6 +72,9 @@ static WeftError *copyOptions(const WeftOptions *given, WeftOptions &copy) {
     return invalidArgument("the options ask for " + Twine(copy.threads) +
                            " threads, but the most is " +
                            Twine(SessionOptions::maxThreads));
+  if (copy.host && !copy.host->allocate != !copy.host->release)
+    return invalidArgument("the options' host needs both 'allocate' and "
+                           "'release', or neither");
   if (copy.optLevel > WeftOptLevel2)
     return invalidArgument("the options' 'optLevel' is " +
                            Twine(copy.optLevel) + ", not a WeftOptLevel");
@@ -85,6 +89,8 @@ static SessionOptions toSessionOptions(const WeftOptions &given) {
   options.target = StringRef(given.target);
   options.chip = StringRef(given.chip);
   options.threads = given.threads;
+  if (given.host)
+    options.host = *given.host;
   if (given.optLevel != WeftOptLevelDefault)
     options.optLevel = static_cast<OptLevel>(given.optLevel - WeftOptLevel0);
   options.strict = given.strict;

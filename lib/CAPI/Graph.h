@@ -10,6 +10,7 @@
 
 #include "Errors.h"
 #include "Session/CompiledGraph.h"
+#include "Support/LargeStack.h"
 #include "llvm/Support/SourceMgr.h"
 
 namespace mlir::weft::capi {
@@ -25,6 +26,7 @@ struct LoadedGraph {
   void *userData;
   /// Resources in bytecode may point into these.
   llvm::SourceMgr sources;
+  LargeStackThreads threads;
   MLIRContext context;
   std::shared_ptr<CompiledGraph> compiled;
 };

@@ -34,33 +34,16 @@ WeftError *weftSessionCreate(WeftGraph *graph, WeftSession **session) {
 
 void weftSessionDestroy(WeftSession *session) { delete session; }
 
-static WeftErrorCode toErrorCode(Status status) {
-  switch (status) {
-  case Status::Success:
-    return WeftErrorNone;
-  case Status::WrongShape:
-    return WeftErrorWrongShape;
-  case Status::OutOfBounds:
-    return WeftErrorOutOfBounds;
-  case Status::Uninitialized:
-    return WeftErrorUninitialized;
-  case Status::TooLarge:
-    return WeftErrorTooLarge;
-  case Status::BrokenPromise:
-    return WeftErrorBrokenPromise;
-  case Status::NoGpuDriver:
-    return WeftErrorNoGpuDriver;
-  case Status::NoGpu:
-    return WeftErrorNoGpu;
-  case Status::UnsupportedGpu:
-    return WeftErrorUnsupportedGpu;
-  case Status::GpuOutOfMemory:
-    return WeftErrorGpuOutOfMemory;
-  case Status::GpuFailed:
-    return WeftErrorGpuFailed;
-  }
-  llvm_unreachable("unknown status");
-}
+static_assert(int(WeftErrorWrongShape) == WEFT_WRONG_SHAPE &&
+              int(WeftErrorOutOfBounds) == WEFT_OUT_OF_BOUNDS &&
+              int(WeftErrorUninitialized) == WEFT_UNINITIALIZED &&
+              int(WeftErrorTooLarge) == WEFT_TOO_LARGE &&
+              int(WeftErrorBrokenPromise) == WEFT_BROKEN_PROMISE &&
+              int(WeftErrorNoGpuDriver) == WEFT_NO_GPU_DRIVER &&
+              int(WeftErrorNoGpu) == WEFT_NO_GPU &&
+              int(WeftErrorUnsupportedGpu) == WEFT_UNSUPPORTED_GPU &&
+              int(WeftErrorGpuOutOfMemory) == WEFT_GPU_OUT_OF_MEMORY &&
+              int(WeftErrorGpuFailed) == WEFT_GPU_FAILED);
 
 /// Why the last call failed.
 static WeftErrorCode getErrorCode(const Session &session) {
@@ -76,7 +59,7 @@ static WeftErrorCode getErrorCode(const Session &session) {
   case RunFailure::Memory:
     return WeftErrorTooLarge;
   case RunFailure::Execution:
-    return toErrorCode(session.getLastStatus());
+    return static_cast<WeftErrorCode>(session.getLastStatus());
   case RunFailure::Checkpoint:
     return WeftErrorCheckpoint;
   }

@@ -6,14 +6,13 @@
 //===----------------------------------------------------------------------===//
 
 #include "CodeGen/Backend.h"
+#include "CodeGen/Constants.h"
+#include "Units.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
-#include "mlir/Target/LLVMIR/Dialect/OpenMP/OpenMPToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Export.h"
-#include "llvm/Analysis/TargetLibraryInfo.h"
-#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
@@ -70,25 +69,26 @@ Backend::create(const Processor &processor, OptLevel level) {
   return std::unique_ptr<Backend>(new Backend(std::move(machine), level));
 }
 
-/// Outlining a parallel region leaves its allocas behind the entry block, where
-/// LLVM takes them to be dynamic.
-static void moveAllocasToEntry(llvm::Function &function) {
-  llvm::BasicBlock &entry = function.getEntryBlock();
-  for (llvm::Instruction &instruction :
-       llvm::make_early_inc_range(llvm::instructions(function))) {
-    auto *slot = dyn_cast<llvm::AllocaInst>(&instruction);
-    if (slot && slot->getParent() != &entry &&
-        isa<llvm::Constant>(slot->getArraySize()))
-      slot->moveBefore(entry.begin());
-  }
-}
+std::unique_ptr<llvm::Module> Backend::translate(ModuleOp module,
+                                                 llvm::LLVMContext &context,
+                                                 Constants *constants) const {
+  WalkResult findOpenMP =
+      module.walk<WalkOrder::PreOrder>([](Operation *op) -> WalkResult {
+        if (op->getName().getDialectNamespace() != "omp")
+          return WalkResult::advance();
+        return emitError(
+            op->getLoc(),
+            "'omp' ops need OpenMP's runtime, which compiled code does "
+            "not use; write 'scf.parallel' instead");
+      });
+  if (findOpenMP.wasInterrupted())
+    return nullptr;
+  if (constants)
+    constants->takeFrom(module);
 
-std::unique_ptr<llvm::Module>
-Backend::translate(ModuleOp module, llvm::LLVMContext &context) const {
   DialectRegistry registry;
   registerBuiltinDialectTranslation(registry);
   registerLLVMDialectTranslation(registry);
-  registerOpenMPDialectTranslation(registry);
   module.getContext()->appendDialectRegistry(registry);
 
   Builder builder(module);
@@ -102,17 +102,21 @@ Backend::translate(ModuleOp module, llvm::LLVMContext &context) const {
   if (!result)
     return nullptr;
 
+  if (constants)
+    constants->renameIn(*result);
+  markKernels(*result);
   result->setPICLevel(llvm::PICLevel::BigPIC);
   for (llvm::Function &function : *result) {
     if (function.isDeclaration())
       continue;
-    moveAllocasToEntry(function);
     function.setDoesNotThrow();
     function.addFnAttr("target-cpu", machine->getTargetCPU());
     function.addFnAttr("target-features", machine->getTargetFeatureString());
     // The schedule has chosen the width; some processors' tuning would halve
     // it.
     function.addFnAttr("prefer-vector-width", "512");
+    // A frame that is too large must hit the guard page, and not skip it.
+    function.addFnAttr("probe-stack", "inline-asm");
   }
 
   std::string complaint;
@@ -144,10 +148,6 @@ void Backend::optimize(llvm::Module &module) const {
   llvm::FunctionAnalysisManager functions;
   llvm::CGSCCAnalysisManager callGraph;
   llvm::ModuleAnalysisManager modules;
-  // All allocation goes through `malloc`, so that a checker can replace it.
-  llvm::TargetLibraryInfoImpl library(machine->getTargetTriple());
-  library.setUnavailable(llvm::LibFunc_calloc);
-  functions.registerPass([&] { return llvm::TargetLibraryAnalysis(library); });
   builder.registerLoopAnalyses(loops);
   builder.registerFunctionAnalyses(functions);
   builder.registerCGSCCAnalyses(callGraph);

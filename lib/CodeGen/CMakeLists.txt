@@ -1,25 +1,13 @@
-# The JIT's code calls LLVM's OpenMP runtime, whichever compiler builds Weft.
-find_library(WEFT_OPENMP_LIBRARY omp HINTS ${LLVM_LIBRARY_DIRS} REQUIRED)
-
 weft_add_component(WeftCodeGen
-  Artifact.cpp
   Backend.cpp
-  CFunctions.cpp
+  Cache.cpp
+  Compile.cpp
+  Constants.cpp
   Executable.cpp
+  ObjectFile.cpp
   Ptx.cpp
-  GlueBuilder.cpp
-  GpuGlue.cpp
-  Header.cpp
-  Interface.cpp
-  Linking.cpp
-  ParallelRuntime.cpp
-  ProcessorChoice.cpp
-  StateFunctions.cpp
-  TensorArguments.cpp
-  Variants.cpp
-  LINK WeftGraphDialect WeftNestDialect WeftRuntime WeftSupport ${WEFT_OPENMP_LIBRARY}
-)
-set_source_files_properties(Linking.cpp PROPERTIES COMPILE_DEFINITIONS
-  "WEFT_C_COMPILER=\"${CMAKE_C_COMPILER}\"")
-set_source_files_properties(GpuGlue.cpp PROPERTIES
-  INCLUDE_DIRECTORIES ${PROJECT_BINARY_DIR}/runtime)
+  Units.cpp
+  LINK WeftRuntime WeftSupport)
+
+# The cache tells builds apart by it.
+target_link_options(WeftCodeGen INTERFACE LINKER:--build-id=sha1)

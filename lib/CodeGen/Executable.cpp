@@ -13,9 +13,11 @@
 #include "CodeGen/Executable.h"
 
 #include "CodeGen/Backend.h"
+#include "CodeGen/Compile.h"
+#include "CodeGen/Constants.h"
+#include "Runtime/Runtime.h"
 #include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
 #include "llvm/ExecutionEngine/Orc/LLJIT.h"
-#include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/SmallVectorMemoryBuffer.h"
 
@@ -34,24 +36,6 @@ static std::string getWrapperName(size_t position) {
   return "weft.export." + std::to_string(position);
 }
 
-/// Defines an `Executable::Function` that calls `callee`.
-static void addWrapper(llvm::Function &callee, StringRef name) {
-  llvm::IRBuilder<> builder(callee.getContext());
-  llvm::Type *pointer = builder.getPtrTy();
-  auto *wrapper = llvm::Function::Create(
-      llvm::FunctionType::get(builder.getInt64Ty(), pointer, false),
-      llvm::Function::ExternalLinkage, name, callee.getParent());
-  wrapper->setDoesNotThrow();
-  builder.SetInsertPoint(
-      llvm::BasicBlock::Create(callee.getContext(), "", wrapper));
-  SmallVector<llvm::Value *> arguments;
-  for (size_t i = 0; i < callee.arg_size(); ++i)
-    arguments.push_back(builder.CreateLoad(
-        pointer, builder.CreateConstGEP1_64(pointer, wrapper->getArg(0), i)));
-  builder.CreateRet(builder.CreateSExt(builder.CreateCall(&callee, arguments),
-                                       builder.getInt64Ty()));
-}
-
 static Error addWrappers(llvm::Module &module, ArrayRef<std::string> exports) {
   for (auto [position, name] : llvm::enumerate(exports)) {
     llvm::Function *callee = module.getFunction(name);
@@ -60,7 +44,9 @@ static Error addWrappers(llvm::Module &module, ArrayRef<std::string> exports) {
                       std::mem_fn(&llvm::Type::isPointerTy)))
       return llvm::createStringError("the compiled code has no function '" +
                                      name + "' from pointers to an integer");
-    addWrapper(*callee, getWrapperName(position));
+    llvm::Function *wrapper = definePackedCall(*callee);
+    wrapper->setName(getWrapperName(position));
+    wrapper->setLinkage(llvm::Function::ExternalLinkage);
   }
   return Error::success();
 }
@@ -79,7 +65,7 @@ static Error checkRunsHere(const Processor &processor) {
 
 namespace {
 /// Finds symbols as the library that holds this code would. LLVM searches only
-/// the process's global scope, which lacks OpenMP's runtime if Weft was loaded
+/// the process's global scope, which may lack libm if Weft was loaded
 /// with `RTLD_LOCAL`, as Python does.
 struct LinkedSymbols final : orc::DefinitionGenerator {
   Error tryToGenerate(orc::LookupState &, orc::LookupKind,
@@ -111,7 +97,14 @@ Error Executable::load(SmallVector<char, 0> object, size_t numExports,
       [causes](Error error) { *causes += "; " + toString(std::move(error)); });
 
   orc::SymbolMap symbols;
-  for (auto [symbol, address] : replacements)
+  const Replacement runtime[] = {
+      {"weftAllocate", reinterpret_cast<void *>(weftAllocate)},
+      {"weftEnter", reinterpret_cast<void *>(weftEnter)},
+      {"weftLeave", reinterpret_cast<void *>(weftLeave)},
+      {"weftParallelFor", reinterpret_cast<void *>(weftParallelFor)},
+      {"weftRelease", reinterpret_cast<void *>(weftRelease)}};
+  for (auto [symbol, address] :
+       llvm::concat<const Replacement>(runtime, replacements))
     symbols[jit->mangleAndIntern(symbol)] = {
         orc::ExecutorAddr::fromPtr(address), llvm::JITSymbolFlags::Exported};
   if (Error error = jit->getMainJITDylib().define(
@@ -133,7 +126,8 @@ Error Executable::load(SmallVector<char, 0> object, size_t numExports,
 
 std::unique_ptr<Executable>
 Executable::compile(ModuleOp module, ArrayRef<std::string> exports,
-                    OptLevel level, ArrayRef<Replacement> replacements) {
+                    const CodeGenOptions &options,
+                    ArrayRef<Replacement> replacements) {
   auto report = [&](Error error) {
     emitError(module.getLoc(), toString(std::move(error)));
     return nullptr;
@@ -143,25 +137,32 @@ Executable::compile(ModuleOp module, ArrayRef<std::string> exports,
     return nullptr;
   if (Error error = checkRunsHere(*processor))
     return report(std::move(error));
-  auto backend = Backend::create(*processor, level);
+  auto backend = Backend::create(*processor, options.optLevel);
   if (!backend)
     return report(backend.takeError());
 
   llvm::LLVMContext context;
   context.setDiscardValueNames(true);
-  std::unique_ptr<llvm::Module> code = (*backend)->translate(module, context);
+  Constants constants;
+  std::unique_ptr<llvm::Module> code =
+      (*backend)->translate(module, context, &constants);
   if (!code)
     return nullptr;
   if (Error error = addWrappers(*code, exports))
     return report(std::move(error));
-  (*backend)->optimize(*code);
-  auto object = (*backend)->emit(*code, llvm::CodeGenFileType::ObjectFile);
+  llvm::Expected<ObjectFile> object =
+      compileObject(*code, {}, *processor, options);
   if (!object)
     return report(object.takeError());
+  constants.addTo(*object);
+  SmallVector<char, 0> bytes;
+  bytes.reserve(object->getMaxSize());
+  llvm::raw_svector_ostream stream(bytes);
+  object->write(stream);
 
   std::unique_ptr<Executable> executable(new Executable());
   if (Error error =
-          executable->load(std::move(*object), exports.size(), replacements))
+          executable->load(std::move(bytes), exports.size(), replacements))
     return report(std::move(error));
   return executable;
 }

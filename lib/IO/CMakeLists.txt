@@ -5,13 +5,11 @@ weft_add_component(WeftIO
   Jpeg.cpp
   Literal.cpp
   Npy.cpp
-  OutputFile.cpp
   Png.cpp
   Safetensors.cpp
-  SourceFile.cpp
   Tensor.cpp
   TensorFile.cpp
-)
+  LINK WeftSupport)
 target_link_libraries(WeftIO PRIVATE JPEG::JPEG PNG::PNG)
 
 # Built only on request. It has its own, instrumented copy of two readers.

@@ -7,9 +7,9 @@
 
 #include "IO/TensorFile.h"
 
-#include "IO/OutputFile.h"
 #include "Image.h"
 #include "Npy.h"
+#include "Support/OutputFile.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 

@@ -10,9 +10,8 @@ weft_add_component(WeftSession
   Program.cpp
   Session.cpp
   StateLayout.cpp
-  StoragePool.cpp
   TensorFlowSource.cpp
   Ticker.cpp
   Variants.cpp
-  LINK WeftCodeGen WeftImport WeftIO WeftNestDialect WeftRuntime WeftSimulator WeftTransforms
+  LINK WeftCodeGen WeftFrontend WeftIO WeftNestDialect WeftRuntime WeftSimulator WeftTransforms
 )

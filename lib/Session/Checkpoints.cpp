@@ -6,9 +6,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "GpuProgram.h"
-#include "IO/OutputFile.h"
 #include "Session/Session.h"
 #include "StateLayout.h"
+#include "Support/OutputFile.h"
 #include "llvm/Support/MemoryBuffer.h"
 
 using namespace mlir;

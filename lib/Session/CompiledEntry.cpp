@@ -11,7 +11,6 @@
 #include "Dialect/Nest/NestOps.h"
 #include "GuardedHeap.h"
 #include "Profiler.h"
-#include "StoragePool.h"
 #include "Transforms/Pipelines.h"
 
 using namespace mlir;
@@ -58,20 +57,26 @@ private:
 // Compiling
 //===----------------------------------------------------------------------===//
 
+void SessionOptions::configure(PipelineOptions &pipeline) const {
+  pipeline.schedule = schedule;
+  pipeline.cpu = cpu;
+  pipeline.target = target;
+  pipeline.chip = chip;
+  pipeline.cores = threads ? threads : std::max(host.threads, 0);
+  pipeline.strict = strict;
+  pipeline.explain = explain;
+  pipeline.countWork = stats;
+  pipeline.profile = profile;
+  pipeline.checkStorage = checkMemory;
+  pipeline.canonicalize = canonicalize;
+  pipeline.useRuntime = true;
+}
+
 static LogicalResult lower(ModuleOp module, const SessionOptions &options) {
   PipelineOptions pipeline;
-  pipeline.schedule = options.schedule;
-  pipeline.cpu = options.cpu;
-  pipeline.target = options.target;
-  pipeline.chip = options.chip;
-  pipeline.cores = options.threads;
+  options.configure(pipeline);
   pipeline.assumeDense = true;
-  pipeline.strict = options.strict;
-  pipeline.explain = options.explain;
   pipeline.reportFailures = true;
-  pipeline.countWork = options.stats;
-  pipeline.profile = options.profile;
-  pipeline.checkStorage = options.checkMemory;
   PassManager passes(module.getContext());
   if (options.instrument)
     options.instrument(passes);
@@ -96,17 +101,20 @@ LogicalResult CompiledEntry::lowerAndLoad(ModuleOp module,
 
   if (failed(lower(module, options)))
     return failure();
-  failures = module->getAttrOfType<ArrayAttr>(failuresAttrName);
+  auto *dialect = module.getContext()->getOrLoadDialect<nest::NestDialect>();
+  failures = dialect->getFailuresAttrHelper().getAttr(module);
   if (Operation *entry = module.lookupSymbol(function)) {
-    counterNames = entry->getAttrOfType<ArrayAttr>(countersAttrName);
-    profiledNames = entry->getAttrOfType<ArrayAttr>(profileAttrName);
+    counterNames = dialect->getCountersAttrHelper().getAttr(entry);
+    profiledNames = dialect->getProfileAttrHelper().getAttr(entry);
   }
 
-  SmallVector<Executable::Replacement> replacements;
+  host = options.host;
+  if (options.threads)
+    host.threads =
+        int32_t(std::min(options.threads, SessionOptions::maxThreads));
   if (options.checkMemory)
-    replacements = GuardedHeap::getReplacements();
-  else if (!options.usesGpu())
-    replacements = StoragePool::getReplacements();
+    GuardedHeap::serve(host);
+  SmallVector<Executable::Replacement> replacements = {{hostName, &host}};
   if (options.profile)
     replacements.push_back(Profiler::getReplacement());
   if (options.usesGpu()) {
@@ -115,8 +123,7 @@ LogicalResult CompiledEntry::lowerAndLoad(ModuleOp module,
       return failure();
     replacements.append(gpu->getReplacements());
   }
-  executable =
-      Executable::compile(module, exports, options.optLevel, replacements);
+  executable = Executable::compile(module, exports, options, replacements);
   return success(executable != nullptr);
 }
 
@@ -137,15 +144,15 @@ void CompiledEntry::report(Status status,
                            ArrayRef<int64_t> failureRecord) const {
   if (GpuProgram::report(loc, llvm::to_underlying(status)))
     return;
-  auto site = static_cast<size_t>(failureRecord[failureSiteSlot]);
-  if (failureRecord[failureStatusSlot] == 0 || !failures ||
+  auto site = static_cast<size_t>(failureRecord[WeftFailureSite]);
+  if (failureRecord[WeftFailureStatus] == 0 || !failures ||
       site >= failures.size()) {
     emitError(loc) << "the run failed with status "
                    << llvm::to_underlying(status);
     return;
   }
   cast<nest::FailureAttr>(failures[site])
-      .emit(failureRecord.drop_front(failureFirstValueSlot));
+      .emit(failureRecord.drop_front(WeftFailureNumbers));
 }
 
 Status CompiledEntry::computeShapes(ArrayRef<const Tensor *> inputs,
@@ -173,13 +180,13 @@ Status CompiledEntry::run(ArrayRef<const Tensor *> inputs, Fetched &outputs,
       arguments.add(*output);
   if (state)
     arguments.add(*state);
-  arguments.add(record);
   if (counterNames) {
     counters.resize(counterNames.size());
     arguments.add(counters.data(), {static_cast<int64_t>(counters.size()), 2},
                   {2, 1});
   }
 
+  arguments.add(record);
   Status status = arguments.passTo(executable->getExport(RunExport));
   if (status != Status::Success)
     return status;

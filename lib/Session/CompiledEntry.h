@@ -21,7 +21,7 @@ namespace mlir::weft {
 class CompiledEntry {
 public:
   /// Must be all zero before a call.
-  using FailureRecord = std::array<int64_t, failureRecordSlots>;
+  using FailureRecord = std::array<int64_t, WeftFailureWords>;
 
   /// `module` holds one graph, which has one entry, and its schedules. It is
   /// lowered in place. Returns null after reporting an error.
@@ -66,6 +66,7 @@ private:
   /// Null unless work is counted.
   ArrayAttr counterNames;
   ArrayAttr profiledNames;
+  weft_host host{};
   std::unique_ptr<Executable> executable;
   /// Null on a CPU. It comes after the executable, and so is destroyed first.
   std::unique_ptr<GpuProgram> gpu;

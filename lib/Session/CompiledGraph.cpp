@@ -7,9 +7,9 @@
 
 #include "Session/CompiledGraph.h"
 
-#include "Session/LargeStack.h"
 #include "Session/Program.h"
 #include "StateLayout.h"
+#include "Support/LargeStack.h"
 #include "Variants.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/SmallString.h"
@@ -226,5 +226,7 @@ const CompiledEntry *CompiledGraph::compile(const Signature &signature,
     if (auto entry = CompiledEntry::compile(*module.op, options))
       result = known.add(std::move(entry), request, module.dependences);
   });
+  if (options.onProgress)
+    options.onProgress("");
   return result;
 }

@@ -7,9 +7,9 @@
 
 #include "GpuProgram.h"
 
-#include "CodeGen/Kernels.h"
+#include "CodeGen/GpuModule.h"
 #include "CodeGen/Ptx.h"
-#include "Transforms/Offload/Passes.h"
+#include "Transforms/EntryABI.h"
 
 using namespace mlir;
 using namespace mlir::weft;
@@ -57,7 +57,7 @@ SmallVector<Executable::Replacement> GpuProgram::getReplacements() {
 
 bool GpuProgram::report(Location loc, int32_t status) {
   StringRef message = weftGpuGetReport()->message;
-  if (status < WeftGpuBadArgument || message.empty())
+  if (status < WEFT_BAD_ARGUMENT || message.empty())
     return false;
   if (!sim::reportFault(loc))
     emitError(loc, message);

@@ -9,7 +9,7 @@
 #define WEFT_LIB_SESSION_GPUPROGRAM_H
 
 #include "CodeGen/Executable.h"
-#include "Runtime.h"
+#include "Runtime/Gpu.h"
 #include "Session/SessionOptions.h"
 #include "Simulator/Simulator.h"
 

@@ -10,7 +10,7 @@
 using namespace mlir;
 using namespace mlir::weft;
 
-// `malloc` takes no context, and any of OpenMP's threads may call it.
+// A host is fixed when its code is loaded, but each run has a heap of its own.
 static std::mutex currentMutex;
 static GuardedHeap *current = nullptr;
 
@@ -21,12 +21,12 @@ GuardedHeap::GuardedHeap(Placement placement)
 
 GuardedHeap::~GuardedHeap() { current = nullptr; }
 
-SmallVector<Executable::Replacement> GuardedHeap::getReplacements() {
-  return {{"malloc", reinterpret_cast<void *>(&allocate)},
-          {"free", reinterpret_cast<void *>(&release)}};
+void GuardedHeap::serve(weft_host &host) {
+  host.allocate = allocate;
+  host.release = release;
 }
 
-void *GuardedHeap::allocate(size_t size) {
+void *GuardedHeap::allocate(void *, size_t size) {
   std::optional<Buffer> block =
       llvm::expectedToOptional(Buffer::allocate(size, current->placement));
   if (!block)
@@ -37,8 +37,11 @@ void *GuardedHeap::allocate(size_t size) {
   return address;
 }
 
-void GuardedHeap::release(void *address) {
+void GuardedHeap::release(void *, void *address, size_t size) {
   std::scoped_lock lock(current->blocksMutex);
-  if (address && !current->blocks.erase(address))
+  auto block = current->blocks.find(address);
+  if (block != current->blocks.end() && block->second.size() == size)
+    current->blocks.erase(block);
+  else
     ++current->numInvalidFrees;
 }

@@ -8,15 +8,18 @@
 #ifndef WEFT_LIB_SESSION_GUARDEDHEAP_H
 #define WEFT_LIB_SESSION_GUARDEDHEAP_H
 
-#include "CodeGen/Executable.h"
 #include "IO/Buffer.h"
+#include "weft-c/Host.h"
+
+#include "mlir/Support/LLVM.h"
+#include "llvm/ADT/DenseMap.h"
 
 #include <mutex>
 
 namespace mlir::weft {
 
-/// While it exists, serves the allocations of code that was compiled with
-/// `getReplacements()`. Each block is poisoned, lies against a guard page, and
+/// While it exists, serves the allocations of each host that was given to
+/// `serve`. Each block is poisoned, lies against a guard page, and
 /// becomes inaccessible when it is freed. A second heap waits for the first to
 /// be destroyed.
 class GuardedHeap {
@@ -24,14 +27,14 @@ public:
   explicit GuardedHeap(Placement placement);
   ~GuardedHeap();
 
-  static SmallVector<Executable::Replacement> getReplacements();
+  static void serve(weft_host &host);
 
   size_t getNumLiveBlocks() const { return blocks.size(); }
   size_t getNumInvalidFrees() const { return numInvalidFrees; }
 
 private:
-  static void *allocate(size_t size);
-  static void release(void *address);
+  static void *allocate(void *user, size_t size);
+  static void release(void *user, void *address, size_t size);
 
   std::lock_guard<std::mutex> exclusive;
   Placement placement;

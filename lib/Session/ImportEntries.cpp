@@ -9,7 +9,7 @@
 
 #include "Dialect/Graph/Nodes.h"
 #include "Dialect/Schedule/ScheduleOps.h"
-#include "Import/TensorFlow.h"
+#include "Frontend/TensorFlow.h"
 #include "Transforms/Graph/PruneSchedule.h"
 #include "mlir/IR/Verifier.h"
 #include "llvm/ADT/StringMap.h"

@@ -10,7 +10,7 @@
 using namespace mlir;
 using namespace mlir::weft;
 
-// The compiled code passes no context, and any of OpenMP's threads may call.
+// The compiled code passes no context, and any thread may call.
 static std::mutex currentMutex;
 static Profiler *current = nullptr;
 static uint64_t numProfilers = 0;

@@ -7,11 +7,11 @@
 
 #include "Session/Program.h"
 
+#include "Conversion/TensorToGraph/Functions.h"
 #include "Dialect/Graph/GraphOps.h"
 #include "Dialect/Schedule/ScheduleOps.h"
-#include "IO/SourceFile.h"
-#include "Import/TensorFlow.h"
-#include "Transforms/Import/Functions.h"
+#include "Frontend/TensorFlow.h"
+#include "Support/SourceFile.h"
 #include "mlir/IR/Verifier.h"
 #include "mlir/Parser/Parser.h"
 #include "llvm/Support/FileSystem.h"
@@ -101,8 +101,11 @@ FailureOr<Program> weft::loadProgram(ArrayRef<std::string> paths,
     auto file = readSourceFile(findFile(path));
     if (!file)
       return emitError(program.module->getLoc(), toString(file.takeError()));
+    llvm::MemoryBuffer &text = **file;
     if (failed(addFile(program, std::move(*file), sources)))
       return failure();
+    // Only a diagnostic will read it again, and weights make it large.
+    text.dontNeedIfMmap();
   }
   return checkProgram(std::move(program));
 }

@@ -12,12 +12,9 @@
 #include "GuardedHeap.h"
 #include "Profiler.h"
 #include "StateLayout.h"
-#include "StoragePool.h"
 #include "mlir/IR/TypeUtilities.h"
-#include "llvm/ADT/ScopeExit.h"
 
 #include <algorithm>
-#include <omp.h>
 
 using namespace mlir;
 using namespace mlir::weft;
@@ -179,14 +176,6 @@ LogicalResult Session::runOnce(const Call &call, Placement placement,
   if (failed(allocateOutputs(call, placement, outputs)))
     return failure();
 
-  // The count belongs to the calling thread, which may have other uses for it.
-  int usual = omp_get_max_threads();
-  llvm::scope_exit restore([&] { omp_set_num_threads(usual); });
-  unsigned asked = graph->getOptions().threads;
-  unsigned threads = asked != 0 ? asked : usual;
-  omp_set_num_threads(
-      static_cast<int>(std::min(threads, SessionOptions::maxThreads)));
-
   std::optional<Profiler> profiler;
   if (ArrayAttr names = call.entry.getProfiledNames()) {
     if (!ticker)
@@ -196,9 +185,6 @@ LogicalResult Session::runOnce(const Call &call, Placement placement,
   CompiledEntry::FailureRecord record{};
   WeftGpuReport &gpu = *weftGpuGetReport();
   gpu.kernels = gpu.sharedBytes = gpu.copies = 0;
-  if (!pool)
-    pool = std::make_shared<StoragePool>();
-  StoragePool::Scope pooling(*pool);
   auto start = std::chrono::steady_clock::now();
   Status status = call.entry.run(call.inputs, outputs, state, stats, record);
   if (failed(check(call.entry, status, record)))

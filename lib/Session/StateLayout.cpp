@@ -7,7 +7,7 @@
 
 #include "StateLayout.h"
 #include "Dialect/Graph/GraphOps.h"
-#include "Runtime.h"
+#include "Runtime/Gpu.h"
 #include "Transforms/EntryABI.h"
 #include "Transforms/Graph/Passes.h"
 #include "mlir/Pass/PassManager.h"
@@ -52,7 +52,7 @@ std::unique_ptr<StateLayout> StateLayout::create(const GraphSource &source) {
 int32_t StateLayout::readBack(char *state) const {
   for (auto [slot, offset] : llvm::zip_equal(slots, offsets))
     if (int32_t status =
-            weftGpuReadBack(state + offset + stateAlignment,
+            weftGpuReadBack(state + weftGetValueOffset(offset),
                             *Tensor::countBytes(slot.type, slot.shape)))
       return status;
   return 0;
@@ -60,14 +60,14 @@ int32_t StateLayout::readBack(char *state) const {
 
 void StateLayout::leaveGpu(char *state) const {
   for (int64_t offset : offsets)
-    weftGpuForget(state + offset + stateAlignment);
+    weftGpuForget(state + weftGetValueOffset(offset));
 }
 
 CheckpointValues StateLayout::read(const char *state) const {
   CheckpointValues values(slots.size());
   for (auto [slot, offset, value] : llvm::zip_equal(slots, offsets, values))
     if (state[offset] != 0)
-      value.emplace(state + offset + stateAlignment,
+      value.emplace(state + weftGetValueOffset(offset),
                     *Tensor::countBytes(slot.type, slot.shape));
   return values;
 }
@@ -80,6 +80,6 @@ void StateLayout::write(char *state, const CheckpointValues &values) const {
     if (!value)
       continue;
     state[offset] = 1;
-    llvm::copy(*value, state + offset + stateAlignment);
+    llvm::copy(*value, state + weftGetValueOffset(offset));
   }
 }

@@ -5,8 +5,8 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Frontend/TensorFlow.h"
 #include "GraphSource.h"
-#include "Import/TensorFlow.h"
 #include "Session/Program.h"
 
 using namespace mlir;

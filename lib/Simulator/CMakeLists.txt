@@ -8,5 +8,5 @@ weft_add_component(WeftSimulator
   MakeResumable.cpp
   Memory.cpp
 
-  LINK WeftCodeGen WeftTargetTransforms)
-target_include_directories(WeftSimulator PRIVATE ${PROJECT_SOURCE_DIR}/runtime)
+  LINK WeftCodeGen WeftOffloadDialect WeftToLLVM)
+target_include_directories(WeftSimulator PRIVATE ${PROJECT_SOURCE_DIR}/runtime/Gpu)

@@ -7,7 +7,7 @@
 
 #include "Rewrite.h"
 
-#include "Transforms/Gpu/Kernels.h"
+#include "Dialect/Offload/OffloadOps.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -82,8 +82,9 @@ static Access describe(Operation *op, AccessKind kind, Value data,
     access.infinity = APFloat::getInf(floats.getFloatSemantics())
                           .bitcastToAPInt()
                           .getZExtValue();
-  auto name = dyn_cast<NameLoc>(op->getLoc());
-  access.failsRun = name && name.getName() == weft::failureSlotsName;
+  access.failsRun =
+      weft::offload::OffloadDialect::ClaimsAttrHelper(op->getContext())
+          .isAttrPresent(op);
   return access;
 }
 

@@ -7,10 +7,10 @@
 
 #include "Simulator/Simulator.h"
 
+#include "Conversion/ToLLVM/Passes.h"
 #include "Driver.h"
 #include "Launch.h"
 #include "Rewrite.h"
-#include "Transforms/Target/Passes.h"
 #include "mlir/Pass/PassManager.h"
 
 using namespace mlir;
@@ -132,8 +132,11 @@ std::unique_ptr<Kernels> Kernels::compile(gpu::GPUModuleOp module,
   // The hooks take most of the time, however good the code between them is.
   auto names = llvm::map_to_vector(
       program->kernels, [](const Kernel &kernel) { return kernel.name; });
+  CodeGenOptions options;
+  options.optLevel = OptLevel::O0;
+  options.useCache = false;
   program->code =
-      Executable::compile(*host, names, OptLevel::O0, Launch::getHooks());
+      Executable::compile(*host, names, options, Launch::getHooks());
   if (!program->code)
     return nullptr;
   for (auto [position, kernel] : llvm::enumerate(program->kernels))

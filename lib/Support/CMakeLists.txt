@@ -1,1 +1,6 @@
-weft_add_component(WeftSupport Processor.cpp Suggestions.cpp)
+weft_add_component(WeftSupport
+  LargeStack.cpp
+  OutputFile.cpp
+  Processor.cpp
+  SourceFile.cpp
+  Suggestions.cpp)

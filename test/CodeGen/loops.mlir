@@ -24,10 +24,10 @@ func.func @stays_scalar(%a: memref<?xf32>, %n: index) {
 }
 
 // The accumulator of a parallel iteration lives in a register.
-// CHECK-LABEL: define internal void @accumulates..omp_par(
+// CHECK-LABEL: define internal {{.*}} @accumulates.task0{{.*}}(
 // CHECK-NOT:     alloca {{.*}}float
 // CHECK:         phi <8 x float>
-// CHECK:         load <8 x float>, ptr %{{.*}}, align 4,
+// CHECK:         load <8 x float>, ptr %{{.*}}, align 4
 func.func @accumulates(%a: memref<?x8xf32>, %out: memref<?x8xf32>, %n: index)
     attributes {llvm.emit_c_interface} {
   %c0 = arith.constant 0 : index
@@ -47,4 +47,4 @@ func.func @accumulates(%a: memref<?x8xf32>, %out: memref<?x8xf32>, %n: index)
   return
 }
 
-// CHECK: "prefer-vector-width"="512" "target-cpu"=
+// CHECK: "prefer-vector-width"="512" "probe-stack"="inline-asm" "target-cpu"=

@@ -1,1 +1,1 @@
-weft_add_tool(weft-compile weft-compile.cpp LINK WeftDriver)
+weft_add_tool(weft-compile weft-compile.cpp LINK WeftLibrary WeftToolsCommon)

@@ -5,16 +5,16 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "CodeGen/Artifact.h"
-#include "CodeGen/Header.h"
+#include "Common/EntryFlags.h"
+#include "Common/ScheduleText.h"
+#include "Common/Tool.h"
+#include "Conversion/TensorToGraph/Functions.h"
 #include "Dialect/Graph/GraphOps.h"
-#include "Driver/EntryFlags.h"
-#include "Driver/ScheduleText.h"
-#include "Driver/Tool.h"
-#include "IO/OutputFile.h"
+#include "Library/Artifact.h"
+#include "Library/Header.h"
 #include "Session/Program.h"
+#include "Support/OutputFile.h"
 #include "Support/Processor.h"
-#include "Transforms/Import/Functions.h"
 #include "Transforms/JudgingPasses.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "llvm/Support/Path.h"
@@ -66,11 +66,11 @@ static Error checkPaths(const OutputPaths &paths) {
 }
 
 /// Replaces neither file unless both are whole.
-static Error writeFiles(const OutputPaths &paths, ArrayRef<char> code,
+static Error writeFiles(const OutputPaths &paths, StringRef code,
                         StringRef header) {
   std::string headerError;
   Error error = writeOutputFile(paths.code, [&](raw_ostream &os) -> Error {
-    os.write(code.data(), code.size()).flush();
+    (os << code).flush();
     if (paths.header.empty() ||
         static_cast<llvm::raw_fd_ostream &>(os).has_error())
       return Error::success();
@@ -217,12 +217,13 @@ static LogicalResult compile(Tool &tool, ModuleOp program,
     modules.push_back(*variant);
     processors.push_back(Processor::of(*variant)->getName().str());
   }
-  auto code =
-      compileArtifact(modules, interface, kind, tool.getOptions().optLevel);
+  tool.getOptions().onProgress("translating to LLVM IR");
+  auto code = compileArtifact(modules, interface, kind, tool.getOptions());
+  tool.getOptions().onProgress("");
   if (failed(code))
     return failure();
-  return tool.check(
-      writeFiles(paths, *code, buildHeader(interface, processors)));
+  return tool.check(writeFiles(paths, (*code)->getBuffer(),
+                               buildHeader(interface, processors)));
 }
 
 int main(int argc, char **argv) {

@@ -7,8 +7,9 @@
 
 #include "Automatic.h"
 
-#include "Driver/Process.h"
-#include "Driver/ScheduleText.h"
+#include "Common/Process.h"
+#include "Common/ScheduleText.h"
+#include "Conversion/TensorToGraph/Functions.h"
 #include "Printer.h"
 #include "Random.h"
 #include "Transforms/AutoSchedule/Scheduler.h"
@@ -59,6 +60,8 @@ overrideAtRandom(Random &random, const autoschedule::Scheduler &scheduler) {
 LogicalResult completeAtRandom(ModuleOp module, const Schedule &schedule) {
   Random random(*schedule.autoSeed, 0);
   OwningOpRef<ModuleOp> prepared = module.clone();
+  if (failed(importAllFunctions(*prepared)))
+    return failure();
   estimateAtRandom(random, *prepared->getOps<graph::GraphOp>().begin());
   PipelineOptions options;
   options.cpu = schedule.settings.cpu;

@@ -6,17 +6,20 @@ weft_add_tool(weft-fuzz
   Formulas.cpp
   GenerateFeeds.cpp
   GenerateGraph.cpp
+  GenerateNetwork.cpp
   GeneratePlacement.cpp
   GenerateSchedule.cpp
   GenerateUpdate.cpp
+  LibrarySubject.cpp
   LoopNest.cpp
   MapOntoGpu.cpp
   Printer.cpp
   Program.cpp
   Runner.cpp
   Scope.cpp
+  SessionSubject.cpp
   Shrinker.cpp
   Statistics.cpp
   WriteFinding.cpp
   weft-fuzz.cpp
-  LINK WeftDriver)
+  LINK WeftLibrary WeftToolsCommon)

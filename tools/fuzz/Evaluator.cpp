@@ -12,6 +12,8 @@
 
 #include "Evaluator.h"
 
+#include "llvm/ADT/StringMap.h"
+
 #include "llvm/ADT/STLExtras.h"
 
 namespace mlir::weft::fuzz {
@@ -33,15 +35,17 @@ struct Frame {
 class Evaluator {
 public:
   Evaluator(const Graph &graph, const Arrays &feeds)
-      : graph(graph), feeds(feeds) {}
+      : graph(graph), feeds(feeds) {
+    for (const Node &node : graph.nodes)
+      nodes[node.name] = &node;
+  }
   Evaluation run();
 
 private:
-  static constexpr int64_t maxSteps = 200'000;
-
   bool hasStopped() const { return result.status >= Status::OutOfBounds; }
   void raise(Status status) { result.status = std::max(result.status, status); }
 
+  const Node &getNode(StringRef name) const { return *nodes.lookup(name); }
   const Array &getTensor(const std::string &name);
   Bits readTensor(const std::string &name, const Point &point);
   Bits readPad(const Node &pad, Point point);
@@ -60,10 +64,12 @@ private:
 
   const Graph &graph;
   const Arrays &feeds;
+  llvm::StringMap<const Node *> nodes;
   Evaluation result;
   /// By definition and by the values of its pure variables.
   std::map<std::pair<const Definition *, Point>, Stores> slices;
   int64_t steps = 0;
+  int64_t maxSteps = std::max<int64_t>(200'000, 40'000 * graph.nodes.size());
 };
 
 } // namespace
@@ -73,7 +79,7 @@ static int64_t floorMod(int64_t value, int64_t period) {
 }
 
 const Array &Evaluator::getTensor(const std::string &name) {
-  const Node &node = graph.get(name);
+  const Node &node = getNode(name);
   if (node.kind == Node::Kind::Placeholder)
     return feeds.at(name);
   auto [entry, isNew] =
@@ -87,7 +93,7 @@ const Array &Evaluator::getTensor(const std::string &name) {
     extent = std::max<int64_t>(extent, 0);
   for (int64_t i = 0; i < countElements(array.shape) && !hasStopped(); ++i)
     array.elements.push_back(
-        read(graph.get(node.source), delinearize(i, array.shape), {})[0]);
+        read(getNode(node.source), delinearize(i, array.shape), {})[0]);
   return array;
 }
 
@@ -199,17 +205,17 @@ Bits Evaluator::evaluate(const Expr &expr, const Frame &frame) {
         ->second;
   case Opcode::Dim: {
     // An extent needs none of the elements.
-    const Node &node = graph.get(expr.name);
+    const Node &node = getNode(expr.name);
     if (node.kind != Node::Kind::Realize)
       return getTensor(expr.name).shape[expr.bits];
     return std::max<int64_t>(
         static_cast<int64_t>(evaluate(node.extents[expr.bits], {})), 0);
   }
   case Opcode::Parameter:
-    return toInteger(graph.get(expr.name).types[0], readTensor(expr.name, {}))
+    return toInteger(getNode(expr.name).types[0], readTensor(expr.name, {}))
         .getSExtValue();
   case Opcode::Read:
-    return read(graph.get(expr.name), evaluateAll<Point>(expr.operands, frame),
+    return read(getNode(expr.name), evaluateAll<Point>(expr.operands, frame),
                 frame)[expr.bits];
   case Opcode::Mod: {
     auto operands = evaluateAll<Point>(expr.operands, frame);
@@ -229,7 +235,10 @@ Bits Evaluator::evaluate(const Expr &expr, const Frame &frame) {
 
 Evaluation Evaluator::run() {
   for (StringRef name : graph.getFetches())
-    getTensor(name.str());
+    result.tensors[name.str()] = getTensor(name.str());
+  for (const Node &node : graph.nodes)
+    if (!node.assigned.empty())
+      getTensor(node.name);
   return std::move(result);
 }
 

@@ -27,7 +27,8 @@ struct Evaluation {
 };
 
 /// Evaluates the fetches point by point, straight from the language's
-/// definition. It has no notion of a region, a loop nest or storage.
+/// definition. It has no notion of a region, a loop nest or storage. `feeds`
+/// also has the values of the variables.
 Evaluation evaluate(const Graph &graph, const Arrays &feeds);
 
 /// Applies the op at the root of `expr`, which must be from Opcodes.def.

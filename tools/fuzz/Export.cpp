@@ -8,8 +8,8 @@
 #include "Export.h"
 
 #include "Automatic.h"
-#include "IO/OutputFile.h"
 #include "Printer.h"
+#include "Support/OutputFile.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/JSON.h"
 

@@ -26,10 +26,13 @@ static Array generateArray(Random &random, const Node &placeholder,
   // NaNs and infinities spread, and would hide misplaced reads if always there.
   unsigned cornerChance = random.percent(20) ? 25 : 0;
   for (int64_t i = 0; i < countElements(array.shape); ++i) {
-    if (auto range = placeholder.valueRange)
-      array.elements.push_back(
-          fromInteger(type, random.between(range->first, range->second)));
-    else if (random.percent(cornerChance))
+    if (auto range = placeholder.valueRange) {
+      int64_t value = random.between(range->first, range->second);
+      array.elements.push_back(isFloat(type) ? fromDouble(type, double(value))
+                                             : fromInteger(type, value));
+      continue;
+    }
+    if (random.percent(cornerChance))
       array.elements.push_back(generateCornerValue(random, type));
     else
       array.elements.push_back(generateValue(random, type));
@@ -43,11 +46,16 @@ std::vector<Arrays> generateFeeds(Random &random, const Graph &graph) {
                     ArrayRef<int64_t> outerExtents) {
     Arrays &feeds = sets.emplace_back();
     for (const Node &node : graph.nodes)
-      if (node.kind == Node::Kind::Placeholder)
+      if (node.kind == Node::Kind::Placeholder && !node.isVariable)
         feeds[node.name] =
             generateArray(random, node, innerExtents, outerExtents);
   };
   addSet({0, 0, 1, 2}, {0, 1, 3});
+  // Its shapes are static, so one more set is enough.
+  if (graph.hasFastMath) {
+    addSet({}, {});
+    return sets;
+  }
   addSet({1, 1, 2, 3}, {1, 1, 2, 5});
   addSet({3, 4, 5, 6}, {3, 4, 5, 6});
   addSet({7, 8, 9, 11, 13}, {2, 7, 8, 11});

@@ -8,6 +8,8 @@
 #include "Generators.h"
 #include "GraphGenerator.h"
 
+#include "llvm/ADT/SmallVectorExtras.h"
+
 namespace mlir::weft::fuzz {
 
 constexpr int64_t tableSize = 5;
@@ -70,8 +72,8 @@ Node &GraphGenerator::addNode(Node::Kind kind, StringRef prefix,
 
 /// Lets stages read the tensor directly, through a pad, or both.
 void GraphGenerator::offerTensor(Node tensor, bool holdsKeys) {
-  bool isPadded = tensor.getRank() > 0 && random.percent(55);
-  if (!isPadded || random.percent(15)) {
+  bool isPadded = tensor.getRank() > 0 && (isLarge || random.percent(55));
+  if (!isPadded || (!isLarge && random.percent(15))) {
     inventory.sources.push_back(describeTensor(tensor));
     inventory.sources.back().holdsKeys = holdsKeys;
   }
@@ -83,6 +85,9 @@ void GraphGenerator::offerTensor(Node tensor, bool holdsKeys) {
   pad.padMode = random.oneOf({PadMode::Edge, PadMode::Edge, PadMode::Reflect,
                               PadMode::Symmetric, PadMode::Wrap,
                               PadMode::Constant, PadMode::Constant});
+  // One of so many realizes would be empty, and have no edge.
+  if (isLarge && tensor.kind == Node::Kind::Realize)
+    pad.padMode = PadMode::Constant;
   pad.elements = {holdsKeys ? 1 : generateValue(random, type)};
   inventory.sources.push_back(describeStage(pad, makeVariables(pad.getRank())));
   inventory.sources.back().holdsKeys = holdsKeys;
@@ -126,6 +131,50 @@ void GraphGenerator::addTable() {
   inventory.table = describeTensor(table);
   inventory.sources.push_back(*inventory.table);
   inventory.sources.back().isRead = true;
+}
+
+void GraphGenerator::addVariable() {
+  Node &variable =
+      addNode(Node::Kind::Placeholder, "v", pickType(), pickRank());
+  variable.isVariable = variable.isFetched = true;
+  for (auto [dim, extent] : llvm::enumerate(variable.shape))
+    extent = dim + 1 == variable.getRank() ? random.oneOf({1, 5, 16, 37})
+                                           : random.between(1, 4);
+  for (int64_t i = 0; i < countElements(variable.shape); ++i)
+    variable.elements.push_back(generateValue(random, variable.types[0]));
+  offerTensor(variable);
+}
+
+/// The new value can mostly be computed in place, unless it reads the old one
+/// backwards.
+void GraphGenerator::addAssign(const Node &variable) {
+  ScalarType type = variable.types[0];
+  Scope scope(random, inventory, makeVariables(variable.getRank()));
+  Expr old = {Opcode::Read, type, {}, variable.name};
+  for (const Variable &dim : scope.variables)
+    old.operands.push_back(makeLeaf(Opcode::Variable, dim.name));
+  std::vector<Expr> terms = {old};
+  if (!old.operands.empty() && random.percent(25)) {
+    old.operands.back() =
+        makeAffine(old.operands.back(), -1, variable.shape.back() - 1);
+    terms.push_back(old);
+  }
+  for (Source &source : llvm::reverse(inventory.sources))
+    if (terms.size() < 3 && !source.limits.empty() &&
+        llvm::all_of(source.limits, std::logical_not()) && random.percent(50))
+      llvm::append_range(terms, scope.generateReads(source, 1));
+
+  Node &stage = addNode(Node::Kind::Stage, "f", type, variable.getRank());
+  Definition &body = stage.definitions.emplace_back();
+  body.name = stage.name;
+  body.pureVariables = getDimensionNames(variable.getRank());
+  body.values = {generateFormula(random, terms, type)};
+  Source source = describeTensor(variable);
+  source.name = stage.name;
+  Node &realize = addRealize(source);
+  realize.isUnsigned = variable.isUnsigned;
+  realize.assigned = variable.name;
+  realize.isFetched = random.percent(15);
 }
 
 Node &GraphGenerator::addRealize(const Source &stage) {
@@ -231,14 +280,47 @@ void GraphGenerator::addStage(bool isLast) {
     offerTensor(realize);
 }
 
+void GraphGenerator::addStages(int64_t count) {
+  for (int64_t i = 1; i <= count; ++i)
+    addStage(i == count);
+}
+
+void GraphGenerator::realizeUnreadStages() {
+  for (const Source &source : inventory.sources)
+    if (!source.isRead && source.types.size() == 1 &&
+        graph.get(source.name).kind == Node::Kind::Stage)
+      addRealize(source).isFetched = true;
+}
+
+/// Leaves later stages only tensors to read, so that no schedule can recompute
+/// a long chain. Some stay in use until the end.
+void GraphGenerator::endSegment() {
+  size_t first = graph.nodes.size();
+  realizeUnreadStages();
+  llvm::erase_if(inventory.sources, [&](const Source &source) {
+    const Node &node = graph.get(source.name);
+    return node.kind == Node::Kind::Stage ||
+           (graph.nodes.size() > first && random.percent(25));
+  });
+  for (size_t position : llvm::seq(first, graph.nodes.size())) {
+    graph.nodes[position].isFetched = random.percent(50);
+    offerTensor(graph.nodes[position]);
+  }
+  inventory.stridesLeft = 1;
+  hasBox = false;
+}
+
 Graph GraphGenerator::run() {
   addInput(/*holdsKeys=*/false);
   if (random.percent(30))
     addInput(/*holdsKeys=*/false);
   if (random.percent(35))
     addParameter();
+  if (random.percent(15))
+    for (int count = random.oneOf({1, 1, 2}); count > 0; --count)
+      addVariable();
   int64_t numStages = random.oneOf({2, 2, 3, 3, 3, 4, 4, 5, 6});
-  if (random.percent(20))
+  if (!isLarge && random.percent(20))
     addTable();
   if (inventory.table && random.percent(50)) {
     addInput(/*holdsKeys=*/true);
@@ -247,23 +329,24 @@ Graph GraphGenerator::run() {
       --numStages;
     }
   }
-  for (int64_t i = 1; i <= numStages; ++i)
-    addStage(i == numStages);
-
-  for (const Source &source : inventory.sources)
-    if (!source.isRead && source.types.size() == 1 &&
-        graph.get(source.name).kind == Node::Kind::Stage)
-      addRealize(source).isFetched = true;
+  addStages(numStages);
+  size_t wanted = isLarge ? random.oneOf({120, 120, 130, 140, 250}) : 0;
+  while (graph.countStages() < wanted) {
+    endSegment();
+    addStages(random.between(2, 4));
+  }
+  for (const Node &variable :
+       llvm::filter_to_vector<0>(graph.nodes, std::mem_fn(&Node::isVariable)))
+    addAssign(variable);
+  realizeUnreadStages();
   graph.removeDeadNodes();
   return graph;
 }
 
-Graph generateGraph(Random &random) {
+Graph generateGraph(Random &random, bool isLarge) {
   while (true) {
-    Graph graph = GraphGenerator(random).run();
-    if (llvm::count_if(graph.nodes, [](const Node &node) {
-          return node.kind == Node::Kind::Stage;
-        }) >= 2)
+    Graph graph = GraphGenerator(random, isLarge).run();
+    if (graph.countStages() > (isLarge ? maxSmallStages : 1))
       return graph;
   }
 }

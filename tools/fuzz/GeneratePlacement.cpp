@@ -188,7 +188,8 @@ void ScheduleGenerator::addStorageDirectives(Unit &unit) {
     random.pick(llvm::to_vector(llvm::make_pointer_range(unit.nests)))
         ->add("stream");
   // A generous bound runs off any tensor that is not padded.
-  if (!unit.dims.empty() && random.percent(readsOnlyPads(unit) ? 5 : 1)) {
+  if (!unit.dims.empty() && !isLarge &&
+      random.percent(readsOnlyPads(unit) ? 5 : 1)) {
     const std::string &dim = random.pick(unit.dims);
     block.add("bound",
               formatv("{0} = {1} to 45", dim,
@@ -198,7 +199,7 @@ void ScheduleGenerator::addStorageDirectives(Unit &unit) {
     return;
 
   bool slides = unit.storeDepth < unit.computePath.size();
-  if (random.percent(slides ? 14 : 1)) {
+  if (!isLarge && random.percent(slides ? 14 : 1)) {
     const std::string &dim = random.pick(unit.dims);
     block.add("fold_storage",
               formatv("{0} by {1}", dim,

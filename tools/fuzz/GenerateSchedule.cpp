@@ -17,8 +17,9 @@ namespace mlir::weft::fuzz {
 ScheduleGenerator::ScheduleGenerator(Random &random, Graph program,
                                      bool targetsGpu)
     : random(random), graph(std::move(program)), targetsGpu(targetsGpu),
-      daring{&random, random.percent(10) ? 12U : 0U},
-      shapingChance(random.oneOf({25, 40, 55, 90})) {
+      isLarge(graph.countStages() > maxSmallStages),
+      daring{&random, !isLarge && random.percent(10) ? 12U : 0U},
+      shapingChance(isLarge ? 10 : random.oneOf({25, 40, 55, 90})) {
   for (Node &node : graph.nodes) {
     if (node.kind == Node::Kind::Realize)
       find(node.source)->isRealized = true;
@@ -136,9 +137,9 @@ void ScheduleGenerator::addPrefetch(const Unit &unit, Nest &nest) {
 void ScheduleGenerator::addSpecialization(const Unit &unit, Nest &nest) {
   std::vector<std::string> sizes;
   for (const Node &node : graph.nodes) {
-    if (node.kind != Node::Kind::Placeholder)
+    if (node.kind != Node::Kind::Placeholder || node.isVariable)
       continue;
-    if (node.getRank() == 0 && node.valueRange)
+    if (node.getRank() == 0 && node.valueRange && !isFloat(node.types[0]))
       sizes.push_back(formatv("value(@{0})", node.name));
     for (unsigned dim = 0; dim < node.getRank(); ++dim)
       sizes.push_back(formatv("dim(@{0}, {1})", node.name, dim));

@@ -13,8 +13,15 @@
 
 namespace mlir::weft::fuzz {
 
-/// A graph of 2 to 6 stages, which is in bounds unless an input is very small.
-Graph generateGraph(Random &random);
+constexpr size_t maxSmallStages = 100;
+
+/// A graph of 2 to 8 stages, or else of more than `maxSmallStages`. It is in
+/// bounds unless an input is very small.
+Graph generateGraph(Random &random, bool isLarge);
+
+/// Layers as in a neural network, on static shapes and under fast math. They
+/// are written in linalg if `isFunction`.
+Graph generateNetwork(Random &random, bool isLarge, bool isFunction);
 
 /// Replaces the functions whose last bits differ between libm and a GPU.
 void avoidLibm(Graph &graph);

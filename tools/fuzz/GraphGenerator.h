@@ -15,8 +15,8 @@ namespace mlir::weft::fuzz {
 
 class GraphGenerator {
 public:
-  explicit GraphGenerator(Random &random)
-      : random(random), usualType(generateType(random)),
+  GraphGenerator(Random &random, bool isLarge)
+      : random(random), isLarge(isLarge), usualType(generateType(random)),
         usualRank(random.oneOf({1, 2, 2, 2, 2, 3})) {}
   Graph run();
 
@@ -38,7 +38,12 @@ private:
   void addInput(bool holdsKeys);
   void addParameter();
   void addTable();
+  void addVariable();
+  void addAssign(const Node &variable);
   void addKeyStage();
+  void addStages(int64_t count);
+  void realizeUnreadStages();
+  void endSegment();
   void addStage(bool isLast);
   Node &addRealize(const Source &stage);
 
@@ -49,6 +54,7 @@ private:
                      Style style, Definition &update);
 
   Random &random;
+  bool isLarge;
   ScalarType usualType;
   unsigned usualRank;
   Graph graph;

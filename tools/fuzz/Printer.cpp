@@ -24,13 +24,13 @@ static std::string printList(const Range &range, Print print) {
   return llvm::join(items, ", ");
 }
 
-static std::string printType(ScalarType type) {
+std::string printType(ScalarType type) {
   constexpr const char *names[] = {"i1",    "i8",  "i16",  "i32", "i64",
                                    "index", "f16", "bf16", "f32", "f64"};
   return names[static_cast<unsigned>(type)];
 }
 
-static std::string printTensorType(const Node &node) {
+std::string printTensorType(const Node &node) {
   std::string text = "tensor<";
   for (int64_t extent : node.shape)
     text += (extent == dynamicExtent ? "?" : std::to_string(extent)) + "x";
@@ -250,15 +250,45 @@ static void printPad(const Node &pad, raw_ostream &os) {
   os << "\n";
 }
 
+static std::string printFunction(const Graph &graph) {
+  std::vector<std::string> arguments;
+  std::string body;
+  for (const Node &node : graph.nodes) {
+    if (node.kind == Node::Kind::Placeholder)
+      arguments.push_back("%" + node.name + ": " + printTensorType(node));
+    if (node.kind == Node::Kind::Constant)
+      body += formatv("  %{0} = arith.constant dense<{1}> : {2}\n", node.name,
+                      printLiteral(node, {node.shape, node.elements}),
+                      printTensorType(node));
+    body += node.tensorOps;
+  }
+  std::vector<StringRef> results = graph.getFetches();
+  std::string types = printList(results, [&](StringRef name) {
+    return printTensorType(graph.get(name));
+  });
+  return formatv("func.func @g({0}) -> ({1}) {{\n{2}  return %{3} : {1}\n}\n",
+                 llvm::join(arguments, ", "), types, body,
+                 llvm::join(results, ", %"));
+}
+
 std::string printGraph(const Graph &graph) {
+  if (graph.isFunction)
+    return printFunction(graph);
   std::string text;
   llvm::raw_string_ostream os(text);
-  os << "graph.def @g {\n";
+  os << "graph.def @g " << (graph.hasFastMath ? "fastmath<fast> {\n" : "{\n");
   for (const Node &node : graph.nodes) {
     switch (node.kind) {
     case Node::Kind::Placeholder:
-      os << formatv("  graph.placeholder @{0} : {1}\n", node.name,
-                    printTensorType(node));
+      if (node.isVariable)
+        os << formatv("  graph.constant @{0}_start = dense<{1}> : {2}\n"
+                      "  graph.variable @{0} : {2} = @{0}_start\n",
+                      node.name,
+                      printLiteral(node, {node.shape, node.elements}),
+                      printTensorType(node));
+      else
+        os << formatv("  graph.placeholder @{0} : {1}\n", node.name,
+                      printTensorType(node));
       break;
     case Node::Kind::Constant:
       os << formatv("  graph.constant @{0} = dense<{1}> : {2}\n", node.name,
@@ -276,11 +306,20 @@ std::string printGraph(const Graph &graph) {
       os << formatv("  graph.realize @{0} = @{1}[{2}] : {3}\n", node.name,
                     node.source, printList(node.extents, printExtent),
                     printTensorType(node));
+      if (!node.assigned.empty())
+        os << formatv("  graph.assign @assign_{0}(@{0}, @{1})\n"
+                      "  graph.group @set_{0} after [@assign_{0}]\n",
+                      node.assigned, node.name);
       break;
     }
   }
-  os << "  graph.entry @run fetches [@" << llvm::join(graph.getFetches(), ", @")
-     << "]\n}\n";
+  if (graph.hasVariables())
+    os << "  graph.initializer @init\n  graph.entry @start fetches [@init]\n";
+  os << "  graph.entry @run fetches [@"
+     << llvm::join(graph.getFetches(), ", @");
+  for (const std::string &name : graph.getAssigns())
+    os << ", @" << name;
+  os << "]\n}\n";
   return text;
 }
 

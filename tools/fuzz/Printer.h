@@ -18,6 +18,8 @@ constexpr StringLiteral scheduleName = "fuzzed";
 std::string printGraph(const Graph &graph);
 std::string printSchedule(const Schedule &schedule);
 
+std::string printType(ScalarType type);
+std::string printTensorType(const Node &node);
 std::string printScalar(ScalarType type, Bits bits, bool isUnsigned = false);
 
 /// Prints what goes inside `dense<>`.

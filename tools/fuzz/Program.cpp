@@ -148,12 +148,29 @@ std::vector<StringRef> Graph::getFetches() const {
   return names;
 }
 
+std::vector<std::string> Graph::getAssigns() const {
+  std::vector<std::string> names;
+  for (const Node &node : nodes)
+    if (!node.assigned.empty())
+      names.push_back("set_" + node.assigned);
+  return names;
+}
+
+bool Graph::hasVariables() const {
+  return llvm::any_of(nodes, std::mem_fn(&Node::isVariable));
+}
+
+size_t Graph::countStages() const {
+  return llvm::count_if(
+      nodes, [](const Node &node) { return node.kind == Node::Kind::Stage; });
+}
+
 void Graph::removeDeadNodes() {
   std::set<std::string> live;
   for (Node &node : llvm::reverse(nodes)) {
-    if (!node.isFetched && !live.count(node.name))
+    if (!node.isFetched && node.assigned.empty() && !live.count(node.name))
       continue;
-    live.insert({node.name, node.source});
+    live.insert({node.name, node.source, node.assigned});
     walk(node, [&](Expr &expr) { live.insert(expr.name); });
   }
   llvm::erase_if(nodes,

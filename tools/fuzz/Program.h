@@ -143,7 +143,7 @@ struct Node {
   Point shape;
   bool isUnsigned = false;
 
-  /// The least and the greatest value to feed to an integer placeholder.
+  /// The least and the greatest value to feed to a placeholder, as integers.
   std::optional<std::pair<int64_t, int64_t>> valueRange;
   /// A constant's elements, or a pad's fill.
   std::vector<Bits> elements;
@@ -153,6 +153,13 @@ struct Node {
   std::vector<Definition> definitions;
   std::vector<Expr> extents;
   bool isFetched = false;
+
+  /// A placeholder that is a variable instead, and starts as `elements`.
+  bool isVariable = false;
+  /// The variable that takes the value of a realize in each run.
+  std::string assigned;
+  /// The ops that stand for a realize and its stage, in a function on tensors.
+  std::string tensorOps;
 
   unsigned getRank() const { return shape.size(); }
   bool isTensor() const { return kind != Kind::Pad && kind != Kind::Stage; }
@@ -169,9 +176,18 @@ void walk(Node &node, function_ref<void(Expr &)> visit);
 struct Graph {
   /// Producers come first.
   std::vector<Node> nodes;
+  /// Its floats are integers so small that no order of operations rounds. So
+  /// even fast math can change only the sign of a zero.
+  bool hasFastMath = false;
+  /// Whether it is written as a function on tensors, in linalg.
+  bool isFunction = false;
 
   const Node &get(StringRef name) const;
   std::vector<StringRef> getFetches() const;
+  /// The nodes that assign variables, which each run fetches last.
+  std::vector<std::string> getAssigns() const;
+  bool hasVariables() const;
+  size_t countStages() const;
   void removeDeadNodes();
 };
 
@@ -195,6 +211,10 @@ struct Settings {
   std::string cpu;
   /// The seed of the GPU simulator, if that is the target.
   std::optional<unsigned> simSeed;
+  /// Whether upstream's `canonicalize` and `cse` run after each phase.
+  bool canonicalize = false;
+  /// Whether it is called as a shared library, on padded rows.
+  bool isLibrary = false;
 };
 
 struct Schedule {

@@ -8,11 +8,10 @@
 #include "Runner.h"
 
 #include "Automatic.h"
-#include "Driver/Process.h"
+#include "Common/Process.h"
 #include "Evaluator.h"
 #include "Export.h"
 #include "Printer.h"
-#include "Session/Session.h"
 #include "Transforms/Dialects.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Parser/Parser.h"
@@ -45,108 +44,6 @@ std::string Verdict::getGist() const {
   return gist;
 }
 
-Tensor toTensor(const Node &node, const Array &array) {
-  using Kind = ElementType::Kind;
-  ScalarType type = node.types[0];
-  Kind kind = node.isUnsigned ? Kind::Unsigned : Kind::Signed;
-  if (type == ScalarType::I1)
-    kind = Kind::Bool;
-  else if (isFloat(type))
-    kind = type == ScalarType::BF16 ? Kind::BFloat : Kind::Float;
-  Tensor tensor = llvm::cantFail(Tensor::allocate(
-      *ElementType::get(kind, llvm::divideCeil(getWidth(type), 8)),
-      array.shape));
-  for (auto [position, bits] : llvm::enumerate(array.elements))
-    tensor.setBits(static_cast<int64_t>(position), bits);
-  return tensor;
-}
-
-//===----------------------------------------------------------------------===//
-// One program in one session
-//===----------------------------------------------------------------------===//
-
-namespace {
-class Subject {
-public:
-  Subject(MLIRContext &context, const Graph &graph)
-      : context(context), graph(graph),
-        handler(&context, [this](Diagnostic &diagnostic) {
-          if (diagnostic.getSeverity() == DiagnosticSeverity::Error &&
-              error.empty())
-            error = StringRef(diagnostic.str()).split('\n').first.str();
-        }) {}
-
-  /// Returns an error, or an empty string. A null `schedule` stands for `none`.
-  std::string load(const Schedule *schedule, const Settings &settings,
-                   bool sabotage);
-  RunResult run(const Arrays &feeds);
-  bool wasSlow() const {
-    return session->getLastRunTime() > std::chrono::milliseconds(50);
-  }
-
-private:
-  MLIRContext &context;
-  const Graph &graph;
-  std::string error;
-  ScopedDiagnosticHandler handler;
-  std::unique_ptr<Session> session;
-};
-} // namespace
-
-std::string Subject::load(const Schedule *schedule, const Settings &settings,
-                          bool sabotage) {
-  auto module = parseSourceString<ModuleOp>(
-      printGraph(graph) + (schedule ? printSchedule(*schedule) : ""), &context);
-  if (!module)
-    return error;
-  // A refusal is left for the run to meet again.
-  if (schedule && schedule->autoSeed &&
-      failed(completeAtRandom(*module, *schedule)))
-    error.clear();
-  if (sabotage)
-    module->walk([](arith::SubIOp op) {
-      Value lhs = op.getLhs();
-      op->setOperands({op.getRhs(), lhs});
-    });
-
-  SessionOptions options;
-  options.schedule = schedule ? scheduleName.str() : "none";
-  options.optLevel = settings.optLevel;
-  options.cpu = settings.cpu;
-  options.threads = settings.threads;
-  options.checkMemory = settings.checkMemory;
-  if (settings.simSeed) {
-    options.target = "gpu-sim";
-    options.seed = *settings.simSeed;
-  }
-  session = Session::create(*module, options);
-  return error;
-}
-
-RunResult Subject::run(const Arrays &feeds) {
-  std::vector<Tensor> tensors;
-  tensors.reserve(feeds.size());
-  std::vector<Feed> fed;
-  for (const auto &[name, array] : feeds)
-    fed.push_back(
-        {name, &tensors.emplace_back(toTensor(graph.get(name), array))});
-
-  error.clear();
-  std::vector<StringRef> names = graph.getFetches();
-  FailureOr<Fetched> fetched = session->run(fed, names);
-  if (failed(fetched))
-    return {std::nullopt, session->getLastStatus(), error};
-
-  Arrays outputs;
-  for (auto [name, tensor] : llvm::zip_equal(names, *fetched)) {
-    Array &array = outputs[name.str()];
-    array.shape = Point(tensor->getShape());
-    for (int64_t i = 0; i < tensor->getNumElements(); ++i)
-      array.elements.push_back(tensor->getBits(i));
-  }
-  return {outputs, Status::Success, ""};
-}
-
 //===----------------------------------------------------------------------===//
 // Judging
 //===----------------------------------------------------------------------===//
@@ -169,7 +66,8 @@ static std::optional<std::string> compare(const Graph &graph,
     };
     for (auto [position, got, want] :
          llvm::enumerate(array.elements, wanted.elements)) {
-      if (got == want || (isNaN(got) && isNaN(want)))
+      if (got == want || (isNaN(got) && isNaN(want)) ||
+          (graph.hasFastMath && toDouble(type, got) == toDouble(type, want)))
         continue;
       // Only a broken `i1` has more bits than its type.
       bool fits = got == fromInteger(type, static_cast<int64_t>(got));
@@ -209,11 +107,18 @@ static Verdict judgeReference(Subject &subject, const Trial &trial,
                               std::vector<RunResult> &results) {
   using Evaluated = Evaluation::Status;
   Verdict verdict = makeVerdict(Outcome::Untested, "no feeds are in bounds");
+  Arrays variables;
+  for (const Node &node : trial.graph.nodes)
+    if (node.isVariable)
+      variables[node.name] = {node.shape, node.elements};
+  bool areVariablesExact = true;
   for (const Arrays &feeds : trial.feeds) {
-    Evaluation expected = evaluate(trial.graph, feeds);
+    Arrays inputs = feeds;
+    inputs.insert(variables.begin(), variables.end());
+    Evaluation expected = evaluate(trial.graph, inputs);
     if (expected.status == Evaluated::TooLarge)
       break;
-    const RunResult &result = results.emplace_back(subject.run(feeds));
+    const RunResult &result = results.emplace_back(subject(feeds));
 
     if (!result.outputs) {
       // The evaluator touches points, and the compiler judges whole boxes.
@@ -230,7 +135,13 @@ static Verdict judgeReference(Subject &subject, const Trial &trial,
           Outcome::WrongStatus,
           "the run succeeds, but the evaluator reads out of bounds");
     verdict = {Outcome::Passed, verdict.numCompared, ""};
-    if (expected.status == Evaluated::Approximate)
+    for (const Node &node : trial.graph.nodes) {
+      if (node.assigned.empty())
+        continue;
+      variables[node.assigned] = expected.tensors.at(node.name);
+      areVariablesExact &= expected.status == Evaluated::Done;
+    }
+    if (expected.status == Evaluated::Approximate || !areVariablesExact)
       continue;
     if (auto difference = compare(trial.graph, *result.outputs,
                                   expected.tensors, "the evaluator"))
@@ -257,7 +168,7 @@ static Verdict judgeSchedule(Subject &subject, const Trial &trial,
                              std::vector<RunResult> &results) {
   Verdict verdict;
   for (auto [feeds, reference] : llvm::zip(trial.feeds, references)) {
-    const RunResult &result = results.emplace_back(subject.run(feeds));
+    const RunResult &result = results.emplace_back(subject(feeds));
     if (isFromSimulator(result.error))
       return makeVerdict(Outcome::GpuFault, result.error);
     if (!result.outputs && result.status == Status::Success)
@@ -272,6 +183,9 @@ static Verdict judgeSchedule(Subject &subject, const Trial &trial,
     if (!result.outputs) {
       if (reference.outputs)
         verdict = makeVerdict(Outcome::Refused, result.error);
+      // Its variables now lag behind those of `none`.
+      if (reference.outputs && trial.graph.hasVariables())
+        break;
       continue;
     }
     if (!reference.outputs)
@@ -283,7 +197,7 @@ static Verdict judgeSchedule(Subject &subject, const Trial &trial,
       return makeVerdict(Outcome::WrongResult, *difference);
     ++verdict.numCompared;
     // Recomputation can make a legal schedule look like a hang on larger feeds.
-    if (subject.wasSlow())
+    if (result.time > std::chrono::milliseconds(50))
       break;
   }
   return verdict;
@@ -303,17 +217,71 @@ Runner::Runner(unsigned timeoutSeconds, std::string sabotaged)
   context.loadAllAvailableDialects();
 }
 
+/// A null `schedule` stands for `none`.
+static OwningOpRef<ModuleOp> parse(MLIRContext &context, const Graph &graph,
+                                   const Schedule *schedule, bool sabotage) {
+  auto module = parseSourceString<ModuleOp>(
+      printGraph(graph) + (schedule ? printSchedule(*schedule) : ""), &context);
+  if (!module)
+    return nullptr;
+  // A refusal is left for the run to meet again.
+  if (schedule && schedule->autoSeed)
+    std::ignore = completeAtRandom(*module, *schedule);
+  if (sabotage)
+    module->walk([](arith::SubIOp op) {
+      Value lhs = op.getLhs();
+      op->setOperands({op.getRhs(), lhs});
+    });
+  return module;
+}
+
+static Subject open(const Graph &graph, ModuleOp module, StringRef schedule,
+                    const Settings &settings) {
+  SessionOptions options;
+  options.schedule = schedule;
+  options.optLevel = settings.optLevel;
+  // Each library would compile the runtime again.
+  options.useCache = settings.isLibrary;
+  options.cpu = settings.cpu;
+  options.threads = settings.threads;
+  options.checkMemory = settings.checkMemory;
+  options.canonicalize = settings.canonicalize;
+  if (settings.simSeed) {
+    options.target = "gpu-sim";
+    options.seed = *settings.simSeed;
+  }
+  return (settings.isLibrary ? openLibrary : openSession)(graph, module,
+                                                          options);
+}
+
 void Runner::runInProcess(const Trial &trial, StringRef exportStem,
                           function_ref<void(const Verdict &)> report) {
+  std::string firstError;
+  ScopedDiagnosticHandler handler(&context, [&](Diagnostic &diagnostic) {
+    if (diagnostic.getSeverity() == DiagnosticSeverity::Error &&
+        firstError.empty())
+      firstError = StringRef(diagnostic.str()).split('\n').first.str();
+  });
   std::vector<RunResult> references;
   auto judge = [&](const Schedule *schedule) {
     alarm(timeoutSeconds);
-    Subject subject(context, trial.graph);
-    std::string error = subject.load(
-        schedule, schedule ? schedule->settings : trial.referenceSettings,
-        schedule && schedule->uses(sabotaged));
-    if (!error.empty())
-      return makeVerdict(Outcome::InvalidProgram, error);
+    firstError.clear();
+    OwningOpRef<ModuleOp> module = parse(context, trial.graph, schedule,
+                                         schedule && schedule->uses(sabotaged));
+    Subject opened =
+        !module ? nullptr
+        : schedule
+            ? open(trial.graph, *module, scheduleName, schedule->settings)
+            : open(trial.graph, *module, "none", trial.referenceSettings);
+    if (!opened)
+      return makeVerdict(Outcome::InvalidProgram, firstError);
+    Subject subject = [&](const Arrays &feeds) {
+      firstError.clear();
+      RunResult result = opened(feeds);
+      if (result.error.empty())
+        result.error = firstError;
+      return result;
+    };
     if (!schedule)
       return judgeReference(subject, trial, references);
     std::vector<RunResult> results;

@@ -8,9 +8,7 @@
 #ifndef WEFT_TOOLS_FUZZ_RUNNER_H
 #define WEFT_TOOLS_FUZZ_RUNNER_H
 
-#include "IO/Tensor.h"
-#include "Program.h"
-#include "Transforms/EntryABI.h"
+#include "Subject.h"
 #include "mlir/IR/MLIRContext.h"
 
 namespace mlir::weft::fuzz {
@@ -46,16 +44,6 @@ struct Verdict {
   /// The message without its names and numbers.
   std::string getGist() const;
 };
-
-struct RunResult {
-  /// Absent after a failure.
-  std::optional<Arrays> outputs;
-  /// `Success` without outputs means that the program did not compile.
-  Status status = Status::Success;
-  std::string error;
-};
-
-Tensor toTensor(const Node &node, const Array &array);
 
 class Runner {
 public:

@@ -107,6 +107,8 @@ private:
   Random &random;
   Graph graph;
   bool targetsGpu;
+  /// One of so many stages would always break a rule or a promise.
+  bool isLarge;
   Daring daring;
   /// How likely a definition is to get loop directives. Plain loops compile
   /// sooner, and more windows can slide along them.

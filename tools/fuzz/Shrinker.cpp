@@ -90,6 +90,10 @@ static void simplifyDirective(Trial &trial, Choice &choice) {
     }
     if (schedule.settings.threads > 1 && choice.isNext())
       schedule.settings.threads = 1;
+    for (bool *flag :
+         {&schedule.settings.canonicalize, &schedule.settings.isLibrary})
+      if (*flag && choice.isNext())
+        *flag = false;
   }
 }
 
@@ -102,6 +106,8 @@ static void dropOutputOrUpdate(Trial &trial, Choice &choice) {
   for (Node &node : trial.graph.nodes) {
     if (node.isFetched && hasSeveralFetches && choice.isNext())
       node.isFetched = false;
+    if (!node.assigned.empty() && choice.isNext())
+      node.assigned.clear();
     for (auto i = static_cast<ptrdiff_t>(node.definitions.size()); i-- > 1;)
       if (choice.isNext())
         node.definitions.erase(node.definitions.begin() + i);
@@ -115,7 +121,8 @@ static void fetchEarlierStage(Trial &trial, Choice &choice) {
       if (!realize.isFetched || stage.name == realize.source)
         break;
       if (stage.kind != Node::Kind::Stage || stage.types.size() > 1 ||
-          stage.getRank() != realize.getRank() || !choice.isNext())
+          stage.getRank() != realize.getRank() || realize.isVariable ||
+          !realize.assigned.empty() || !choice.isNext())
         continue;
       realize.source = stage.name;
       realize.types = stage.types;
@@ -215,6 +222,13 @@ Finding shrink(Runner &runner, Finding finding, std::chrono::seconds limit) {
     for (auto simplify :
          {keepOneSetOfFeeds, dropBlock, dropOutputOrUpdate, fetchEarlierStage,
           simplifyDirective, simplifyExpr, cropFeeds}) {
+      // Other edits would leave a function's text as it is, or let sums round.
+      const Graph &graph = finding.trial.graph;
+      bool editsGraph = llvm::is_contained(
+          {dropOutputOrUpdate, fetchEarlierStage, simplifyExpr}, simplify);
+      if ((graph.isFunction && editsGraph) ||
+          (graph.hasFastMath && simplify == simplifyExpr))
+        continue;
       for (int64_t index = 0; Clock::now() < deadline;) {
         Trial candidate = finding.trial;
         Choice choice(index);

@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Statistics.h"
+#include "Generators.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -14,9 +15,19 @@ using llvm::formatv;
 
 namespace mlir::weft::fuzz {
 
-/// The directives in a schedule, and some of the words that follow them.
-static std::set<std::string> collectFeatures(const Schedule &schedule) {
+/// The kind of program, its directives, and some of the words that follow them.
+static std::set<std::string> collectFeatures(const Graph &graph,
+                                             const Schedule &schedule) {
   std::set<std::string> features;
+  for (auto [isPresent, name] :
+       {std::pair(graph.countStages() > maxSmallStages, "over 100 stages"),
+        {graph.hasVariables(), "variables"},
+        {graph.hasFastMath && !graph.isFunction, "fast math"},
+        {graph.isFunction, "linalg"},
+        {schedule.settings.isLibrary, "a library"},
+        {schedule.settings.canonicalize, "canonicalize"}})
+    if (isPresent)
+      features.insert(name);
   if (schedule.autoSeed)
     features.insert(schedule.isAllAutomatic() ? "auto" : "auto, in part");
   for (const Directive &directive : schedule.directives) {
@@ -42,7 +53,7 @@ void Statistics::record(const Trial &trial, ArrayRef<Verdict> verdicts) {
     ++counts["total"]["tried"];
     counts["total"]["accepted"] += isAccepted;
     counts["total"]["compared"] += verdict.numCompared;
-    for (const std::string &feature : collectFeatures(schedule)) {
+    for (const std::string &feature : collectFeatures(trial.graph, schedule)) {
       ++counts["tried"][feature];
       counts["accepted"][feature] += isAccepted;
     }

@@ -6,10 +6,10 @@
 //===----------------------------------------------------------------------===//
 
 #include "Automatic.h"
-#include "IO/OutputFile.h"
 #include "IO/TensorFile.h"
 #include "Printer.h"
 #include "Shrinker.h"
+#include "Support/OutputFile.h"
 
 namespace mlir::weft::fuzz {
 
@@ -53,9 +53,13 @@ llvm::Error writeFinding(const Finding &finding, const std::string &stem) {
          << (settings.checkMemory ? " --check-memory" : "");
       if (settings.simSeed)
         os << " --target gpu-sim --sim-seed " << *settings.simSeed;
+      if (settings.canonicalize)
+        os << " --canonicalize-phases";
+      if (trial.graph.hasVariables())
+        os << " --entry start --then";
       for (const std::string &step : steps)
         os << step;
-      os << "\n";
+      os << (settings.isLibrary ? " # The fault was in a library.\n" : "\n");
     };
     os << "// " << getName(finding.verdict.outcome) << ": "
        << finding.verdict.message << "\n";

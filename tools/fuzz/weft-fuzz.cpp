@@ -5,13 +5,14 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Driver/Flags.h"
-#include "Driver/Process.h"
+#include "Common/Flags.h"
+#include "Common/Process.h"
 #include "Generators.h"
 #include "Printer.h"
 #include "Shrinker.h"
 #include "Statistics.h"
 #include "Support/Processor.h"
+#include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/WithColor.h"
@@ -20,6 +21,7 @@
 #include <cstdlib>
 #include <limits>
 #include <sys/mman.h>
+#include <unistd.h>
 
 using namespace mlir;
 using namespace mlir::weft;
@@ -43,6 +45,7 @@ struct Options {
   unsigned timeout = 60;
   unsigned shrinkSeconds = 60;
   unsigned automatic = 25;
+  unsigned large = 2;
   unsigned minAccepted = 0;
   std::string out;
   std::string sabotage;
@@ -92,6 +95,8 @@ static void addFlags(Flags &flags, Options &options) {
            options.minAccepted, 0, 100);
   addCount("--auto", "Leave N% of the schedules to 'auto' (default: 25)",
            options.automatic, 0, 100);
+  addCount("--large", "Give N% of the graphs over 100 stages (default: 2)",
+           options.large, 0, 100);
   flags.add("--target", "cpu|gpu-sim", "What to schedule for (default: cpu)",
             [&options](StringRef target) -> llvm::Error {
               options.targetsGpu = target == "gpu-sim";
@@ -126,6 +131,7 @@ static Settings generateSettings(Random &random) {
   StringRef cpu = random.oneOf<StringRef>({"", "", "x86-64-v3", "x86-64-v2"});
   if (Processor::getHost().has("avx2") && Processor::getHost().has("fma"))
     settings.cpu = cpu;
+  settings.canonicalize = random.percent(12);
   return settings;
 }
 
@@ -164,7 +170,10 @@ static void automate(Random &random, Trial &trial, unsigned percent) {
 static Trial generateTrial(const Options &options, unsigned index) {
   Random random(options.seed, index);
   Trial trial;
-  trial.graph = generateGraph(random);
+  bool isLarge = random.percent(options.large);
+  trial.graph = random.percent(isLarge ? 60 : 20)
+                    ? generateNetwork(random, isLarge, random.percent(50))
+                    : generateGraph(random, isLarge);
   trial.feeds = generateFeeds(random, trial.graph);
   trial.referenceSettings = generateSettings(random);
   if (options.targetsGpu) {
@@ -178,6 +187,17 @@ static Trial generateTrial(const Options &options, unsigned index) {
       trial.schedules.push_back({directives, generateSettings(random)});
   }
   automate(random, trial, options.automatic);
+  for (Schedule &schedule : trial.schedules) {
+    // The stages of a function have other names than those of its model.
+    if (trial.graph.isFunction) {
+      schedule.directives.clear();
+      schedule.autoSeed = random.below(1000000);
+    }
+    if (!options.targetsGpu && fitsLibrary(trial.graph) && random.percent(6)) {
+      schedule.settings.isLibrary = true;
+      schedule.settings.checkMemory = false;
+    }
+  }
   return trial;
 }
 
@@ -200,6 +220,10 @@ static Statistics runJob(const Options &options, Progress &progress) {
          progress.getSeconds() < options.seconds) {
     unsigned index = options.firstGraph + progress.graphs++;
     Trial trial = generateTrial(options, index);
+    // An exported program is one entry, and its results are exact.
+    if (options.exports &&
+        (trial.graph.hasVariables() || trial.graph.hasFastMath))
+      continue;
     std::vector<Verdict> verdicts = runner.run(
         trial, options.exports ? formatv("{0}/program-{1}-{2}", options.out,
                                          options.seed, index)
@@ -242,8 +266,12 @@ static llvm::Error runCampaign(const Options &options) {
   if (shared == MAP_FAILED)
     return llvm::errorCodeToError(llvm::errnoAsErrorCode());
   Progress &progress = *new (shared) Progress;
-  // Idle OpenMP threads would spin on the cores that other jobs need.
-  setenv("OMP_WAIT_POLICY", "passive", /*overwrite=*/0);
+  // The user's own cache is no place for random programs.
+  std::string cache = options.out + "/cache-" + std::to_string(getpid());
+  setenv("WEFT_CACHE_DIR", cache.c_str(), /*overwrite=*/1);
+  setenv("WEFT_CACHE_SIZE", "64m", /*overwrite=*/1);
+  llvm::scope_exit removeCache(
+      [&] { std::ignore = llvm::sys::fs::remove_directories(cache); });
 
   std::vector<Process> jobs;
   while (jobs.size() < options.jobs)

@@ -6,7 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "../MlirTool.h"
-#include "Session/LargeStack.h"
+#include "Support/LargeStack.h"
 
 #include "mlir/Tools/mlir-lsp-server/MlirLspServerMain.h"
 #include "llvm/Support/InitLLVM.h"

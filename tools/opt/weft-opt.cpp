@@ -6,9 +6,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "../MlirTool.h"
-#include "IO/OutputFile.h"
-#include "IO/SourceFile.h"
-#include "Session/LargeStack.h"
+#include "Support/LargeStack.h"
+#include "Support/OutputFile.h"
+#include "Support/SourceFile.h"
 #include "Transforms/Pipelines.h"
 #include "mlir/InitAllPasses.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"

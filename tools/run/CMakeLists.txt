@@ -5,4 +5,4 @@ weft_add_tool(weft-run
   Step.cpp
   Timings.cpp
   weft-run.cpp
-  LINK WeftDriver)
+  LINK WeftToolsCommon)

@@ -8,7 +8,7 @@
 #ifndef WEFT_TOOLS_RUN_PROGRESS_H
 #define WEFT_TOOLS_RUN_PROGRESS_H
 
-#include "Driver/StatusLine.h"
+#include "Common/StatusLine.h"
 
 #include <chrono>
 

@@ -7,11 +7,11 @@
 
 #include "Step.h"
 
-#include "Driver/Bindings.h"
+#include "Common/Bindings.h"
 #include "IO/Literal.h"
-#include "IO/OutputFile.h"
 #include "IO/TensorFile.h"
 #include "Progress.h"
+#include "Support/OutputFile.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FileSystem.h"
 

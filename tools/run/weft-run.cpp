@@ -5,12 +5,12 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Driver/Tool.h"
-#include "IO/OutputFile.h"
+#include "Common/Tool.h"
 #include "Listing.h"
 #include "Reports.h"
 #include "Session/Program.h"
 #include "Step.h"
+#include "Support/OutputFile.h"
 #include "Transforms/Pipelines.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -29,7 +29,9 @@ struct RunFlags {
            !statsPath.empty() || !savePath.empty() || !restorePath.empty();
   }
 
-  SessionOptions session;
+  explicit RunFlags(SessionOptions &session) : session(session) {}
+
+  SessionOptions &session;
   std::string statsPath, restorePath, savePath;
   bool list = false;
   bool time = false;
@@ -136,22 +138,12 @@ static LogicalResult runSteps(Tool &tool, Session &session,
 
 static LogicalResult run(Tool &tool, const Program &program, RunFlags &flags) {
   ModuleOp module = program.module.get();
-  const Tool::Options &common = tool.getOptions();
-  if (!common.triple.empty())
+  if (!tool.getOptions().triple.empty())
     return emitError(module.getLoc(),
                      "weft-run runs code on this machine; give --triple to "
                      "weft-compile");
   SessionOptions &options = flags.session;
-  options.graph = common.graph;
-  options.schedule = common.schedule;
-  options.cpu = common.cpu;
-  options.target = common.target;
-  options.chip = common.chip;
-  options.optLevel = common.optLevel;
-  options.strict = common.strict;
-  options.explain = common.explain;
   options.stats = !flags.statsPath.empty();
-  options.instrument = [&](PassManager &passes) { tool.instrument(passes); };
   std::unique_ptr<Session> session = Session::create(program, options);
   if (!session)
     return failure();
@@ -180,7 +172,7 @@ int main(int argc, char **argv) {
       "STEP:  [--entry NAME] [--feed NODE=VALUE]... "
       "[--fetch NODE[=FILE]]... [--repeat N]\n\n"
       "Runs the steps in order, in one session that keeps the variables.");
-  RunFlags flags;
+  RunFlags flags(tool.getOptions());
   addFlags(tool.getFlags(), flags);
   return tool.main(argc, argv,
                    [&](Program &program) { return run(tool, program, flags); });

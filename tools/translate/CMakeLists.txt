@@ -1,1 +1,1 @@
-weft_add_tool(weft-translate weft-translate.cpp LINK WeftDriver)
+weft_add_tool(weft-translate weft-translate.cpp LINK WeftToolsCommon)

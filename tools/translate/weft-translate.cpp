@@ -5,10 +5,10 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Driver/EntryFlags.h"
-#include "Driver/Tool.h"
-#include "IO/OutputFile.h"
+#include "Common/EntryFlags.h"
+#include "Common/Tool.h"
 #include "Session/Program.h"
+#include "Support/OutputFile.h"
 
 #include "mlir/IR/Verifier.h"
 

@@ -6,6 +6,6 @@ weft_add_tool(weft-tune
   Variants.cpp
   Workload.cpp
   weft-tune.cpp
-  LINK WeftDriver)
+  LINK WeftToolsCommon)
 set_source_files_properties(weft-tune.cpp PROPERTIES COMPILE_DEFINITIONS
   "WEFT_VERSION=\"${PROJECT_VERSION}\"")

@@ -7,7 +7,7 @@
 
 #include "Record.h"
 
-#include "IO/OutputFile.h"
+#include "Support/OutputFile.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/JSON.h"

@@ -7,7 +7,7 @@
 
 #include "Referee.h"
 
-#include "Driver/Process.h"
+#include "Common/Process.h"
 
 #include <cmath>
 #include <cstring>

@@ -7,7 +7,7 @@
 
 #include "Search.h"
 
-#include "Driver/ScheduleText.h"
+#include "Common/ScheduleText.h"
 #include "Mutations.h"
 #include "llvm/Support/FormatVariadic.h"
 

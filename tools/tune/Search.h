@@ -8,7 +8,7 @@
 #ifndef WEFT_TOOLS_TUNE_SEARCH_H
 #define WEFT_TOOLS_TUNE_SEARCH_H
 
-#include "Driver/StatusLine.h"
+#include "Common/StatusLine.h"
 #include "Record.h"
 #include "Referee.h"
 #include "Transforms/AutoSchedule/Scheduler.h"

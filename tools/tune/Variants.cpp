@@ -7,8 +7,8 @@
 
 #include "Variants.h"
 
-#include "Driver/ScheduleText.h"
-#include "IO/OutputFile.h"
+#include "Common/ScheduleText.h"
+#include "Support/OutputFile.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FormatVariadic.h"
 

@@ -8,7 +8,7 @@
 #include "Workload.h"
 
 #include "Analysis/NodeGraph.h"
-#include "Driver/Bindings.h"
+#include "Common/Bindings.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/SetVector.h"
 

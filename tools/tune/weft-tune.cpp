@@ -5,9 +5,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Driver/Tool.h"
-#include "IO/OutputFile.h"
+#include "Common/Tool.h"
 #include "Search.h"
+#include "Support/OutputFile.h"
 #include "Transforms/JudgingPasses.h"
 #include "Variants.h"
 
@@ -47,15 +47,14 @@ static Error checkFlags(const Tool &tool, const TuneFlags &flags) {
 }
 
 static SessionOptions getSessionOptions(const Tool::Options &given) {
-  SessionOptions options;
-  options.graph = given.graph;
-  options.schedule = given.schedule.empty() ? "auto" : given.schedule;
-  options.cpu = given.cpu;
-  options.target = given.target;
-  options.chip = given.chip;
-  options.threads = given.cores;
-  options.optLevel = given.optLevel;
-  options.strict = given.strict;
+  SessionOptions options = given;
+  if (options.schedule.empty())
+    options.schedule = "auto";
+  // The search has a status line of its own, and few of its kernels are ever
+  // compiled again.
+  options.instrument = nullptr;
+  options.onProgress = nullptr;
+  options.useCache = false;
   return options;
 }
 

@@ -24,7 +24,8 @@ def Graph_Dialect : Dialect {
 
     On an op inside a `graph.compute` or an imported function,
     `graph.name = "blur"` names the stage that it becomes, and
-    `graph.loops = ["y", "x"]` that stage's loops.
+    `graph.loops = ["y", "x"]` that stage's loops. On an argument of an imported
+    function, `graph.estimate = array<i64: 1080, 1920>` gives its likely shape.
 
     Internal: `graph.copy_of = @n` marks an initializer's own copy of the tensor
     node `@n`. Feeding `@n` feeds the copy too.
@@ -32,7 +33,12 @@ def Graph_Dialect : Dialect {
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::math::MathDialect"
   ];
-  let discardableAttrs = (ins "::mlir::FlatSymbolRefAttr":$copy_of);
+  let discardableAttrs = (ins "::mlir::StringAttr":$name,
+                              "::mlir::ArrayAttr":$loops,
+                              "::mlir::DenseI64ArrayAttr":$estimate,
+                              "::mlir::FlatSymbolRefAttr":$copy_of);
+  let hasOperationAttrVerify = 1;
+  let hasRegionArgAttrVerify = 1;
   let useDefaultAttributePrinterParser = 1;
   let extraClassDeclaration = [{
   private:

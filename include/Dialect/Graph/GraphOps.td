@@ -14,6 +14,7 @@ include "mlir/Dialect/Arith/IR/ArithBase.td"
 include "mlir/IR/BuiltinAttributeInterfaces.td"
 include "mlir/IR/OpAsmInterface.td"
 include "mlir/IR/SymbolInterfaces.td"
+include "mlir/Interfaces/InferTypeOpInterface.td"
 include "mlir/Interfaces/SideEffectInterfaces.td"
 
 class Graph_Op<string mnemonic, list<Trait> traits = []>
@@ -547,6 +548,18 @@ def Graph_DimOp : Graph_BodyOp<"dim"> {
     }]>
   ];
   let assemblyFormat = "$source `[` $dimension `]` attr-dict";
+}
+
+def Graph_OpaqueOp : Graph_Op<"opaque", [Pure, SameOperandsAndResultType]> {
+  let summary = "Internal: a value that no folder may look through";
+  let description = [{
+    The result is the operand. The op stands wherever upstream would fold to
+    another value than Weft defines, until `weft-legalize-arithmetic` has spelled
+    that value out.
+  }];
+  let arguments = (ins AnyType:$value);
+  let results = (outs AnyType:$result);
+  let assemblyFormat = "$value attr-dict `:` type($value)";
 }
 
 def Graph_YieldOp

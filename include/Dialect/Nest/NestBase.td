@@ -22,6 +22,16 @@ def Nest_Dialect : Dialect {
 
     Ranges are half-open. A *condition* of type `index` holds where it is not
     negative.
+
+    | Attribute | On | Meaning |
+    | --- | --- | --- |
+    | `nest.role` | An argument | What the caller of an entry passes. In a kernel, `output` marks a buffer that nothing reads before the run ends. |
+    | `nest.written` | A kernel's argument | The kernel may write this buffer. |
+    | `nest.range` | A kernel's argument | The least and the greatest value of this index. |
+    | `nest.overrun` | An access | In a `round_up` loop, this many lanes may run unmasked. |
+    | `nest.counters` | An entry | The stage or update of each row of its `counters`. |
+    | `nest.profile` | An entry | The stage or update of each row of its profile. |
+    | `nest.failures` | A module | The `#nest.failure` of each check. |
   }];
   let dependentDialects = [
     "::mlir::affine::AffineDialect",
@@ -30,8 +40,15 @@ def Nest_Dialect : Dialect {
     "::mlir::memref::MemRefDialect",
     "::mlir::scf::SCFDialect"
   ];
-  // On a memref access: in a `round_up` loop, this many lanes may run unmasked.
-  let discardableAttrs = (ins "::mlir::IntegerAttr":$overrun);
+  let discardableAttrs = (ins "::mlir::weft::nest::RoleAttr":$role,
+                              "::mlir::UnitAttr":$written,
+                              "::mlir::DenseI64ArrayAttr":$range,
+                              "::mlir::IntegerAttr":$overrun,
+                              "::mlir::ArrayAttr":$counters,
+                              "::mlir::ArrayAttr":$profile,
+                              "::mlir::ArrayAttr":$failures);
+  let hasOperationAttrVerify = 1;
+  let hasRegionArgAttrVerify = 1;
   let useDefaultAttributePrinterParser = 1;
   let useDefaultTypePrinterParser = 1;
 }
@@ -56,6 +73,21 @@ def Nest_Memory : Nest_Enum<"Memory", "where storage is allocated", [
   I32EnumAttrCase<"Registers", 2, "registers">,
   I32EnumAttrCase<"Shared", 3, "shared">
 ]>;
+
+def Nest_Role : Nest_Enum<"Role", "what an argument is for", [
+  I32EnumAttrCase<"Feed", 0, "feed">,
+  I32EnumAttrCase<"Output", 1, "output">,
+  I32EnumAttrCase<"State", 2, "state">,
+  I32EnumAttrCase<"Extents", 3, "extents">,
+  I32EnumAttrCase<"Counters", 4, "counters">,
+  I32EnumAttrCase<"Failures", 5, "failures">
+]> {
+  let genSpecializedAttr = 0;
+}
+
+def Nest_RoleAttr : EnumAttr<Nest_Dialect, Nest_Role, "role"> {
+  let assemblyFormat = "`<` $value `>`";
+}
 
 def Nest_FailureAttr : AttrDef<Nest_Dialect, "Failure"> {
   let mnemonic = "failure";

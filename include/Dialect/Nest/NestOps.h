@@ -12,14 +12,17 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/Dialect.h"
 #include "mlir/IR/OpImplementation.h"
+#include "mlir/IR/SymbolTable.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
-
-#include "Dialect/Nest/NestDialect.h.inc"
+#include "mlir/Interfaces/ViewLikeInterface.h"
 
 #include "Dialect/Nest/NestEnums.h.inc"
 
 #define GET_ATTRDEF_CLASSES
 #include "Dialect/Nest/NestAttrs.h.inc"
+
+#include "Dialect/Nest/NestDialect.h.inc"
 
 #define GET_TYPEDEF_CLASSES
 #include "Dialect/Nest/NestTypes.h.inc"
@@ -43,11 +46,16 @@ inline bool isThreaded(LoopKind kind) {
 }
 
 /// The outermost `gpu_blocks` loop around `op`, or null.
-ForOp getEnclosingKernel(Operation *op);
+ForOp getEnclosingGrid(Operation *op);
 
-/// Whether `function` is one block with `nest` ops or attributes. Passes on
-/// loop nests leave other functions of the module alone.
-bool isLoopNest(Operation *function);
+/// Visits `root` if it is an entry or a kernel, and else those directly in it,
+/// up to the first failure.
+LogicalResult
+forEachFunction(Operation *root,
+                function_ref<LogicalResult(FunctionOpInterface)> visit);
+
+/// The `nest.role` of `value`, if that is an argument with one.
+std::optional<Role> getRole(Value value);
 
 } // namespace mlir::weft::nest
 

@@ -11,7 +11,10 @@
 include "Dialect/Nest/NestBase.td"
 include "mlir/Dialect/Arith/IR/ArithBase.td"
 include "mlir/IR/OpAsmInterface.td"
+include "mlir/IR/SymbolInterfaces.td"
+include "mlir/Interfaces/FunctionInterfaces.td"
 include "mlir/Interfaces/SideEffectInterfaces.td"
+include "mlir/Interfaces/ViewLikeInterface.td"
 
 class Nest_Op<string mnemonic, list<Trait> traits = []>
     : Op<Nest_Dialect, mnemonic, traits>;
@@ -30,6 +33,122 @@ def Nest_BufferOrMemRef : AnyTypeOf<[Nest_BufferType, AnyMemRef]>;
 //===----------------------------------------------------------------------===//
 // Entries
 //===----------------------------------------------------------------------===//
+
+class Nest_FunctionOp<string mnemonic> : Nest_BlockOp<mnemonic, [
+    AffineScope, AutomaticAllocationScope, FunctionOpInterface,
+    IsolatedFromAbove]> {
+  dag signature = (ins SymbolNameAttr:$sym_name,
+                       TypeAttrOf<FunctionType>:$function_type,
+                       OptionalAttr<DictArrayAttr>:$arg_attrs,
+                       OptionalAttr<DictArrayAttr>:$res_attrs);
+  let builders = [OpBuilder<(ins "StringRef":$name), [{
+    Properties &properties = $_state.getOrAddProperties<Properties>();
+    properties.sym_name = $_builder.getStringAttr(name);
+    properties.function_type = TypeAttr::get($_builder.getFunctionType({}, {}));
+    $_state.addRegion()->emplaceBlock();
+  }]>];
+  code functionMethods = [{
+    /// The body, as for any function, rather than its first op.
+    Block &front() { return *getBody(); }
+    Region *getCallableRegion() { return &getBodyRegion(); }
+    ArrayRef<Type> getArgumentTypes() { return getFunctionType().getInputs(); }
+    ArrayRef<Type> getResultTypes() { return {}; }
+  }];
+  let extraClassDeclaration = functionMethods;
+  let hasCustomAssemblyFormat = 1;
+  let hasVerifier = 1;
+}
+
+def Nest_EntryOp : Nest_FunctionOp<"entry"> {
+  let summary = "A function that the user calls";
+  let description = [{
+    Each argument has a `nest.role`. The entry checks its arguments, owns the
+    storage that passes between kernels, and calls those. It becomes a function
+    that returns the status of the first `nest.check` to fail, or 0.
+
+    With an argument for `extents`, it only finds the shapes of the outputs.
+
+    ```mlir
+    nest.entry @blur_run(%in: memref<?xf32> {nest.role = #nest.role<feed>},
+                         %out: memref<?xf32> {nest.role = #nest.role<output>}) {
+    }
+    ```
+  }];
+  let arguments = signature;
+  let extraClassDeclaration = functionMethods # [{
+    /// The last argument with this role, or null.
+    BlockArgument findArgument(Role role);
+    void appendArguments(TypeRange types, Role role);
+    BlockArgument appendArgument(Type type, Role role) {
+      appendArguments(type, role);
+      return getArguments().back();
+    }
+  }];
+}
+
+def Nest_KernelOp : Nest_FunctionOp<"kernel"> {
+  let summary = "The loops of one root-level group, compiled on their own";
+  let description = [{
+    Its arguments are scalars, then the buffers that it only reads, and then
+    those that are `nest.written`. A written buffer overlaps no other. A kernel
+    keeps no state, and fails the run if one of its checks fails.
+
+    ```mlir
+    nest.kernel @blur_run.rows(%n: index {nest.range = array<i64: 0, 4096>},
+                               %in: memref<?xf32>,
+                               %rows: memref<?xf32> {nest.written}) {
+    }
+    ```
+  }];
+  let arguments = signature;
+  let extraClassDeclaration = functionMethods # [{
+    bool isWritten(unsigned position);
+  }];
+}
+
+def Nest_CallOp : Nest_Op<"call", [
+    AttrSizedOperandSegments, MemoryEffects<[MemWrite]>,
+    DeclareOpInterfaceMethods<SymbolUserOpInterface>]> {
+  let summary = "Runs a kernel";
+  let description = [{
+    The kernel touches no buffer of the caller's but these. It may also read
+    those that it `writes`.
+
+    ```mlir
+    nest.call @blur_run.rows(%n : index) reads(%in : memref<?xf32>)
+        writes(%rows : memref<?xf32>)
+    ```
+  }];
+  let arguments = (ins FlatSymbolRefAttr:$kernel, Variadic<AnyType>:$scalars,
+                       Arg<Variadic<AnyMemRef>, "", [MemRead]>:$reads,
+                       Arg<Variadic<AnyMemRef>, "",
+                           [MemRead, MemWrite]>:$writes);
+  let assemblyFormat = [{
+    $kernel (`(` $scalars^ `:` type($scalars) `)`)?
+    (`reads` `(` $reads^ `:` type($reads) `)`)?
+    (`writes` `(` $writes^ `:` type($writes) `)`)? attr-dict
+  }];
+}
+
+def Nest_VariableOp : Nest_Op<"variable", [Pure, ViewLikeOpInterface]> {
+  let summary = "The value of a variable in the state";
+  let description = [{
+    The value starts `offset` bytes into the state. An entry has at most one
+    such op for each variable.
+
+    ```mlir
+    %weights = nest.variable %state[64] : memref<?xi8> to memref<8x8xf32>
+    ```
+  }];
+  let arguments = (ins MemRefRankOf<[I8], [1]>:$state, I64Attr:$offset);
+  let results = (outs AnyStaticShapeMemRef:$value);
+  let assemblyFormat = [{
+    $state `[` $offset `]` attr-dict `:` type($state) `to` type($value)
+  }];
+  let extraClassDeclaration = [{
+    Value getViewSource() { return getState(); }
+  }];
+}
 
 def Nest_PipelineOp : Nest_BlockOp<"pipeline", [NoRegionArguments]> {
   let summary = "Stands for the loops of a graph, until they are built";
@@ -157,7 +276,8 @@ def Nest_ProduceOp : Nest_BlockOp<"produce", [NoRegionArguments]> {
   let summary = "The loops of one fused group";
   let description = [{
     The `nest.region` ops since the previous `nest.produce` in the block say
-    which points it computes.
+    which points it computes. One at the top of an entry outlives them, and
+    becomes a kernel.
   }];
   let builders = [OpBuilder<(ins), [{ $_state.addRegion()->emplaceBlock(); }]>];
   let assemblyFormat = "$bodyRegion attr-dict";

@@ -23,11 +23,16 @@ def Offload_Dialect : Dialect {
     failed, those that follow do nothing, and the function returns the failure's
     status. It frees its device memory on any path.
 
-    A *variable* is a `memref.view` of the state with the attribute
-    `offload.variable`. Between runs, its value may lie in the state, on the
-    device, or in both. A `gpu.memcpy` with `offload.uncounted` serves the
-    compiler's own ends, and `--stats` leaves it out.
+    Between runs, the value of a `nest.variable` may lie in the state, on the
+    device, or in both.
+
+    | Attribute | On | Meaning |
+    | --- | --- | --- |
+    | `offload.uncounted` | A copy, or the storage that it copies | It serves the compiler's own ends, and `--stats` leaves it out. |
+    | `offload.claims` | An `llvm.atomicrmw` | It was an `offload.claim`. |
   }];
+  let discardableAttrs = (ins "::mlir::UnitAttr":$uncounted,
+                              "::mlir::UnitAttr":$claims);
 }
 
 #endif // WEFT_DIALECT_OFFLOAD_OFFLOADBASE_TD

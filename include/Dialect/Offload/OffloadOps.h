@@ -13,13 +13,11 @@
 #include "mlir/IR/Dialect.h"
 #include "mlir/IR/OpImplementation.h"
 #include "mlir/Interfaces/InferTypeOpInterface.h"
+#include "mlir/Interfaces/SideEffectInterfaces.h"
 
 #include "Dialect/Offload/OffloadDialect.h.inc"
 
 namespace mlir::weft::offload {
-
-constexpr llvm::StringLiteral variableAttrName = "offload.variable";
-constexpr llvm::StringLiteral uncountedAttrName = "offload.uncounted";
 
 /// Moves a memref type to device memory, and leaves any other type as it is.
 Type getDeviceType(Type host);

@@ -10,6 +10,7 @@
 
 include "Dialect/Offload/OffloadBase.td"
 include "mlir/Interfaces/InferTypeOpInterface.td"
+include "mlir/Interfaces/SideEffectInterfaces.td"
 
 class Offload_Op<string mnemonic, list<Trait> traits = []>
     : Op<Offload_Dialect, mnemonic, traits>;
@@ -80,6 +81,18 @@ def Offload_CommitOp : Offload_Op<"commit"> {
   let assemblyFormat = [{
     $host attr-dict `:` type($host) (`=` $device^ `:` type($device))?
   }];
+}
+
+def Offload_ClaimOp : Offload_Op<"claim"> {
+  let summary = "Says that this thread of a kernel has failed a check";
+  let description = [{
+    Raises the first element of `record` to 1 atomically. The result is true for
+    the one thread that found it at 0, which then fills in the rest.
+  }];
+  let arguments = (ins Arg<MemRefRankOf<[I64], [1]>, "",
+                           [MemRead, MemWrite]>:$record);
+  let results = (outs I1:$is_first);
+  let assemblyFormat = "$record attr-dict `:` type($record)";
 }
 
 def Offload_WaitOp : Offload_Op<"wait"> {

@@ -8,6 +8,8 @@
 #ifndef WEFT_TRANSFORMS_ARITHMETIC_PASSES_H
 #define WEFT_TRANSFORMS_ARITHMETIC_PASSES_H
 
+#include "Dialect/Nest/NestOps.h"
+
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/Pass/Pass.h"

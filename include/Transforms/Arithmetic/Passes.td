@@ -10,19 +10,21 @@
 
 include "mlir/Pass/PassBase.td"
 
-def PropagateFastMathPass : Pass<"weft-propagate-fastmath", "ModuleOp"> {
-  let summary = "Move a graph's fast-math flags onto its ops";
+def NormalizeArithmeticPass : Pass<"weft-normalize-arithmetic", "ModuleOp"> {
+  let summary = "Make each body mean to upstream what it means to Weft";
   let description = [{
-    Adds the `fastmath` flags of each `graph.def` to the flags of every op in
-    its bodies that can carry them, and removes them from the graph. Later
-    passes then need to look at single ops only.
+    After this pass, upstream's folds and canonicalizations change no result.
 
-    Integer arithmetic in a graph wraps, so the pass also removes the flags
-    that would make it poison: `overflow<nsw, nuw>` and `exact`.
+    - Integer arithmetic in a graph wraps, so the flags that would make it poison
+      go: `overflow<nsw, nuw>` and `exact`.
+    - The `fastmath` flags of each `graph.def` move onto the ops in its bodies.
+    - A `graph.opaque` goes wherever a fold would give another value: in front of
+      an inexact `math` op or an `arith.truncf`, and behind a cast from `index`
+      to a narrower type.
   }];
 }
 
-def LegalizeArithmeticPass : Pass<"weft-legalize-arithmetic", "func::FuncOp"> {
+def LegalizeArithmeticPass : Pass<"weft-legalize-arithmetic"> {
   let summary = "Give every scalar op one defined result";
   let description = [{
     Rewrites `arith` and `math` ops so that none traps or is poison, and so
@@ -39,17 +41,12 @@ def LegalizeArithmeticPass : Pass<"weft-legalize-arithmetic", "func::FuncOp"> {
       C library, behind a `math.fma` that keeps MLIR from folding them.
     - The flags `nnan` and `ninf` are dropped; other flags stay.
 
-    The pass expects scalar code that no folder has seen: upstream folds some
-    ops, such as a pair of `arith.index_cast`s through a narrow type, to
-    another value than they compute. It creates only constants and elementwise
-    `arith` and `math` ops. It refuses ops on vectors and tensors, floats other
+    The pass expects scalar code, and removes each `graph.opaque`. It creates
+    only constants and elementwise `arith` and `math` ops.
+    It refuses ops on vectors and tensors, floats other
     than `f16`, `bf16`, `f32` and `f64`, and directed rounding.
   }];
   let dependentDialects = ["arith::ArithDialect", "math::MathDialect"];
-  let options = [
-    Option<"onlyLoopNests", "only-loop-nests", "bool", "false",
-           "Leave the functions that Weft did not build as they are">
-  ];
 }
 
 def InlineMathPass : Pass<"weft-inline-math"> {
@@ -77,7 +74,7 @@ def InlineMathPass : Pass<"weft-inline-math"> {
   ];
 }
 
-def NarrowSaturationPass : Pass<"weft-narrow-saturation", "func::FuncOp"> {
+def NarrowSaturationPass : Pass<"weft-narrow-saturation", "nest::KernelOp"> {
   let summary = "Compute a clamped sum of unsigned integers in their own type";
   let description = [{
     Rewrites `min(a + b, 255)` and `max(a - b, 0)` on extended integers to forms

@@ -1,4 +1,4 @@
-//===- Passes.h - Passes that make GPU kernels ------------------*- C++ -*-===//
+//===- Passes.h - The passes of Gpu -----------------------------*- C++ -*-===//
 //
 // Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
@@ -8,13 +8,10 @@
 #ifndef WEFT_TRANSFORMS_GPU_PASSES_H
 #define WEFT_TRANSFORMS_GPU_PASSES_H
 
-#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "Dialect/Nest/NestOps.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/Pass/Pass.h"
-
-namespace mlir::gpu {
-class GPUModuleOp;
-} // namespace mlir::gpu
 
 namespace mlir::weft {
 

@@ -1,4 +1,4 @@
-//===- Passes.td - Passes that make GPU kernels ------------*- tablegen -*-===//
+//===- Passes.td - The passes of Gpu -----------------------*- tablegen -*-===//
 //
 // Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
@@ -10,14 +10,7 @@
 
 include "mlir/Pass/PassBase.td"
 
-class KernelPass<string flag, string op = "::mlir::func::FuncOp">
-    : Pass<flag, op> {
-  let dependentDialects = [
-    "::mlir::gpu::GPUDialect", "::mlir::weft::nest::NestDialect"
-  ];
-}
-
-def MapThreadsPass : KernelPass<"weft-map-threads"> {
+def MapThreadsPass : Pass<"weft-map-threads", "nest::EntryOp"> {
   let summary = "Say which block and thread runs each iteration";
   let description = [{
     Expects flattened storage. Each `gpu_blocks` loop gets an axis of the grid.
@@ -29,9 +22,10 @@ def MapThreadsPass : KernelPass<"weft-map-threads"> {
     An extent without a constant bound is an error, and so is a nest of more
     than 1,024 threads.
   }];
+  let dependentDialects = ["gpu::GPUDialect", "nest::NestDialect"];
 }
 
-def DivideRegistersPass : KernelPass<"weft-divide-registers"> {
+def DivideRegistersPass : Pass<"weft-divide-registers", "nest::EntryOp"> {
   let summary = "Give each thread its own part of a block's storage";
   let description = [{
     Applies `store_in registers` to a `nest.alloc` outside the thread loops.
@@ -43,9 +37,10 @@ def DivideRegistersPass : KernelPass<"weft-divide-registers"> {
     sum[64 * h + 4 * thread + lane] : 128  =>  sum[4 * h + lane] : 8
     ```
   }];
+  let dependentDialects = ["gpu::GPUDialect", "nest::NestDialect"];
 }
 
-def PlaceKernelStoragePass : KernelPass<"weft-place-kernel-storage"> {
+def PlaceKernelStoragePass : Pass<"weft-place-kernel-storage", "nest::EntryOp"> {
   let summary = "Put a kernel's storage in shared memory or in registers";
   let description = [{
     A `nest.alloc` inside a thread loop goes in registers, and any other of a
@@ -53,26 +48,29 @@ def PlaceKernelStoragePass : KernelPass<"weft-place-kernel-storage"> {
     of a loop share it. Sizes without a constant bound, and totals above the
     hardware's limits, are errors.
   }];
+  let dependentDialects = ["gpu::GPUDialect", "nest::NestDialect"];
 }
 
-def ScalarizeRegistersPass : KernelPass<"weft-scalarize-registers"> {
+def ScalarizeRegistersPass : Pass<"weft-scalarize-registers", "nest::KernelOp"> {
   let summary = "Access a thread's own storage one element at a time";
   let description = [{
     A GPU has no vector registers to gain by, and LLVM would leave storage in
     memory if overlapping vectors touch it.
   }];
+  let dependentDialects = ["gpu::GPUDialect", "nest::NestDialect"];
 }
 
-def ReduceInWarpsPass : KernelPass<"weft-reduce-in-warps"> {
+def ReduceInWarpsPass : Pass<"weft-reduce-in-warps", "nest::KernelOp"> {
   let summary = "Combine a warp's atomic updates with shuffles";
   let description = [{
     Where all threads of a warp run an atomic `nest.accumulate` on one element,
     each accumulates in a register instead. After the thread loop, five rounds
     of `gpu.shuffle` combine those, and one thread updates the element.
   }];
+  let dependentDialects = ["gpu::GPUDialect", "nest::NestDialect"];
 }
 
-def PlaceBarriersPass : KernelPass<"weft-place-barriers"> {
+def PlaceBarriersPass : Pass<"weft-place-barriers", "nest::KernelOp"> {
   let summary = "Separate the thread loops that depend on each other";
   let description = [{
     A `gpu.barrier` goes in front of each op that writes a buffer which threads
@@ -80,27 +78,60 @@ def PlaceBarriersPass : KernelPass<"weft-place-barriers"> {
     the previous iteration of a serial loop. Barriers stand outside all thread
     loops, where control flow is the same for a whole block.
   }];
+  let dependentDialects = ["gpu::GPUDialect", "nest::NestDialect"];
 }
 
-def ReportKernelChecksPass : KernelPass<"weft-report-kernel-checks"> {
+def ReportKernelChecksPass : Pass<"weft-report-kernel-checks", "nest::EntryOp"> {
   let summary = "Move the verdict of a kernel's checks to the host";
   let description = [{
     A kernel cannot end the run. The first thread to fail a `nest.check` writes
     the check's position and numbers to a small buffer, and the kernel goes on.
     After it, the host checks that buffer.
   }];
+  let dependentDialects = ["gpu::GPUDialect", "nest::NestDialect",
+                           "offload::OffloadDialect"];
 }
 
-def LaunchKernelsPass : KernelPass<"weft-launch-kernels"> {
+def LaunchKernelsPass : Pass<"weft-launch-kernels", "nest::EntryOp"> {
   let summary = "Turn each nest of block loops into a `gpu.launch`";
   let description = [{
     A block or thread loop becomes its index and a guard, and a serial loop an
     `scf.for`. Loops on the host cut a grid that may exceed the hardware's
     limits into several launches, and skip one that is empty.
   }];
+  let dependentDialects = ["gpu::GPUDialect", "nest::NestDialect"];
 }
 
-def AlignVectorsPass : KernelPass<"weft-align-vectors"> {
+def PlaceBuffersPass : Pass<"weft-place-buffers", "nest::EntryOp"> {
+  let summary = "Give launches device memory, and copy where data crosses";
+  let description = [{
+    Expects `gpu.launch` ops that capture the host's memrefs. The pass follows
+    which side holds each buffer's value, and copies the whole buffer just
+    before the other side needs it. A loop or a branch that uses a buffer on one
+    side only, or just reads it, has the copy in front of it.
+
+    Storage that only kernels touch loses its host memory. An argument that the
+    function writes is an output, and is not uploaded before that. Constants and
+    variables stay on the device between runs.
+
+    A `memref.copy` of a value on the device happens there. If its target is a
+    variable, that takes over the memory, after all that could fail.
+
+    ```mlir
+    %in = offload.mirror %feed
+    gpu.memcpy %in, %feed
+    %out = offload.mirror %output
+    gpu.launch ...
+    gpu.memcpy %output, %out
+    %ok = offload.wait
+    nest.check %ok ...
+    ```
+  }];
+  let dependentDialects = ["gpu::GPUDialect", "nest::NestDialect",
+                           "offload::OffloadDialect"];
+}
+
+def AlignVectorsPass : Pass<"weft-align-vectors", "nest::EntryOp"> {
   let summary = "Let a kernel load and store whole vectors";
   let description = [{
     A GPU accesses several elements at once only at an address that is a
@@ -108,9 +139,10 @@ def AlignVectorsPass : KernelPass<"weft-align-vectors"> {
     whose subscripts allow it. Where it also depends on addresses, strides or
     sizes, the host tests those, and chooses between two launches.
   }];
+  let dependentDialects = ["gpu::GPUDialect", "nest::NestDialect"];
 }
 
-def UseNativeAtomicsPass : KernelPass<"weft-use-native-atomics"> {
+def UseNativeAtomicsPass : Pass<"weft-use-native-atomics", "nest::EntryOp"> {
   let summary = "Add floats atomically in one instruction";
   let description = [{
     In a `gpu.launch`, a `memref.generic_atomic_rmw` that only adds becomes a
@@ -118,36 +150,8 @@ def UseNativeAtomicsPass : KernelPass<"weft-use-native-atomics"> {
     op stays for addends so small that this could show.
   }];
   let dependentDialects = [
-    "::mlir::math::MathDialect", "::mlir::scf::SCFDialect"
+    "math::MathDialect", "scf::SCFDialect"
   ];
-}
-
-def OutlineKernelsPass : KernelPass<"weft-outline-kernels", "::mlir::ModuleOp"> {
-  let summary = "Move all kernels into one `gpu.module`";
-  let description = [{
-    Each `gpu.launch` becomes a `gpu.launch_func` of a function in
-    `@weft_kernels`, named after its stage. A buffer that no other argument
-    overlaps is marked `noalias`. A kernel with more than 4 KiB of arguments is
-    an error.
-  }];
-  let options = [
-    Option<"chip", "chip", "std::string", /*default=*/"",
-           "The oldest GPU to run on; by default sm_75">
-  ];
-  let dependentDialects = [
-    "::mlir::gpu::GPUDialect", "::mlir::NVVM::NVVMDialect"
-  ];
-}
-
-def ConvertToNVVMPass
-    : Pass<"weft-convert-to-nvvm", "::mlir::gpu::GPUModuleOp"> {
-  let summary = "Convert kernels to the NVVM and LLVM dialects";
-  let description = [{
-    Expects `cf` for control flow, and only exact `math` ops. Unlike upstream's
-    `convert-gpu-to-nvvm`, it calls nothing in libdevice, and its atomics order
-    no other access.
-  }];
-  let dependentDialects = ["::mlir::NVVM::NVVMDialect"];
 }
 
 #endif // WEFT_TRANSFORMS_GPU_PASSES_TD

@@ -1,4 +1,4 @@
-//===- Passes.h - Passes of the Loops phase -------------------------------===//
+//===- Passes.h - The passes of Loops ---------------------------*- C++ -*-===//
 //
 // Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
@@ -9,7 +9,6 @@
 #define WEFT_TRANSFORMS_LOOPS_PASSES_H
 
 #include "Dialect/Nest/NestOps.h"
-#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/Pass/Pass.h"
 

@@ -60,24 +60,6 @@ def CheckSchedulePass : Pass<"weft-check-schedule", "::mlir::ModuleOp"> {
   let dependentDialects = ["::mlir::weft::nest::NestDialect"];
 }
 
-def DrawGraphPass : Pass<"weft-draw-graph", "::mlir::ModuleOp"> {
-  let summary = "Draw each graph and its schedule with Graphviz";
-  let description = [{
-    Changes nothing. It judges the schedule on a copy of the module, as the
-    pipelines do, and writes one `digraph` for each graph: the nodes and their
-    edges, inside boxes that nest as the loops do. It marks fused groups, inlined
-    stages, and storage that lies outside its stage's compute level.
-
-    A module without a graph is an error.
-  }];
-  let options = [
-    Option<"scheduleName", "schedule", "std::string", "",
-           "A schedule's name, `none` or `auto`">,
-    Option<"output", "output", "std::string", [{"-"}],
-           "The file to write; by default the standard output">
-  ];
-}
-
 def DeriveStagesPass : Pass<"weft-derive-stages", "::mlir::ModuleOp"> {
   let summary = "Add the stages of `clone`, `cache` and `rfactor`";
   let description = [{

@@ -261,7 +261,7 @@ static LogicalResult verifyOutline(DefinitionOpInterface definition) {
 
 static LogicalResult verifyScalarOps(Block &body) {
   for (Operation &op : body.without_terminator()) {
-    if (!isa<AtOp, DimOp>(op) &&
+    if (!isa<AtOp, DimOp, OpaqueOp>(op) &&
         !isa_and_present<arith::ArithDialect, math::MathDialect>(
             op.getDialect()))
       return emitError(op.getLoc())

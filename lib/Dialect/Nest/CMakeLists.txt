@@ -1,1 +1,1 @@
-weft_add_component(WeftNestDialect NestDialect.cpp NestOps.cpp)
+weft_add_component(WeftNestDialect NestDialect.cpp NestFunctions.cpp NestOps.cpp)

@@ -27,12 +27,46 @@ using namespace mlir::weft::nest;
 #include "Dialect/Nest/NestTypes.cpp.inc"
 
 void NestDialect::initialize() {
-  addAttributes<FailureAttr>();
+  addAttributes<FailureAttr, RoleAttr>();
   addTypes<BufferType>();
   addOperations<
 #define GET_OP_LIST
 #include "Dialect/Nest/NestOps.cpp.inc"
       >();
+}
+
+template <typename T>
+static bool isArrayOf(Attribute attr) {
+  auto array = dyn_cast<ArrayAttr>(attr);
+  return array && llvm::all_of(array, llvm::IsaPred<T>);
+}
+
+LogicalResult NestDialect::verifyOperationAttribute(Operation *op,
+                                                    NamedAttribute attr) {
+  StringAttr name = attr.getName();
+  Attribute value = attr.getValue();
+  bool namesRows = name == getCountersAttrHelper().getName() ||
+                   name == getProfileAttrHelper().getName();
+  if ((namesRows && isArrayOf<StringAttr>(value)) ||
+      (name == getFailuresAttrHelper().getName() &&
+       isArrayOf<FailureAttr>(value)) ||
+      (name == getOverrunAttrHelper().getName() && isa<IntegerAttr>(value)))
+    return success();
+  return op->emitOpError("has an unknown or malformed attribute ") << name;
+}
+
+LogicalResult NestDialect::verifyRegionArgAttribute(Operation *op, unsigned,
+                                                    unsigned position,
+                                                    NamedAttribute attr) {
+  StringAttr name = attr.getName();
+  Attribute value = attr.getValue();
+  auto range = dyn_cast<DenseI64ArrayAttr>(value);
+  if ((name == getRoleAttrHelper().getName() && isa<RoleAttr>(value)) ||
+      (name == getWrittenAttrHelper().getName() && isa<UnitAttr>(value)) ||
+      (name == getRangeAttrHelper().getName() && range && range.size() == 2))
+    return success();
+  return op->emitOpError("has an unknown or malformed attribute ")
+         << name << " on argument " << position;
 }
 
 std::string FailureAttr::format(ArrayRef<int64_t> numbers) const {

@@ -55,25 +55,11 @@ SmallVector<ForOp> nest::getEnclosingLoops(Operation *op, Block *scope) {
   return loops;
 }
 
-ForOp nest::getEnclosingKernel(Operation *op) {
+ForOp nest::getEnclosingGrid(Operation *op) {
   for (ForOp loop : getEnclosingLoops(op))
     if (loop.getKind() == LoopKind::Blocks)
       return loop;
   return nullptr;
-}
-
-bool nest::isLoopNest(Operation *function) {
-  auto isNestAttr = [](NamedAttribute attr) {
-    return isa_and_present<NestDialect>(attr.getNameDialect());
-  };
-  auto findNestOp = [](Operation *op) {
-    return isa_and_present<NestDialect>(op->getDialect())
-               ? WalkResult::interrupt()
-               : WalkResult::advance();
-  };
-  return function->getRegion(0).hasOneBlock() &&
-         (llvm::any_of(function->getDialectAttrs(), isNestAttr) ||
-          function->walk(findNestOp).wasInterrupted());
 }
 
 //===----------------------------------------------------------------------===//

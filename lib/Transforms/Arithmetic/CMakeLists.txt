@@ -11,7 +11,7 @@ weft_add_component(WeftArithmeticTransforms
   Math/Term.cpp
   Math/Trigonometry.cpp
   NarrowSaturation.cpp
-  PropagateFastMath.cpp
+  NormalizeArithmetic.cpp
   Rounding.cpp
   Transcendentals.cpp
   LINK WeftNestDialect WeftGraphDialect)

@@ -12,7 +12,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Dialect/Nest/NestOps.h"
+#include "Dialect/Graph/GraphOps.h"
 #include "Patterns.h"
 #include "ScalarBuilder.h"
 #include "Transforms/Arithmetic/Passes.h"
@@ -95,17 +95,19 @@ struct LegalizeArithmeticPass final
   }
 
   void runOnOperation() override {
-    func::FuncOp function = getOperation();
-    if (onlyLoopNests && !nest::isLoopNest(function))
-      return;
-    WalkResult checked = function.walk(
+    Operation *function = getOperation();
+    function->walk([](graph::OpaqueOp opaque) {
+      opaque.replaceAllUsesWith(opaque.getValue());
+      opaque.erase();
+    });
+    WalkResult checked = function->walk(
         [](Operation *op) { return WalkResult(checkSupported(op)); });
     if (checked.wasInterrupted())
       return signalPassFailure();
 
     for (const FrozenRewritePatternSet &patterns : steps)
       walkAndApplyPatterns(function, patterns);
-    function.walk(dropPoisonFlags);
+    function->walk(dropPoisonFlags);
   }
 
   SmallVector<FrozenRewritePatternSet> steps;

@@ -110,8 +110,6 @@ namespace {
 struct NarrowSaturationPass final
     : weft::impl::NarrowSaturationPassBase<NarrowSaturationPass> {
   void runOnOperation() override {
-    if (!nest::isLoopNest(getOperation()))
-      return;
     RewritePatternSet patterns(&getContext());
     patterns.add(narrowSum<MinUIOp>);
     patterns.add(narrowSum<MinSIOp>);

@@ -35,7 +35,8 @@ Work weft::autoschedule::getWork(Operation *op) {
 
   using namespace arith;
   return TypeSwitch<Operation *, Work>(op)
-      .Case<arith::ConstantOp, BitcastOp>([](auto) { return Work(); })
+      .Case<arith::ConstantOp, BitcastOp, graph::OpaqueOp>(
+          [](auto) { return Work(); })
       .Case<DivFOp, math::SqrtOp, math::RsqrtOp>(
           [&](auto) { return inVectors(3.5); })
       .Case<DivSIOp, DivUIOp, RemSIOp, RemUIOp, FloorDivSIOp, CeilDivSIOp,
@@ -127,7 +128,8 @@ std::optional<Subscript> BodyReader::follow(Operation *op) const {
   const Subscript &rhs = values.at(op->getOperands().back());
   // These may wrap around, which the compiler cannot always rule out.
   lhs.isAffine = false;
-  if (isa<IndexCastOp, IndexCastUIOp, ExtSIOp, ExtUIOp, TruncIOp>(op))
+  if (isa<IndexCastOp, IndexCastUIOp, ExtSIOp, ExtUIOp, TruncIOp,
+          graph::OpaqueOp>(op))
     return lhs;
   if (isa<AddIOp, SubIOp>(op))
     return lhs + rhs * (isa<SubIOp>(op) ? -1 : 1);

@@ -5,9 +5,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Transforms/Gpu/Kernels.h"
 #include "Transforms/Gpu/Passes.h"
 #include "Transforms/Utils/Buffers.h"
+#include "Transforms/Utils/GpuLoops.h"
 #include "Transforms/Utils/IndexEmitter.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"

@@ -1,14 +1,15 @@
 weft_add_component(WeftGpuTransforms
+  Accesses.cpp
   AlignVectors.cpp
-  ConvertToNVVM.cpp
+  DeviceBuffers.cpp
   DivideRegisters.cpp
   LaunchKernels.cpp
   MapThreads.cpp
-  OutlineKernels.cpp
   PlaceBarriers.cpp
+  PlaceBuffers.cpp
   PlaceKernelStorage.cpp
   ReduceInWarps.cpp
   ReportKernelChecks.cpp
   ScalarizeRegisters.cpp
   UseNativeAtomics.cpp
-  LINK WeftTargetTransforms)
+  LINK WeftOffloadDialect WeftTransformUtils)

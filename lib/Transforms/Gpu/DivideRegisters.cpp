@@ -11,8 +11,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Transforms/Gpu/Kernels.h"
 #include "Transforms/Gpu/Passes.h"
+#include "Transforms/Utils/GpuLoops.h"
 #include "Transforms/Utils/IndexEmitter.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -144,7 +144,7 @@ struct DivideRegistersPass final
     // weft-place-kernel-storage reports a size that is not static.
     getOperation().walk([&](nest::AllocOp alloc) {
       if (alloc.getMemory() == nest::Memory::Registers &&
-          alloc.getType().hasStaticShape() && nest::getEnclosingKernel(alloc) &&
+          alloc.getType().hasStaticShape() && nest::getEnclosingGrid(alloc) &&
           getEnclosingThreads(alloc).empty())
         allocs.push_back(alloc);
     });

@@ -5,8 +5,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Transforms/Gpu/Kernels.h"
 #include "Transforms/Gpu/Passes.h"
+#include "Transforms/Utils/GpuLoops.h"
 #include "Transforms/Utils/IndexEmitter.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -209,7 +209,7 @@ namespace {
 struct LaunchKernelsPass final
     : weft::impl::LaunchKernelsPassBase<LaunchKernelsPass> {
   void runOnOperation() override {
-    for (nest::ForOp kernel : findKernels(getOperation()))
+    for (nest::ForOp kernel : findGrids(getOperation()))
       if (failed(Launcher(kernel).run()))
         return signalPassFailure();
     // The storage of kernels that were proved never to run.

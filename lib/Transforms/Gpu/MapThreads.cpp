@@ -6,8 +6,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "Analysis/IndexReader.h"
-#include "Transforms/Gpu/Kernels.h"
 #include "Transforms/Gpu/Passes.h"
+#include "Transforms/Utils/GpuLoops.h"
 #include "Transforms/Utils/WideLoops.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 
@@ -108,7 +108,7 @@ static LogicalResult mapThreads(nest::ForOp kernel) {
 namespace {
 struct MapThreadsPass final : weft::impl::MapThreadsPassBase<MapThreadsPass> {
   void runOnOperation() override {
-    for (nest::ForOp kernel : findKernels(getOperation()))
+    for (nest::ForOp kernel : findGrids(getOperation()))
       if (failed(mapThreads(kernel)))
         return signalPassFailure();
   }

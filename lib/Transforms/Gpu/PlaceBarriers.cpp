@@ -5,9 +5,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Transforms/Gpu/Kernels.h"
 #include "Transforms/Gpu/Passes.h"
 #include "Transforms/Utils/Buffers.h"
+#include "Transforms/Utils/GpuLoops.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 
 namespace mlir::weft {
@@ -96,7 +96,7 @@ namespace {
 struct PlaceBarriersPass final
     : weft::impl::PlaceBarriersPassBase<PlaceBarriersPass> {
   void runOnOperation() override {
-    for (nest::ForOp kernel : findKernels(getOperation())) {
+    for (nest::ForOp kernel : findGrids(getOperation())) {
       Uses pending;
       placeBarriers(*kernel.getBody(), pending);
     }

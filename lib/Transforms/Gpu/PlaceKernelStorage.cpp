@@ -5,10 +5,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Transforms/EntryABI.h"
-#include "Transforms/Gpu/Kernels.h"
 #include "Transforms/Gpu/Passes.h"
 #include "Transforms/Utils/Buffers.h"
+#include "Transforms/Utils/GpuLoops.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 
 namespace mlir::weft {
@@ -52,24 +51,6 @@ verifyTotal(nest::ForOp kernel, ArrayRef<nest::AllocOp> allocs, Memory memory) {
   return error;
 }
 
-/// Raises the stage's largest allocation, if work is counted.
-static void recordSize(nest::AllocOp alloc) {
-  auto function = alloc->getParentOfType<func::FuncOp>();
-  auto names = function->getAttrOfType<ArrayAttr>(countersAttrName);
-  if (!names || !llvm::is_contained(names, alloc.getStageAttr()))
-    return;
-  ImplicitLocOpBuilder builder(alloc.getLoc(), alloc);
-  Value bytes =
-      arith::ConstantIntOp::create(builder, int64_t(getBytes(alloc)), 64);
-  SmallVector<Value> counter = {
-      arith::ConstantIndexOp::create(
-          builder, llvm::find(names, alloc.getStageAttr()) - names.begin()),
-      arith::ConstantIndexOp::create(builder, 1)};
-  nest::AccumulateOp::create(builder, arith::AtomicRMWKind::maxs, bytes,
-                             function.getArguments().back(), counter,
-                             /*atomic=*/true);
-}
-
 static LogicalResult placeStorage(nest::ForOp kernel) {
   SmallVector<nest::AllocOp> allocs;
   kernel.walk([&](nest::AllocOp alloc) { allocs.push_back(alloc); });
@@ -87,10 +68,8 @@ static LogicalResult placeStorage(nest::ForOp kernel) {
   if (failed(verifyTotal(kernel, allocs, Memory::Shared)) ||
       failed(verifyTotal(kernel, allocs, Memory::Registers)))
     return failure();
-  for (nest::AllocOp alloc : allocs) {
+  for (nest::AllocOp alloc : allocs)
     alloc->moveBefore(kernel);
-    recordSize(alloc);
-  }
   return success();
 }
 
@@ -98,7 +77,7 @@ namespace {
 struct PlaceKernelStoragePass final
     : weft::impl::PlaceKernelStoragePassBase<PlaceKernelStoragePass> {
   void runOnOperation() override {
-    for (nest::ForOp kernel : findKernels(getOperation()))
+    for (nest::ForOp kernel : findGrids(getOperation()))
       if (failed(placeStorage(kernel)))
         return signalPassFailure();
   }

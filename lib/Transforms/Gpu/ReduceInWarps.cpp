@@ -13,8 +13,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Transforms/Gpu/Kernels.h"
 #include "Transforms/Gpu/Passes.h"
+#include "Transforms/Utils/GpuLoops.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -94,7 +94,7 @@ static Value combine(OpBuilder &builder, nest::AccumulateOp op, Value lhs,
 
 static void reduceInWarps(nest::AccumulateOp op, nest::ForOp loop) {
   Type type = op.getValue().getType();
-  ImplicitLocOpBuilder b(op.getLoc(), nest::getEnclosingKernel(op));
+  ImplicitLocOpBuilder b(op.getLoc(), nest::getEnclosingGrid(op));
   Value own = nest::AllocOp::create(
       b, MemRefType::get({}, type), "warp", ValueRange(),
       b.getAttr<nest::MemoryAttr>(nest::Memory::Registers));

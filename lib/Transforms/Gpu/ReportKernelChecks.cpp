@@ -5,8 +5,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Transforms/Gpu/Kernels.h"
+#include "Dialect/Offload/OffloadOps.h"
 #include "Transforms/Gpu/Passes.h"
+#include "Transforms/Utils/GpuLoops.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -44,9 +45,11 @@ static void reportChecks(nest::ForOp kernel) {
     return arith::ConstantIntOp::create(b, int64_t(value), 64);
   };
   size_t numSlots = FirstNumberSlot + maxNumbers;
-  Value record = nest::AllocOp::create(
-      b, MemRefType::get(int64_t(numSlots), b.getI64Type()), failureSlotsName,
+  auto record = nest::AllocOp::create(
+      b, MemRefType::get(int64_t(numSlots), b.getI64Type()), "kernel.failure",
       ValueRange(), nest::MemoryAttr());
+  offload::OffloadDialect::UncountedAttrHelper(b.getContext())
+      .setAttr(record, b.getUnitAttr());
   for (size_t slot : llvm::seq(numSlots))
     memref::StoreOp::create(b, getInteger(0), record, getSlot(slot));
 
@@ -73,14 +76,8 @@ static void reportChecks(nest::ForOp kernel) {
       Value fails = arith::XOrIOp::create(
           b, check.getCondition(), arith::ConstantIntOp::create(b, 1, 1));
       b.setInsertionPoint(scf::IfOp::create(b, fails).thenYield());
-      Value one = getInteger(1);
-      Value claim = memref::AtomicRMWOp::create(
-          b, NameLoc::get(b.getStringAttr(failureSlotsName), check.getLoc()),
-          arith::AtomicRMWKind::maxs, one, record, getSlot(ClaimSlot));
-      b.setInsertionPoint(
-          scf::IfOp::create(
-              b, arith::CmpIOp::create(b, arith::CmpIPredicate::ne, claim, one))
-              .thenYield());
+      Value isFirst = offload::ClaimOp::create(b, record);
+      b.setInsertionPoint(scf::IfOp::create(b, isFirst).thenYield());
       SmallVector<Value> entries = {getInteger(position + 1)};
       for (Value number : check.getNumbers())
         entries.push_back(
@@ -96,7 +93,7 @@ namespace {
 struct ReportKernelChecksPass final
     : weft::impl::ReportKernelChecksPassBase<ReportKernelChecksPass> {
   void runOnOperation() override {
-    llvm::for_each(findKernels(getOperation()), reportChecks);
+    llvm::for_each(findGrids(getOperation()), reportChecks);
   }
 };
 } // namespace

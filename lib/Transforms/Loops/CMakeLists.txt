@@ -1,19 +1,6 @@
 weft_add_component(WeftLoopsTransforms
-  BodyEmitter.cpp
-  CheckBounds.cpp
-  CountWork.cpp
-  EmitEntries.cpp
-  ExplainLoops.cpp
-  InferBounds.cpp
-  LimitRegions.cpp
-  LoopRanges.cpp
-  MarkStages.cpp
-  MaterializeLoops.cpp
-  PipelineRegions.cpp
-  RegionInference.cpp
-  RewindLoops.cpp
-  SlideWindows.cpp
-  SplitPhases.cpp
-  SteadyWindow.cpp
-  TensorBinder.cpp
-  LINK WeftGraphTransforms WeftTransformUtils)
+  PartitionLoops.cpp
+  ScalarizeTails.cpp
+  SimplifyIndices.cpp
+  UnrollLoops.cpp
+  LINK WeftTransformUtils)

@@ -3,4 +3,5 @@ weft_add_component(WeftTransformUtils
   Graphs.cpp
   IndexEmitter.cpp
   Shuffles.cpp
+  Storage.cpp
   LINK WeftAnalysis WeftSupport)

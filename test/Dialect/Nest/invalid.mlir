@@ -214,3 +214,46 @@ func.func @prefetch_ranges(%m: memref<4xf32>, %n: index) {
   }
   return
 }
+
+// -----
+
+nest.entry @no_kernel(%n: index) {
+  // expected-error @below {{names no kernel}}
+  nest.call @no_kernel(%n : index)
+}
+
+// -----
+
+nest.kernel @kernel(%n: i32) {
+}
+nest.entry @wrong_types(%n: index) {
+  // expected-error @below {{does not pass the types that the kernel takes}}
+  nest.call @kernel(%n : index)
+}
+
+// -----
+
+nest.kernel @kernel(%buffer: memref<f32> {nest.written}) {
+}
+nest.entry @wrong_effects(%buffer: memref<f32>) {
+  // expected-error @below {{and its kernel disagree on whether argument 0 is written}}
+  nest.call @kernel reads(%buffer : memref<f32>)
+}
+
+// -----
+
+// expected-error @below {{has an unknown or malformed attribute "nest.range" on argument 0}}
+nest.kernel @range(%n: index {nest.range = array<i64: 1>}) {
+}
+
+// -----
+
+// expected-error @below {{has an unknown or malformed attribute "nest.counter"}}
+nest.entry @attribute(%n: index) attributes {nest.counter = []} {
+}
+
+// -----
+
+// expected-error @below {{cannot have results}}
+nest.entry @results(%n: index) -> i32 {
+}

@@ -1,6 +1,6 @@
 // RUN: weft-opt %s --weft-align-vectors --split-input-file --verify-diagnostics | FileCheck %s
 
-// CHECK-LABEL: func @rows
+// CHECK-LABEL: nest.entry @rows
 // CHECK:       memref.extract_aligned_pointer_as_index
 // CHECK:       scf.if
 // CHECK:         vector.load {{.*}} {alignment = 16 : i64}
@@ -8,7 +8,7 @@
 // CHECK-NEXT:    vector.load {{[^{]*}} : memref
 // CHECK:       } else {
 // CHECK-NOT:     alignment
-func.func @rows(%m: memref<?x?xf32>) {
+nest.entry @rows(%m: memref<?x?xf32>) {
   %c1 = arith.constant 1 : index
   gpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1)
       threads(%t, %ty, %tz) in (%sx = %c1, %sy = %c1, %sz = %c1) {
@@ -20,16 +20,15 @@ func.func @rows(%m: memref<?x?xf32>) {
     %v1 = vector.load %m[%by, %x1] : memref<?x?xf32>, vector<4xf32>
     gpu.terminator
   }
-  return
 }
 
 // -----
 
 // Storage of the kernel's own needs no test, and its rows count.
-// CHECK-LABEL: func @own
+// CHECK-LABEL: nest.entry @own
 // CHECK-NOT:   scf.if
 // CHECK:       vector.load {{.*}} {alignment = 8 : i64}
-func.func @own() {
+nest.entry @own() {
   %c1 = arith.constant 1 : index
   gpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1)
       threads(%t, %ty, %tz) in (%sx = %c1, %sy = %c1, %sz = %c1) {
@@ -38,5 +37,4 @@ func.func @own() {
     %v = vector.load %m[%t, %c0] : memref<4x6xf32>, vector<4xf32>
     gpu.terminator
   }
-  return
 }

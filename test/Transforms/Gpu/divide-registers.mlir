@@ -1,10 +1,10 @@
 // RUN: weft-opt %s --weft-divide-registers --split-input-file --verify-diagnostics | FileCheck %s
 
-// CHECK-LABEL: func @interleaved
+// CHECK-LABEL: nest.entry @interleaved
 // CHECK:       nest.alloc "sum"() {{.*}} : memref<4xf32>
 // CHECK:       memref.store %{{.*}}[%c3{{.*}}] : memref<4xf32>
 // CHECK:       memref.load %{{.*}}[%c0{{.*}}] : memref<4xf32>
-func.func @interleaved(%v: f32) {
+nest.entry @interleaved(%v: f32) {
   %c0 = arith.constant 0 : index
   %c2 = arith.constant 2 : index
   %c32 = arith.constant 32 : index
@@ -20,12 +20,11 @@ func.func @interleaved(%v: f32) {
       vector.print %x : f32
     } {id_count = 32 : i64, id_stride = 1 : i64}
   }
-  return
 }
 
 // -----
 
-func.func @neighbour(%v: f32) {
+nest.entry @neighbour(%v: f32) {
   %c0 = arith.constant 0 : index
   %c2 = arith.constant 2 : index
   %c32 = arith.constant 32 : index
@@ -38,12 +37,11 @@ func.func @neighbour(%v: f32) {
       memref.store %v, %sum[%i] : memref<128xf32>
     } {id_count = 32 : i64, id_stride = 1 : i64}
   }
-  return
 }
 
 // -----
 
-func.func @unlike(%v: f32) {
+nest.entry @unlike(%v: f32) {
   %c0 = arith.constant 0 : index
   %c2 = arith.constant 2 : index
   %c32 = arith.constant 32 : index
@@ -59,5 +57,4 @@ func.func @unlike(%v: f32) {
       memref.store %v, %sum[%i] : memref<128xf32>
     } {id_count = 32 : i64, id_stride = 1 : i64}
   }
-  return
 }

@@ -1,6 +1,6 @@
 // RUN: weft-opt %s --weft-map-threads --split-input-file --verify-diagnostics | FileCheck %s
 
-// CHECK-LABEL: func @shapes
+// CHECK-LABEL: nest.entry @shapes
 // CHECK:       nest.for gpu_blocks
 // CHECK:         nest.for gpu_blocks
 // CHECK:           nest.for gpu_threads
@@ -13,7 +13,7 @@
 // CHECK-NEXT:      } {id_count = 1 : i64, id_stride = 1 : i64}
 // CHECK-NEXT:    }{{$}}
 // CHECK-NEXT:  } {axis = 1 : i64}
-func.func @shapes(%out: memref<?xf32>, %n: index, %v: f32) {
+nest.entry @shapes(%out: memref<?xf32>, %n: index, %v: f32) {
   %c0 = arith.constant 0 : index
   %c3 = arith.constant 3 : index
   %width = affine.min affine_map<(n) -> (n, 8)>(%n)
@@ -27,24 +27,22 @@ func.func @shapes(%out: memref<?xf32>, %n: index, %v: f32) {
       memref.store %v, %out[%xo] : memref<?xf32>
     }
   }
-  return
 }
 
 // -----
 
-func.func @unbounded(%n: index) {
+nest.entry @unbounded(%n: index) {
   %c0 = arith.constant 0 : index
   nest.for gpu_blocks %b = %c0 to %n {
     // expected-error @below {{cannot map 'x' of 'f' onto threads: its extent has no constant bound}}
     nest.for gpu_threads %x = %c0 to %n {
     } {loop_name = "x", owner = "f"}
   }
-  return
 }
 
 // -----
 
-func.func @too_many(%n: index) {
+nest.entry @too_many(%n: index) {
   %c0 = arith.constant 0 : index
   %c33 = arith.constant 33 : index
   nest.for gpu_blocks %b = %c0 to %n {
@@ -54,5 +52,4 @@ func.func @too_many(%n: index) {
       }
     } {owner = "f"}
   }
-  return
 }

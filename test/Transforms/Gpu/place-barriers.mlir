@@ -1,13 +1,13 @@
 // RUN: weft-opt %s --weft-place-barriers --split-input-file --verify-diagnostics | FileCheck %s
 
 // One barrier serves both producers, and none stands between the consumers.
-// CHECK-LABEL: func @straight
+// CHECK-LABEL: nest.kernel @straight
 // CHECK-NOT:   gpu.barrier
 // CHECK:       memref.store %{{.*}}, %other
 // CHECK-NEXT:  }
 // CHECK-NEXT:  gpu.barrier
 // CHECK-NOT:   gpu.barrier
-func.func @straight(%v: f32) {
+nest.kernel @straight(%v: f32) {
   %c0 = arith.constant 0 : index
   %c2 = arith.constant 2 : index
   %c32 = arith.constant 32 : index
@@ -30,19 +30,18 @@ func.func @straight(%v: f32) {
       memref.store %v, %own[%t] : memref<32xf32>
     } {id_count = 32 : i64, id_stride = 1 : i64}
   }
-  return
 }
 
 // -----
 
 // The next iteration must not overwrite what this one still reads.
-// CHECK-LABEL: func @repeated
+// CHECK-LABEL: nest.kernel @repeated
 // CHECK:       nest.for serial
 // CHECK-NEXT:    gpu.barrier
 // CHECK:         memref.store
 // CHECK:         gpu.barrier
 // CHECK:         memref.load
-func.func @repeated(%v: f32) {
+nest.kernel @repeated(%v: f32) {
   %c0 = arith.constant 0 : index
   %c2 = arith.constant 2 : index
   %c32 = arith.constant 32 : index
@@ -59,18 +58,17 @@ func.func @repeated(%v: f32) {
       } {id_count = 32 : i64, id_stride = 1 : i64}
     }
   }
-  return
 }
 
 // -----
 
 // A barrier in a branch that may be skipped settles nothing after it.
-// CHECK-LABEL: func @skipped
+// CHECK-LABEL: nest.kernel @skipped
 // CHECK:       scf.if
 // CHECK-NEXT:    gpu.barrier
 // CHECK:       gpu.barrier
 // CHECK-NEXT:  nest.for gpu_threads
-func.func @skipped(%v: f32, %maybe: i1) {
+nest.kernel @skipped(%v: f32, %maybe: i1) {
   %c0 = arith.constant 0 : index
   %c2 = arith.constant 2 : index
   %c32 = arith.constant 32 : index
@@ -90,19 +88,18 @@ func.func @skipped(%v: f32, %maybe: i1) {
       %x = memref.load %tile[%c0] : memref<32xf32>
     } {id_count = 32 : i64, id_stride = 1 : i64}
   }
-  return
 }
 
 // -----
 
 // Atomic updates may overlap only if they commute.
-// CHECK-LABEL: func @atomics
+// CHECK-LABEL: nest.kernel @atomics
 // CHECK:       atomic addi
 // CHECK-NOT:   gpu.barrier
 // CHECK:       atomic addi
 // CHECK:       gpu.barrier
 // CHECK:       atomic ori
-func.func @atomics(%a: memref<i32>, %v: i32) {
+nest.kernel @atomics(%a: memref<i32>, %v: i32) {
   %c0 = arith.constant 0 : index
   %c8 = arith.constant 8 : index
   nest.for gpu_blocks %b = %c0 to %c8 {
@@ -128,5 +125,4 @@ func.func @atomics(%a: memref<i32>, %v: i32) {
       }
     }
   }
-  return
 }

@@ -1,10 +1,10 @@
 // RUN: weft-opt %s --weft-place-kernel-storage --split-input-file --verify-diagnostics | FileCheck %s
 
-// CHECK-LABEL: func @levels
+// CHECK-LABEL: nest.entry @levels
 // CHECK:       nest.alloc "tile"() {memory = 3 : i32}
 // CHECK-NEXT:  nest.alloc "own"() {memory = 2 : i32}
 // CHECK-NEXT:  nest.for gpu_blocks
-func.func @levels() {
+nest.entry @levels() {
   %c0 = arith.constant 0 : index
   %c2 = arith.constant 2 : index
   %c32 = arith.constant 32 : index
@@ -14,12 +14,11 @@ func.func @levels() {
       %own = nest.alloc "own"() : memref<4xf32>
     } {id_count = 32 : i64, id_stride = 1 : i64}
   }
-  return
 }
 
 // -----
 
-func.func @too_large() {
+nest.entry @too_large() {
   %c0 = arith.constant 0 : index
   %c2 = arith.constant 2 : index
   %c32 = arith.constant 32 : index
@@ -28,12 +27,11 @@ func.func @too_large() {
     // expected-note @below {{'tile' takes 49156}}
     %tile = nest.alloc "tile"() : memref<12289xf32>
   }
-  return
 }
 
 // -----
 
-func.func @unbounded(%n: index) {
+nest.entry @unbounded(%n: index) {
   %c0 = arith.constant 0 : index
   %c2 = arith.constant 2 : index
   %c32 = arith.constant 32 : index
@@ -41,5 +39,4 @@ func.func @unbounded(%n: index) {
     // expected-error @below {{'tile' is stored inside a kernel, so its size needs a constant bound}}
     %tile = nest.alloc "tile"(%n) : memref<?xf32>
   }
-  return
 }

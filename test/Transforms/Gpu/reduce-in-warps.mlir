@@ -1,13 +1,13 @@
 // RUN: weft-opt %s --weft-reduce-in-warps --split-input-file --verify-diagnostics | FileCheck %s
 
-// CHECK-LABEL: func @one_element
+// CHECK-LABEL: nest.kernel @one_element
 // CHECK:       %[[OWN:.*]] = nest.alloc "warp"
 // CHECK:       nest.for gpu_threads
 // CHECK-NEXT:    nest.accumulate addi %{{.*}} into %[[OWN]][]
 // CHECK-COUNT-5: gpu.shuffle xor
 // CHECK:       scf.if
 // CHECK-NEXT:    nest.accumulate atomic addi
-func.func @one_element(%sums: memref<?xi32>, %v: i32) {
+nest.kernel @one_element(%sums: memref<?xi32>, %v: i32) {
   %c0 = arith.constant 0 : index
   %c2 = arith.constant 2 : index
   %c32 = arith.constant 32 : index
@@ -20,14 +20,13 @@ func.func @one_element(%sums: memref<?xi32>, %v: i32) {
       }
     } {id_count = 32 : i64, id_stride = 1 : i64}
   }
-  return
 }
 
 // -----
 
-// CHECK-LABEL: func @own_element
+// CHECK-LABEL: nest.kernel @own_element
 // CHECK-NOT:   gpu.shuffle
-func.func @own_element(%sums: memref<?xi32>, %v: i32) {
+nest.kernel @own_element(%sums: memref<?xi32>, %v: i32) {
   %c0 = arith.constant 0 : index
   %c2 = arith.constant 2 : index
   %c32 = arith.constant 32 : index
@@ -40,5 +39,4 @@ func.func @own_element(%sums: memref<?xi32>, %v: i32) {
       }
     } {id_count = 32 : i64, id_stride = 1 : i64}
   }
-  return
 }

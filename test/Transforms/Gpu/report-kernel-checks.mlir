@@ -1,14 +1,14 @@
 // RUN: weft-opt %s --weft-report-kernel-checks --split-input-file --verify-diagnostics | FileCheck %s
 
-// CHECK-LABEL: func @checked
-// CHECK:       %[[SLOTS:.*]] = nest.alloc "kernel.failure"() : memref<3xi64>
+// CHECK-LABEL: nest.entry @checked
+// CHECK:       %[[SLOTS:.*]] = nest.alloc "kernel.failure"() {offload.uncounted} : memref<3xi64>
 // CHECK:       nest.for gpu_threads
 // CHECK-NOT:     nest.check
-// CHECK:         memref.atomic_rmw maxs %{{.*}}, %[[SLOTS]]
+// CHECK:         offload.claim %[[SLOTS]]
 // CHECK-COUNT-2: memref.store {{.*}}, %[[SLOTS]]
 // CHECK-COUNT-2: memref.load %[[SLOTS]]
 // CHECK:       nest.check %{{.*}} else 2 ["at ", ""](%{{.*}})
-func.func @checked(%fits: i1) {
+nest.entry @checked(%fits: i1) {
   %c0 = arith.constant 0 : index
   %c2 = arith.constant 2 : index
   %c32 = arith.constant 32 : index
@@ -17,5 +17,4 @@ func.func @checked(%fits: i1) {
       nest.check deferred %fits else 2 ["at ", ""](%t)
     } {id_count = 32 : i64, id_stride = 1 : i64}
   }
-  return
 }

@@ -1,11 +1,11 @@
 // RUN: weft-opt %s --weft-use-native-atomics --split-input-file --verify-diagnostics | FileCheck %s
 
-// CHECK-LABEL: func @single
+// CHECK-LABEL: nest.entry @single
 // CHECK:       arith.cmpf uge
 // CHECK:         memref.atomic_rmw addf
 // CHECK:       } else {
 // CHECK:         memref.generic_atomic_rmw
-func.func @single(%m: memref<f32>, %v: f32) {
+nest.entry @single(%m: memref<f32>, %v: f32) {
   %c1 = arith.constant 1 : index
   gpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1)
       threads(%t, %ty, %tz) in (%sx = %c1, %sy = %c1, %sz = %c1) {
@@ -16,15 +16,14 @@ func.func @single(%m: memref<f32>, %v: f32) {
     }
     gpu.terminator
   }
-  return
 }
 
 // -----
 
-// CHECK-LABEL: func @double
+// CHECK-LABEL: nest.entry @double
 // CHECK:       memref.atomic_rmw addf
 // CHECK-NOT:   generic
-func.func @double(%m: memref<f64>, %v: f64) {
+nest.entry @double(%m: memref<f64>, %v: f64) {
   %c1 = arith.constant 1 : index
   gpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1)
       threads(%t, %ty, %tz) in (%sx = %c1, %sy = %c1, %sz = %c1) {
@@ -35,14 +34,13 @@ func.func @double(%m: memref<f64>, %v: f64) {
     }
     gpu.terminator
   }
-  return
 }
 
 // -----
 
-// CHECK-LABEL: func @product
+// CHECK-LABEL: nest.entry @product
 // CHECK:       memref.generic_atomic_rmw
-func.func @product(%m: memref<f64>, %v: f64) {
+nest.entry @product(%m: memref<f64>, %v: f64) {
   %c1 = arith.constant 1 : index
   gpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1)
       threads(%t, %ty, %tz) in (%sx = %c1, %sy = %c1, %sz = %c1) {
@@ -53,5 +51,4 @@ func.func @product(%m: memref<f64>, %v: f64) {
     }
     gpu.terminator
   }
-  return
 }

@@ -1,0 +1,82 @@
+//===- Interface.h - What a library offers to C -----------------*- C++ -*-===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef WEFT_LIBRARY_INTERFACE_H
+#define WEFT_LIBRARY_INTERFACE_H
+
+#include "Transforms/EntryABI.h"
+#include "mlir/IR/BuiltinTypes.h"
+#include "mlir/IR/Location.h"
+
+#include <string>
+#include <vector>
+
+namespace mlir {
+class PassManager;
+} // namespace mlir
+
+namespace mlir::weft {
+
+/// A `weft_type` is one more than its position here, so that zero is none.
+constexpr StringLiteral elementTypeNames[] = {
+    "i1",   "i8",   "i16", "i32",  "i64", "ui8", "ui16",
+    "ui32", "ui64", "f16", "bf16", "f32", "f64"};
+
+struct TensorSignature {
+  /// The tensor's `weft_type`, or zero if C has no name for it.
+  int32_t getTypeCode() const;
+
+  StringRef name;
+  Location loc;
+  RankedTensorType type;
+};
+
+struct VariableSignature : TensorSignature {
+  /// See `graph.variable`.
+  int64_t offset;
+};
+
+struct EntrySignature {
+  StringRef name;
+  Location loc;
+  std::vector<TensorSignature> feeds, outputs;
+};
+
+struct GraphSignature {
+  /// `weft_<graph>_<member><suffix>`, as an identifier.
+  std::string getCName(StringRef member, StringRef suffix = "") const;
+  /// The name of a function that the lowering creates.
+  std::string getLoweredName(const EntrySignature &entry,
+                             StringRef suffix = "") const;
+
+  StringRef name;
+  Location loc;
+  int64_t stateBytes;
+  std::vector<VariableSignature> variables;
+  std::vector<EntrySignature> entries;
+  /// Whether the graph is compiled for a GPU.
+  bool usesGpu = false;
+};
+
+/// The graphs that have entries.
+using Interface = std::vector<GraphSignature>;
+
+/// Makes `passes` fill `interface` as they run. Only the lowering decides where
+/// variables lie and what is fed by default, and it leaves no graph behind.
+void recordInterface(PassManager &passes, Interface &interface);
+
+/// Reports what C cannot express, such as two names that become one.
+/// `isExported` says whether the library already has a symbol.
+LogicalResult checkInterface(const Interface &interface,
+                             function_ref<bool(StringRef)> isExported);
+
+/// Replaces each run of bytes that an identifier cannot have by an underscore.
+std::string toIdentifier(StringRef name);
+
+} // namespace mlir::weft
+
+#endif // WEFT_LIBRARY_INTERFACE_H

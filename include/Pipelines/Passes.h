@@ -1,0 +1,24 @@
+//===- Passes.h - Passes about whole pipelines ------------------*- C++ -*-===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef WEFT_PIPELINES_PASSES_H
+#define WEFT_PIPELINES_PASSES_H
+
+#include "Dialect/Nest/NestOps.h"
+
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/Pass/Pass.h"
+
+namespace mlir::weft {
+
+#define GEN_PASS_DECL
+#define GEN_PASS_REGISTRATION
+#include "Pipelines/Passes.h.inc"
+
+} // namespace mlir::weft
+
+#endif // WEFT_PIPELINES_PASSES_H

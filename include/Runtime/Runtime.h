@@ -1,0 +1,76 @@
+//===- Runtime.h - What compiled code calls and shares ------------*- C -*-===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Sessions call this runtime, and each library holds a private copy of it. It
+// is internal.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef WEFT_RUNTIME_RUNTIME_H
+#define WEFT_RUNTIME_RUNTIME_H
+
+#include "Runtime/Types.h"
+#include "weft-c/Host.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum {
+  /// Of storage, constants and the state: a cache line, or the widest vector.
+  WeftAlignment = 64,
+  WeftMaxThreads = 1024,
+  /// Enough that a slow thread delays little, and few enough to cost nothing.
+  WeftChunksPerThread = 16,
+};
+
+/// The words of a memref's descriptor. The strides follow the sizes.
+enum {
+  WeftMemRefAllocated,
+  WeftMemRefAligned,
+  WeftMemRefOffset,
+  WeftMemRefSizes
+};
+
+/// The words of a failure record, which starts as zeros. The site is the
+/// check's position in `nest.failures`, and its message's numbers follow. The
+/// last word is the entry's own.
+enum {
+  WeftFailureStatus,
+  WeftFailureSite,
+  WeftFailureNumbers,
+  WeftFailureWords = 64
+};
+
+/// The state has a line for each variable, and then its value. The first byte
+/// of the line says whether the variable is initialized, and its end belongs to
+/// the GPU's runtime. `offset` is that of `graph.variable`.
+static inline int64_t weftGetValueOffset(int64_t offset) {
+  return offset + WeftAlignment;
+}
+
+/// Serves all code of a library. A session binds the name to one of its own.
+extern weft_host weftHost;
+
+void weftParallelFor(const weft_host *host, int64_t count, weft_task task,
+                     void *closure);
+
+/// Returns null if there is no memory.
+void *weftAllocate(const weft_host *host, size_t bytes);
+/// Takes the size that was asked for, and ignores null.
+void weftRelease(const weft_host *host, void *block, size_t bytes);
+
+/// Makes this thread round to nearest, keep denormals and trap on nothing.
+/// Returns the mode for `weftLeave` to restore.
+uint64_t weftEnter(void);
+void weftLeave(uint64_t mode);
+
+#ifdef __cplusplus
+} // extern "C"
+#endif
+
+#endif // WEFT_RUNTIME_RUNTIME_H

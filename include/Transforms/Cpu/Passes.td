@@ -1,0 +1,86 @@
+//===- Passes.td - The passes of Cpu -----------------------*- tablegen -*-===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef WEFT_TRANSFORMS_CPU_PASSES_TD
+#define WEFT_TRANSFORMS_CPU_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+def CallLibmPass : Pass<"weft-call-libm", "ModuleOp"> {
+  let summary = "Turn inexact math ops into calls of the C library";
+  let description = [{
+    Replaces each `math` op whose result depends on the implementation, such as
+    `math.sin`, by a call of the C library, and one on a vector by a call for
+    each lane. The callees are `nobuiltin`: LLVM would otherwise fold
+    `pow(x, 0.5)` or `sin(1.0)` by its own rules, under just those schedules
+    that expose the constant. Exact ops, such as `math.sqrt`, stay.
+
+    The pass expects `f32` and `f64`, as `weft-legalize-arithmetic` leaves
+    them, and refuses other types.
+
+    ```mlir
+    %y = math.sin %x : f32
+    // becomes
+    %y = llvm.call @sinf(%x) : (f32) -> f32
+    ```
+  }];
+  let dependentDialects = ["LLVM::LLVMDialect", "vector::VectorDialect"];
+}
+
+def PermuteWindowsPass : Pass<"weft-permute-windows"> {
+  let summary = "Turn a gather from a few registers' worth into permutes";
+  let description = [{
+    A `vector.gather` from a short memref becomes loads of the whole memref and
+    variable permutes, where the target has those: AVX-512 for any element, and
+    AVX2 for 32 bits. The memref is short if its size is static, or is an
+    `arith.minsi` with a constant.
+  }];
+  let dependentDialects = ["arith::ArithDialect", "LLVM::LLVMDialect",
+                           "vector::VectorDialect"];
+}
+
+def ZipTransposesPass : Pass<"weft-zip-transposes"> {
+  let summary = "Transpose in registers, by rounds of interleaving";
+  let description = [{
+    A `vector.shuffle` that transposes a matrix of 2^k rows becomes k rounds of
+    shuffles, each of which interleaves two rows. For 16 by 16 elements that is
+    64 instructions, where LLVM finds over 400. Shuffles that each take one
+    column become trees that share their inner nodes, for the same total.
+  }];
+  let dependentDialects = ["vector::VectorDialect"];
+}
+
+def MaskOddVectorsPass : Pass<"weft-mask-odd-vectors"> {
+  let summary = "Load and store a vector of odd length in one instruction";
+  let description = [{
+    LLVM splits an access to 6 or 9 lanes into powers of two. With AVX-512, one
+    that fits a register becomes a wider access under a constant mask instead.
+  }];
+  let dependentDialects = ["arith::ArithDialect", "vector::VectorDialect"];
+}
+
+def NarrowMasksPass : Pass<"weft-narrow-masks"> {
+  let summary = "Build a tail's mask without comparing 64-bit lanes";
+  let description = [{
+    Clamps the bound of each `vector.create_mask` as a scalar. With AVX-512 the
+    mask is then a scalar's bits, and elsewhere a comparison of narrow lanes.
+  }];
+  let dependentDialects = ["arith::ArithDialect", "LLVM::LLVMDialect",
+                           "vector::VectorDialect"];
+}
+
+def ShiftDivisionsPass : Pass<"weft-shift-divisions"> {
+  let summary = "Turn a `floordiv` by a power of two into a shift";
+  let description = [{
+    Upstream's `lower-affine` leaves a signed division between two selects.
+    LLVM does not see the shift in that, and may recompute a loop's bound in
+    each iteration.
+  }];
+  let dependentDialects = ["arith::ArithDialect"];
+}
+
+#endif // WEFT_TRANSFORMS_CPU_PASSES_TD

@@ -1,0 +1,55 @@
+//===- Passes.td - The passes of Kernels -------------------*- tablegen -*-===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef WEFT_TRANSFORMS_KERNELS_PASSES_TD
+#define WEFT_TRANSFORMS_KERNELS_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+def OutlineKernelsPass : Pass<"weft-outline-kernels", "ModuleOp"> {
+  let summary = "Make a kernel of each root-level group";
+  let description = [{
+    Expects flattened storage. Each `nest.produce` and `nest.for` at the top of
+    an entry, or under its branches, becomes a `nest.call` of a new kernel.
+
+    The kernel computes its indices afresh from the few that the algebra takes
+    as unknowns, and those bring their ranges along. So it can prove all that
+    the entry could. Small constant tensors stay visible in it too, for LLVM to
+    fold.
+
+    ```mlir
+    %end = affine.apply affine_map<(n) -> (n + 2)>(%n)
+    nest.produce { nest.for serial %x = %c0 to %end { ... } }
+    // becomes
+    nest.call @run.blur(%n : index) writes(%blur : memref<?xf32>)
+    ```
+  }];
+  let options = [
+    Option<"maxOps", "max-ops", "unsigned", "200000",
+           "The most ops in one kernel">
+  ];
+  let dependentDialects = ["nest::NestDialect"];
+}
+
+def MergeKernelsPass : Pass<"weft-merge-kernels", "ModuleOp"> {
+  let summary = "Keep one of each set of equal kernels";
+  let description = [{
+    Kernels are equal if they differ only in names and locations that no run can
+    report. So the layers of a network that have one shape are optimized once.
+    Kernels with a GPU's grid stay apart.
+  }];
+}
+
+def InlineGridsPass : Pass<"weft-inline-grids", "ModuleOp"> {
+  let summary = "Move the kernels that hold a GPU's grid into their entries";
+  let description = [{
+    A launch needs its entry's device memory, and may lie in a loop on the host.
+    Each grid is outlined again, as a `gpu.func`, once its buffers are placed.
+  }];
+}
+
+#endif // WEFT_TRANSFORMS_KERNELS_PASSES_TD

@@ -1,1 +1,0 @@
-weft_add_passes(Optimize)

@@ -1,0 +1,25 @@
+//===- Passes.h - The passes of Vectorize -----------------------*- C++ -*-===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef WEFT_TRANSFORMS_VECTORIZE_PASSES_H
+#define WEFT_TRANSFORMS_VECTORIZE_PASSES_H
+
+#include "Dialect/Nest/NestOps.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/Pass/Pass.h"
+
+namespace mlir::weft {
+
+#define GEN_PASS_DECL
+#define GEN_PASS_REGISTRATION
+#include "Transforms/Vectorize/Passes.h.inc"
+
+} // namespace mlir::weft
+
+#endif // WEFT_TRANSFORMS_VECTORIZE_PASSES_H

@@ -1,0 +1,413 @@
+//===- EmitEntries.cpp - The function around each run ---------------------===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Conversion/GraphToNest/Passes.h"
+
+#include "TensorBinder.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+
+namespace mlir::weft {
+#define GEN_PASS_DEF_EMITENTRIESPASS
+#include "Conversion/GraphToNest/Passes.h.inc"
+} // namespace mlir::weft
+
+using namespace mlir;
+using namespace mlir::weft;
+
+using graph::Nodes;
+
+/// Reports if an exported function cannot have this name.
+static LogicalResult checkIsFree(SymbolTable &symbols, StringRef name,
+                                 Location loc) {
+  Operation *holder = symbols.lookup(name);
+  if (!holder)
+    return success();
+  InFlightDiagnostic error = emitError(loc, "the function '")
+                             << name << "' would have the name of another "
+                             << "symbol; rename the graph or the entry";
+  error.attachNote(holder->getLoc()) << "the name is taken by this";
+  return error;
+}
+
+namespace {
+/// Builds one of the two functions of an entry.
+class EntryBuilder {
+public:
+  EntryBuilder(const NodeGraph &graph, graph::EntryOp entry,
+               SymbolTable &symbols, bool offloads);
+
+  LogicalResult emitRun();
+  LogicalResult emitShapes();
+
+private:
+  LogicalResult start(const Twine &suffix);
+  void addArguments(ArrayRef<Operation *> tensors, nest::Role role);
+  Value getMemRef(Operation *node) { return binder.getInfo(node).memref; }
+  Value allocate(Operation *node);
+  Value emitConstant(graph::ConstantOp constant);
+  Value viewState(Operation *node, int64_t offset);
+  Value getStoredValue(graph::VariableOp variable);
+  void checkState();
+  void bindMemRefs(const DenseMap<Operation *, Value> &outputs);
+  void emitPipeline();
+  void emitCopy(Operation *node, Value source, Value target);
+  void emitCommits();
+
+  const NodeGraph &graph;
+  const Nodes &nodes;
+  graph::EntryOp entry;
+  SymbolTable &symbols;
+  bool offloads;
+  SmallVector<Operation *> feeds, fetches;
+
+  ImplicitLocOpBuilder builder;
+  IndexEmitter indices;
+  TensorBinder binder;
+  nest::EntryOp function;
+  Value state;
+  /// Each variable has one view, so that `weft-update-in-place` sees all uses.
+  DenseMap<Operation *, Value> storedValues;
+};
+} // namespace
+
+EntryBuilder::EntryBuilder(const NodeGraph &graph, graph::EntryOp entry,
+                           SymbolTable &symbols, bool offloads)
+    : graph(graph), nodes(graph.getNodes()), entry(entry), symbols(symbols),
+      offloads(offloads), builder(entry.getLoc(), entry.getContext()),
+      binder(graph, builder, indices) {
+  for (auto name : entry.getFeedsAttr().getAsRange<FlatSymbolRefAttr>())
+    feeds.push_back(nodes.lookup(name));
+  for (auto name : entry.getFetches().getAsRange<FlatSymbolRefAttr>())
+    if (Operation *node = nodes.lookup(name); Nodes::isTensor(node))
+      fetches.push_back(node);
+}
+
+/// Creates the function, and finds all extents from its feeds.
+LogicalResult EntryBuilder::start(const Twine &suffix) {
+  std::string name =
+      (nodes.getGraph().getUserName() + "_" + entry.getSymName() + suffix)
+          .str();
+  if (failed(checkIsFree(symbols, name, entry.getLoc())))
+    return failure();
+  function = nest::EntryOp::create(builder, name);
+  symbols.insert(function);
+  addArguments(feeds, nest::Role::Feed);
+  builder.setInsertionPointToEnd(&function.front());
+  for (auto [node, argument] : llvm::zip(feeds, function.getArguments()))
+    if (failed(binder.bindFeed(node, argument)))
+      return failure();
+  return binder.bindExtents();
+}
+
+void EntryBuilder::addArguments(ArrayRef<Operation *> tensors,
+                                nest::Role role) {
+  auto types = llvm::map_to_vector(tensors, [&](Operation *node) -> Type {
+    return getArgumentType(nodes.getTensorType(node));
+  });
+  function.appendArguments(types, role);
+}
+
+LogicalResult EntryBuilder::emitShapes() {
+  int64_t count = 0;
+  for (Operation *node : fetches)
+    count += nodes.getRank(node);
+  if (failed(start("_shapes")))
+    return failure();
+  Value extents = function.appendArgument(
+      MemRefType::get(count, builder.getI64Type()), nest::Role::Extents);
+  int64_t position = 0;
+  for (Operation *node : fetches) {
+    for (Expr extent : binder.getInfo(node).extents) {
+      Value value = arith::IndexCastOp::create(
+          builder, builder.getI64Type(),
+          indices.emit(builder, builder.getLoc(), extent));
+      memref::StoreOp::create(
+          builder, value, extents,
+          indices.emit(builder, builder.getLoc(), position++));
+    }
+  }
+  return indices.finish(function);
+}
+
+static MemRefType getDenseType(RankedTensorType type) {
+  return MemRefType::get(type.getShape(),
+                         graph::getSignlessType(type.getElementType()));
+}
+
+Value EntryBuilder::allocate(Operation *node) {
+  MemRefType type = getDenseType(nodes.getTensorType(node));
+  SmallVector<Value> extents;
+  for (auto [dim, extent] : llvm::enumerate(binder.getInfo(node).extents))
+    if (type.isDynamicDim(dim))
+      extents.push_back(indices.emit(builder, node->getLoc(), extent));
+  return nest::AllocOp::create(builder, node->getLoc(), type,
+                               Nodes::getName(node).getValue(), extents,
+                               nest::MemoryAttr());
+}
+
+Value EntryBuilder::emitConstant(graph::ConstantOp constant) {
+  MemRefType type = getDenseType(nodes.getTensorType(constant));
+  ElementsAttr value = constant.getValue();
+  if (auto dense = dyn_cast<DenseElementsAttr>(value))
+    value = dense.bitcast(type.getElementType());
+  // The user's name could be that of a function which the code calls.
+  OpBuilder detached(builder.getContext());
+  auto global = memref::GlobalOp::create(
+      detached, constant.getLoc(),
+      (function.getSymName() + ".constant." +
+       Twine(graph.getPosition(constant)))
+          .str(),
+      builder.getStringAttr("private"), type, value, /*constant=*/true,
+      builder.getI64IntegerAttr(stateAlignment));
+  StringAttr name = symbols.insert(global, function->getIterator());
+  return memref::GetGlobalOp::create(builder, constant.getLoc(), type, name);
+}
+
+/// The bytes at `offset`, in the type of `node`.
+Value EntryBuilder::viewState(Operation *node, int64_t offset) {
+  Location loc = node->getLoc();
+  return memref::ViewOp::create(
+      builder, loc, getDenseType(nodes.getTensorType(node)), state,
+      indices.emit(builder, loc, offset), ValueRange());
+}
+
+Value EntryBuilder::getStoredValue(graph::VariableOp variable) {
+  return nest::VariableOp::create(
+      builder, variable.getLoc(), getDenseType(nodes.getTensorType(variable)),
+      state, weftGetValueOffset(int64_t(*variable.getOffset())));
+}
+
+void EntryBuilder::checkState() {
+  Location loc = entry.getLoc();
+  Expr needed = indices.getConstant(*nodes.getGraph().getStateBytes());
+  Value size = memref::DimOp::create(builder, state, 0);
+  Failure tooSmall(Status::WrongShape, loc);
+  tooSmall << "the state has " << indices.read(size) << " bytes, but needs "
+           << needed;
+  tooSmall.unless(builder, indices,
+                  arith::CmpIOp::create(builder, arith::CmpIPredicate::sge,
+                                        size,
+                                        indices.emit(builder, loc, needed)));
+
+  // Each use of a variable's starting value goes through an alias.
+  DenseSet<Operation *> settled(feeds.begin(), feeds.end());
+  for (auto alias : nodes.getGraph().getOps<graph::AliasOp>()) {
+    auto variable = nodes.lookup<graph::VariableOp>(alias.getSourceAttr());
+    if (!variable || alias.getOrZero() || !settled.insert(variable).second)
+      continue;
+    Value flag = memref::LoadOp::create(
+        builder, state, indices.emit(builder, loc, *variable.getOffset()));
+    Value isSet =
+        arith::CmpIOp::create(builder, arith::CmpIPredicate::ne, flag,
+                              arith::ConstantIntOp::create(builder, 0, 8));
+    Failure uninitialized(Status::Uninitialized, alias.getLoc());
+    uninitialized << "the variable " << variable.getSymNameAttr()
+                  << " is uninitialized";
+    uninitialized
+        .attachNote(variable.getLoc(),
+                    "first run an initializer or an assign that sets it")
+        .unless(builder, indices, isSet);
+  }
+}
+
+void EntryBuilder::bindMemRefs(const DenseMap<Operation *, Value> &outputs) {
+  for (Operation *node : graph.getOrder()) {
+    if (!Nodes::isTensor(node) || getMemRef(node))
+      continue;
+    TensorInfo info = binder.getInfo(node);
+    if (auto constant = dyn_cast<graph::ConstantOp>(node)) {
+      info.memref = emitConstant(constant);
+    } else if (auto variable = dyn_cast<graph::VariableOp>(node)) {
+      info.memref = storedValues.at(variable);
+      if (isIntegerScalar(nodes.getTensorType(node)))
+        info.parameter = binder.loadParameter(node, info.memref);
+    } else if (auto test = dyn_cast<graph::IsInitializedOp>(node)) {
+      auto variable = nodes.lookup<graph::VariableOp>(test.getVariableAttr());
+      info.memref = viewState(node, *variable.getOffset());
+      info.parameter = binder.loadParameter(node, info.memref);
+    } else if (isa<graph::AliasOp>(node)) {
+      info.memref = getMemRef(binder.getOrigin(node));
+      info.parameter = binder.getInfo(binder.getOrigin(node)).parameter;
+    } else {
+      info.memref = outputs.contains(node) ? outputs.at(node) : allocate(node);
+    }
+    binder.tensors.add(Nodes::getName(node), info);
+  }
+}
+
+void EntryBuilder::emitPipeline() {
+  auto pipeline =
+      nest::PipelineOp::create(builder, Nodes::getRef(nodes.getGraph()));
+  auto inside = OpBuilder::atBlockEnd(pipeline.getBody());
+  for (Operation &node : nodes.getGraph().getOps()) {
+    if (!Nodes::isTensor(&node))
+      continue;
+    const TensorInfo &info = binder.getInfo(&node);
+    Location loc = node.getLoc();
+    SmallVector<Value> extents = indices.emit(inside, loc, info.extents);
+    nest::TensorOp::create(
+        inside, loc, Nodes::getRef(&node), info.memref, extents,
+        info.parameter ? indices.emit(inside, loc, info.parameter) : Value());
+  }
+}
+
+/// The lanes of a copy fill the widest vector. LLVM splits that where it must.
+static int64_t getCopyLanes(MemRefType type) {
+  constexpr int64_t vectorBits = 512;
+  return vectorBits / std::max<int64_t>(type.getElementTypeBitWidth(), 8);
+}
+
+void EntryBuilder::emitCopy(Operation *node, Value source, Value target) {
+  Location loc = node->getLoc();
+  auto type = cast<MemRefType>(target.getType());
+  if (offloads || (source.getType() == type && type.hasStaticShape() &&
+                   type.getLayout().isIdentity())) {
+    memref::CopyOp::create(builder, loc, source, target);
+    return;
+  }
+
+  auto copyPoint = [&](OpBuilder &body, ValueRange point) {
+    Value value = memref::LoadOp::create(body, loc, source, point);
+    memref::StoreOp::create(body, loc, value, target, point);
+  };
+  SmallVector<Expr> extents(binder.getInfo(node).extents);
+  constexpr int64_t maxScalarWidth = 4;
+  if (extents.empty() || holds(-extents.back() + maxScalarWidth))
+    return emitLoopsOver(builder, indices, loc, extents, copyPoint);
+
+  int64_t lanes = getCopyLanes(type);
+  Expr width = std::exchange(extents.back(), ceilDiv(extents.back(), lanes));
+  emitLoopsOver(
+      builder, indices, loc, extents, [&](OpBuilder &body, ValueRange outer) {
+        Expr first = indices.read(outer.back()) * lanes;
+        Value zero = indices.emit(body, loc, 0);
+        auto loop = nest::ForOp::create(
+            body, loc, nest::LoopKind::Vector, zero,
+            indices.emit(body, loc, min(width - first, lanes)));
+        body.setInsertionPointToEnd(loop.getBody());
+        SmallVector<Value> point(outer);
+        point.back() =
+            indices.emit(body, loc, first + indices.read(loop.getVariable()));
+        copyPoint(body, point);
+      });
+}
+
+void EntryBuilder::emitCommits() {
+  // A value that lies in the state is copied out first, or a swap would lose
+  // it.
+  SmallVector<std::pair<graph::VariableOp, Value>> commits;
+  for (auto commit : entry.getCommitsAttr().getAsRange<graph::CommitAttr>()) {
+    auto variable = nodes.lookup<graph::VariableOp>(commit.getVariable());
+    Operation *value = nodes.lookup(commit.getValue());
+    Value source = getMemRef(value);
+    if (isa<graph::VariableOp, graph::IsInitializedOp>(
+            binder.getOrigin(value))) {
+      source = allocate(variable);
+      emitCopy(variable, getMemRef(value), source);
+    }
+    commits.emplace_back(variable, source);
+  }
+  for (auto [variable, source] : commits)
+    emitCopy(variable, source, storedValues.at(variable));
+  for (graph::VariableOp variable : llvm::make_first_range(commits)) {
+    Value isSet = arith::ConstantIntOp::create(builder, 1, 8);
+    memref::StoreOp::create(
+        builder, isSet, state,
+        indices.emit(builder, builder.getLoc(), *variable.getOffset()));
+  }
+}
+
+LogicalResult EntryBuilder::emitRun() {
+  if (failed(start("")))
+    return failure();
+  addArguments(fetches, nest::Role::Output);
+
+  // A realize goes straight into the first output that asks for it.
+  SmallVector<Value> outputs;
+  DenseMap<Operation *, Value> firstOutputs;
+  for (auto [node, argument] :
+       llvm::zip(fetches, function.getArguments().drop_front(feeds.size()))) {
+    outputs.push_back(binder.checkArgument(node, argument, "output"));
+    firstOutputs.try_emplace(binder.getOrigin(node), outputs.back());
+  }
+  if (nodes.getGraph().getStateBytes().value_or(0) > 0) {
+    state = function.appendArgument(
+        MemRefType::get(ShapedType::kDynamic, builder.getI8Type()),
+        nest::Role::State);
+    checkState();
+    for (auto variable : nodes.getGraph().getOps<graph::VariableOp>())
+      storedValues[variable] = getStoredValue(variable);
+  }
+  bindMemRefs(firstOutputs);
+  emitPipeline();
+  for (auto [node, output] : llvm::zip(fetches, outputs))
+    if (getMemRef(node) != output)
+      emitCopy(node, getMemRef(node), output);
+  emitCommits();
+  return indices.finish(function);
+}
+
+static LogicalResult emitStateBytes(graph::GraphOp graph,
+                                    SymbolTable &symbols) {
+  ImplicitLocOpBuilder builder(graph.getLoc(), graph.getContext());
+  std::string name = (graph.getUserName() + "_state_bytes").str();
+  if (failed(checkIsFree(symbols, name, graph.getLoc())))
+    return failure();
+  auto function = func::FuncOp::create(
+      builder, name, builder.getFunctionType({}, builder.getI64Type()));
+  function->setAttr("llvm.emit_c_interface", builder.getUnitAttr());
+  symbols.insert(function);
+  builder.setInsertionPointToEnd(function.addEntryBlock());
+  Value bytes =
+      arith::ConstantIntOp::create(builder, *graph.getStateBytes(), 64);
+  func::ReturnOp::create(builder, bytes);
+  return success();
+}
+
+static LogicalResult emitEntries(ModuleOp module, bool offloads) {
+  SymbolTable symbols(module);
+  DenseSet<StringRef> graphsWithState;
+  for (auto graph : llvm::to_vector(module.getOps<graph::GraphOp>())) {
+    auto entries = graph.getOps<graph::EntryOp>();
+    graph::EntryOp entry =
+        llvm::hasSingleElement(entries) ? *entries.begin() : nullptr;
+    bool hasState = graph.getStateBytes().value_or(0) > 0;
+    if (!entry || !entry.getFeeds() || !entry.getCommits() ||
+        llvm::any_of(graph.getOps<graph::VariableOp>(), [&](auto variable) {
+          return !hasState || !variable.getOffset();
+        }))
+      return emitError(graph.getLoc(), "run weft-expand-variables, "
+                                       "weft-prune-to-entries and "
+                                       "weft-order-state first");
+    FailureOr<NodeGraph> nodes = NodeGraph::create(graph);
+    if (failed(nodes) ||
+        failed(EntryBuilder(*nodes, entry, symbols, offloads).emitRun()) ||
+        failed(EntryBuilder(*nodes, entry, symbols, offloads).emitShapes()))
+      return failure();
+    entry.erase();
+    for (auto require :
+         llvm::make_early_inc_range(graph.getOps<graph::RequireOp>()))
+      require.erase();
+    if (hasState && graphsWithState.insert(graph.getUserName()).second &&
+        failed(emitStateBytes(graph, symbols)))
+      return failure();
+  }
+  return success();
+}
+
+namespace {
+struct EmitEntriesPass final
+    : weft::impl::EmitEntriesPassBase<EmitEntriesPass> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    if (failed(emitEntries(getOperation(), offload)))
+      signalPassFailure();
+  }
+};
+} // namespace

@@ -1,0 +1,70 @@
+//===- TensorBinder.h - Memrefs and extents for tensor nodes --------------===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef WEFT_LIB_CONVERSION_GRAPHTONEST_TENSORBINDER_H
+#define WEFT_LIB_CONVERSION_GRAPHTONEST_TENSORBINDER_H
+
+#include "Analysis/NodeGraph.h"
+#include "Analysis/TensorTable.h"
+#include "Transforms/Utils/Checks.h"
+
+namespace mlir::weft {
+
+/// The type in which an entry takes a tensor. All extents and strides are
+/// dynamic, so that the entry can check them.
+MemRefType getArgumentType(RankedTensorType type);
+
+/// Emits the start of a function: it finds the extents of each tensor node from
+/// the arguments, and checks them against the nodes' types.
+class TensorBinder {
+public:
+  TensorBinder(const NodeGraph &graph, OpBuilder &builder,
+               IndexEmitter &indices)
+      : tensors(graph.getNodes(), indices.getContext()), graph(graph),
+        builder(builder), indices(indices) {}
+
+  LogicalResult bindFeed(Operation *node, Value argument);
+
+  /// Gives extents to all nodes that are not fed, but no memrefs.
+  LogicalResult bindExtents();
+
+  /// A view of `argument` with the extents of `node`, which it must have.
+  Value checkArgument(Operation *node, Value argument, StringRef role);
+
+  /// The node behind any aliases.
+  Operation *getOrigin(Operation *node) const {
+    return origins.lookup_or(node, node);
+  }
+
+  const TensorInfo &getInfo(Operation *node) const {
+    return *tensors.lookup(graph::Nodes::getName(node));
+  }
+
+  /// The value of an integer scalar in `memref`, as a parameter.
+  Expr loadParameter(Operation *node, Value memref);
+
+  TensorTable tensors;
+
+private:
+  FailureOr<SmallVector<Expr>> getRealizedExtents(graph::RealizeOp realize);
+  LogicalResult check(graph::RequireOp require);
+  LogicalResult bindDeclared(Operation *node, TensorInfo info);
+
+  const NodeGraph &graph;
+  OpBuilder &builder;
+  IndexEmitter &indices;
+  DenseMap<Operation *, Operation *> origins;
+};
+
+/// Emits serial loops over `extents`, and calls `emitBody` inside them.
+void emitLoopsOver(OpBuilder builder, IndexEmitter &indices, Location loc,
+                   ArrayRef<Expr> extents,
+                   function_ref<void(OpBuilder &, ValueRange)> emitBody);
+
+} // namespace mlir::weft
+
+#endif // WEFT_LIB_CONVERSION_GRAPHTONEST_TENSORBINDER_H

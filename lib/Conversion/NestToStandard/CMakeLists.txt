@@ -1,0 +1,7 @@
+weft_add_component(WeftNestToStandard
+  ConvertToAffine.cpp
+  ConvertToFunc.cpp
+  LowerAccumulates.cpp
+  LowerAllocations.cpp
+  LowerChecks.cpp
+  LINK WeftTransformUtils)

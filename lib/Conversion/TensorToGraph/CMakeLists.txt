@@ -1,0 +1,20 @@
+weft_add_component(WeftTensorToGraph
+  BodyBuilder.cpp
+  DecomposeComputes.cpp
+  DecomposeGathers.cpp
+  DecomposeLinalg.cpp
+  DecomposeReshapes.cpp
+  DecomposeTensor.cpp
+  DecomposeTilings.cpp
+  DecomposeWinograd.cpp
+  Decomposer.cpp
+  ExpandTensorOps.cpp
+  FindSizes.cpp
+  Functions.cpp
+  ImportFunctions.cpp
+  PrepareTosa.cpp
+  Requirements.cpp
+  Sizes.cpp
+  StageNames.cpp
+  TranslateScalars.cpp
+  LINK WeftGraphTransforms WeftTransformUtils)

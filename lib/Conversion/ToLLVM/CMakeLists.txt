@@ -1,0 +1,10 @@
+weft_add_component(WeftToLLVM
+  ConvertToLLVM.cpp
+  OutlineTasks.cpp
+  PassPointers.cpp
+  Tasks.cpp
+  UseRuntime.cpp
+  Workarounds/AdjustAccesses.cpp
+  Workarounds/MoveBfloatsAsBits.cpp
+  Workarounds/PinMaskedLoads.cpp
+  LINK WeftTransformUtils)

@@ -1,0 +1,101 @@
+//===- ConvertToNVVM.cpp - Kernels in the NVVM dialect --------------------===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Conversion/ToLLVM/LLVMPatterns.h"
+#include "Conversion/ToNVVM/Passes.h"
+#include "Dialect/Offload/OffloadOps.h"
+#include "mlir/Conversion/GPUToNVVM/GPUToNVVMPass.h"
+#include "mlir/Conversion/LLVMCommon/ConversionTarget.h"
+#include "mlir/Conversion/LLVMCommon/Pattern.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+
+namespace mlir::weft {
+#define GEN_PASS_DEF_CONVERTTONVVMPASS
+#include "Conversion/ToNVVM/Passes.h.inc"
+} // namespace mlir::weft
+
+using namespace mlir;
+
+/// Upstream drops `noalias` from a memref that it takes apart. This removes the
+/// marks, and returns each kernel with the position that the pointer will have.
+static SmallVector<std::pair<StringAttr, unsigned>>
+takeNoAliasMarks(gpu::GPUModuleOp kernels) {
+  SmallVector<std::pair<StringAttr, unsigned>> marks;
+  for (auto kernel : kernels.getOps<gpu::GPUFuncOp>()) {
+    unsigned position = 0;
+    for (auto [number, type] : llvm::enumerate(kernel.getArgumentTypes())) {
+      auto memref = dyn_cast<MemRefType>(type);
+      if (memref &&
+          kernel.removeArgAttr(number, LLVM::LLVMDialect::getNoAliasAttrName()))
+        marks.emplace_back(kernel.getNameAttr(), position + 1);
+      position += memref ? 3 + 2 * memref.getRank() : 1;
+    }
+  }
+  return marks;
+}
+
+namespace {
+struct LowerClaim final : ConvertOpToLLVMPattern<weft::offload::ClaimOp> {
+  using ConvertOpToLLVMPattern::ConvertOpToLLVMPattern;
+
+  LogicalResult
+  matchAndRewrite(weft::offload::ClaimOp op, OpAdaptor adaptor,
+                  ConversionPatternRewriter &rewriter) const override {
+    Location loc = op.getLoc();
+    Value address = MemRefDescriptor(adaptor.getRecord())
+                        .bufferPtr(rewriter, loc, *getTypeConverter(),
+                                   op.getRecord().getType());
+    Value one =
+        LLVM::ConstantOp::create(rewriter, loc, rewriter.getI64Type(), 1);
+    auto earlier = LLVM::AtomicRMWOp::create(
+        rewriter, loc, LLVM::AtomicBinOp::max, address, one,
+        LLVM::AtomicOrdering::monotonic);
+    weft::offload::OffloadDialect::ClaimsAttrHelper(getContext())
+        .setAttr(earlier, rewriter.getUnitAttr());
+    rewriter.replaceOpWithNewOp<LLVM::ICmpOp>(op, LLVM::ICmpPredicate::ne,
+                                              earlier, one);
+    return success();
+  }
+};
+
+struct ConvertToNVVMPass final
+    : weft::impl::ConvertToNVVMPassBase<ConvertToNVVMPass> {
+  void runOnOperation() override {
+    MLIRContext *context = &getContext();
+    LLVMTypeConverter converter(context);
+    configureGpuToNVVMTypeConverter(converter);
+    RewritePatternSet patterns(context);
+    // Among these are calls of libdevice, which must lose to the others.
+    populateGpuToNVVMConversionPatterns(converter, patterns, /*benefit=*/0);
+    patterns.add<LowerClaim>(converter);
+    SymbolTableCollection symbols;
+    weft::populateToLLVMPatterns(converter, patterns, symbols);
+    LLVMConversionTarget target(*context);
+    target.addLegalDialect<NVVM::NVVMDialect>();
+    target.addLegalOp<gpu::GPUModuleOp>();
+    auto marks = takeNoAliasMarks(getOperation());
+    if (failed(weft::convertFully(getOperation(), target, std::move(patterns))))
+      return signalPassFailure();
+
+    SymbolTable converted(getOperation());
+    for (auto [kernel, position] : marks)
+      converted.lookup<LLVM::LLVMFuncOp>(kernel).setArgAttr(
+          position, LLVM::LLVMDialect::getNoAliasAttrName(),
+          UnitAttr::get(context));
+
+    // Barriers and the end of the kernel order all that needs it.
+    getOperation().walk([](Operation *op) {
+      if (auto update = dyn_cast<LLVM::AtomicRMWOp>(op))
+        update.setOrdering(LLVM::AtomicOrdering::monotonic);
+      llvm::TypeSwitch<Operation *>(op)
+          .Case<LLVM::AtomicRMWOp, LLVM::AtomicCmpXchgOp>(
+              [](auto atomic) { atomic.setSyncscope("device"); });
+    });
+  }
+};
+} // namespace

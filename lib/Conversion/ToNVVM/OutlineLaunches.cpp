@@ -1,0 +1,202 @@
+//===- OutlineLaunches.cpp - Launches as functions
+//-------------------------===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Upstream's pass makes a module for each kernel, which the driver would load
+// one by one, and passes the user's names on to PTX.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Conversion/ToNVVM/Passes.h"
+#include "Support/Suggestions.h"
+#include "Transforms/Utils/Buffers.h"
+#include "Transforms/Utils/GpuLoops.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/GPU/Utils/GPUUtils.h"
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+#include "mlir/Transforms/RegionUtils.h"
+
+namespace mlir::weft {
+#define GEN_PASS_DEF_OUTLINELAUNCHESPASS
+#include "Conversion/ToNVVM/Passes.h.inc"
+} // namespace mlir::weft
+
+using namespace mlir;
+using namespace mlir::weft;
+
+namespace {
+struct Chip {
+  llvm::StringLiteral name;
+  /// The oldest version of PTX that knows it, so that old drivers will do.
+  llvm::StringLiteral features;
+};
+} // namespace
+
+static constexpr Chip chips[] = {{"sm_75", "+ptx70"},  {"sm_80", "+ptx70"},
+                                 {"sm_86", "+ptx71"},  {"sm_87", "+ptx74"},
+                                 {"sm_89", "+ptx78"},  {"sm_90", "+ptx78"},
+                                 {"sm_100", "+ptx86"}, {"sm_103", "+ptx88"},
+                                 {"sm_120", "+ptx87"}, {"sm_121", "+ptx88"}};
+
+static NVVM::NVVMTargetAttr getTarget(MLIRContext *context, StringRef name) {
+  for (const Chip &chip : chips)
+    if (name.empty() || name == chip.name)
+      return NVVM::NVVMTargetAttr::get(context, /*optLevel=*/3,
+                                       "nvptx64-nvidia-cuda", chip.name,
+                                       chip.features);
+  InFlightDiagnostic error = emitError(UnknownLoc::get(context))
+                             << "no chip named '" << name << "'";
+  suggestNames(
+      error, name,
+      llvm::map_to_vector(
+          chips, [](const Chip &chip) -> StringRef { return chip.name; }),
+      "chips");
+  return nullptr;
+}
+
+/// Copies into `launch` the constants and the vectors that it uses.
+static void sinkValues(gpu::LaunchOp launch) {
+  for (bool hasChanged = true; std::exchange(hasChanged, false);) {
+    SetVector<Value> captured;
+    getUsedValuesDefinedAbove(launch.getBody(), captured);
+    for (Value value : captured) {
+      Operation *op = value.getDefiningOp();
+      if (!op || !isPure(op) ||
+          (!op->hasTrait<OpTrait::ConstantLike>() &&
+           !isa<VectorType>(value.getType())))
+        continue;
+      Operation *copy =
+          OpBuilder::atBlockBegin(&launch.getBody().front()).clone(*op);
+      replaceAllUsesInRegionWith(
+          value, copy->getResult(cast<OpResult>(value).getResultNumber()),
+          launch.getBody());
+      hasChanged = true;
+    }
+  }
+}
+
+static std::string getKernelName(gpu::LaunchOp launch, size_t number) {
+  std::string name = "kernel" + std::to_string(number);
+  if (std::optional<StringRef> stage = launch.getFunction()) {
+    name += '_';
+    for (char c : stage->take_front(64))
+      name += llvm::isAlnum(c) ? c : '_';
+  }
+  return name;
+}
+
+static int64_t countParameterBytes(ValueRange operands) {
+  int64_t words = 0;
+  for (Type type : operands.getTypes()) {
+    auto memref = dyn_cast<MemRefType>(type);
+    words += memref ? 3 + 2 * memref.getRank() : 1;
+  }
+  return 8 * words;
+}
+
+/// With this, LLVM loads what a kernel only reads through the read-only cache,
+/// and can issue loads ahead of stores.
+static void markSeparateBuffers(gpu::GPUFuncOp kernel, ValueRange operands) {
+  DenseMap<Value, unsigned> numViews;
+  for (Value operand : operands)
+    ++numViews[getBuffer(operand)];
+  // Threads that exchange values through a buffer each hold an alias of it.
+  bool hasBarriers =
+      kernel.walk([](gpu::BarrierOp) { return WalkResult::interrupt(); })
+          .wasInterrupted();
+  DenseSet<Value> written;
+  kernel.walk([&](Operation *op) {
+    if (!isMemoryEffectFree(op) && !hasSingleEffect<MemoryEffects::Read>(op))
+      written.insert_range(llvm::map_range(op->getOperands(), getBuffer));
+  });
+  for (auto [position, operand] : llvm::enumerate(operands))
+    if (isa<MemRefType>(operand.getType()) &&
+        numViews[getBuffer(operand)] == 1 &&
+        !(hasBarriers && written.contains(kernel.getArgument(position))))
+      kernel.setArgAttr(position, LLVM::LLVMDialect::getNoAliasAttrName(),
+                        UnitAttr::get(kernel.getContext()));
+}
+
+/// Left to itself, ptxas spills a few registers to fit one more block. That is
+/// a poor trade for a thread whose own storage fills many of them.
+static void avoidSpills(gpu::GPUFuncOp kernel) {
+  constexpr double manyBytes = 256;
+  double bytes = 0;
+  kernel.walk([&](memref::AllocaOp storage) {
+    MemRefType type = storage.getType();
+    if (type.hasStaticShape())
+      bytes += getBytes(type.getShape(), type.getElementType());
+  });
+  if (bytes >= manyBytes)
+    kernel->setAttr(NVVM::NVVMDialect::getMinctasmAttrName(),
+                    Builder(kernel).getI32IntegerAttr(1));
+}
+
+static LogicalResult outline(gpu::LaunchOp launch, size_t number,
+                             gpu::GPUModuleOp kernels) {
+  sinkValues(launch);
+  SmallVector<Value> operands;
+  gpu::GPUFuncOp kernel =
+      outlineKernelFunc(launch, getKernelName(launch, number), operands);
+  kernels.getBody()->push_back(kernel);
+  if (int64_t bytes = countParameterBytes(operands); bytes > maxParameterBytes)
+    return emitError(launch.getLoc(), "this kernel takes ")
+           << bytes << " bytes of arguments, but the limit is "
+           << maxParameterBytes
+           << "; compute some of its stages at root, so that it uses fewer "
+              "tensors";
+  OpBuilder builder(launch);
+  for (unsigned position : llvm::seq(kernel.getNumWorkgroupAttributions()))
+    kernel.setWorkgroupAttributionAttr(
+        position, builder.getStringAttr(LLVM::LLVMDialect::getAlignAttrName()),
+        builder.getI64IntegerAttr(maxGpuVectorBytes));
+  markSeparateBuffers(kernel, operands);
+  avoidSpills(kernel);
+  gpu::LaunchFuncOp::create(builder, launch.getLoc(), kernel,
+                            launch.getGridSizeOperandValues(),
+                            launch.getBlockSizeOperandValues(),
+                            /*dynamicSharedMemorySize=*/nullptr, operands);
+  launch.erase();
+  return success();
+}
+
+static LogicalResult outlineKernels(ModuleOp module, StringRef chip) {
+  NVVM::NVVMTargetAttr target = getTarget(module.getContext(), chip);
+  if (!target)
+    return failure();
+  SmallVector<gpu::LaunchOp> launches;
+  for (auto function : module.getOps<func::FuncOp>())
+    function.walk([&](gpu::LaunchOp launch) { launches.push_back(launch); });
+  if (launches.empty())
+    return success();
+  if (Operation *holder = module.lookupSymbol(kernelModuleName))
+    return emitError(holder->getLoc())
+           << "the name '" << kernelModuleName
+           << "' is needed for the kernels; rename this";
+
+  auto builder = OpBuilder::atBlockBegin(module.getBody());
+  module->setAttr(gpu::GPUDialect::getContainerModuleAttrName(),
+                  builder.getUnitAttr());
+  auto kernels = gpu::GPUModuleOp::create(
+      builder, module.getLoc(), kernelModuleName, builder.getArrayAttr(target));
+  for (auto [number, launch] : llvm::enumerate(launches))
+    if (failed(outline(launch, number, kernels)))
+      return failure();
+  return success();
+}
+
+namespace {
+struct OutlineLaunchesPass final
+    : weft::impl::OutlineLaunchesPassBase<OutlineLaunchesPass> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    if (failed(outlineKernels(getOperation(), chip)))
+      signalPassFailure();
+  }
+};
+} // namespace

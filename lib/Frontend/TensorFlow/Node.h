@@ -1,0 +1,66 @@
+//===- Node.h - One node of a GraphDef --------------------------*- C++ -*-===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef WEFT_LIB_FRONTEND_TENSORFLOW_NODE_H
+#define WEFT_LIB_FRONTEND_TENSORFLOW_NODE_H
+
+#include "OpTable.h"
+#include "Tensors.h"
+
+namespace mlir::weft::tensorflow {
+
+struct Node;
+
+/// A node, and the position of one of its outputs.
+using Port = std::pair<const Node *, unsigned>;
+
+struct Node {
+  /// No op has more outputs than this.
+  static constexpr unsigned maxOutputs = 1 << 14;
+
+  Node(const proto::NodeDef &source, Location position);
+
+  StringRef getOp() const { return source->op(); }
+  bool is(Role role) const { return definition && definition->role == role; }
+  bool isVariable() const { return is(Role::RefVariable) || is(Role::Handle); }
+
+  /// Returns null if there is none.
+  const proto::AttrValue *findAttr(StringRef key) const;
+
+  /// "n" for the first output, and "n:k" for the others.
+  std::string getOutputName(unsigned position) const;
+
+  /// Null if the type is unknown or not supported.
+  Type getElementType(unsigned position) const;
+
+  /// The nodes of the inputs and of the control inputs.
+  SmallVector<const Node *> getPredecessors() const;
+
+  /// Starts an error with the op and the name.
+  InFlightDiagnostic emitError() const;
+
+  const proto::NodeDef *source;
+  StringRef name;
+  Location loc;
+  /// Null for an unknown op.
+  const OpDefinition *definition;
+  SmallVector<Port, 2> inputs;
+  SmallVector<const Node *, 0> controls;
+  /// Those of an unknown op are a guess, which is good enough to feed them.
+  SmallVector<proto::DataType, 2> outputTypes;
+  /// Why the attributes do not give the outputs, if they do not.
+  std::string defect;
+  /// The position in an order that has every node after its inputs.
+  unsigned rank = 0;
+  /// The variable that it names or, for a random op, that counts its runs.
+  std::optional<unsigned> variable;
+  bool isUsed = false;
+};
+
+} // namespace mlir::weft::tensorflow
+
+#endif // WEFT_LIB_FRONTEND_TENSORFLOW_NODE_H

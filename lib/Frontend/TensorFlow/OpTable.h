@@ -1,0 +1,104 @@
+//===- OpTable.h - The TensorFlow ops that can be imported ------*- C++ -*-===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef WEFT_LIB_FRONTEND_TENSORFLOW_OPTABLE_H
+#define WEFT_LIB_FRONTEND_TENSORFLOW_OPTABLE_H
+
+#include "mlir/Support/LLVM.h"
+#include "llvm/ADT/StringMap.h"
+
+#include <functional>
+#include <limits>
+
+namespace mlir::weft::tensorflow {
+
+class OpContext;
+
+/// How many inputs an op takes, without the control inputs.
+struct Arity {
+  Arity(unsigned count) : min(count), max(count) {}
+  static Arity atLeast(unsigned count) {
+    Arity arity(count);
+    arity.max = std::numeric_limits<unsigned>::max();
+    return arity;
+  }
+  unsigned min, max;
+};
+
+/// What an op is to the importer. All but the first two are its own business.
+enum class Role : uint8_t {
+  Compute,
+  Random,
+  Constant,
+  Placeholder,
+  PlaceholderWithDefault,
+  /// Passes each input on, references and handles included.
+  Identity,
+  NoOp,
+  RefVariable,
+  Handle,
+  Read,
+  IsInitialized,
+  Assign,
+  AssignAdd,
+  AssignSub,
+  /// A compute whose first inputs are variables, and whose results are their
+  /// new values.
+  Update,
+  Switch,
+  Merge,
+};
+
+struct OpDefinition {
+  using Import = std::function<LogicalResult(OpContext &)>;
+
+  /// Declares the element types of the outputs, separated by spaces. Each is
+  /// the name of an attribute ("T"), perhaps with a default ("out_type=int32"),
+  /// or a fixed type ("=bool", "=float"). "T*num" repeats it as often as the
+  /// attribute `num` says. Without this call, there is one output of type "T".
+  OpDefinition &returns(StringRef types) {
+    outputs = types;
+    return *this;
+  }
+
+  /// Lets the op call `getRunCount`. It is never folded.
+  OpDefinition &random() {
+    role = Role::Random;
+    return *this;
+  }
+
+  Arity arity;
+  Import import;
+  Role role = Role::Compute;
+  StringRef outputs = "T";
+  /// For an update.
+  unsigned numVariables = 0;
+};
+
+class OpTable {
+public:
+  static const OpTable &get();
+
+  /// Returns null for an unknown op.
+  const OpDefinition *lookup(StringRef name) const;
+
+  /// As in `table.add("Less", 2, importLess).returns("=bool")`.
+  OpDefinition &add(StringRef name, Arity arity, OpDefinition::Import import);
+  OpDefinition &add(StringRef name, Arity arity, Role role);
+
+private:
+  llvm::StringMap<OpDefinition> definitions;
+};
+
+void addOptimizerOps(OpTable &table);
+
+/// Adds the families in Ops/.
+void addStatelessOps(OpTable &table);
+
+} // namespace mlir::weft::tensorflow
+
+#endif // WEFT_LIB_FRONTEND_TENSORFLOW_OPTABLE_H

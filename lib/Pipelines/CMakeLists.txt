@@ -1,0 +1,27 @@
+weft_add_component(WeftTransforms
+  CompileInPlace.cpp
+  Dialects.cpp
+  DrawGraph.cpp
+  Drawing.cpp
+  Phases.cpp
+  Pipelines.cpp
+  VerifyPhase.cpp
+
+  LINK
+  WeftArithmeticTransforms
+  WeftAutoSchedule
+  WeftBoundsTransforms
+  WeftCpuTransforms
+  WeftGpuTransforms
+  WeftGraphToNest
+  WeftGraphTransforms
+  WeftInstrumentTransforms
+  WeftKernelsTransforms
+  WeftLoopsTransforms
+  WeftNestToStandard
+  WeftScheduleTransforms
+  WeftStorageTransforms
+  WeftTensorToGraph
+  WeftToLLVM
+  WeftToNVVM
+  WeftVectorizeTransforms)

@@ -1,0 +1,258 @@
+//===- Phases.cpp - The order of the passes -------------------------------===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Phases.h"
+
+#include "Conversion/GraphToNest/Passes.h"
+#include "Conversion/NestToStandard/Passes.h"
+#include "Conversion/TensorToGraph/Passes.h"
+#include "Conversion/ToLLVM/Passes.h"
+#include "Conversion/ToNVVM/Passes.h"
+#include "Pipelines/Passes.h"
+#include "Transforms/Arithmetic/Passes.h"
+#include "Transforms/AutoSchedule/Passes.h"
+#include "Transforms/Bounds/Passes.h"
+#include "Transforms/Cpu/Passes.h"
+#include "Transforms/Gpu/Passes.h"
+#include "Transforms/Graph/Passes.h"
+#include "Transforms/Instrument/Passes.h"
+#include "Transforms/JudgingPasses.h"
+#include "Transforms/Kernels/Passes.h"
+#include "Transforms/Loops/Passes.h"
+#include "Transforms/Schedule/Passes.h"
+#include "Transforms/Storage/Passes.h"
+#include "Transforms/Vectorize/Passes.h"
+
+#include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
+#include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
+#include "mlir/Conversion/VectorToLLVM/ConvertVectorToLLVMPass.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Transforms/Passes.h"
+
+using namespace mlir;
+using namespace mlir::weft;
+
+/// Adds passes for entries and kernels, which leave the user's functions alone.
+static void addToFunctions(OpPassManager &pm,
+                           function_ref<void(OpPassManager &)> add) {
+  add(pm.nest<nest::EntryOp>());
+  add(pm.nest<nest::KernelOp>());
+}
+
+void weft::addImportPasses(OpPassManager &pm, bool strict) {
+  pm.addPass(createImportFunctionsPass());
+  pm.addPass(createExpandTensorOpsPass());
+  pm.addPass(createDecomposeComputesPass({strict}));
+}
+
+void weft::addPassesBeforeScheduling(OpPassManager &pm,
+                                     const PipelineOptions &options) {
+  pm.addPass(
+      createSelectProcessorPass({options.cpu, options.triple, options.target}));
+  addImportPasses(pm, options.strict);
+  pm.addPass(createExpandVariablesPass());
+  pm.addPass(createSelectSchedulePass({options.schedule}));
+  pm.addPass(createExpandPadsPass());
+  pm.addPass(createNormalizeArithmeticPass());
+  pm.addPass(createResolveNativePass());
+}
+
+void weft::addJudgingPasses(OpPassManager &pm, const PipelineOptions &options) {
+  addPassesBeforeScheduling(pm, options);
+  pm.addPass(createAutoSchedulePass({options.cores, options.usesGpu()}));
+  pm.addPass(createChooseTailsPass());
+  pm.addPass(createCheckSchedulePass({options.usesGpu()}));
+}
+
+static void addGraphPasses(OpPassManager &pm, const PipelineOptions &options) {
+  // Before pruning, so that legality does not depend on what is fetched.
+  addJudgingPasses(pm, options);
+  pm.addPass(createPruneToEntriesPass());
+  pm.addPass(createOrderStatePass());
+}
+
+static void addEntryPasses(OpPassManager &pm, const PipelineOptions &options) {
+  pm.addPass(createEmitEntriesPass({options.usesGpu()}));
+  pm.addPass(createSplitPhasesPass());
+  // Before the schedule touches the graph, so that it has no say in the
+  // verdict.
+  pm.addPass(createCheckBoundsPass());
+  pm.addPass(createDeriveStagesPass());
+  pm.addPass(createRelaxSchedulePass());
+  pm.addPass(createLimitRegionsPass());
+  pm.addPass(createInlineStagesPass());
+  pm.addPass(createOrderRealizationsPass());
+}
+
+static void addLoopPasses(OpPassManager &pm, const PipelineOptions &options) {
+  pm.addPass(createMaterializeLoopsPass());
+  OpPassManager &entries = pm.nest<nest::EntryOp>();
+  entries.addPass(createInferBoundsPass());
+  entries.addPass(createRewindLoopsPass());
+  entries.addPass(createSlideWindowsPass({options.explain}));
+  if (options.explain)
+    entries.addPass(createExplainLoopsPass());
+  if (options.countWork)
+    entries.addPass(createCountWorkPass());
+  if (options.profile)
+    pm.addPass(createMarkStagesPass());
+}
+
+static void addStoragePasses(OpPassManager &pm,
+                             const PipelineOptions &options) {
+  OpPassManager &entries = pm.nest<nest::EntryOp>();
+  entries.addPass(createFlattenStoragePass());
+  entries.addPass(createSimplifyIndicesPass());
+  if (options.usesGpu()) {
+    // Before loops are copied, while their bounds are still those of the
+    // schedule.
+    entries.addPass(createMapThreadsPass());
+    entries.addPass(createDivideRegistersPass());
+    entries.addPass(createPlaceKernelStoragePass());
+  } else {
+    // A launch can fail, and so must not write a variable.
+    entries.addPass(createUpdateInPlacePass());
+  }
+  entries.addPass(createHoistAllocationsPass());
+  if (options.countWork)
+    entries.addPass(createCountStoragePass());
+  SpecializeStridesPassOptions strides;
+  strides.assumeDense = options.assumeDense;
+  entries.addPass(createSpecializeStridesPass(strides));
+}
+
+static void addKernelPasses(OpPassManager &pm, const PipelineOptions &options) {
+  pm.addPass(createOutlineKernelsPass());
+  // Each stage gets its own remarks.
+  if (!options.explain)
+    pm.addPass(createMergeKernelsPass());
+  // Checks are about each stage's own storage, and a copy to or from the GPU
+  // needs the same shape on both sides.
+  if (!options.checkStorage && !options.usesGpu())
+    pm.addNestedPass<nest::EntryOp>(createReuseAllocationsPass());
+}
+
+static void addVectorPasses(OpPassManager &pm, const PipelineOptions &options) {
+  OpPassManager &kernels = pm.nest<nest::KernelOp>();
+  kernels.addPass(createPartitionLoopsPass());
+  kernels.addPass(createUnrollLoopsPass());
+  kernels.addPass(createSimplifyIndicesPass());
+  kernels.addPass(createScalarizeTailsPass());
+  if (options.usesGpu()) {
+    kernels.addPass(createUnrollLoopsPass());
+    kernels.addPass(createSimplifyIndicesPass());
+  }
+  addToFunctions(pm, [&](OpPassManager &functions) {
+    if (options.checkStorage)
+      functions.addPass(createCheckStoragePass());
+    // While the arithmetic is still scalar.
+    functions.addPass(createLegalizeArithmeticPass());
+  });
+  OpPassManager &legal = pm.nest<nest::KernelOp>();
+  legal.addPass(createNarrowSaturationPass());
+  legal.addPass(createVectorizeLoopsPass({options.explain}));
+  legal.addPass(createCSEPass());
+  legal.addPass(createMergeLoadsPass());
+  legal.addPass(createFactorStencilsPass());
+  legal.addPass(createCSEPass());
+  legal.addPass(createReuseVectorsPass());
+  legal.addPass(createStreamStoresPass());
+}
+
+static void addLaunchPasses(OpPassManager &pm, const PipelineOptions &options) {
+  if (!options.usesGpu())
+    return;
+  OpPassManager &kernels = pm.nest<nest::KernelOp>();
+  kernels.addPass(createScalarizeRegistersPass());
+  kernels.addPass(createReduceInWarpsPass());
+  kernels.addPass(createPlaceBarriersPass());
+  pm.addPass(createInlineGridsPass());
+  OpPassManager &entries = pm.nest<nest::EntryOp>();
+  entries.addPass(createReportKernelChecksPass());
+  entries.addPass(createLaunchKernelsPass());
+  entries.addPass(createPlaceBuffersPass());
+  entries.addPass(createAlignVectorsPass());
+}
+
+static void addStandardPasses(OpPassManager &pm,
+                              const PipelineOptions &options) {
+  addToFunctions(pm, [](OpPassManager &functions) {
+    functions.addPass(createLowerAllocationsPass());
+    functions.addPass(createLowerAccumulatesPass());
+  });
+  if (options.usesGpu())
+    pm.addNestedPass<nest::EntryOp>(createUseNativeAtomicsPass());
+  pm.addPass(createLowerChecksPass({options.reportFailures}));
+  addToFunctions(pm, [](OpPassManager &functions) {
+    functions.addPass(createConvertToAffinePass());
+    functions.addPass(createCSEPass());
+  });
+  pm.addPass(createConvertToFuncPass());
+}
+
+static void addVectorAndControlLowering(OpPassManager &pm) {
+  // A mask's bound may be any 64-bit index.
+  ConvertVectorToLLVMPassOptions vectorOptions;
+  vectorOptions.force32BitVectorIndices = false;
+  pm.addPass(createConvertVectorToLLVMPass(vectorOptions));
+  // A `memref.generic_atomic_rmw` becomes several blocks, which no `scf` op
+  // can hold.
+  pm.addPass(createSCFToControlFlowPass({/*allowPatternRollback=*/false}));
+}
+
+/// Leaves one module of the GPU's functions, in the NVVM dialect.
+static void addNVVMPasses(OpPassManager &pm, const PipelineOptions &options) {
+  pm.addPass(createOutlineLaunchesPass({options.chip}));
+  OpPassManager &device = pm.nest<gpu::GPUModuleOp>();
+  device.addPass(createInlineMathPass());
+  device.addPass(createLowerAffinePass());
+  device.addPass(createShiftDivisionsPass());
+  addVectorAndControlLowering(device);
+  device.addPass(createConvertToNVVMPass());
+  pm.addPass(createCallRuntimePass());
+}
+
+static void addLLVMPasses(OpPassManager &pm, const PipelineOptions &options) {
+  if (options.usesGpu())
+    addNVVMPasses(pm, options);
+  // First, since the passes below fold what they can.
+  pm.addPass(createCallLibmPass());
+  OpPassManager &selection = pm.nestAny();
+  selection.addPass(createPermuteWindowsPass());
+  selection.addPass(createZipTransposesPass());
+  selection.addPass(createMaskOddVectorsPass());
+  selection.addPass(createNarrowMasksPass());
+  selection.addPass(createLowerAffinePass());
+  selection.addPass(createShiftDivisionsPass());
+
+  pm.addPass(createOutlineTasksPass({options.useRuntime}));
+  if (options.useRuntime)
+    pm.addPass(createUseRuntimePass());
+  pm.addPass(createPassPointersPass());
+  addVectorAndControlLowering(pm.nestAny());
+  pm.addPass(weft::createConvertToLLVMPass());
+
+  OpPassManager &workarounds = pm.nestAny();
+  workarounds.addPass(createAdjustAccessesPass());
+  workarounds.addPass(createMoveBfloatsAsBitsPass());
+  workarounds.addPass(createPinMaskedLoadsPass());
+}
+
+void weft::addPhase(OpPassManager &pm, Phase phase,
+                    const PipelineOptions &options) {
+  constexpr std::array builders = {
+      addGraphPasses,   addEntryPasses,    addLoopPasses,
+      addStoragePasses, addKernelPasses,   addVectorPasses,
+      addLaunchPasses,  addStandardPasses, addLLVMPasses};
+  static_assert(builders.size() == std::size(phaseNames));
+  builders[size_t(phase)](pm, options);
+  pm.addPass(createVerifyPhasePass({phaseNames[size_t(phase)].str()}));
+  if (options.canonicalize) {
+    pm.addPass(createCanonicalizerPass());
+    pm.addPass(createCSEPass());
+  }
+}

@@ -1,0 +1,40 @@
+//===- Phases.h - The steps from graphs to LLVM -----------------*- C++ -*-===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef WEFT_LIB_PIPELINES_PHASES_H
+#define WEFT_LIB_PIPELINES_PHASES_H
+
+#include "Transforms/Pipelines.h"
+
+namespace mlir::weft {
+
+/// In the order in which they run. docs/architecture.md shows what each leaves.
+enum class Phase : uint8_t {
+  Graph,
+  Entries,
+  Loops,
+  Storage,
+  Kernels,
+  Vectors,
+  Launches,
+  Standard,
+  LLVM
+};
+
+constexpr StringLiteral phaseNames[] = {"graph",    "entries",  "loops",
+                                        "storage",  "kernels",  "vectors",
+                                        "launches", "standard", "llvm"};
+
+/// Leaves graphs without computes.
+void addImportPasses(OpPassManager &pm, bool strict);
+
+/// Adds the passes of `phase`, and then its verifier.
+void addPhase(OpPassManager &pm, Phase phase, const PipelineOptions &options);
+
+} // namespace mlir::weft
+
+#endif // WEFT_LIB_PIPELINES_PHASES_H

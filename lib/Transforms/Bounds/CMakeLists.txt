@@ -1,0 +1,7 @@
+weft_add_component(WeftBoundsTransforms
+  InferBounds.cpp
+  RegionInference.cpp
+  RewindLoops.cpp
+  SlideWindows.cpp
+  SteadyWindow.cpp
+  LINK WeftTransformUtils)

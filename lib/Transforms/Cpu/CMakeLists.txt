@@ -1,0 +1,8 @@
+weft_add_component(WeftCpuTransforms
+  CallLibm.cpp
+  MaskOddVectors.cpp
+  NarrowMasks.cpp
+  PermuteWindows.cpp
+  ShiftDivisions.cpp
+  ZipTransposes.cpp
+  LINK WeftTransformUtils)

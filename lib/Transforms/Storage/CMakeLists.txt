@@ -1,0 +1,7 @@
+weft_add_component(WeftStorageTransforms
+  FlattenStorage.cpp
+  HoistAllocations.cpp
+  ReuseAllocations.cpp
+  SpecializeStrides.cpp
+  UpdateInPlace.cpp
+  LINK WeftTransformUtils)

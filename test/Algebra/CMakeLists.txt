@@ -1,0 +1,1 @@
+weft_add_test_program(weft-test-algebra WeftAlgebra)

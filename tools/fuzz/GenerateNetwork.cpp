@@ -1,0 +1,469 @@
+//===- GenerateNetwork.cpp - Layers on small integers ---------------------===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Each layer is built twice: as a stage, which the evaluator runs, and as ops
+// of linalg and tensor. Every value is a small integer, so regrouped sums and
+// fused products must still give the same numbers.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Generators.h"
+#include "Printer.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+
+#include <numeric>
+
+using llvm::formatv;
+
+namespace mlir::weft::fuzz {
+
+/// No sum of products of values up to this size rounds in an `f32`.
+constexpr int64_t maxMagnitude = 1 << 10;
+constexpr int64_t maxElements = 1500;
+
+namespace {
+struct Operand {
+  /// A tensor node, and what a stage should read in its place.
+  std::string tensor, source;
+  Point shape;
+  /// No element is larger than this.
+  int64_t magnitude;
+};
+
+class NetworkGenerator {
+public:
+  NetworkGenerator(Random &random, bool isFunction)
+      : random(random),
+        type(random.percent(85) ? ScalarType::F32 : ScalarType::F64) {
+    graph.hasFastMath = true;
+    graph.isFunction = isFunction;
+  }
+
+  Graph run(bool isLarge);
+
+private:
+  Operand addTensor(const Point &shape, bool isFed);
+  std::string print(ArrayRef<int64_t> shape) const;
+  std::string print(const Operand &operand) const {
+    return "%" + operand.tensor + " : " + print(operand.shape);
+  }
+  std::string printFilled(ArrayRef<int64_t> shape, int64_t value) const;
+  Expr getNumber(int64_t value) const {
+    return makeConstant(type, fromDouble(type, double(value)));
+  }
+  Expr read(const Operand &operand, std::vector<Expr> point) const {
+    return {Opcode::Read, type, std::move(point), operand.source};
+  }
+  Node &addStage(size_t rank, Expr value);
+  void addUpdate(Opcode combiner, Expr term, ArrayRef<int64_t> reductions);
+  void finishLayer(const Point &shape, int64_t magnitude, std::string ops);
+
+  void addLayer();
+  void wrapAround();
+  void addResidual();
+  void addTranspose();
+  void addReshape();
+  void addSlice();
+  void addPad();
+  void addBroadcast();
+  void addReduction();
+  void addProduct();
+  void addConvolution();
+
+  Random &random;
+  ScalarType type;
+  Graph graph;
+  size_t numArguments = 0;
+  Operand last;
+  std::vector<Operand> earlier;
+};
+} // namespace
+
+static std::vector<Expr> getPoint(size_t rank) {
+  std::vector<Expr> point;
+  for (const std::string &name : getDimensionNames(rank))
+    point.push_back(makeLeaf(Opcode::Variable, name));
+  return point;
+}
+
+static Expr getReduction(size_t position) {
+  return makeLeaf(Opcode::Variable, "tap" + std::to_string(position));
+}
+
+static std::string printList(ArrayRef<int64_t> numbers) {
+  return formatv("[{0}]", llvm::make_range(numbers.begin(), numbers.end()));
+}
+
+std::string NetworkGenerator::print(ArrayRef<int64_t> shape) const {
+  Node tensor;
+  tensor.shape = Point(shape);
+  tensor.types = {type};
+  return printTensorType(tensor);
+}
+
+/// Defines `%$.init`, and leaves the line open for the op that takes it.
+std::string NetworkGenerator::printFilled(ArrayRef<int64_t> shape,
+                                          int64_t value) const {
+  return formatv("%$.init = arith.constant dense<{0}.0> : {1}\n%$ = ", value,
+                 print(shape));
+}
+
+Operand NetworkGenerator::addTensor(const Point &shape, bool isFed) {
+  constexpr int64_t magnitude = 3;
+  Node &node = graph.nodes.emplace_back();
+  node.kind = isFed ? Node::Kind::Placeholder : Node::Kind::Constant;
+  node.name = isFed ? "arg" + std::to_string(numArguments++)
+                    : "w" + std::to_string(graph.nodes.size());
+  node.types = {type};
+  node.shape = shape;
+  node.valueRange = {-magnitude, magnitude};
+  for (int64_t i = 0; !isFed && i < countElements(shape); ++i)
+    node.elements.push_back(
+        getNumber(random.between(-magnitude, magnitude)).bits);
+  return {node.name, node.name, shape, magnitude};
+}
+
+Node &NetworkGenerator::addStage(size_t rank, Expr value) {
+  Node &stage = graph.nodes.emplace_back();
+  stage.name = "f" + std::to_string(graph.nodes.size());
+  stage.types = {type};
+  stage.shape.assign(rank, dynamicExtent);
+  Definition &body = stage.definitions.emplace_back();
+  body.name = stage.name;
+  body.pureVariables = getDimensionNames(rank);
+  body.values = {std::move(value)};
+  return stage;
+}
+
+/// Makes the last stage combine `term` over reduction loops of these extents.
+void NetworkGenerator::addUpdate(Opcode combiner, Expr term,
+                                 ArrayRef<int64_t> reductions) {
+  Node &stage = graph.nodes.back();
+  Definition update;
+  update.name = stage.name + "_u";
+  update.pureVariables = getDimensionNames(stage.getRank());
+  for (auto [position, extent] : llvm::enumerate(reductions))
+    update.reductions.push_back(
+        {getReduction(position).name, makeIndex(0), makeIndex(extent)});
+  update.subscripts = getPoint(stage.getRank());
+  Expr old = {Opcode::Read, type, update.subscripts, stage.name};
+  update.values = {makeOp(combiner, {old, std::move(term)})};
+  update.freedom = Freedom::Commutative;
+  stage.definitions.push_back(update);
+}
+
+/// Realizes the last stage. In `ops`, `$` stands for the name of that tensor.
+void NetworkGenerator::finishLayer(const Point &shape, int64_t magnitude,
+                                   std::string ops) {
+  std::string stage = graph.nodes.back().name;
+  Node &realize = graph.nodes.emplace_back();
+  realize.kind = Node::Kind::Realize;
+  realize.name = "t" + std::to_string(graph.nodes.size());
+  realize.source = stage;
+  realize.types = {type};
+  realize.shape = shape;
+  for (int64_t extent : shape)
+    realize.extents.push_back(makeIndex(extent));
+  for (StringRef line : llvm::split(ops, '\n'))
+    realize.tensorOps +=
+        "  " + llvm::join(llvm::split(line, '$'), realize.name) + "\n";
+  earlier.push_back(last);
+  // A schedule can recompute only so long a chain of stages.
+  bool isCut = graph.isFunction || earlier.size() % 4 == 0;
+  last = {realize.name, isCut ? realize.name : stage, shape, magnitude};
+}
+
+//===----------------------------------------------------------------------===//
+// Layers
+//===----------------------------------------------------------------------===//
+
+/// Keeps values small, and unlike a clamp keeps them all different.
+void NetworkGenerator::wrapAround() {
+  ScalarType i32 = ScalarType::I32;
+  Expr whole =
+      makeOp(Opcode::FPToSI, i32, {read(last, getPoint(last.shape.size()))});
+  Expr rest = makeOp(Opcode::RemSI, {whole, makeConstant(i32, 7)});
+  addStage(last.shape.size(), makeOp(Opcode::SIToFP, type, {rest}));
+  std::string floats = print(last.shape), integers = floats;
+  integers.replace(integers.size() - 4, 3, "i32");
+  finishLayer(last.shape, 6,
+              formatv("%$.whole = arith.fptosi {0} to {1}\n"
+                      "%$.seven = arith.constant dense<7> : {1}\n"
+                      "%$.rest = arith.remsi %$.whole, %$.seven : {1}\n"
+                      "%$ = arith.sitofp %$.rest : {1} to {2}",
+                      print(last), integers, floats));
+}
+
+void NetworkGenerator::addResidual() {
+  auto twin = llvm::find_if(earlier, [&](const Operand &operand) {
+    return operand.shape == last.shape && random.percent(40);
+  });
+  Operand other = twin != earlier.end() ? *twin : addTensor(last.shape, false);
+  other.source = other.tensor;
+  std::vector<Expr> point = getPoint(last.shape.size());
+  bool adds = random.percent(70);
+  addStage(point.size(), makeOp(adds ? Opcode::AddF : Opcode::MaximumF,
+                                {read(last, point), read(other, point)}));
+  finishLayer(last.shape, last.magnitude + other.magnitude,
+              formatv("%$ = arith.{0} %{1}, {2}", adds ? "addf" : "maximumf",
+                      last.tensor, print(other)));
+}
+
+void NetworkGenerator::addTranspose() {
+  Point order(last.shape.size()), shape;
+  std::iota(order.begin(), order.end(), 0);
+  random.shuffle(order);
+  std::vector<Expr> point = getPoint(order.size()), source = point;
+  for (auto [variable, dim] : llvm::zip_equal(point, order)) {
+    shape.push_back(last.shape[dim]);
+    source[dim] = variable;
+  }
+  addStage(shape.size(), read(last, source));
+  finishLayer(shape, last.magnitude,
+              printFilled(shape, 0) +
+                  formatv("linalg.transpose ins({0}) outs(%$.init : {1}) "
+                          "permutation = {2}",
+                          print(last), print(shape), printList(order))
+                      .str());
+}
+
+/// The groups of a reshape that joins dimension `dim` of `rank` with the next.
+static std::string printGroups(size_t rank, size_t dim) {
+  std::string text = "[[0";
+  for (size_t next = 1; next < rank; ++next)
+    text += (next == dim + 1 ? ", " : "], [") + std::to_string(next);
+  return text + "]]";
+}
+
+void NetworkGenerator::addReshape() {
+  size_t rank = last.shape.size();
+  bool collapses = rank == 3 || (rank == 2 && random.percent(40));
+  size_t dim = random.below(collapses ? rank - 1 : rank);
+  Point shape = last.shape;
+  std::vector<Expr> point = getPoint(collapses ? rank - 1 : rank + 1);
+  auto next = static_cast<ptrdiff_t>(dim + 1);
+  std::string op;
+  if (collapses) {
+    Expr inner = makeIndex(shape[next]);
+    shape[dim] *= shape[next];
+    shape.erase(shape.begin() + next);
+    point.insert(point.begin() + next,
+                 makeOp(Opcode::Mod, {point[dim], inner}));
+    point[dim] = makeOp(Opcode::FloorDivSI, {point[dim], inner});
+    op = "collapse_shape %" + last.tensor + " " + printGroups(rank, dim);
+  } else {
+    int64_t inner = random.between(1, shape[dim]);
+    while (shape[dim] % inner != 0)
+      --inner;
+    shape[dim] /= inner;
+    shape.insert(shape.begin() + next, inner);
+    point[dim] =
+        makeOp(Opcode::AddI, {makeAffine(point[dim], inner, 0), point[next]});
+    point.erase(point.begin() + next);
+    op = "expand_shape %" + last.tensor + " " + printGroups(rank + 1, dim) +
+         " output_shape " + printList(shape);
+  }
+  addStage(shape.size(), read(last, point));
+  finishLayer(shape, last.magnitude,
+              formatv("%$ = tensor.{0} : {1} into {2}", op, print(last.shape),
+                      print(shape)));
+}
+
+void NetworkGenerator::addSlice() {
+  Point offsets, shape, strides;
+  std::vector<Expr> point = getPoint(last.shape.size());
+  for (auto [variable, extent] : llvm::zip_equal(point, last.shape)) {
+    strides.push_back(extent > 7 ? random.oneOf({1, 1, 2}) : 1);
+    offsets.push_back(extent > 4 ? random.between(0, 1) : 0);
+    shape.push_back((extent - offsets.back() - 1) / strides.back() + 1);
+    variable = makeAffine(variable, strides.back(), offsets.back());
+  }
+  addStage(shape.size(), read(last, point));
+  finishLayer(shape, last.magnitude,
+              formatv("%$ = tensor.extract_slice %{0}{1} {2} {3} : {4} to {5}",
+                      last.tensor, printList(offsets), printList(shape),
+                      printList(strides), print(last.shape), print(shape)));
+}
+
+void NetworkGenerator::addPad() {
+  Node &pad = graph.nodes.emplace_back();
+  pad.kind = Node::Kind::Pad;
+  pad.name = "pad" + std::to_string(graph.nodes.size());
+  pad.types = {type};
+  pad.shape.assign(last.shape.size(), dynamicExtent);
+  pad.source = last.tensor;
+  pad.padMode = PadMode::Constant;
+  pad.elements = {getNumber(1).bits};
+  Expr value = {Opcode::Read, type, getPoint(last.shape.size()), pad.name};
+
+  Point low, high, shape;
+  std::vector<std::string> arguments;
+  for (auto [variable, extent] : llvm::zip_equal(value.operands, last.shape)) {
+    low.push_back(random.between(0, 2));
+    high.push_back(random.between(0, 2));
+    shape.push_back(low.back() + extent + high.back());
+    arguments.push_back("%" + variable.name + ": index");
+    variable = makeAffine(variable, 1, -low.back());
+  }
+  addStage(shape.size(), value);
+  finishLayer(shape, last.magnitude,
+              formatv("%$.fill = arith.constant 1.0 : {0}\n"
+                      "%$ = tensor.pad %{1} low{2} high{3} {{\n^bb0({4}):\n"
+                      "  tensor.yield %$.fill : {0}\n} : {5} to {6}",
+                      printType(type), last.tensor, printList(low),
+                      printList(high), llvm::join(arguments, ", "),
+                      print(last.shape), print(shape)));
+}
+
+void NetworkGenerator::addBroadcast() {
+  auto dim = static_cast<ptrdiff_t>(random.below(last.shape.size() + 1));
+  Point shape = last.shape;
+  shape.insert(shape.begin() + dim, random.oneOf({1, 2, 3, 4, 9}));
+  std::vector<Expr> point = getPoint(shape.size());
+  point.erase(point.begin() + dim);
+  addStage(shape.size(), read(last, point));
+  finishLayer(shape, last.magnitude,
+              printFilled(shape, 0) +
+                  formatv("linalg.broadcast ins({0}) outs(%$.init : {1}) "
+                          "dimensions = [{2}]",
+                          print(last), print(shape), dim)
+                      .str());
+}
+
+void NetworkGenerator::addReduction() {
+  auto dim = static_cast<ptrdiff_t>(random.below(last.shape.size()));
+  Point shape = last.shape;
+  shape.erase(shape.begin() + dim);
+  std::vector<Expr> point = getPoint(shape.size());
+  point.insert(point.begin() + dim, getReduction(0));
+  bool adds = random.percent(70);
+  addStage(shape.size(), getNumber(-2));
+  addUpdate(adds ? Opcode::AddF : Opcode::MaximumF, read(last, point),
+            last.shape[dim]);
+  finishLayer(shape, last.magnitude * last.shape[dim] + 2,
+              printFilled(shape, -2) +
+                  formatv("linalg.reduce {{ arith.{0} } ins({1}) "
+                          "outs(%$.init : {2}) dimensions = [{3}]",
+                          adds ? "addf" : "maximumf", print(last), print(shape),
+                          dim)
+                      .str());
+}
+
+void NetworkGenerator::addProduct() {
+  size_t rank = last.shape.size();
+  int64_t depth = last.shape.back();
+  Point shape = last.shape;
+  // Square layers repeat each other, and so share a kernel.
+  if (random.percent(60) || depth > 40)
+    shape.back() = random.oneOf({1, 3, 8, 13, 16, 24, 35});
+  Point weightShape = {depth, shape.back()};
+  std::vector<Expr> left = getPoint(rank),
+                    right = {getReduction(0), left.back()};
+  left.back() = getReduction(0);
+  if (rank == 3) {
+    weightShape.insert(weightShape.begin(), shape.front());
+    right.insert(right.begin(), left.front());
+  }
+  Operand weights = addTensor(weightShape, random.percent(40));
+  addStage(rank, getNumber(0));
+  addUpdate(Opcode::AddF,
+            makeOp(Opcode::MulF, {read(last, left), read(weights, right)}),
+            depth);
+  constexpr const char *names[] = {"vecmat", "matmul", "batch_matmul"};
+  finishLayer(shape, last.magnitude * weights.magnitude * depth,
+              printFilled(shape, 0) +
+                  formatv("linalg.{0} ins(%{1}, %{2} : {3}, {4}) "
+                          "outs(%$.init : {5}) -> {5}",
+                          names[rank - 1], last.tensor, weights.tensor,
+                          print(last.shape), print(weightShape), print(shape))
+                      .str());
+}
+
+void NetworkGenerator::addConvolution() {
+  Point window, shape;
+  std::vector<Expr> point = getPoint(last.shape.size()), taps;
+  for (auto [variable, extent] : llvm::zip_equal(point, last.shape)) {
+    window.push_back(extent > 4 ? random.oneOf({1, 2, 3, 3}) : 1);
+    shape.push_back(extent - window.back() + 1);
+    taps.push_back(getReduction(taps.size()));
+    variable = makeOp(Opcode::AddI, {variable, taps.back()});
+  }
+  Operand weights = addTensor(window, random.percent(25));
+  addStage(shape.size(), getNumber(0));
+  addUpdate(Opcode::AddF,
+            makeOp(Opcode::MulF, {read(last, point), read(weights, taps)}),
+            window);
+  finishLayer(shape, last.magnitude * weights.magnitude * countElements(window),
+              printFilled(shape, 0) +
+                  formatv("linalg.conv_{0}d ins(%{1}, %{2} : {3}, {4}) "
+                          "outs(%$.init : {5}) -> {5}",
+                          shape.size(), last.tensor, weights.tensor,
+                          print(last.shape), print(window), print(shape))
+                      .str());
+}
+
+void NetworkGenerator::addLayer() {
+  size_t rank = last.shape.size();
+  int64_t count = countElements(last.shape);
+  bool mayGrow = count < maxElements / 4;
+  int64_t choice = random.between(0, 11);
+  if (last.magnitude > maxMagnitude)
+    wrapAround();
+  else if (count > maxElements)
+    rank > 1 ? addReduction() : addSlice();
+  else if (choice < 3)
+    addReshape();
+  else if (choice < 5 && rank > 1)
+    addTranspose();
+  else if (choice == 5)
+    mayGrow ? addPad() : addSlice();
+  else if (choice == 6 && rank < 3 && mayGrow)
+    addBroadcast();
+  else if (choice == 6 && rank > 1)
+    addReduction();
+  else if (choice == 7)
+    addConvolution();
+  else if (choice < 10 && (mayGrow || last.shape.back() >= 8))
+    addProduct();
+  else
+    addResidual();
+}
+
+Graph NetworkGenerator::run(bool isLarge) {
+  Point shape(random.between(1, 3));
+  for (int64_t &extent : shape)
+    extent = random.oneOf({1, 2, 3, 4, 6, 8, 12});
+  shape.back() = random.oneOf({4, 7, 16, 18, 24, 33, 40});
+  last = addTensor(shape, /*isFed=*/true);
+  int64_t numLayers =
+      isLarge ? random.oneOf({101, 110, 120, 200}) : random.between(2, 9);
+  size_t numResults = 0;
+  for (int64_t layer = 1; layer <= numLayers; ++layer) {
+    addLayer();
+    if (layer < numLayers && !random.percent(5))
+      continue;
+    // An imported function's results have these names.
+    Node &realize = graph.nodes.back();
+    std::string name = "result" + std::to_string(numResults++);
+    realize.tensorOps =
+        llvm::join(llvm::split(realize.tensorOps, realize.name), name);
+    if (last.source == last.tensor)
+      last.source = name;
+    last.tensor = realize.name = name;
+    realize.isFetched = true;
+  }
+  graph.removeDeadNodes();
+  return graph;
+}
+
+Graph generateNetwork(Random &random, bool isLarge, bool isFunction) {
+  return NetworkGenerator(random, isFunction).run(isLarge);
+}
+
+} // namespace mlir::weft::fuzz

@@ -1,0 +1,70 @@
+//===- SessionSubject.cpp - A program in a session ------------------------===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Session/Session.h"
+#include "Subject.h"
+
+namespace mlir::weft::fuzz {
+
+Tensor toTensor(const Node &node, const Array &array) {
+  using Kind = ElementType::Kind;
+  ScalarType type = node.types[0];
+  Kind kind = node.isUnsigned ? Kind::Unsigned : Kind::Signed;
+  if (type == ScalarType::I1)
+    kind = Kind::Bool;
+  else if (isFloat(type))
+    kind = type == ScalarType::BF16 ? Kind::BFloat : Kind::Float;
+  Tensor tensor = llvm::cantFail(Tensor::allocate(
+      *ElementType::get(kind, llvm::divideCeil(getWidth(type), 8)),
+      array.shape));
+  for (auto [position, bits] : llvm::enumerate(array.elements))
+    tensor.setBits(static_cast<int64_t>(position), bits);
+  return tensor;
+}
+
+static RunResult run(Session &session, const Graph &graph,
+                     const Arrays &feeds) {
+  std::vector<Tensor> tensors;
+  tensors.reserve(feeds.size());
+  std::vector<Feed> fed;
+  for (const auto &[name, array] : feeds)
+    fed.push_back(
+        {name, &tensors.emplace_back(toTensor(graph.get(name), array))});
+
+  std::vector<StringRef> names = graph.getFetches();
+  std::vector<std::string> assigns = graph.getAssigns();
+  llvm::append_range(names, assigns);
+  FailureOr<Fetched> fetched = session.run(fed, names);
+  if (failed(fetched))
+    return {std::nullopt, session.getLastStatus(), ""};
+  Arrays outputs;
+  for (auto [name, tensor] : llvm::zip_equal(names, *fetched)) {
+    if (!tensor)
+      continue;
+    Array &array = outputs[name.str()];
+    array.shape = Point(tensor->getShape());
+    for (int64_t i = 0; i < tensor->getNumElements(); ++i)
+      array.elements.push_back(tensor->getBits(i));
+  }
+  return {outputs, Status::Success, "", session.getLastRunTime()};
+}
+
+Subject openSession(const Graph &graph, ModuleOp module,
+                    const SessionOptions &options) {
+  std::shared_ptr<Session> session = Session::create(module, options);
+  if (!session)
+    return nullptr;
+  return [&graph, session, isFresh = graph.hasVariables()](
+             const Arrays &feeds) mutable -> RunResult {
+    if (isFresh && failed(session->run({}, {"init"})))
+      return {};
+    isFresh = false;
+    return run(*session, graph, feeds);
+  };
+}
+
+} // namespace mlir::weft::fuzz
