@@ -21,6 +21,8 @@ constexpr int64_t maxTensorExtent = int64_t(1) << 44;
 /// Bounds pass from stage to stage, and can grow with each. Outside of all
 /// loops, a value whose expression is larger than this reads as a symbol.
 constexpr unsigned maxInvariantSize = 32;
+/// The same within loops, where passes lose more by not seeing a formula.
+constexpr unsigned maxVaryingSize = 1024;
 
 /// Translates `expr`, whose dims and symbols stand for the given expressions.
 /// Returns null if it divides by something that may not be positive.

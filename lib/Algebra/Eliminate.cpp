@@ -48,6 +48,10 @@ Expr Eliminator::bound(Expr expr, bool upper) {
   if (auto found = known[upper].find(expr); found != known[upper].end())
     return found->second;
   Expr result = expr.dependsOn(symbol) ? boundCompound(expr, upper) : expr;
+  // Nested divisions scale the terms of a bound, whatever its value.
+  if (result && result.is(ExprKind::Overflow))
+    result = expr.getContext().getConstant(upper ? expr.getNode()->greatest
+                                                 : expr.getNode()->least);
   known[upper][expr] = result;
   return result;
 }

@@ -236,7 +236,8 @@ Expr weft::mod(Expr dividend, int64_t divisor) {
       continue;
     std::optional<int64_t> inner = atom.getOperands()[1].getConstant();
     if (inner && *inner % divisor == 0)
-      dividend = dividend + (atom.getOperands()[0] - atom) * coefficient;
+      dividend = dividend - atom * coefficient +
+                 atom.getOperands()[0] * (coefficient % divisor);
   }
   Division division = divide(dividend, divisor);
   if (division.isExact)

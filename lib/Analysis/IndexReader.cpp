@@ -234,9 +234,10 @@ Expr IndexReader::read(Value index) {
     Expr expr = readResult(result);
     if (!expr || expr.is(ExprKind::Overflow))
       return bindSymbol(index);
-    if (expr.getSize() > maxInvariantSize &&
+    bool isInvariant =
         !varying.contains(result.getOwner()) &&
-        isa<FunctionOpInterface>(result.getOwner()->getParentOp())) {
+        isa<FunctionOpInterface>(result.getOwner()->getParentOp());
+    if (expr.getSize() > (isInvariant ? maxInvariantSize : maxVaryingSize)) {
       auto toExpr = [&](std::optional<int64_t> bound) {
         return bound ? getConstant(*bound) : Expr();
       };

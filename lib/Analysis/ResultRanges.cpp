@@ -353,7 +353,13 @@ Interval weft::inferResultRange(ExprContext &context, OpResult result,
       })
       .Case([&](arith::MinSIOp) { return getMinimum(lhs, rhs); })
       .Case([&](arith::MaxSIOp) { return getMaximum(lhs, rhs); })
-      .Case([&](arith::MinUIOp) { return onUnsigned(getMinimum); })
+      .Case([&](arith::MinUIOp) -> Interval {
+        // This ends a remainder that was spelled out, which is shorter as one.
+        if (lhs.isPoint() && rhs.isPoint() && rhs.min.getConstant() &&
+            holds(both(lhs.min, rhs.min - lhs.min)))
+          return mod(lhs, rhs.min + 1);
+        return onUnsigned(getMinimum);
+      })
       .Case([&](arith::MaxUIOp) { return onUnsigned(getMaximum); })
       .Case([&](arith::AndIOp) { return rules.bitwiseAnd(lhs, rhs); })
       .Case<arith::OrIOp, arith::XOrIOp>(

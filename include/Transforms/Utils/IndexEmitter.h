@@ -43,6 +43,12 @@ public:
   /// Points `operand` at the value of `expr`.
   void set(OpOperand &operand, Expr expr);
 
+  /// Makes later uses emit their values anew, so that they may come earlier.
+  void forgetValues() {
+    values.clear();
+    flags.clear();
+  }
+
   /// Unlinks `op`, and erases it once the emitter is done.
   void discard(Operation *op);
 

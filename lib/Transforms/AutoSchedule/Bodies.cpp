@@ -24,6 +24,11 @@ using Topic = Question::Topic;
 
 /// Larger bodies take long to compile, and spill their registers.
 static constexpr size_t maxBodyOps = 1200;
+/// But one that is large as written may grow in proportion.
+static constexpr size_t maxBodyGrowth = 4;
+/// Each clamp or division copies the subscript that it is applied to, and keeps
+/// apart reads that only differ at the edges.
+static constexpr unsigned maxNesting = 3;
 /// A kernel has room for only so many arguments.
 static constexpr size_t maxKernelSources = 16;
 /// What storing costs beyond the stores: once, and for each byte.
@@ -166,7 +171,9 @@ double BodyPlanner::priceInlining(const Stage &stage) {
     size_t numOps = body.varying.numOps + body.uniform.numOps +
                     points.size() * definition.work.numOps;
     if (definition.work.numOps > 1 &&
-        static_cast<double>(numOps) * body.inner.getRows() > maxBodyOps)
+        static_cast<double>(numOps) * body.inner.getRows() >
+            static_cast<double>(
+                std::max(maxBodyOps, maxBodyGrowth * reader->work.numOps)))
       return HUGE_VAL;
     if (plan.machine.isGpu && body.reads.size() >= maxKernelSources &&
         definition.reads.size() > 1)
@@ -176,8 +183,13 @@ double BodyPlanner::priceInlining(const Stage &stage) {
     double cost = 0;
     for (const Point &point : points)
       cost += costs.getWorkCost(definition.work, costs.varies(point));
-    for (const Access &read : listNewReads(*reader, definition, points))
+    for (const Access &read : listNewReads(*reader, definition, points)) {
+      if (llvm::any_of(read.subscripts, [](const Subscript &subscript) {
+            return subscript.nesting > maxNesting;
+          }))
+        return HUGE_VAL;
       cost += getLikelyLoadCost(costs, read);
+    }
     total += cost * body.inner.getRows() * costs.countIterations(reader->loops);
   }
   return total;

@@ -70,6 +70,7 @@ static Subscript getExtreme(const Subscript &lhs, const Subscript &rhs,
   extreme.isAffine = false;
   if (extreme.hasSlopes()) {
     extreme.isClamped = true;
+    extreme.nesting = 1;
     return extreme;
   }
   auto pick = [&](double a, double b) {
@@ -96,6 +97,7 @@ static std::optional<Subscript> getChoice(const Subscript &lhs,
       isPlain(rhs) && (!isPlain(lhs) || rhs.isAffine) ? rhs : lhs;
   choice.isAffine = false;
   choice.isClamped = true;
+  choice.nesting = 1;
   return choice;
 }
 

@@ -27,6 +27,8 @@ using Topic = Question::Topic;
 
 /// Bounds grow with each member, and so does the time to compile them.
 static constexpr size_t maxDefinitions = 48, maxKernelDefinitions = 6;
+/// Each has much code. Short groups of layers are also more often equal.
+static constexpr size_t maxContractions = 3;
 /// A kernel has room for only so many arguments.
 static constexpr size_t maxKernelSources = 32;
 
@@ -151,10 +153,16 @@ bool GroupPlanner::mayJoin(const Stage &stage, const OpenGroup &group) const {
   if (stage.isTensor() || stage.isRealized || stage.getRank() == 0 ||
       stage.constraint != Stage::Constraint::None)
     return false;
-  if (!plan.machine.isGpu)
-    return group.definitions.size() < maxDefinitions;
-
   const Body &body = plan[*stage.definitions.front()];
+  if (!plan.machine.isGpu) {
+    size_t numContractions =
+        llvm::count_if(group.definitions,
+                       std::mem_fn(&Definition::isContraction)) +
+        (body.guest || stage.definitions.back()->isContraction);
+    return group.definitions.size() < maxDefinitions &&
+           numContractions <= maxContractions;
+  }
+
   const Definition &anchor = *group.definitions.front();
   size_t numSources = body.reads.size();
   for (const Definition *definition : group.definitions)

@@ -99,6 +99,7 @@ static Subscript withoutPeriod(const Subscript &subscript) {
   Subscript flat = Subscript::getUnknown(
       subscript.slopes.size(), subscript.getLoops(), subscript.getHash());
   flat.offset = {0, subscript.period - 1};
+  flat.nesting = subscript.nesting;
   return flat;
 }
 
@@ -113,6 +114,7 @@ Subscript Subscript::operator+(const Subscript &other) const {
   sum.period += more.period;
   sum.irregular |= more.irregular;
   sum.identity += more.identity;
+  sum.nesting = std::max(sum.nesting, more.nesting);
   sum.isClamped |= more.isClamped;
   sum.isAffine &= more.isAffine;
   return sum;
@@ -137,13 +139,16 @@ Subscript Subscript::divide(double divisor) const {
     quotient.offset.min = quotient.offset.max = std::floor(*value / divisor);
     return quotient;
   }
-  return *this * (1 / divisor);
+  Subscript quotient = *this * (1 / divisor);
+  quotient.nesting = 1;
+  return quotient;
 }
 
 Subscript Subscript::modulo(double divisor) const {
   Subscript remainder = *this;
   remainder.period = period ? std::min(period, divisor) : divisor;
   remainder.isAffine = false;
+  remainder.nesting = std::max(nesting, 1U);
   return hasSlopes() ? remainder : withoutPeriod(remainder);
 }
 
@@ -153,7 +158,10 @@ Subscript Subscript::at(ArrayRef<Subscript> point, unsigned numLoops) const {
   result.isClamped = isClamped;
   result.isAffine = isAffine;
   size_t place = identity;
+  unsigned inner = 0;
   for (auto [loop, coordinate] : llvm::enumerate(point)) {
+    if (dependsOn(loop))
+      inner = std::max(inner, coordinate.nesting);
     if (slopes[loop] != 0)
       result = result + coordinate * slopes[loop];
     if (!irregular.contains(loop))
@@ -162,6 +170,7 @@ Subscript Subscript::at(ArrayRef<Subscript> point, unsigned numLoops) const {
     place = llvm::hash_combine(place, coordinate.getHash());
   }
   result.identity += place;
+  result.nesting = nesting + inner;
   return period ? result.modulo(period) : result;
 }
 

@@ -86,6 +86,8 @@ struct Subscript {
   LoopSet irregular;
   /// Tells apart offsets that have the same range.
   size_t identity = 0;
+  /// How many inlined stages have each divided or clamped it in turn.
+  unsigned nesting = 0;
   /// Whether it is held back at the edges of something.
   bool isClamped = false;
   /// Whether it is made of just loops and constants. Only then does a tile of a

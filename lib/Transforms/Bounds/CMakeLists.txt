@@ -1,5 +1,6 @@
 weft_add_component(WeftBoundsTransforms
   InferBounds.cpp
+  RecordedWindow.cpp
   RegionInference.cpp
   RewindLoops.cpp
   SlideWindows.cpp

@@ -15,10 +15,13 @@
 // The first condition is evaluated at run time; no proof that the window moves
 // steadily is needed. The second only matters for folded storage and updates.
 //
+// Where the earlier window has no short formula, the code records it instead.
+//
 //===----------------------------------------------------------------------===//
 
 #include "Transforms/Bounds/Passes.h"
 
+#include "RecordedWindow.h"
 #include "RegionInference.h"
 #include "SteadyWindow.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -82,6 +85,7 @@ private:
   void widenToUnslid(nest::RegionOp region, Box &required);
   std::optional<Box> followLeadingEdge(nest::RegionOp region, Window &window);
   std::optional<Reuse> findReuse(const Window &window, unsigned position);
+  Box followRecord(nest::RegionOp last, const Window &window);
   void foldStorage(const Window &window, ArrayRef<Reuse> reuses);
   int64_t getVectorLanes(nest::StorageOp storage, unsigned dim);
 
@@ -306,15 +310,23 @@ void WindowSlider::foldStorage(const Window &window, ArrayRef<Reuse> reuses) {
 }
 
 /// Going back an iteration takes a substitution, which cannot reach into a
-/// value that the algebra does not see through.
-static bool isTransparent(const Window &window, const Box &unslid) {
+/// value that the algebra does not see through. It also copies the loops'
+/// bounds, so these multiply when a stage slides within one that slides.
+static bool canGoBack(const Window &window, const Box &unslid) {
+  constexpr size_t maxLoopsSize = 200;
   SmallVector<Expr> parts = window.guards;
+  for (Expr variable : window.variables)
+    parts.append({variable.getBounds().min, variable.getBounds().max});
+  size_t size = 0;
+  for (Expr part : parts)
+    size += part ? part.getSize() : 0;
+  if (size > maxLoopsSize)
+    return false;
+
   parts.append({window.box.condition, unslid.condition});
   for (Interval range :
        llvm::concat<const Interval>(window.box.dims, unslid.dims))
     parts.append({range.min, range.max});
-  for (Expr variable : window.variables)
-    parts.append({variable.getBounds().min, variable.getBounds().max});
   Block *scope = window.storage->getBlock();
   auto isOpaque = [&](Expr symbol) {
     Operation *op = symbol.getValue().getDefiningOp();
@@ -323,6 +335,31 @@ static bool isTransparent(const Window &window, const Box &unslid) {
   return llvm::all_of(parts, [&](Expr part) {
     return part && llvm::none_of(part.getSymbols(), isOpaque);
   });
+}
+
+Box WindowSlider::followRecord(nest::RegionOp last, const Window &window) {
+  nest::StorageOp storage = window.storage;
+  auto refuse = [&](const Twine &reason) {
+    remark(storage, "does not slide: " + reason);
+    return window.box;
+  };
+  // Lanes and a GPU's threads would share one record.
+  for (auto loop = last->getParentOfType<nest::ForOp>(); loop;
+       loop = loop->getParentOfType<nest::ForOp>())
+    if (loop.getKind() == nest::LoopKind::Vector || isOnGpu(loop.getKind()))
+      return refuse("its window is no short formula of the loops");
+  nest::ForOp outermost = window.loops.front();
+  for (auto [dim, range] : llvm::enumerate(window.box.dims))
+    if (window.isImpure[dim] && (variesWithin(outermost, range.min) ||
+                                 variesWithin(outermost, range.max)))
+      return refuse("its window moves in '" + storage.getDimensionName(dim) +
+                    "', which an update does not treat point by point");
+
+  foldStorage(window, {});
+  nest::RegionOp first = *llvm::find_if(
+      last->getBlock()->getOps<nest::RegionOp>(),
+      [&](nest::RegionOp region) { return region.getBuffer() == storage; });
+  return slideByRecord(outermost, first, window.box, indices);
 }
 
 Box WindowSlider::chooseRegion(nest::RegionOp last, Box &required) {
@@ -341,11 +378,8 @@ Box WindowSlider::chooseRegion(nest::RegionOp last, Box &required) {
   if (window.loops.empty())
     return required;
 
-  if (!isTransparent(window, getUnslid(last))) {
-    remark(storage,
-           "does not slide: its window is no known function of the loops");
-    return required;
-  }
+  if (!canGoBack(window, getUnslid(last)))
+    return followRecord(last, window);
   if (std::optional<Box> fresh = followLeadingEdge(last, window)) {
     required = window.box;
     foldStorage(window, {});

@@ -69,7 +69,13 @@ static bool variesByLane(Expr expr) {
 }
 
 /// Adds conditions, each linear in `variable`, that together imply `condition`.
-static bool linearize(Expr condition, Expr variable, SmallVector<Expr> &parts) {
+/// The divisors that were cleared so far have multiplied it by `scale`.
+static bool linearize(Expr condition, Expr variable, SmallVector<Expr> &parts,
+                      int64_t scale = 1) {
+  // This many times a coordinate cannot overflow.
+  constexpr int64_t maxScale = (int64_t(1) << 60) / maxTensorExtent;
+  if (condition.is(ExprKind::Overflow))
+    return false;
   for (auto [atom, coefficient] : condition.getTerms()) {
     if (atom == variable || !atom.dependsOn(variable))
       continue;
@@ -77,18 +83,20 @@ static bool linearize(Expr condition, Expr variable, SmallVector<Expr> &parts) {
     Expr rest = condition - atom * coefficient;
     if (atom.is(ExprKind::FloorDiv) && operands[1].getConstant()) {
       int64_t divisor = operands[1].getOffset();
+      if (divisor > maxScale / scale)
+        return false;
       // For a coefficient of 1 or -1 this loses nothing.
       Expr slack = rest.getContext().getConstant(
           coefficient > 0     ? (1 - coefficient) * (divisor - 1)
           : coefficient == -1 ? divisor - 1
                               : 0);
       return linearize(rest * divisor + operands[0] * coefficient + slack,
-                       variable, parts);
+                       variable, parts, scale * divisor);
     }
     if (!atom.is(ExprKind::Min) && !atom.is(ExprKind::Max))
       return false;
     auto linearizeCase = [&, factor = coefficient](Expr operand) {
-      return linearize(rest + operand * factor, variable, parts);
+      return linearize(rest + operand * factor, variable, parts, scale);
     };
     if (atom.is(ExprKind::Min) == (coefficient > 0))
       return llvm::all_of(operands, linearizeCase);

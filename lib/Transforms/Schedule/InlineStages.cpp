@@ -47,7 +47,9 @@ private:
     IRMapping values;
   };
 
+  Expr getSymbol(Value value);
   Expr getIndex(Frame &frame, Value index);
+  Value compute(Expr coordinate, Location loc);
   Value getValue(Frame &frame, Value value);
   Operation *share(Operation *op);
   LogicalResult visitRead(Frame &frame, graph::AtOp read);
@@ -70,28 +72,34 @@ private:
 };
 } // namespace
 
-Expr Expansion::getIndex(Frame &frame, Value index) {
-  if (auto variable = dyn_cast<BlockArgument>(index))
-    return frame.point[variable.getArgNumber()];
-  Value value = frame.values.lookup(index);
+Expr Expansion::getSymbol(Value value) {
   Expr &symbol = symbols[value];
   if (!symbol)
     symbol = context.createSymbol(value);
   return symbol;
 }
 
-Value Expansion::getValue(Frame &frame, Value value) {
-  if (!isa<BlockArgument>(value))
-    return frame.values.lookup(value);
-  Expr coordinate = getIndex(frame, value);
+Expr Expansion::getIndex(Frame &frame, Value index) {
+  if (auto variable = dyn_cast<BlockArgument>(index))
+    return frame.point[variable.getArgNumber()];
+  return getSymbol(frame.values.lookup(index));
+}
+
+Value Expansion::compute(Expr coordinate, Location loc) {
   Value &known = coordinates[coordinate];
   if (!known) {
     SmallVector<Value> operands;
     AffineMap map = toAffineMap(builder.getContext(), coordinate, operands,
                                 [](Expr symbol) { return symbol.getValue(); });
-    known = expandWrapping(builder, value.getLoc(), map.getResult(0), operands);
+    known = expandWrapping(builder, loc, map.getResult(0), operands);
   }
   return known;
+}
+
+Value Expansion::getValue(Frame &frame, Value value) {
+  return isa<BlockArgument>(value)
+             ? compute(getIndex(frame, value), value.getLoc())
+             : frame.values.lookup(value);
 }
 
 Operation *Expansion::share(Operation *op) {
@@ -103,8 +111,14 @@ Operation *Expansion::share(Operation *op) {
 
 /// Finishes `read`, or else starts the frame that it waits for.
 LogicalResult Expansion::visitRead(Frame &frame, graph::AtOp read) {
-  auto dims = llvm::map_to_vector(
-      read.getIndices(), [&](Value index) { return getIndex(frame, index); });
+  // A subscript copies a coordinate for each use, so a large one becomes a
+  // value.
+  auto dims = llvm::map_to_vector(read.getIndices(), [&](Value index) {
+    Expr coordinate = getIndex(frame, index);
+    return coordinate.getSize() > maxInvariantSize
+               ? getSymbol(compute(coordinate, read.getLoc()))
+               : coordinate;
+  });
   SmallVector<Expr> point;
   for (AffineExpr subscript : read.getMap().getResults()) {
     point.push_back(fromAffine(context, subscript, dims));

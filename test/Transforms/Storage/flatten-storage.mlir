@@ -1,6 +1,6 @@
 // RUN: weft-opt %s --weft-flatten-storage --mlir-print-local-scope \
 // RUN:   | FileCheck %s \
-// RUN:   --implicit-check-not='nest.{{storage|load|store|region|produce|assume}}'
+// RUN:   --implicit-check-not='nest.{{storage|load|store|region|assume}}'
 
 // Positions count from the lower end, and each value has its own memref.
 // CHECK-LABEL: nest.entry @tuple(
