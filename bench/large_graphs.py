@@ -80,6 +80,7 @@ def measure(command: list[str]) -> str:
 
 
 def print_table(tools: Path) -> None:
+    os.environ["WEFT_CACHE_SIZE"] = "0"
     print("| Graph | Schedule | Size | To loops | To an object file |")
     print("| --- | --- | --- | --- | --- |")
     for kind, schedule, largest in [

@@ -21,8 +21,7 @@ enum {
   MaxParts = 64,
   WorkerStackBytes = 8 << 20,
   /// An idle worker looks for work this long before it sleeps, which bridges
-  /// the
-  /// gaps between the loops of a run.
+  /// the gaps between the loops of a run.
   WorkerSpinNanoseconds = 1000 * 1000,
   /// A caller gives its core up sooner: its helper may be waiting for one.
   CallerSpinNanoseconds = 200 * 1000,

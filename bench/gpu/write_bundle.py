@@ -106,6 +106,8 @@ def main() -> None:
         parser.error(f"{folder} is not empty")
     folder.mkdir(parents=True, exist_ok=True)
 
+    # The cache is no place for random programs.
+    os.environ["WEFT_CACHE_SIZE"] = "0"
     cuda: Arguments = ["--target", "cuda", "--chip", options.chip]
     jobs = list(list_support(folder, cuda))
     with ThreadPoolExecutor(os.cpu_count()) as pool:

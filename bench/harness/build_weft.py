@@ -1,5 +1,6 @@
 """Compiles the committed graphs and schedules with weft-compile."""
 
+import os
 import time
 from pathlib import Path
 
@@ -20,6 +21,8 @@ def build(graph: Graph, schedule: str, library: Path, options: Options) -> float
         raise Failure(f"{source} is not what Halide gets; see harness/write_graphs.py")
     files = [source, tuned_file(graph)] if schedule == "tuned" else [source]
     flags = ["--schedule", schedule, *(["--cpu", options.cpu] if options.cpu else [])]
+    # A second compilation would be timed from the cache.
+    os.environ["WEFT_CACHE_SIZE"] = "0"
     start = time.perf_counter()
     run(options.bin / "weft-compile", *files, *flags, "-o", library)
     return time.perf_counter() - start

@@ -19,21 +19,25 @@ namespace mlir::weft {
 
 class ObjectFile;
 
-/// The large constants of lowered modules. They go straight from their
+/// The large constants of modules. They go straight from their
 /// attributes into the object file, once each, and so cost LLVM no time and
 /// leave the code the same for any weights.
 class Constants {
 public:
-  /// Turns each into a declaration.
+  /// Turns each into a declaration, in the `memref` or the `llvm` dialect.
   void takeFrom(ModuleOp module);
   /// Gives those declarations their final names, in the module's translation.
   void renameIn(llvm::Module &code);
   void addTo(ObjectFile &object) const;
 
+  size_t size() const { return blocks.size(); }
+  /// Writes which declaration has which final name.
+  void describe(raw_ostream &os) const;
+
 private:
   /// The size of each, by its address.
   llvm::MapVector<const char *, size_t> blocks;
-  /// From the last `takeFrom`, with their positions in `blocks`.
+  /// Those that `renameIn` has yet to see, with their positions in `blocks`.
   SmallVector<std::pair<StringAttr, size_t>> declarations;
 };
 

@@ -17,6 +17,10 @@ namespace llvm::orc {
 class LLJIT;
 } // namespace llvm::orc
 
+namespace mlir {
+class PassManager;
+} // namespace mlir
+
 namespace mlir::weft {
 
 /// A module that is compiled and loaded. Its code lives as long as this object.
@@ -34,10 +38,15 @@ public:
 
   /// Compiles what `buildToLLVMPipeline` leaves. Only the functions named in
   /// `exports` can be called. Returns null after reporting a diagnostic.
+  ///
+  /// If `module` still needs the passes in `remaining`, they run only where the
+  /// cache lacks their code. It gets the attributes that they give it either
+  /// way.
   static std::unique_ptr<Executable>
   compile(ModuleOp module, ArrayRef<std::string> exports,
           const CodeGenOptions &options,
-          ArrayRef<Replacement> replacements = {});
+          ArrayRef<Replacement> replacements = {},
+          PassManager *remaining = nullptr);
   ~Executable();
 
   /// The function at this position in `exports`.

@@ -31,9 +31,14 @@ public:
   /// Defines a hidden symbol for `bytes`, which must outlive this object.
   void addConstant(StringRef name, StringRef bytes, uint64_t alignment);
 
-  /// Enough room for what `write` writes.
-  size_t getMaxSize() const;
-  void write(raw_ostream &os) const;
+  /// With `omitsConstants`, their section has a size but no bytes, and pages of
+  /// its own. It is named `reservedSection`.
+  void write(raw_ostream &os, bool omitsConstants = false) const;
+  /// Writes the bytes of that section.
+  void writeConstants(raw_ostream &os) const;
+  SmallVector<char, 0> getBytes() const;
+
+  static constexpr StringLiteral reservedSection = ".weft.constants";
 
 private:
   struct Section {
@@ -58,6 +63,8 @@ private:
 
   Place append(StringRef name, const llvm::ELF::Elf64_Shdr &header,
                StringRef bytes);
+  /// Enough room for what `write` writes.
+  size_t getMaxSize() const;
   uint32_t addSymbol(std::string name, llvm::ELF::Elf64_Sym entry);
 
   llvm::ELF::Elf64_Ehdr fileHeader{};

@@ -12,8 +12,8 @@
 #include "Library/Interface.h"
 
 #include "mlir/IR/BuiltinOps.h"
+#include "llvm/ADT/FunctionExtras.h"
 #include "llvm/Support/Error.h"
-#include "llvm/Support/MemoryBuffer.h"
 
 namespace mlir::weft {
 
@@ -27,6 +27,9 @@ enum class ArtifactKind : uint8_t {
   Ptx
 };
 
+/// Writes a file's contents. It may read the constants of the modules' context.
+using Contents = llvm::unique_function<void(raw_ostream &) const>;
+
 /// Returns the kind of file that the extension of `path` names.
 llvm::Expected<ArtifactKind> getArtifactKind(StringRef path);
 
@@ -35,9 +38,10 @@ llvm::Expected<ArtifactKind> getArtifactKind(StringRef path);
 /// empty, the lowering must have reported failures, and the file also has what
 /// `buildHeader` declares. A shared library needs a C compiler to link it.
 /// Reports errors as diagnostics.
-FailureOr<std::unique_ptr<llvm::MemoryBuffer>>
-compileArtifact(ArrayRef<ModuleOp> modules, const Interface &interface,
-                ArtifactKind kind, const CodeGenOptions &options);
+FailureOr<Contents> compileArtifact(ArrayRef<ModuleOp> modules,
+                                    const Interface &interface,
+                                    ArtifactKind kind,
+                                    const CodeGenOptions &options);
 
 } // namespace mlir::weft
 

@@ -1,4 +1,5 @@
 weft_add_component(WeftAnalysis
+  DerivedNodes.cpp
   GpuLegality.cpp
   IndexReader.cpp
   LoopLegality.cpp

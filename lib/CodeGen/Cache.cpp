@@ -34,6 +34,12 @@ std::string weft::getDigest(ArrayRef<StringRef> parts) {
   return llvm::toHex(hash.final<20>(), /*LowerCase=*/true);
 }
 
+std::string weft::getCodeKey(StringRef source, const Processor &processor,
+                             OptLevel level) {
+  return getDigest({source, processor.getTriple().str(), processor.getName(),
+                    processor.getFeatureString(), std::to_string(int(level))});
+}
+
 /// The notes of the loaded file that holds `code`, if they have a build ID. It
 /// is a hash of that file, and stays right if the file is replaced meanwhile.
 static std::string getBuildNotes(const void *code) {

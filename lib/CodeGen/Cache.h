@@ -11,6 +11,9 @@
 #include "mlir/Support/LLVM.h"
 #include "llvm/ADT/StringRef.h"
 
+#include "CodeGen/OptLevel.h"
+#include "Support/Processor.h"
+
 #include <atomic>
 #include <optional>
 #include <string>
@@ -42,6 +45,10 @@ private:
 
 /// A collision-resistant hash of `parts`, in hexadecimal.
 std::string getDigest(ArrayRef<StringRef> parts);
+
+/// The key of what `source` compiles to.
+std::string getCodeKey(StringRef source, const Processor &processor,
+                       OptLevel level);
 
 } // namespace mlir::weft
 

@@ -119,9 +119,7 @@ Expected<ObjectFile> weft::compileObject(llvm::Module &code,
   LargeStackThreads().forEach(units.size(), [&](size_t rank) {
     size_t number = order[rank];
     std::string key =
-        getDigest({units[number].bitcode, processor.getTriple().str(),
-                   processor.getName(), processor.getFeatureString(),
-                   std::to_string(int(options.optLevel))});
+        getCodeKey(units[number].bitcode, processor, options.optLevel);
     if (std::optional<std::string> kept = cache.load(key))
       objects[number] = std::move(*kept);
     else if (llvm::Error error =

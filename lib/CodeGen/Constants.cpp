@@ -10,6 +10,7 @@
 #include "Runtime/Runtime.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
 #include "llvm/IR/Module.h"
 
@@ -41,31 +42,46 @@ static std::string getName(size_t position) {
 }
 
 void Constants::takeFrom(ModuleOp module) {
-  // LLVM may fold the elements of a smaller one.
-  constexpr size_t maxFoldedBytes = 2048;
-  declarations.clear();
-  for (auto global : module.getOps<LLVM::GlobalOp>()) {
-    ArrayRef<char> bytes = getBytes(global.getValueOrNull());
+  auto take = [&](auto global, Attribute value) {
+    // LLVM may fold the elements of a smaller one.
+    constexpr size_t maxFoldedBytes = 2048;
+    ArrayRef<char> bytes = getBytes(value);
     if (bytes.size() <= maxFoldedBytes || !global.getConstant() ||
-        global.getLinkage() != LLVM::Linkage::Private ||
         global.getAlignment().value_or(1) > WeftAlignment)
-      continue;
+      return false;
     auto *block = blocks.try_emplace(bytes.data(), bytes.size()).first;
     declarations.emplace_back(global.getSymNameAttr(), block - blocks.begin());
-    global.removeValueAttr();
-    global.setLinkage(LLVM::Linkage::External);
-    global.setVisibility_(LLVM::Visibility::Hidden);
+    return true;
+  };
+  for (auto global : module.getOps<memref::GlobalOp>()) {
+    if (global.isPrivate() && take(global, global.getInitialValueAttr())) {
+      global.removeInitialValueAttr();
+      global.setPublic();
+    }
+  }
+  for (auto global : module.getOps<LLVM::GlobalOp>()) {
+    if (global.getLinkage() == LLVM::Linkage::Private &&
+        take(global, global.getValueOrNull())) {
+      global.removeValueAttr();
+      global.setLinkage(LLVM::Linkage::External);
+    }
   }
 }
 
+void Constants::describe(raw_ostream &os) const {
+  for (auto [name, position] : declarations)
+    os << name << " " << position << "\n";
+}
+
 void Constants::renameIn(llvm::Module &code) {
-  for (auto [name, position] : declarations) {
+  for (auto [name, position] : std::exchange(declarations, {})) {
     llvm::GlobalVariable *global = code.getNamedGlobal(name);
     if (llvm::GlobalVariable *twin = code.getNamedGlobal(getName(position))) {
       global->replaceAllUsesWith(twin);
       global->eraseFromParent();
     } else {
       global->setName(getName(position));
+      global->setVisibility(llvm::GlobalValue::HiddenVisibility);
     }
   }
 }

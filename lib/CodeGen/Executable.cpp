@@ -12,10 +12,13 @@
 
 #include "CodeGen/Executable.h"
 
+#include "Cache.h"
 #include "CodeGen/Backend.h"
 #include "CodeGen/Compile.h"
 #include "CodeGen/Constants.h"
 #include "Runtime/Runtime.h"
+#include "mlir/AsmParser/AsmParser.h"
+#include "mlir/Pass/PassManager.h"
 #include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
 #include "llvm/ExecutionEngine/Orc/LLJIT.h"
 #include "llvm/IR/Module.h"
@@ -124,10 +127,85 @@ Error Executable::load(SmallVector<char, 0> object, size_t numExports,
   return Error::success();
 }
 
+static FailureOr<ObjectFile> generateCode(ModuleOp module,
+                                          ArrayRef<std::string> exports,
+                                          const Processor &processor,
+                                          const CodeGenOptions &options,
+                                          Constants &constants) {
+  auto report = [&](Error error) -> LogicalResult {
+    return emitError(module.getLoc(), toString(std::move(error)));
+  };
+  auto backend = Backend::create(processor, options.optLevel);
+  if (!backend)
+    return report(backend.takeError());
+  llvm::LLVMContext context;
+  context.setDiscardValueNames(true);
+  std::unique_ptr<llvm::Module> code =
+      (*backend)->translate(module, context, &constants);
+  if (!code)
+    return failure();
+  if (Error error = addWrappers(*code, exports))
+    return report(std::move(error));
+  llvm::Expected<ObjectFile> object =
+      compileObject(*code, {}, processor, options);
+  if (!object)
+    return report(object.takeError());
+  return std::move(*object);
+}
+
+/// Spells all that decides the code of `module`, but for the processor.
+static std::string describe(ModuleOp module, ArrayRef<std::string> exports,
+                            PassManager &remaining,
+                            const Constants &constants) {
+  std::string text;
+  llvm::raw_string_ostream os(text);
+  remaining.printAsTextualPipeline(os);
+  os << "\n" << getDigest(llvm::to_vector_of<StringRef>(exports)) << "\n";
+  constants.describe(os);
+  // A failed run quotes locations.
+  module.print(os, OpPrintingFlags().printGenericOpForm().enableDebugInfo());
+  return text;
+}
+
+/// The cache keeps a line with the module's attributes, and then the object.
+static FailureOr<ObjectFile>
+lowerOrRecall(ModuleOp module, ArrayRef<std::string> exports,
+              PassManager &remaining, const Processor &processor,
+              const CodeGenOptions &options, Constants &constants) {
+  constants.takeFrom(module);
+  Cache cache(options.useCache);
+  std::string key = getCodeKey(describe(module, exports, remaining, constants),
+                               processor, options.optLevel);
+  if (std::optional<std::string> kept = cache.load(key)) {
+    auto [attributes, bytes] = StringRef(*kept).split('\n');
+    module->setAttrs(
+        cast<DictionaryAttr>(parseAttribute(attributes, module.getContext())));
+    ObjectFile object;
+    llvm::cantFail(object.add(bytes, "", ""));
+    return object;
+  }
+
+  if (failed(remaining.run(module)))
+    return failure();
+  size_t numConstants = constants.size();
+  FailureOr<ObjectFile> object =
+      generateCode(module, exports, processor, options, constants);
+  // A hit would lack any constant that the passes have added.
+  if (succeeded(object) && constants.size() == numConstants) {
+    std::string kept;
+    llvm::raw_string_ostream os(kept);
+    os << module->getAttrDictionary() << "\n";
+    object->write(os);
+    cache.store(key, kept);
+  }
+  return object;
+}
+
 std::unique_ptr<Executable>
 Executable::compile(ModuleOp module, ArrayRef<std::string> exports,
                     const CodeGenOptions &options,
-                    ArrayRef<Replacement> replacements) {
+                    ArrayRef<Replacement> replacements,
+                    PassManager *remaining) {
   auto report = [&](Error error) {
     emitError(module.getLoc(), toString(std::move(error)));
     return nullptr;
@@ -137,32 +215,19 @@ Executable::compile(ModuleOp module, ArrayRef<std::string> exports,
     return nullptr;
   if (Error error = checkRunsHere(*processor))
     return report(std::move(error));
-  auto backend = Backend::create(*processor, options.optLevel);
-  if (!backend)
-    return report(backend.takeError());
 
-  llvm::LLVMContext context;
-  context.setDiscardValueNames(true);
   Constants constants;
-  std::unique_ptr<llvm::Module> code =
-      (*backend)->translate(module, context, &constants);
-  if (!code)
+  FailureOr<ObjectFile> object =
+      remaining ? lowerOrRecall(module, exports, *remaining, *processor,
+                                options, constants)
+                : generateCode(module, exports, *processor, options, constants);
+  if (failed(object))
     return nullptr;
-  if (Error error = addWrappers(*code, exports))
-    return report(std::move(error));
-  llvm::Expected<ObjectFile> object =
-      compileObject(*code, {}, *processor, options);
-  if (!object)
-    return report(object.takeError());
   constants.addTo(*object);
-  SmallVector<char, 0> bytes;
-  bytes.reserve(object->getMaxSize());
-  llvm::raw_svector_ostream stream(bytes);
-  object->write(stream);
 
   std::unique_ptr<Executable> executable(new Executable());
   if (Error error =
-          executable->load(std::move(bytes), exports.size(), replacements))
+          executable->load(object->getBytes(), exports.size(), replacements))
     return report(std::move(error));
   return executable;
 }

@@ -20,6 +20,8 @@ using llvm::cantFail;
 static_assert(llvm::endianness::native == llvm::endianness::little,
               "headers are read and written as they lie in memory");
 
+constexpr StringLiteral constantSection = ".rodata.weft";
+
 /// LLVM's reader has types of its own for the same bytes.
 template <typename To, typename From>
 static To toPlain(const From &from) {
@@ -133,7 +135,7 @@ void ObjectFile::addConstant(StringRef name, StringRef bytes,
   header.sh_flags = SHF_ALLOC;
   header.sh_size = bytes.size();
   header.sh_addralign = alignment;
-  Place place = append(".rodata.weft", header, bytes);
+  Place place = append(constantSection, header, bytes);
   Elf64_Sym entry{0, 0, STV_HIDDEN, place.section, place.offset, bytes.size()};
   entry.setBindingAndType(STB_GLOBAL, STT_OBJECT);
   addSymbol(name.str(), entry);
@@ -152,12 +154,34 @@ size_t ObjectFile::getMaxSize() const {
 }
 
 template <typename T>
-static StringRef getBytes(const std::vector<T> &entries) {
+static StringRef asBytes(const std::vector<T> &entries) {
   return {reinterpret_cast<const char *>(entries.data()),
           entries.size() * sizeof(T)};
 }
 
-void ObjectFile::write(raw_ostream &os) const {
+/// Fills the gaps with zeros. `written` bytes are there already.
+static void writePieces(raw_ostream &os, uint64_t written,
+                        ArrayRef<std::pair<uint64_t, StringRef>> pieces) {
+  for (auto [offset, bytes] : pieces) {
+    os.write_zeros(offset - written) << bytes;
+    written = offset + bytes.size();
+  }
+}
+
+void ObjectFile::writeConstants(raw_ostream &os) const {
+  if (uint16_t number = sectionNumbers.lookup(constantSection))
+    writePieces(os, 0, sections[number - 1].pieces);
+}
+
+SmallVector<char, 0> ObjectFile::getBytes() const {
+  SmallVector<char, 0> bytes;
+  bytes.reserve(getMaxSize());
+  llvm::raw_svector_ostream stream(bytes);
+  write(stream);
+  return bytes;
+}
+
+void ObjectFile::write(raw_ostream &os, bool omitsConstants) const {
   std::string strings(1, '\0');
   auto addString = [&](const Twine &text) -> uint32_t {
     size_t start = strings.size();
@@ -204,11 +228,19 @@ void ObjectFile::write(raw_ostream &os) const {
   };
   for (const Section &section : sections) {
     Elf64_Shdr header = section.header;
-    header.sh_name = addString(section.name);
-    place(header, section.pieces);
+    if (omitsConstants && section.name == constantSection) {
+      constexpr uint64_t largestPage = 64 << 10;
+      header.sh_name = addString(reservedSection);
+      header.sh_type = SHT_NOBITS;
+      header.sh_addralign = largestPage;
+      place(header, {});
+    } else {
+      header.sh_name = addString(section.name);
+      place(header, section.pieces);
+    }
   }
   uint32_t symbolsNumber = headers.size();
-  placeTable(addString(".symtab"), SHT_SYMTAB, getBytes(table), /*link=*/0,
+  placeTable(addString(".symtab"), SHT_SYMTAB, asBytes(table), /*link=*/0,
              numLocals, sizeof(Elf64_Sym));
   std::vector<std::vector<Elf64_Rela>> relocations;
   for (auto [position, section] : llvm::enumerate(sections)) {
@@ -217,7 +249,7 @@ void ObjectFile::write(raw_ostream &os) const {
     for (Elf64_Rela &entry : relocations.emplace_back(section.relocations))
       entry.setSymbol(positions[entry.getSymbol()]);
     placeTable(addString(".rela" + section.name), SHT_RELA,
-               getBytes(relocations.back()), symbolsNumber, position + 1,
+               asBytes(relocations.back()), symbolsNumber, position + 1,
                sizeof(Elf64_Rela));
   }
   uint32_t stringsName = addString(".strtab");
@@ -228,11 +260,7 @@ void ObjectFile::write(raw_ostream &os) const {
   first[0].e_shoff = llvm::alignTo(end, 8);
   first[0].e_shnum = headers.size();
   first[0].e_shstrndx = headers.size() - 1;
-  pieces.emplace_back(first[0].e_shoff, getBytes(headers));
-  os << getBytes(first);
-  uint64_t written = sizeof(Elf64_Ehdr);
-  for (auto [offset, bytes] : pieces) {
-    os.write_zeros(offset - written) << bytes;
-    written = offset + bytes.size();
-  }
+  pieces.emplace_back(first[0].e_shoff, asBytes(headers));
+  os << asBytes(first);
+  writePieces(os, sizeof(Elf64_Ehdr), pieces);
 }

@@ -73,7 +73,7 @@ static Expected<Contents> emitText(llvm::Module &code,
                    ->emit(code, llvm::CodeGenFileType::AssemblyFile)
                    .moveInto(text))
     return error;
-  return llvm::MemoryBuffer::getMemBufferCopy({text.data(), text.size()});
+  return [text = std::move(text)](raw_ostream &os) { os << text; };
 }
 
 static Expected<Contents> emitBinary(llvm::Module &code,
@@ -93,10 +93,10 @@ static Expected<Contents> emitBinary(llvm::Module &code,
   if (options.onProgress)
     options.onProgress("linking");
   if (kind == ArtifactKind::SharedLibrary)
-    return linkSharedLibrary(*object);
+    return linkSharedLibrary(std::move(*object));
   if (kind == ArtifactKind::StaticLibrary)
     return buildStaticLibrary(*object);
-  return getContents(*object);
+  return [object = std::move(*object)](raw_ostream &os) { object.write(os); };
 }
 
 static FailureOr<Contents> emitPtx(ModuleOp module) {
@@ -108,7 +108,7 @@ static FailureOr<Contents> emitPtx(ModuleOp module) {
   FailureOr<std::string> ptx = compileToPtx(*kernels);
   if (failed(ptx))
     return failure();
-  return llvm::MemoryBuffer::getMemBufferCopy(*ptx);
+  return Contents([text = std::move(*ptx)](raw_ostream &os) { os << text; });
 }
 
 FailureOr<Contents> weft::compileArtifact(ArrayRef<ModuleOp> modules,

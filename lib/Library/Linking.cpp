@@ -9,6 +9,7 @@
 
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/Object/ArchiveWriter.h"
+#include "llvm/Object/ELF.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -24,20 +25,17 @@ namespace sys = llvm::sys;
 
 using weft::Contents;
 
-Contents weft::getContents(const ObjectFile &object) {
-  SmallVector<char, 0> bytes;
-  bytes.reserve(object.getMaxSize());
-  llvm::raw_svector_ostream stream(bytes);
-  object.write(stream);
-  return std::make_unique<llvm::SmallVectorMemoryBuffer>(
-      std::move(bytes), "weft.o", /*RequiresNullTerminator=*/false);
-}
-
 Expected<Contents> weft::buildStaticLibrary(const ObjectFile &object) {
-  Contents member = getContents(object);
-  return llvm::writeArchiveToBuffer(
-      llvm::NewArchiveMember(*member), llvm::SymtabWritingMode::NormalSymtab,
+  llvm::SmallVectorMemoryBuffer member(object.getBytes(), "weft.o",
+                                       /*RequiresNullTerminator=*/false);
+  auto archive = llvm::writeArchiveToBuffer(
+      llvm::NewArchiveMember(member), llvm::SymtabWritingMode::NormalSymtab,
       llvm::object::Archive::K_GNU, /*Deterministic=*/true, /*Thin=*/false);
+  if (!archive)
+    return archive.takeError();
+  return [file = std::move(*archive)](raw_ostream &os) {
+    os << file->getBuffer();
+  };
 }
 
 /// The C compiler knows where the system keeps its libraries.
@@ -66,7 +64,8 @@ static Expected<SmallVector<StringRef>> findDriver(llvm::StringSaver &saver) {
                            "none is on PATH; set CC, or write a .a file");
 }
 
-Expected<Contents> weft::linkSharedLibrary(const ObjectFile &object) {
+static Expected<std::string> link(const weft::ObjectFile &object,
+                                  bool omitsConstants) {
   llvm::BumpPtrAllocator allocator;
   llvm::StringSaver saver(allocator);
   SmallVector<StringRef> command;
@@ -85,7 +84,7 @@ Expected<Contents> weft::linkSharedLibrary(const ObjectFile &object) {
   std::error_code code;
   llvm::raw_fd_ostream stream(input, code);
   if (!code) {
-    object.write(stream);
+    object.write(stream, omitsConstants);
     stream.close();
     code = stream.error();
     stream.clear_error();
@@ -99,7 +98,6 @@ Expected<Contents> weft::linkSharedLibrary(const ObjectFile &object) {
   bool isLinked =
       sys::ExecuteAndWait(command.front(), command,
                           /*Env=*/std::nullopt, {StringRef(), log, log}) == 0;
-  // A large file is mapped, and outlives its name.
   auto file = llvm::MemoryBuffer::getFile(isLinked ? output : log,
                                           /*IsText=*/false,
                                           /*RequiresNullTerminator=*/false);
@@ -108,5 +106,52 @@ Expected<Contents> weft::linkSharedLibrary(const ObjectFile &object) {
                              (file ? (*file)->getBuffer().trim() : ""));
   if (!file)
     return llvm::createFileError(output, file.getError());
-  return std::move(*file);
+  return (*file)->getBuffer().str();
+}
+
+/// Makes the room for constants in `library` map what follows the file, and
+/// pads the file to there. Fails if the linker has put more into that segment.
+static LogicalResult mapConstantsAtEnd(std::string &library) {
+  using File = llvm::object::ELF64LEFile;
+  File file = llvm::cantFail(File::create(library));
+  auto sections = llvm::cantFail(file.sections());
+  const auto *room =
+      llvm::find_if(sections, [&](const File::Elf_Shdr &section) {
+        return llvm::cantFail(file.getSectionName(section)) ==
+               weft::ObjectFile::reservedSection;
+      });
+  if (room == sections.end())
+    return success();
+  for (const File::Elf_Phdr &found : llvm::cantFail(file.program_headers())) {
+    if (found.p_type != llvm::ELF::PT_LOAD || found.p_vaddr != room->sh_addr ||
+        found.p_memsz != room->sh_size)
+      continue;
+    // Both lie in `library`.
+    auto &segment = const_cast<File::Elf_Phdr &>(found);
+    auto &section = const_cast<File::Elf_Shdr &>(*room);
+    uint64_t offset = llvm::alignTo(library.size(), section.sh_addralign);
+    section.sh_type = llvm::ELF::SHT_PROGBITS;
+    section.sh_offset = offset;
+    segment.p_offset = offset;
+    segment.p_filesz = segment.p_memsz;
+    library.resize(offset);
+    return success();
+  }
+  return failure();
+}
+
+Expected<Contents> weft::linkSharedLibrary(ObjectFile object) {
+  // GNU ld would copy and hash the weights for longer than compiling takes.
+  Expected<std::string> library = link(object, /*omitsConstants=*/true);
+  bool appends = library && succeeded(mapConstantsAtEnd(*library));
+  if (library && !appends)
+    library = link(object, /*omitsConstants=*/false);
+  if (!library)
+    return library.takeError();
+  return [library = std::move(*library), object = std::move(object),
+          appends](raw_ostream &os) {
+    os << library;
+    if (appends)
+      object.writeConstants(os);
+  };
 }

@@ -10,19 +10,15 @@
 
 #include "CodeGen/ObjectFile.h"
 
-#include "llvm/Support/MemoryBuffer.h"
+#include "Library/Artifact.h"
 
 namespace mlir::weft {
-
-using Contents = std::unique_ptr<llvm::MemoryBuffer>;
-
-Contents getContents(const ObjectFile &object);
 
 /// Returns an archive of `object`, without a time or an owner.
 llvm::Expected<Contents> buildStaticLibrary(const ObjectFile &object);
 
 /// Links `object` with the system's C compiler, and returns the library.
-llvm::Expected<Contents> linkSharedLibrary(const ObjectFile &object);
+llvm::Expected<Contents> linkSharedLibrary(ObjectFile object);
 
 } // namespace mlir::weft
 

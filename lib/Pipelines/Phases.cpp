@@ -5,7 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Phases.h"
+#include "Pipelines/Phases.h"
 
 #include "Conversion/GraphToNest/Passes.h"
 #include "Conversion/NestToStandard/Passes.h"
@@ -242,8 +242,8 @@ static void addLLVMPasses(OpPassManager &pm, const PipelineOptions &options) {
   workarounds.addPass(createPinMaskedLoadsPass());
 }
 
-void weft::addPhase(OpPassManager &pm, Phase phase,
-                    const PipelineOptions &options) {
+static void addPhase(OpPassManager &pm, Phase phase,
+                     const PipelineOptions &options) {
   constexpr std::array builders = {
       addGraphPasses,   addEntryPasses,    addLoopPasses,
       addStoragePasses, addKernelPasses,   addVectorPasses,
@@ -255,4 +255,10 @@ void weft::addPhase(OpPassManager &pm, Phase phase,
     pm.addPass(createCanonicalizerPass());
     pm.addPass(createCSEPass());
   }
+}
+
+void weft::addPhases(OpPassManager &pm, Phase first, Phase last,
+                     const PipelineOptions &options) {
+  for (size_t phase : llvm::seq_inclusive(size_t(first), size_t(last)))
+    addPhase(pm, Phase(phase), options);
 }

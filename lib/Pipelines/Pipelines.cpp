@@ -12,8 +12,8 @@
 #include "Conversion/TensorToGraph/Passes.h"
 #include "Conversion/ToLLVM/Passes.h"
 #include "Conversion/ToNVVM/Passes.h"
-#include "Phases.h"
 #include "Pipelines/Passes.h"
+#include "Pipelines/Phases.h"
 #include "Transforms/Arithmetic/Passes.h"
 #include "Transforms/AutoSchedule/Passes.h"
 #include "Transforms/Bounds/Passes.h"
@@ -32,14 +32,12 @@ using namespace mlir::weft;
 
 void weft::buildToLoopsPipeline(OpPassManager &pm,
                                 const PipelineOptions &options) {
-  for (size_t phase : llvm::seq(size_t(Phase::LLVM)))
-    addPhase(pm, Phase(phase), options);
+  addPhases(pm, Phase::Graph, Phase::Standard, options);
 }
 
 void weft::buildToLLVMPipeline(OpPassManager &pm,
                                const PipelineOptions &options) {
-  buildToLoopsPipeline(pm, options);
-  addPhase(pm, Phase::LLVM, options);
+  addPhases(pm, Phase::Graph, Phase::LLVM, options);
 }
 
 void weft::buildCompileFunctionsPipeline(OpPassManager &pm,
@@ -80,7 +78,7 @@ void weft::registerPassesAndPipelines() {
         ("weft-phase-" + name).str(), "Internal: one phase of weft-to-llvm",
         [phase = Phase(position)](OpPassManager &pm,
                                   const PipelineOptions &options) {
-          addPhase(pm, phase, options);
+          addPhases(pm, phase, phase, options);
         });
   PassPipelineRegistration<StageOptions>(
       "weft-to-stages", "Turn functions on tensors and computes into stages",

@@ -8,10 +8,13 @@
 #include "Dialect/Graph/GraphOps.h"
 #include "Dialect/Offload/OffloadOps.h"
 #include "Dialect/Schedule/ScheduleOps.h"
-#include "Phases.h"
 #include "Pipelines/Passes.h"
+#include "Pipelines/Phases.h"
 #include "Support/Suggestions.h"
 #include "Transforms/Utils/Buffers.h"
+#include "mlir/IR/Verifier.h"
+#include "mlir/Pass/PassInstrumentation.h"
+#include "mlir/Pass/PassManager.h"
 
 namespace mlir::weft {
 #define GEN_PASS_DEF_VERIFYPHASEPASS
@@ -126,6 +129,8 @@ struct VerifyPhasePass final
                    "phases");
       return signalPassFailure();
     }
+    if (failed(verify(getOperation())))
+      return signalPassFailure();
     WalkResult walk =
         getOperation().walk<WalkOrder::PreOrder>([&](Operation *op) {
           return WalkResult(verifyAfter(Phase(name - phaseNames), op));
@@ -134,4 +139,18 @@ struct VerifyPhasePass final
       signalPassFailure();
   }
 };
+
+struct VerifyGraphs final : PassInstrumentation {
+  void runAfterPass(Pass *pass, Operation *op) override {
+    auto module = dyn_cast<ModuleOp>(op);
+    if (module && !module.getOps<graph::GraphOp>().empty() &&
+        failed(verify(module)))
+      signalPassFailure(pass);
+  }
+};
 } // namespace
+
+void weft::verifyByPhase(PassManager &pm) {
+  pm.enableVerifier(false);
+  pm.addInstrumentation(std::make_unique<VerifyGraphs>());
+}

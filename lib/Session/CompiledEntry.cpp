@@ -10,8 +10,8 @@
 #include "Dialect/Graph/Nodes.h"
 #include "Dialect/Nest/NestOps.h"
 #include "GuardedHeap.h"
+#include "Pipelines/Phases.h"
 #include "Profiler.h"
-#include "Transforms/Pipelines.h"
 
 using namespace mlir;
 using namespace mlir::weft;
@@ -72,16 +72,16 @@ void SessionOptions::configure(PipelineOptions &pipeline) const {
   pipeline.useRuntime = true;
 }
 
-static LogicalResult lower(ModuleOp module, const SessionOptions &options) {
+static void setUp(PassManager &passes, Phase first, Phase last,
+                  const SessionOptions &options) {
   PipelineOptions pipeline;
   options.configure(pipeline);
   pipeline.assumeDense = true;
   pipeline.reportFailures = true;
-  PassManager passes(module.getContext());
+  verifyByPhase(passes);
   if (options.instrument)
     options.instrument(passes);
-  buildToLLVMPipeline(passes, pipeline);
-  return passes.run(module);
+  addPhases(passes, first, last, pipeline);
 }
 
 LogicalResult CompiledEntry::lowerAndLoad(ModuleOp module,
@@ -99,10 +99,16 @@ LogicalResult CompiledEntry::lowerAndLoad(ModuleOp module,
   SmallVector<std::string> exports = {"_mlir_ciface_" + function,
                                       "_mlir_ciface_" + function + "_shapes"};
 
-  if (failed(lower(module, options)))
+  // The cache can stand in for the later phases, unless they have more to give
+  // than machine code.
+  bool defers = options.useCache && !options.explain && !options.usesGpu();
+  PassManager early(module.getContext()), late(module.getContext());
+  setUp(early, Phase::Graph, defers ? Phase::Kernels : Phase::LLVM, options);
+  if (defers)
+    setUp(late, Phase::Vectors, Phase::LLVM, options);
+  if (failed(early.run(module)))
     return failure();
   auto *dialect = module.getContext()->getOrLoadDialect<nest::NestDialect>();
-  failures = dialect->getFailuresAttrHelper().getAttr(module);
   if (Operation *entry = module.lookupSymbol(function)) {
     counterNames = dialect->getCountersAttrHelper().getAttr(entry);
     profiledNames = dialect->getProfileAttrHelper().getAttr(entry);
@@ -123,7 +129,9 @@ LogicalResult CompiledEntry::lowerAndLoad(ModuleOp module,
       return failure();
     replacements.append(gpu->getReplacements());
   }
-  executable = Executable::compile(module, exports, options, replacements);
+  executable = Executable::compile(module, exports, options, replacements,
+                                   defers ? &late : nullptr);
+  failures = dialect->getFailuresAttrHelper().getAttr(module);
   return success(executable != nullptr);
 }
 

@@ -64,7 +64,7 @@ static void dropPruned(schedule::ScheduleOp schedule, graph::GraphOp imported,
         live.push_back(stage);
     });
   });
-  pruneSchedule(schedule, live);
+  pruneSchedule(schedule, nodes.getGraph(), live);
 }
 
 OwningOpRef<ModuleOp> weft::importEntries(const Program &program,

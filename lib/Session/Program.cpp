@@ -17,6 +17,8 @@
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
+#include <sys/mman.h>
+
 using namespace mlir;
 using namespace mlir::weft;
 
@@ -105,7 +107,10 @@ FailureOr<Program> weft::loadProgram(ArrayRef<std::string> paths,
     if (failed(addFile(program, std::move(*file), sources)))
       return failure();
     // Only a diagnostic will read it again, and weights make it large.
-    text.dontNeedIfMmap();
+    // LLVM's `dontNeedIfMmap` gives advice that glibc ignores.
+    if (text.getBufferKind() == llvm::MemoryBuffer::MemoryBuffer_MMap)
+      madvise(const_cast<char *>(text.getBufferStart()), text.getBufferSize(),
+              MADV_DONTNEED);
   }
   return checkProgram(std::move(program));
 }

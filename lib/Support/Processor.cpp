@@ -15,6 +15,9 @@
 #include "llvm/TargetParser/Host.h"
 #include "llvm/TargetParser/SubtargetFeature.h"
 
+#include <map>
+#include <mutex>
+
 using namespace mlir;
 using namespace mlir::weft;
 
@@ -45,12 +48,15 @@ Processor::Processor(llvm::Triple triple, StringRef name,
 
 const Processor &Processor::getHost() {
   static const Processor host = [] {
+    // LLVM is slow to apply a flag, so only those that change something stay.
+    Processor named(llvm::Triple(llvm::sys::getProcessTriple()),
+                    llvm::sys::getHostCPUName(), "");
     std::vector<std::string> flags;
     for (const auto &feature : llvm::sys::getHostCPUFeatures())
-      flags.push_back(((feature.second ? "+" : "-") + feature.first()).str());
+      if (feature.second != named.has(feature.first()))
+        flags.push_back(((feature.second ? "+" : "-") + feature.first()).str());
     llvm::sort(flags);
-    return Processor(llvm::Triple(llvm::sys::getProcessTriple()),
-                     llvm::sys::getHostCPUName(), llvm::join(flags, ","));
+    return Processor(named.triple, named.name, llvm::join(flags, ","));
   }();
   return host;
 }
@@ -79,14 +85,17 @@ FailureOr<Processor> Processor::lookup(Location loc, StringRef tripleName,
     name = triple.isX86() ? "x86-64" : "generic";
 
   // LLVM's x86 table also holds 32-bit processors, which it cannot use here.
-  SmallVector<StringRef> known;
-  for (const auto &description : info->getAllProcessorDescriptions()) {
-    info->setDefaultFeatures(description.Key, description.Key, "");
-    if (!triple.isX86() || info->checkFeatures("+64bit"))
-      known.push_back(description.Key);
-  }
-  if (llvm::is_contained(known, name))
+  auto isUsable = [&](StringRef candidate) {
+    info->setDefaultFeatures(candidate, candidate, "");
+    return !triple.isX86() || info->checkFeatures("+64bit");
+  };
+  if (info->isCPUStringValid(name) && isUsable(name))
     return Processor(triple, name, "");
+
+  SmallVector<StringRef> known;
+  for (const auto &description : info->getAllProcessorDescriptions())
+    if (isUsable(description.Key))
+      known.push_back(description.Key);
   InFlightDiagnostic error = emitError(loc)
                              << "LLVM knows no " << triple.getArchName()
                              << " processor '" << name << "'";
@@ -95,10 +104,24 @@ FailureOr<Processor> Processor::lookup(Location loc, StringRef tripleName,
 }
 
 FailureOr<Processor> Processor::of(Operation *op) {
-  for (; op; op = op->getParentOp())
-    if (auto target = op->getAttrOfType<LLVM::TargetAttr>(
-            LLVM::LLVMDialect::getTargetAttrName()))
-      return lookup(op->getLoc(), target.getTriple(), target.getChip());
+  for (; op; op = op->getParentOp()) {
+    auto target = op->getAttrOfType<LLVM::TargetAttr>(
+        LLVM::LLVMDialect::getTargetAttrName());
+    if (!target)
+      continue;
+    // Passes ask for each kernel, and a lookup takes milliseconds.
+    static std::mutex mutex;
+    static std::map<std::pair<std::string, std::string>, Processor> known;
+    std::pair key(target.getTriple().str(), target.getChip().str());
+    std::scoped_lock lock(mutex);
+    if (auto found = known.find(key); found != known.end())
+      return found->second;
+    FailureOr<Processor> processor =
+        lookup(op->getLoc(), key.first, key.second);
+    if (succeeded(processor))
+      known.emplace(key, *processor);
+    return processor;
+  }
   return getHost();
 }
 

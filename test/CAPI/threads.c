@@ -1,6 +1,5 @@
 // Threads compile, run and fail at once on one graph. Each must see only its
 // own variables, errors and remarks.
-// RUN: export OMP_WAIT_POLICY=passive
 // RUN: weft-capi-threads %S/Inputs/model.mlir 2>&1 | count 0
 
 #include "Check.h"

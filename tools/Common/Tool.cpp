@@ -7,6 +7,7 @@
 
 #include "Common/Tool.h"
 
+#include "Pipelines/Phases.h"
 #include "Session/Program.h"
 #include "Support/OutputFile.h"
 #include "Transforms/Dialects.h"
@@ -207,6 +208,7 @@ LogicalResult Tool::runPasses(
   options.configure(pipeline);
   pipeline.triple = options.triple;
   PassManager passes(module.getContext());
+  verifyByPhase(passes);
   instrument(passes);
   build(passes, pipeline);
   LogicalResult result = passes.run(module);
@@ -227,6 +229,8 @@ LogicalResult Tool::run(ArrayRef<const char *> arguments, Body body) {
                  << " " WEFT_VERSION " (LLVM " LLVM_VERSION_STRING ")\n";
     return success();
   }
+  // Passes that the cache saves would be missing from these reports.
+  options.useCache &= !printIR && !timePasses;
   if (!options.chip.empty() &&
       (options.target.empty() || options.target == "cpu"))
     return check(llvm::createStringError("--chip needs --target cuda"));

@@ -66,11 +66,12 @@ static Error checkPaths(const OutputPaths &paths) {
 }
 
 /// Replaces neither file unless both are whole.
-static Error writeFiles(const OutputPaths &paths, StringRef code,
+static Error writeFiles(const OutputPaths &paths, const Contents &code,
                         StringRef header) {
   std::string headerError;
   Error error = writeOutputFile(paths.code, [&](raw_ostream &os) -> Error {
-    (os << code).flush();
+    code(os);
+    os.flush();
     if (paths.header.empty() ||
         static_cast<llvm::raw_fd_ostream &>(os).has_error())
       return Error::success();
@@ -222,8 +223,8 @@ static LogicalResult compile(Tool &tool, ModuleOp program,
   tool.getOptions().onProgress("");
   if (failed(code))
     return failure();
-  return tool.check(writeFiles(paths, (*code)->getBuffer(),
-                               buildHeader(interface, processors)));
+  return tool.check(
+      writeFiles(paths, *code, buildHeader(interface, processors)));
 }
 
 int main(int argc, char **argv) {

@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "ScheduleGenerator.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -61,12 +62,18 @@ bool ScheduleGenerator::readsOnlyPads(const Unit &unit) {
 
 void ScheduleGenerator::collectUses(const Unit &unit,
                                     std::vector<const Path *> &uses) {
-  for (const Unit &consumer : units) {
-    if (!consumer.isPlaced && consumer.reads(unit.name))
-      collectUses(consumer, uses);
-    for (const Nest &nest : consumer.nests)
-      if (consumer.isPlaced && nest.reads.count(unit.name))
-        uses.push_back(&nest.path);
+  // Inlined stages pass their uses on.
+  llvm::SetVector<const Unit *> sources;
+  sources.insert(&unit);
+  for (size_t next = 0; next < sources.size(); ++next) {
+    const std::string &name = sources[next]->name;
+    for (const Unit &consumer : units) {
+      if (!consumer.isPlaced && consumer.reads(name))
+        sources.insert(&consumer);
+      for (const Nest &nest : consumer.nests)
+        if (consumer.isPlaced && nest.reads.count(name))
+          uses.push_back(&nest.path);
+    }
   }
 }
 
@@ -120,7 +127,9 @@ size_t ScheduleGenerator::pickOuterDepth(const Path &path, size_t depth) {
     if (outer == 0 || !path[outer - 1].getLoop().name.empty())
       depths.push_back(outer);
   }
-  return depths.empty() ? depth : random.pick(depths);
+  if (depths.empty())
+    return depth;
+  return cascades ? depths.back() : random.pick(depths);
 }
 
 //===----------------------------------------------------------------------===//
@@ -129,6 +138,9 @@ size_t ScheduleGenerator::pickOuterDepth(const Path &path, size_t depth) {
 
 /// A stage, already placed, whose loops `unit` could share.
 Unit *ScheduleGenerator::pickPartner(const Unit &unit, const Path &enclosing) {
+  // `dependsOn` follows every path.
+  if (isLarge)
+    return nullptr;
   std::vector<Unit *> partners;
   bool ignoresDependence = daring.allows(false);
   for (Unit &other : units) {
@@ -158,6 +170,8 @@ void ScheduleGenerator::place(Unit &unit, const Path &enclosing,
                  Loop::Kind::Threads))
       depths.insert(depths.end(), 2, depth);
   size_t depth = depths.empty() || random.percent(20) ? 0 : random.pick(depths);
+  if (cascades && !depths.empty())
+    depth = depths.back();
   if (partner)
     depth = partner->computePath.size();
 
@@ -170,7 +184,7 @@ void ScheduleGenerator::place(Unit &unit, const Path &enclosing,
     block.add("compute_root");
 
   unit.storeDepth =
-      random.percent(55) ? pickOuterDepth(enclosing, depth) : depth;
+      cascades || random.percent(55) ? pickOuterDepth(enclosing, depth) : depth;
   if (unit.storeDepth < depth && unit.storeDepth > 0)
     block.add("store_at", refer(enclosing, unit.storeDepth));
   else if (unit.storeDepth < depth)

@@ -19,7 +19,8 @@ ScheduleGenerator::ScheduleGenerator(Random &random, Graph program,
     : random(random), graph(std::move(program)), targetsGpu(targetsGpu),
       isLarge(graph.countStages() > maxSmallStages),
       daring{&random, !isLarge && random.percent(10) ? 12U : 0U},
-      shapingChance(isLarge ? 10 : random.oneOf({25, 40, 55, 90})) {
+      shapingChance(isLarge ? 10 : random.oneOf({25, 40, 55, 90})),
+      cascades(!isLarge && !targetsGpu && random.percent(8)) {
   for (Node &node : graph.nodes) {
     if (node.kind == Node::Kind::Realize)
       find(node.source)->isRealized = true;

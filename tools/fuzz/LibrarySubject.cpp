@@ -162,7 +162,9 @@ LogicalResult Library::load() {
     return failure();
 
   file = memfd_create("library", MFD_CLOEXEC);
-  llvm::raw_fd_ostream(file, /*shouldClose=*/false) << (*code)->getBuffer();
+  llvm::raw_fd_ostream stream(file, /*shouldClose=*/false);
+  (*code)(stream);
+  stream.flush();
   handle = dlopen(("/proc/self/fd/" + std::to_string(file)).c_str(), RTLD_NOW);
   if (!handle)
     return emitError(module.getLoc(), "internal error: ") << dlerror();
@@ -208,9 +210,11 @@ RunResult Library::run(const Arrays &feeds) {
       query.push_back(shape.data());
   if (!check("run_shapes", query, result))
     return result;
-  for (auto [output, shape] : llvm::zip_equal(entry.outputs, shapes))
+  std::vector<StringRef> names = graph.getFetches();
+  for (auto [name, output, shape] :
+       llvm::zip_equal(names, entry.outputs, shapes))
     arguments.push_back(
-        tensors.emplace_back(graph.get(output.name), output, shape, gap).get());
+        tensors.emplace_back(graph.get(name), output, shape, gap).get());
   if (state)
     arguments.push_back(state);
   auto start = std::chrono::steady_clock::now();
@@ -219,13 +223,13 @@ RunResult Library::run(const Arrays &feeds) {
   result.time = std::chrono::steady_clock::now() - start;
 
   Arrays outputs;
-  for (auto [output, tensor] : llvm::zip_equal(
-           entry.outputs, llvm::drop_begin(tensors, entry.feeds.size()))) {
+  for (auto [name, tensor] :
+       llvm::zip_equal(names, llvm::drop_begin(tensors, entry.feeds.size()))) {
     std::optional<Array> array = tensor.read();
     if (!array)
       return {std::nullopt, Status::Success,
               "internal error: a call wrote between the rows of an output"};
-    outputs[output.name.str()] = *array;
+    outputs[name.str()] = *array;
   }
   result.outputs = outputs;
   return result;

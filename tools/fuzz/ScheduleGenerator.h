@@ -113,6 +113,8 @@ private:
   /// How likely a definition is to get loop directives. Plain loops compile
   /// sooner, and more windows can slide along them.
   unsigned shapingChance;
+  /// Whether stages are computed as far in, and stored as far out, as they can.
+  bool cascades;
   /// Producers first.
   std::list<Unit> units;
 };

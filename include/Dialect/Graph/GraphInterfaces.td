@@ -10,6 +10,31 @@
 
 include "mlir/IR/OpBase.td"
 
+def Graph_TensorOpInterface : OpInterface<"TensorOpInterface"> {
+  let cppNamespace = "::mlir::weft::graph";
+  let description = [{
+    A node whose value has a shape, and so can be fed and fetched.
+  }];
+  let methods = [
+    InterfaceMethod<"The value's type, which may be that of another node.",
+                    "::mlir::Type", "getTensorType",
+                    (ins "const ::mlir::weft::graph::Nodes &":$nodes)>
+  ];
+}
+
+def Graph_OrderedOpInterface : OpInterface<"OrderedOpInterface"> {
+  let cppNamespace = "::mlir::weft::graph";
+  let description = [{
+    A node that can be made to run after others.
+  }];
+  let methods = [
+    InterfaceMethod<"Those others, or null.", "::mlir::ArrayAttr",
+                    "getAfterAttr">,
+    InterfaceMethod<"Replaces them.", "void", "setAfterAttr",
+                    (ins "::mlir::ArrayAttr":$after)>
+  ];
+}
+
 def Graph_DefinitionOpInterface : OpInterface<"DefinitionOpInterface"> {
   let cppNamespace = "::mlir::weft::graph";
   let description = [{

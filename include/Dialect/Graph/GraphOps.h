@@ -17,6 +17,10 @@
 #include "mlir/Interfaces/InferTypeOpInterface.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
 
+namespace mlir::weft::graph {
+class Nodes;
+} // namespace mlir::weft::graph
+
 #include "Dialect/Graph/GraphInterfaces.h.inc"
 
 #define GET_OP_CLASSES
@@ -33,9 +37,6 @@ Type getSignlessType(Type elementType);
 
 /// The nodes that `node` runs after, or null if it has no such list.
 ArrayAttr getAfterList(Operation *node);
-
-/// Replaces the `after` list of a node that can have one; null removes it.
-void setAfterList(Operation *node, ArrayAttr after);
 
 /// Whether subscript `position` of an access is exactly `value`.
 bool isBareSubscript(AffineMap map, ValueRange indices, unsigned position,

@@ -55,6 +55,8 @@ def Graph_GraphOp : Graph_Op<"def", [
   }];
 }
 
+defvar Graph_Tensor = DeclareOpInterfaceMethods<Graph_TensorOpInterface>;
+
 class Graph_Node<string mnemonic, list<Trait> traits = []>
     : Graph_Op<mnemonic, [HasParent<"GraphOp">, Symbol] # traits> {
   string afterFormat = " (`after` $after^)? ";
@@ -66,7 +68,8 @@ def Graph_OptionalNodesAttr : OptionalAttr<FlatSymbolRefArrayAttr>;
 // Inputs
 //===----------------------------------------------------------------------===//
 
-def Graph_ConstantOp : Graph_Node<"constant"> {
+def Graph_ConstantOp : Graph_Node<"constant", [
+    Graph_Tensor, Graph_OrderedOpInterface]> {
   let summary = "A tensor known at compile time";
   let description = [{
     A run that needs the constant also evaluates the nodes in `after`.
@@ -81,7 +84,7 @@ def Graph_ConstantOp : Graph_Node<"constant"> {
   let hasVerifier = 1;
 }
 
-def Graph_PlaceholderOp : Graph_Node<"placeholder"> {
+def Graph_PlaceholderOp : Graph_Node<"placeholder", [Graph_Tensor]> {
   let summary = "A tensor that is fed at each run";
   let description = [{
     A placeholder of rank 0 is a scalar parameter. One that a run needs but does
@@ -108,7 +111,7 @@ def Graph_PlaceholderOp : Graph_Node<"placeholder"> {
 // State
 //===----------------------------------------------------------------------===//
 
-def Graph_VariableOp : Graph_Node<"variable"> {
+def Graph_VariableOp : Graph_Node<"variable", [Graph_Tensor]> {
   let summary = "A tensor that the session keeps between runs";
   let description = [{
     A variable has a static shape and starts uninitialized; an initializer
@@ -130,7 +133,8 @@ def Graph_VariableOp : Graph_Node<"variable"> {
   let hasVerifier = 1;
 }
 
-def Graph_ReadOp : Graph_Node<"read"> {
+def Graph_ReadOp : Graph_Node<"read", [
+    Graph_Tensor, Graph_OrderedOpInterface]> {
   let summary = "A variable's value, ordered after other nodes";
   let description = [{
     A read sees the last assign to its variable that it depends on, or else the
@@ -152,7 +156,8 @@ def Graph_ReadOp : Graph_Node<"read"> {
   let hasVerifier = 1;
 }
 
-def Graph_IsInitializedOp : Graph_Node<"is_initialized"> {
+def Graph_IsInitializedOp : Graph_Node<"is_initialized", [
+    Graph_Tensor, Graph_OrderedOpInterface]> {
   let summary = "Whether a variable has a value";
   let description = [{
     A `tensor<i1>` that is true if a `graph.read` in its place would succeed.
@@ -167,7 +172,8 @@ def Graph_IsInitializedOp : Graph_Node<"is_initialized"> {
 }
 
 class Graph_AssignNode<string mnemonic>
-    : Graph_Node<mnemonic, [Graph_AssignOpInterface]> {
+    : Graph_Node<mnemonic,
+                 [Graph_AssignOpInterface, Graph_Tensor, Graph_OrderedOpInterface]> {
   let arguments = (ins SymbolNameAttr:$sym_name, FlatSymbolRefAttr:$variable,
                        FlatSymbolRefAttr:$value,
                        Graph_OptionalNodesAttr:$after);
@@ -211,7 +217,7 @@ def Graph_AssignSubOp : Graph_AssignNode<"assign_sub"> {
   }];
 }
 
-def Graph_GroupOp : Graph_Node<"group"> {
+def Graph_GroupOp : Graph_Node<"group", [Graph_OrderedOpInterface]> {
   let summary = "Runs other nodes";
   let description = [{
     A group has no value. Fetching it evaluates the nodes that it lists.
@@ -355,7 +361,8 @@ def Graph_PadOp : Graph_Node<"pad"> {
 // Outputs
 //===----------------------------------------------------------------------===//
 
-def Graph_RealizeOp : Graph_Node<"realize"> {
+def Graph_RealizeOp : Graph_Node<"realize", [
+    Graph_Tensor, Graph_OrderedOpInterface]> {
   let summary = "The tensor that is a stage's window from 0";
   let description = [{
     The stage has a single value. A negative extent is 0.
@@ -374,7 +381,7 @@ def Graph_RealizeOp : Graph_Node<"realize"> {
   let hasVerifier = 1;
 }
 
-def Graph_AliasOp : Graph_Node<"alias"> {
+def Graph_AliasOp : Graph_Node<"alias", [Graph_Tensor]> {
   let summary = "Internal: a tensor node with another's value";
   let description = [{
     Reads, assigns and defaults become aliases. The run fails if the source does
@@ -392,7 +399,8 @@ def Graph_AliasOp : Graph_Node<"alias"> {
   let hasVerifier = 1;
 }
 
-def Graph_ComputeOp : Graph_Node<"compute", [IsolatedFromAbove, SingleBlock]> {
+def Graph_ComputeOp : Graph_Node<"compute", [
+    IsolatedFromAbove, SingleBlock, Graph_Tensor, Graph_OrderedOpInterface]> {
   let summary = "A tensor computed by upstream ops on whole tensors";
   let description = [{
     Each argument stands for a tensor node. The body holds `linalg`, `tensor`,
@@ -423,7 +431,7 @@ def Graph_ComputeOp : Graph_Node<"compute", [IsolatedFromAbove, SingleBlock]> {
   }];
 }
 
-def Graph_ResultOp : Graph_Node<"result"> {
+def Graph_ResultOp : Graph_Node<"result", [Graph_Tensor]> {
   let summary = "One of the results of a compute";
   let description = [{
     Feeding the compute replaces only its first result, so it does not change

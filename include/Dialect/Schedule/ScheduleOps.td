@@ -568,6 +568,10 @@ def Schedule_CloneOp : Schedule_Directive<"clone"> {
   }];
   let arguments = (ins FlatSymbolRefAttr:$source, FlatSymbolRefAttr:$derived);
   let assemblyFormat = "$source `as` $derived attr-dict";
+  let extraClassDeclaration = [{
+    /// The name of the copy of an update of `source`.
+    FlatSymbolRefAttr getDerivedUpdateAttr(StringRef update);
+  }];
 }
 
 def Schedule_CacheOp : Schedule_Directive<"cache"> {

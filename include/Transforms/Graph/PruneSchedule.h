@@ -13,9 +13,11 @@
 
 namespace mlir::weft {
 
-/// Keeps the blocks of the `live` stages, and of those that they derive. Their
-/// directives that name any other become root or lapse, with a remark.
-void pruneSchedule(schedule::ScheduleOp schedule, ArrayRef<Attribute> live);
+/// Keeps the blocks of the `live` stages of `graph`, and of those that they
+/// derive. Their directives that name any other become root or lapse, with a
+/// remark.
+void pruneSchedule(schedule::ScheduleOp schedule, graph::GraphOp graph,
+                   ArrayRef<Attribute> live);
 
 /// Makes `schedule`, which was written for `whole`, a schedule for `part`.
 void pruneSchedule(schedule::ScheduleOp schedule, graph::GraphOp whole,

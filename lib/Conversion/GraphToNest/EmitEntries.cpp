@@ -10,6 +10,7 @@
 #include "TensorBinder.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/IR/DialectResourceBlobManager.h"
 
 namespace mlir::weft {
 #define GEN_PASS_DEF_EMITENTRIESPASS
@@ -155,6 +156,10 @@ Value EntryBuilder::emitConstant(graph::ConstantOp constant) {
   ElementsAttr value = constant.getValue();
   if (auto dense = dyn_cast<DenseElementsAttr>(value))
     value = dense.bitcast(type.getElementType());
+  else
+    value = DenseResourceElementsAttr::get(
+        value.getShapedType().clone(type.getElementType()),
+        cast<DenseResourceElementsAttr>(value).getRawHandle());
   // The user's name could be that of a function which the code calls.
   OpBuilder detached(builder.getContext());
   auto global = memref::GlobalOp::create(

@@ -81,14 +81,14 @@ TensorValue Decomposer::describeNode(Operation *node, RankedTensorType type) {
 }
 
 TensorValue Decomposer::createConstant(Location loc, const Twine &name,
-                                       DenseElementsAttr elements) {
+                                       ElementsAttr elements) {
   TensorValue value;
   value.element = elements.getElementType();
-  value.elements = elements;
-  for (int64_t extent : elements.getType().getShape())
+  value.elements = dyn_cast<DenseElementsAttr>(elements);
+  for (int64_t extent : elements.getShapedType().getShape())
     value.extents.push_back(sizes.get(extent));
-  if (elements.isSplat() && !elements.empty())
-    value.splat = elements.getSplatValue<Attribute>();
+  if (value.elements && elements.isSplat() && !elements.empty())
+    value.splat = value.elements.getSplatValue<Attribute>();
   else
     value.tensor = Nodes::getRef(graph::ConstantOp::create(
         builder, loc, names.take(name), elements, /*after=*/nullptr));
@@ -200,7 +200,7 @@ void Decomposer::tolerateOverrun(graph::StageOp stage) {
 //===----------------------------------------------------------------------===//
 
 /// Returns `value` with dense, stored elements, or null after an error.
-static DenseElementsAttr toDense(Operation *op, ElementsAttr value) {
+static ElementsAttr toStored(Operation *op, ElementsAttr value) {
   ShapedType type = value.getShapedType();
   ShapedType stored = type.clone(getStoredType(type.getElementType()));
   if (auto dense = dyn_cast<DenseIntOrFPElementsAttr>(value))
@@ -220,20 +220,25 @@ static DenseElementsAttr toDense(Operation *op, ElementsAttr value) {
       return DenseElementsAttr::get(
           stored, ArrayRef(llvm::map_to_vector(
                       blob->getData(), [](char byte) { return byte != 0; })));
+    // Only a small one can hold sizes, and copying weights takes long.
+    constexpr int64_t maxCopiedBytes = 4096;
+    if (needed > maxCopiedBytes)
+      return DenseResourceElementsAttr::get(stored, resource.getRawHandle());
     return DenseElementsAttr::getFromRawBuffer(stored, blob->getData());
   }
   if (auto elements = value.tryGetValues<Attribute>())
-    return toDense(op,
-                   DenseElementsAttr::get(type, llvm::to_vector(*elements)));
+    return toStored(op,
+                    DenseElementsAttr::get(type, llvm::to_vector(*elements)));
   refuse(op) << ": its elements cannot be read";
   return nullptr;
 }
 
 LogicalResult Decomposer::decomposeConstant(arith::ConstantOp op) {
-  DenseElementsAttr dense = toDense(op, cast<ElementsAttr>(op.getValue()));
-  if (!dense)
+  ElementsAttr elements = toStored(op, cast<ElementsAttr>(op.getValue()));
+  if (!elements)
     return failure();
-  bind(op, createConstant(op.getLoc(), getStageName(op), dense), op.getLoc());
+  bind(op, createConstant(op.getLoc(), getStageName(op), elements),
+       op.getLoc());
   return success();
 }
 

@@ -74,7 +74,7 @@ public:
                             function_ref<Value(BodyBuilder &)> body,
                             ArrayAttr loops = nullptr);
   TensorValue createConstant(Location loc, const Twine &name,
-                             DenseElementsAttr elements);
+                             ElementsAttr elements);
   graph::StageOp createStage(Location loc, const Twine &name, ArrayAttr loops,
                              TypeRange types);
   /// The reduction variables run from 0 to `extents`.

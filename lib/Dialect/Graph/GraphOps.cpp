@@ -13,6 +13,7 @@
 
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/Builders.h"
+#include "mlir/IR/DialectResourceBlobManager.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
@@ -57,29 +58,32 @@ static LogicalResult verifyTensorType(Location loc, Type type) {
 // Tensor nodes and entries
 //===----------------------------------------------------------------------===//
 
-/// Calls `action` with `node` as its own op class, if that has `after`.
-template <typename Action>
-static void visitIfOrdered(Operation *node, Action action) {
-  TypeSwitch<Operation *>(node)
-      .Case<ConstantOp, ReadOp, AssignOp, AssignAddOp, AssignSubOp, GroupOp,
-            RealizeOp, ComputeOp, IsInitializedOp>(action);
-}
-
 ArrayAttr graph::getAfterList(Operation *node) {
-  ArrayAttr after;
-  visitIfOrdered(node, [&](auto op) { after = op.getAfterAttr(); });
-  return after;
-}
-
-void graph::setAfterList(Operation *node, ArrayAttr after) {
-  visitIfOrdered(node, [&](auto op) { op.setAfterAttr(after); });
+  auto ordered = dyn_cast<OrderedOpInterface>(node);
+  return ordered ? ordered.getAfterAttr() : nullptr;
 }
 
 LogicalResult ConstantOp::verify() {
-  if (!isa<DenseIntOrFPElementsAttr>(getValue()))
+  if (!isa<DenseIntOrFPElementsAttr, DenseResourceElementsAttr>(getValue()))
     return mlir::emitError(getLoc(), "a constant must be a 'dense<...>' tensor "
                                      "of numbers");
-  return verifyTensorType(getLoc(), getValue().getType());
+  ShapedType type = getValue().getShapedType();
+  if (failed(verifyTensorType(getLoc(), type)))
+    return failure();
+  auto resource = dyn_cast<DenseResourceElementsAttr>(getValue());
+  if (!resource)
+    return success();
+  if (type.getElementType().isInteger(1) || type.getRank() == 0 ||
+      !type.hasStaticShape())
+    return mlir::emitError(getLoc(), "a constant of the type ")
+           << type << " cannot be a resource; write it as 'dense<...>'";
+  int64_t needed = type.getNumElements() * (type.getElementTypeBitWidth() / 8);
+  if (int64_t(resource.getData().size()) != needed)
+    return mlir::emitError(getLoc(), "the resource '")
+           << resource.getRawHandle().getKey() << "' holds "
+           << resource.getData().size() << " bytes, but " << type << " needs "
+           << needed;
+  return success();
 }
 
 LogicalResult PlaceholderOp::verify() {

@@ -32,30 +32,11 @@ FailureOr<Operation *> Nodes::resolve(StringRef name, Location loc) const {
   return error;
 }
 
-bool Nodes::isTensor(Operation *node) {
-  return isa<ConstantOp, PlaceholderOp, VariableOp, ReadOp, AssignOpInterface,
-             RealizeOp, AliasOp, ComputeOp, ResultOp, IsInitializedOp>(node);
-}
+bool Nodes::isTensor(Operation *node) { return isa<TensorOpInterface>(node); }
 
 RankedTensorType Nodes::getTensorType(Operation *node) const {
-  return cast_if_present<RankedTensorType>(
-      TypeSwitch<Operation *, Type>(node)
-          .Case([](ConstantOp op) { return op.getValue().getType(); })
-          .Case<PlaceholderOp, VariableOp, RealizeOp, AliasOp>(
-              [](auto op) { return op.getType(); })
-          .Case<ReadOp, AssignOpInterface>([&](auto op) {
-            return lookup<VariableOp>(op.getVariableAttr()).getType();
-          })
-          .Case([](ComputeOp op) { return op.getValueType(0); })
-          .Case([&](ResultOp op) {
-            return lookup<ComputeOp>(op.getComputeAttr())
-                .getValueType(op.getPosition());
-          })
-          .Case([](IsInitializedOp op) {
-            return RankedTensorType::get({},
-                                         IntegerType::get(op.getContext(), 1));
-          })
-          .Default(Type()));
+  auto tensor = dyn_cast<TensorOpInterface>(node);
+  return tensor ? cast<RankedTensorType>(tensor.getTensorType(*this)) : nullptr;
 }
 
 unsigned Nodes::getRank(Operation *node) const {
@@ -89,4 +70,39 @@ void Nodes::erase(Operation *node) {
   if (auto update = dyn_cast<UpdateOp>(node))
     llvm::erase(updates[update.getStageAttr().getAttr()], update);
   symbols.erase(node);
+}
+
+//===----------------------------------------------------------------------===//
+// TensorOpInterface
+//===----------------------------------------------------------------------===//
+
+Type PlaceholderOp::getTensorType(const Nodes &) { return getType(); }
+Type VariableOp::getTensorType(const Nodes &) { return getType(); }
+Type RealizeOp::getTensorType(const Nodes &) { return getType(); }
+Type AliasOp::getTensorType(const Nodes &) { return getType(); }
+Type ComputeOp::getTensorType(const Nodes &) { return getValueType(0); }
+Type ConstantOp::getTensorType(const Nodes &) { return getValue().getType(); }
+
+Type ReadOp::getTensorType(const Nodes &nodes) {
+  return nodes.lookup<VariableOp>(getVariableAttr()).getType();
+}
+
+Type AssignOp::getTensorType(const Nodes &nodes) {
+  return nodes.lookup<VariableOp>(getVariableAttr()).getType();
+}
+
+Type AssignAddOp::getTensorType(const Nodes &nodes) {
+  return nodes.lookup<VariableOp>(getVariableAttr()).getType();
+}
+
+Type AssignSubOp::getTensorType(const Nodes &nodes) {
+  return nodes.lookup<VariableOp>(getVariableAttr()).getType();
+}
+
+Type ResultOp::getTensorType(const Nodes &nodes) {
+  return nodes.lookup<ComputeOp>(getComputeAttr()).getValueType(getPosition());
+}
+
+Type IsInitializedOp::getTensorType(const Nodes &) {
+  return RankedTensorType::get({}, IntegerType::get(getContext(), 1));
 }

@@ -154,3 +154,8 @@ FlatSymbolRefAttr RFactorOp::getDerivedUpdateAttr() {
   return FlatSymbolRefAttr::get(
       StringAttr::get(getContext(), getDerived() + "_update"));
 }
+
+FlatSymbolRefAttr CloneOp::getDerivedUpdateAttr(StringRef update) {
+  return FlatSymbolRefAttr::get(
+      StringAttr::get(getContext(), getDerived() + "_" + update));
+}

@@ -251,7 +251,8 @@ void VariableExpander::expand(InitializerOp initializer) {
       SmallVector<Attribute> after = {assign};
       if (ArrayAttr others = getAfterList(copy))
         llvm::append_range(after, others);
-      setAfterList(copy, builder.getArrayAttr(after));
+      if (auto ordered = dyn_cast<OrderedOpInterface>(copy))
+        ordered.setAfterAttr(builder.getArrayAttr(after));
     }
     if (FlatSymbolRefAttr original = copyOf.getAttr(node))
       copyOf.setAttr(copy, original);

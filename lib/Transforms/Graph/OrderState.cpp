@@ -296,8 +296,8 @@ static LogicalResult orderState(GraphOp graph,
   for (Operation &node : llvm::make_early_inc_range(graph.getOps())) {
     if (isa<ReadOp, AssignOpInterface, GroupOp>(node))
       node.erase();
-    else
-      setAfterList(&node, nullptr);
+    else if (auto ordered = dyn_cast<OrderedOpInterface>(node))
+      ordered.setAfterAttr(nullptr);
   }
   return success();
 }

@@ -7,6 +7,7 @@
 
 #include "Transforms/Graph/PruneSchedule.h"
 
+#include "Analysis/DerivedNodes.h"
 #include "Dialect/Graph/Nodes.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -19,7 +20,8 @@ namespace {
 class SchedulePruner {
 public:
   /// Erases the blocks of the stages that do not remain.
-  SchedulePruner(ScheduleOp schedule, ArrayRef<Attribute> remaining);
+  SchedulePruner(ScheduleOp schedule, graph::GraphOp graph,
+                 ArrayRef<Attribute> remaining);
 
   void pruneDirectives(StageOp block);
   void pruneOrder(OrderOp order);
@@ -40,32 +42,17 @@ static OpT findDirective(StageOp block) {
   return directives.empty() ? OpT() : *directives.begin();
 }
 
-SchedulePruner::SchedulePruner(ScheduleOp schedule,
+SchedulePruner::SchedulePruner(ScheduleOp schedule, graph::GraphOp graph,
                                ArrayRef<Attribute> remaining)
     : live(llvm::from_range, remaining) {
   for (StageOp block : schedule.getOps<StageOp>())
     blocks[block.getStageAttr()] = block;
 
-  for (size_t i = 0; i < live.size(); ++i)
-    if (StageOp block = blocks.lookup(live[i]))
-      for (Operation &directive : block.getOps())
-        TypeSwitch<Operation *>(&directive)
-            .Case([&](CacheOp op) { live.insert(op.getDerivedAttr()); })
-            .Case([&](CloneOp op) {
-              live.insert(op.getDerivedAttr());
-              // The clone's updates are called `<clone>_<update>`.
-              std::string prefix = (op.getDerived() + "_").str();
-              for (StageOp other : schedule.getOps<StageOp>())
-                if (StringRef name = other.getStage();
-                    name.consume_front(prefix) &&
-                    live.contains(
-                        FlatSymbolRefAttr::get(op.getContext(), name)))
-                  live.insert(other.getStageAttr());
-            })
-            .Case([&](RFactorOp op) {
-              live.insert(op.getDerivedAttr());
-              live.insert(op.getDerivedUpdateAttr());
-            });
+  DenseMap<Attribute, SmallVector<Attribute>> byOwner;
+  for (auto [name, node] : findDerivedNodes(graph, schedule))
+    byOwner[node.owner].push_back(name);
+  for (size_t next = 0; next < live.size(); ++next)
+    live.insert_range(byOwner.lookup(live[next]));
 
   for (StageOp block : llvm::make_early_inc_range(schedule.getOps<StageOp>()))
     if (!live.contains(block.getStageAttr())) {
@@ -170,8 +157,9 @@ static void keepRealizedStagesAtRoot(ScheduleOp schedule, graph::GraphOp whole,
   }
 }
 
-void weft::pruneSchedule(ScheduleOp schedule, ArrayRef<Attribute> live) {
-  SchedulePruner pruner(schedule, live);
+void weft::pruneSchedule(ScheduleOp schedule, graph::GraphOp graph,
+                         ArrayRef<Attribute> live) {
+  SchedulePruner pruner(schedule, graph, live);
   for (StageOp block : schedule.getOps<StageOp>())
     pruner.pruneDirectives(block);
   for (OrderOp order : schedule.getOps<OrderOp>())
@@ -184,6 +172,6 @@ void weft::pruneSchedule(ScheduleOp schedule, graph::GraphOp whole,
   SmallVector<Attribute> live;
   for (Operation &node : part.getOps())
     live.push_back(graph::Nodes::getRef(&node));
-  pruneSchedule(schedule, live);
+  pruneSchedule(schedule, part, live);
   keepRealizedStagesAtRoot(schedule, whole, part);
 }

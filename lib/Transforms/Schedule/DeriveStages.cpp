@@ -85,8 +85,8 @@ static LogicalResult applyClone(graph::Nodes &nodes,
   stage.setSymName(directive.getDerived());
   nodes.insert(builder.insert(stage));
   for (graph::UpdateOp original : llvm::to_vector(nodes.getUpdates(*source))) {
-    auto name = FlatSymbolRefAttr::get(builder.getStringAttr(
-        directive.getDerived() + "_" + original.getSymName()));
+    FlatSymbolRefAttr name =
+        directive.getDerivedUpdateAttr(original.getSymName());
     if (failed(verifyUnusedName(nodes, name, directive)))
       return failure();
     graph::UpdateOp update = original.clone();

@@ -7,6 +7,7 @@
 
 #include "Transforms/Schedule/Passes.h"
 
+#include "Analysis/DerivedNodes.h"
 #include "Dialect/Graph/Nodes.h"
 #include "Support/Processor.h"
 #include "Transforms/Utils/Graphs.h"
@@ -19,41 +20,18 @@ namespace mlir::weft {
 using namespace mlir;
 using namespace mlir::weft;
 
-/// For each stage that a directive derives, the node whose type it has.
-static DenseMap<Attribute, FlatSymbolRefAttr>
-findOrigins(schedule::ScheduleOp schedule) {
-  DenseMap<Attribute, FlatSymbolRefAttr> origins;
-  schedule.walk([&](Operation *op) {
-    if (auto cache = dyn_cast<schedule::CacheOp>(op)) {
-      origins[cache.getDerivedAttr()] = cache.getSourceAttr();
-    } else if (auto clone = dyn_cast<schedule::CloneOp>(op)) {
-      origins[clone.getDerivedAttr()] = clone.getSourceAttr();
-    } else if (auto factor = dyn_cast<schedule::RFactorOp>(op)) {
-      origins[factor.getDerivedAttr()] =
-          origins[factor.getDerivedUpdateAttr()] =
-              factor->getParentOfType<schedule::StageOp>().getStageAttr();
-    }
-  });
-  schedule.walk([&](schedule::CloneOp clone) {
-    for (auto block : schedule.getOps<schedule::StageOp>())
-      if (block.getStage().starts_with((clone.getDerived() + "_").str()))
-        origins.try_emplace(block.getStageAttr(), clone.getSourceAttr());
-  });
-  return origins;
-}
-
 static void resolveNative(graph::GraphOp graph, schedule::ScheduleOp schedule,
                           unsigned vectorBits) {
   // The widest load of a GPU thread.
   if (findGpuDirective(schedule))
     vectorBits = 128;
   graph::Nodes nodes(graph);
-  DenseMap<Attribute, FlatSymbolRefAttr> origins = findOrigins(schedule);
+  auto derived = findDerivedNodes(graph, schedule);
   for (auto block : schedule.getOps<schedule::StageOp>()) {
     FlatSymbolRefAttr name = block.getStageAttr();
-    for (size_t left = origins.size(); left && name && !nodes.lookup(name);
+    for (size_t left = derived.size(); left && name && !nodes.lookup(name);
          --left)
-      name = origins.lookup(name);
+      name = derived.lookup(name).origin;
     Operation *node = name ? nodes.lookup(name) : nullptr;
     if (auto update = dyn_cast_if_present<graph::UpdateOp>(node))
       node = nodes.lookup(update.getStageAttr());

@@ -68,6 +68,33 @@ one, known = build(graph="one.mlir"), list_entries(folder)
 assert build(graph="two.mlir") == build(graph="two.mlir", WEFT_CACHE_SIZE="0") != one
 assert list_entries(folder) == known
 
+
+# A session finds a whole entry, and gives it its own weights and messages.
+def run(first, second, position):
+    Path("pick.mlir").write_text(f"""graph.def @g {{
+      graph.constant @a = dense<{[first, *range(998)]}> : tensor<999xi32>
+      graph.constant @b = dense<{[second, *range(998)]}> : tensor<999xi32>
+      graph.placeholder @at : tensor<1xi32>
+      graph.stage @f() -> i32 {{
+        %i = graph.at @at[0] : i32
+        %x = arith.index_cast %i : i32 to index
+        %a = graph.at @a[%x] : i32
+        %b = graph.at @b[%x] : i32
+        %c = arith.subi %a, %b : i32
+        graph.yield %c : i32
+      }}
+      graph.realize @out = @f[] : tensor<i32> }}""")
+    command = ["weft-run", "pick.mlir", f"--feed=at=[{position}]", "--fetch=out"]
+    done = subprocess.run(command, env=BASE, capture_output=True, text=True)
+    return done.stdout + done.stderr
+
+
+assert run(5, 5, 0).endswith("= 0\n") and run(7, 3, 0).endswith("= 4\n")
+known = list_entries(folder)
+assert run(9, 1, 0).endswith("= 8\n") and run(6, 6, 0).endswith("= 0\n")
+assert "pick.mlir:8:14: error: 'a' is read out of bounds: at [999]" in run(1, 2, 999)
+assert list_entries(folder) == known
+
 # Damage is noticed, and mended.
 whole = {path: path.read_bytes() for path in entries}
 other = next(path for path in known if path not in entries).read_bytes()

@@ -267,3 +267,17 @@ graph.def @repeated_loop {
   // expected-error @below {{the loop 'x' is named twice}}
   graph.pad @p(x, x) = @t edge
 }
+
+// -----
+
+graph.def @elided {
+  // expected-error @below {{the resource 'gone' holds 0 bytes, but 'tensor<2xi32>' needs 8}}
+  graph.constant @c = dense_resource<gone> : tensor<2xi32>
+}
+
+// -----
+
+graph.def @bits {
+  // expected-error @below {{a constant of the type 'tensor<2xi1>' cannot be a resource}}
+  graph.constant @c = dense_resource<bits> : tensor<2xi1>
+}

@@ -5,8 +5,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef WEFT_LIB_PIPELINES_PHASES_H
-#define WEFT_LIB_PIPELINES_PHASES_H
+#ifndef WEFT_PIPELINES_PHASES_H
+#define WEFT_PIPELINES_PHASES_H
 
 #include "Transforms/Pipelines.h"
 
@@ -32,9 +32,14 @@ constexpr StringLiteral phaseNames[] = {"graph",    "entries",  "loops",
 /// Leaves graphs without computes.
 void addImportPasses(OpPassManager &pm, bool strict);
 
-/// Adds the passes of `phase`, and then its verifier.
-void addPhase(OpPassManager &pm, Phase phase, const PipelineOptions &options);
+/// Adds the phases from `first` to `last`, each with its verifier.
+void addPhases(OpPassManager &pm, Phase first, Phase last,
+               const PipelineOptions &options);
+
+/// Makes `pm` verify the IR after each pass only while it has graphs, whose
+/// verifier judges what users wrote. Loops are verified after each phase.
+void verifyByPhase(PassManager &pm);
 
 } // namespace mlir::weft
 
-#endif // WEFT_LIB_PIPELINES_PHASES_H
+#endif // WEFT_PIPELINES_PHASES_H
