@@ -8,6 +8,9 @@
 #include "CodeGen/Backend.h"
 #include "CodeGen/Constants.h"
 #include "Units.h"
+#include "Workarounds.h"
+#include "llvm/Analysis/CFG.h"
+#include "llvm/Analysis/TargetTransformInfo.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
@@ -19,6 +22,7 @@
 #include "llvm/IR/Verifier.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Passes/PassBuilder.h"
+#include "llvm/Passes/StandardInstrumentations.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/Transforms/Scalar/LoopUnrollPass.h"
@@ -129,6 +133,23 @@ std::unique_ptr<llvm::Module> Backend::translate(ModuleOp module,
   return result;
 }
 
+static bool hasLoop(const llvm::Function &function) {
+  SmallVector<std::pair<const llvm::BasicBlock *, const llvm::BasicBlock *>>
+      backEdges;
+  llvm::FindFunctionBackedges(function, backEdges);
+  return !backEdges.empty();
+}
+
+/// Parts of the optimizer take cubic time. That does not pay for an entry with
+/// many tensors or kernels, nor for a kernel with hundreds of stages.
+static bool isTooLargeToOptimize(const llvm::Function &function) {
+  constexpr size_t maxBlocks = 3000, maxEntryInstructions = 2000;
+  return function.size() > maxBlocks ||
+         (!function.getName().starts_with(unitPrefix) &&
+          function.getInstructionCount() > maxEntryInstructions &&
+          !hasLoop(function));
+}
+
 void Backend::optimize(llvm::Module &module) const {
   if (level == OptLevel::O0)
     return;
@@ -138,7 +159,10 @@ void Backend::optimize(llvm::Module &module) const {
   llvm::PipelineTuningOptions tuning;
   tuning.LoopInterleaving = tuning.LoopUnrolling = false;
   tuning.LoopVectorization = tuning.SLPVectorization = false;
-  llvm::PassBuilder builder(machine.get(), tuning);
+  llvm::PassInstrumentationCallbacks callbacks;
+  llvm::OptNoneInstrumentation skipper(/*DebugLogging=*/false);
+  skipper.registerCallbacks(callbacks);
+  llvm::PassBuilder builder(machine.get(), tuning, std::nullopt, &callbacks);
   builder.registerLateLoopOptimizationsEPCallback(
       [](llvm::LoopPassManager &passes, llvm::OptimizationLevel) {
         passes.addPass(llvm::LoopFullUnrollPass());
@@ -154,6 +178,17 @@ void Backend::optimize(llvm::Module &module) const {
   builder.registerModuleAnalyses(modules);
   builder.crossRegisterProxies(loops, functions, callGraph, modules);
 
+  llvm::FunctionPassManager linearPasses;
+  llvm::cantFail(
+      builder.parsePassPipeline(linearPasses, "sroa,early-cse,simplifycfg"));
+  for (llvm::Function &function : module) {
+    if (!isTooLargeToOptimize(function))
+      continue;
+    linearPasses.run(function, functions);
+    function.addFnAttr(llvm::Attribute::NoInline);
+    function.addFnAttr(llvm::Attribute::OptimizeNone);
+  }
+
   llvm::ModulePassManager passes;
   if (level == OptLevel::O2)
     passes = builder.buildPerModuleDefaultPipeline(llvm::OptimizationLevel::O2);
@@ -162,10 +197,27 @@ void Backend::optimize(llvm::Module &module) const {
         passes, "function(early-cse,instcombine<no-verify-fixpoint>,sroa,"
                 "simplifycfg)"));
   passes.run(module, modules);
+
+  for (llvm::Function &function : module) {
+    if (!function.hasOptNone())
+      continue;
+    demoteDistantValues(function);
+    // Loops still need good instructions.
+    if (hasLoop(function))
+      function.removeFnAttr(llvm::Attribute::OptimizeNone);
+  }
 }
 
 llvm::Expected<SmallVector<char, 0>>
 Backend::emit(llvm::Module &module, llvm::CodeGenFileType type) const {
+  for (llvm::Function &function : module) {
+    if (function.isDeclaration())
+      continue;
+    unmaskGathers(function, machine->getTargetTransformInfo(function));
+    if (machine->getTargetTriple().isX86())
+      fenceByteShuffles(function);
+  }
+
   SmallVector<char, 0> bytes;
   llvm::raw_svector_ostream stream(bytes);
   llvm::legacy::PassManager passes;

@@ -7,6 +7,9 @@ weft_add_component(WeftCodeGen
   ObjectFile.cpp
   Ptx.cpp
   Units.cpp
+  Workarounds/DemoteDistantValues.cpp
+  Workarounds/FenceByteShuffles.cpp
+  Workarounds/UnmaskGathers.cpp
   LINK WeftRuntime WeftSupport)
 
 # The cache tells builds apart by it.

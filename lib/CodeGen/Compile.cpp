@@ -80,7 +80,7 @@ compileUnit(const Unit &unit, const Processor &processor, OptLevel level) {
       },
       &reports);
   // The fastest code generator gives each value that crosses a branch a slot of
-  // its own, and a gather branches for each lane.
+  // its own, and a masked load may branch for each lane.
   if (level == OptLevel::O0)
     limitSpills(**module);
   (*backend)->optimize(**module);

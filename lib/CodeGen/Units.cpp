@@ -124,8 +124,10 @@ Unit Extractor::run() {
   unit.setPICLevel(module.getPICLevel());
   mapping[&kernel] = materialize(&kernel);
   // Defining one may add more.
-  for (size_t next = 0; next < copies.size(); ++next)
-    define(*copies[next].first, *copies[next].second);
+  for (size_t next = 0; next < copies.size();) {
+    auto [source, copy] = copies[next++];
+    define(*source, *copy);
+  }
   // Cloning adds an empty list, about which the reader would warn.
   if (llvm::NamedMDNode *list = unit.getNamedMetadata("llvm.dbg.cu"))
     list->eraseFromParent();

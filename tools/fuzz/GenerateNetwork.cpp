@@ -62,7 +62,8 @@ private:
   }
   Node &addStage(size_t rank, Expr value);
   void addUpdate(Opcode combiner, Expr term, ArrayRef<int64_t> reductions);
-  void finishLayer(const Point &shape, int64_t magnitude, std::string ops);
+  void finishLayer(const Point &shape, int64_t magnitude,
+                   const std::string &ops);
 
   void addLayer();
   void wrapAround();
@@ -160,7 +161,7 @@ void NetworkGenerator::addUpdate(Opcode combiner, Expr term,
 
 /// Realizes the last stage. In `ops`, `$` stands for the name of that tensor.
 void NetworkGenerator::finishLayer(const Point &shape, int64_t magnitude,
-                                   std::string ops) {
+                                   const std::string &ops) {
   std::string stage = graph.nodes.back().name;
   Node &realize = graph.nodes.emplace_back();
   realize.kind = Node::Kind::Realize;

@@ -65,6 +65,9 @@ Unit &ScheduleGenerator::insertUnit(UnitIterator before,
 void ScheduleGenerator::addCopy(UnitIterator consumer, Nest &nest) {
   std::string source = random.pick(llvm::to_vector(nest.reads));
   Unit *producer = find(source);
+  // A copy of a tensor is often refused, and one refusal spoils many stages.
+  if (isLarge && !producer)
+    return;
   std::string name = source + "_for_" + nest.name;
   Unit &copy =
       insertUnit(consumer, name,

@@ -15,7 +15,6 @@
 #include "Transforms/Dialects.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Parser/Parser.h"
-#include "mlir/Pass/PassManager.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Regex.h"
@@ -241,7 +240,6 @@ static Subject open(const Graph &graph, ModuleOp module, StringRef schedule,
   SessionOptions options;
   options.schedule = schedule;
   options.optLevel = settings.optLevel;
-  options.instrument = [](PassManager &passes) { passes.enableVerifier(); };
   options.cpu = settings.cpu;
   options.threads = settings.threads;
   options.checkMemory = settings.checkMemory;

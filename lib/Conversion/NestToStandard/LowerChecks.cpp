@@ -99,10 +99,17 @@ Operation *CheckLowering::lower(nest::CheckOp check) {
       builder, arith::XOrIOp::create(builder, check.getCondition(), always));
   builder.setInsertionPoint(onFailure.thenYield());
   Value status = getInteger(check.getStatus());
-  Value earlier = memref::AtomicRMWOp::create(
-      builder, arith::AtomicRMWKind::maxs, status, record, getSlot(claimSlot));
-  builder.setInsertionPoint(
-      scf::IfOp::create(builder, isZero(earlier)).thenYield());
+  if (check->getBlock() == &function.front()) {
+    // No other thread runs, and an earlier failure skips this check.
+    memref::StoreOp::create(builder, status, record, getSlot(claimSlot));
+  } else {
+    Value earlier =
+        memref::AtomicRMWOp::create(builder, arith::AtomicRMWKind::maxs, status,
+                                    record, getSlot(claimSlot));
+    builder.setInsertionPoint(
+        scf::IfOp::create(builder, isZero(earlier)).thenYield());
+  }
+
   SmallVector<Value> entries = {status};
   if (sites) {
     entries.push_back(getNextSite());

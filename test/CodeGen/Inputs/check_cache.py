@@ -17,7 +17,7 @@ def start(*flags, output="out.o", graph=GRAPH, prepare=None, **variables):
         ["weft-compile", graph, "--opt-level=1", "-o", output, *flags],
         env=BASE | variables,
         stderr=subprocess.PIPE,
-        preexec_fn=prepare,
+        preexec_fn=prepare,  # noqa: PLW1509
     )
 
 
@@ -85,7 +85,9 @@ def run(first, second, position):
       }}
       graph.realize @out = @f[] : tensor<i32> }}""")
     command = ["weft-run", "pick.mlir", f"--feed=at=[{position}]", "--fetch=out"]
-    done = subprocess.run(command, env=BASE, capture_output=True, text=True)
+    done = subprocess.run(
+        command, env=BASE, capture_output=True, text=True, check=False
+    )
     return done.stdout + done.stderr
 
 

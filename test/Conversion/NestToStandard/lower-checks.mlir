@@ -10,7 +10,7 @@
 // CHECK-SAME: %[[OK:[^:]*]]: i1, %{{[^:]*}}: f32, %[[FLAG:[^:]*]]: memref<2xi64> {nest.role = #nest.role<failures>})
 // CHECK: %[[FAILED:.*]] = arith.xori %[[OK]], %true
 // CHECK-NEXT: scf.if %[[FAILED]] {
-// CHECK: memref.atomic_rmw {{.*}} %c4_i64, %[[FLAG]]
+// CHECK: memref.store %c4_i64, %[[FLAG]]
 // CHECK: %[[SEEN:.*]] = memref.load %[[FLAG]]
 // CHECK: %[[HEALTHY:.*]] = arith.cmpi eq, %[[SEEN]], %c0_i64
 // CHECK-NEXT: scf.if %[[HEALTHY]] {

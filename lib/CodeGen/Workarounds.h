@@ -1,0 +1,39 @@
+//===- Workarounds.h - What LLVM's back end needs ---------------*- C++ -*-===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// These run after the optimizer, which would undo them.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef WEFT_LIB_CODEGEN_WORKAROUNDS_H
+#define WEFT_LIB_CODEGEN_WORKAROUNDS_H
+
+namespace llvm {
+class Function;
+class TargetTransformInfo;
+} // namespace llvm
+
+namespace mlir::weft {
+
+/// Takes the mask from each gather and scatter that the processor lacks, and
+/// points its idle lanes at a spare slot. LLVM would branch for each lane, and
+/// then take quadratic time over the vectors that cross those branches.
+void unmaskGathers(llvm::Function &function,
+                   const llvm::TargetTransformInfo &target);
+
+/// Hides the arithmetic in front of each wide shuffle that repeats bytes, as an
+/// upsampling does. With AVX-512, LLVM 22.1 would never finish legalizing it.
+void fenceByteShuffles(llvm::Function &function);
+
+/// Keeps each value that is used far from its definition on the stack, where it
+/// would end up anyway. Allocating registers takes time for each block that
+/// each value lives through.
+void demoteDistantValues(llvm::Function &function);
+
+} // namespace mlir::weft
+
+#endif // WEFT_LIB_CODEGEN_WORKAROUNDS_H
