@@ -497,8 +497,8 @@ def Graph_EntryOp : Graph_Node<"entry"> {
 // Bodies
 //===----------------------------------------------------------------------===//
 
-class Graph_BodyOp<string mnemonic>
-    : Graph_Op<mnemonic, [Pure, ParentOneOf<["StageOp", "UpdateOp"]>]>;
+class Graph_BodyOp<string mnemonic, list<Trait> traits = []>
+    : Graph_Op<mnemonic, [ParentOneOf<["StageOp", "UpdateOp"]>] # traits>;
 
 def Graph_AtOp : Graph_BodyOp<"at"> {
   let summary = "Reads one point of a tensor node or a stage";
@@ -506,6 +506,9 @@ def Graph_AtOp : Graph_BodyOp<"at"> {
     Subscripts are affine expressions of any `index` values; `floordiv` and
     `mod` round down. A stage that yields a tuple gives one result for each of
     its values. Unsigned elements are read as signless integers.
+
+    A read out of bounds fails the run even if its value is not used, so the op
+    is not pure.
 
     Internal: with `fill`, a read outside the tensor gives that value and needs
     nothing. `checked` lists the dimensions whose subscripts are compared with
@@ -539,7 +542,7 @@ def Graph_AtOp : Graph_BodyOp<"at"> {
   let hasVerifier = 1;
 }
 
-def Graph_DimOp : Graph_BodyOp<"dim"> {
+def Graph_DimOp : Graph_BodyOp<"dim", [Pure]> {
   let summary = "An extent of a tensor node";
   let description = [{
     ```mlir

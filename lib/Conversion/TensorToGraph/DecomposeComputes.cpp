@@ -201,7 +201,7 @@ LogicalResult GraphDecomposer::run(bool strict) {
   for (Operation *definition : decomposer.getDefinitions())
     for (Operation &op : llvm::make_early_inc_range(
              llvm::reverse(definition->getRegion(0).front())))
-      if (isOpTriviallyDead(&op))
+      if (isa<AtOp>(op) ? op.use_empty() : isOpTriviallyDead(&op))
         op.erase();
   return success();
 }

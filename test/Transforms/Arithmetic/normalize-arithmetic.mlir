@@ -68,3 +68,16 @@ func.func @outside(%i: index) -> index {
   %0 = arith.muli %i, %i overflow<nsw> : index
   return %0 : index
 }
+
+// A read may fail the run, so it stays although a fold leaves it unused.
+// FOLD-LABEL: graph.def @cancelled
+// FOLD:         graph.at @p[1]
+// FOLD-NOT:     arith.xori
+graph.def @cancelled {
+  graph.placeholder @p : tensor<?xi8>
+  graph.stage @f() -> i8 {
+    %p = graph.at @p[1] : i8
+    %zero = arith.xori %p, %p : i8
+    graph.yield %zero : i8
+  }
+}
