@@ -24,6 +24,15 @@ void weftDestroyState(const WeftGraphTable *graph, void *const *arguments) {
   free(state);
 }
 
+void *weftCreatePresetState(const WeftEntryTable *entry,
+                            void *const *arguments) {
+  void *stateAndError[] = {weftCreateState(entry->graph, arguments), NULL};
+  if (!stateAndError[0] || weftRunEntry(entry, stateAndError) == WEFT_OK)
+    return stateAndError[0];
+  weftDestroyState(entry->graph, stateAndError);
+  return NULL;
+}
+
 static int64_t countElements(const WeftVariable *variable) {
   int64_t count = 1;
   for (int64_t dim = 0; dim < variable->value.rank; ++dim)

@@ -169,6 +169,11 @@ def reductions() -> Iterator[Case]:
         output = tf.int32 if axis else tf.int64
         yield Case(op, data(5, 37, dtype=dtype), axis, output_type=output)
     yield Case("ArgMax", data(3, 0), 1)
+    for length, exclusive, reverse in itertools.product(
+        [0, 1, 5, 200], [False, True], [False, True]
+    ):
+        yield Case("Cumsum", data(2, length, 3, dtype="i4"), 1, exclusive, reverse)
+    yield Case("Cumsum", abs(data(5000)), -1)
     yield from (Case("L2Loss", data(*shape)) for shape in [(), (0,), (3, 9)])
     for op, extents in itertools.product(
         ["Softmax", "LogSoftmax"], [(5,), (3, 10), (2, 3, 1), (0, 3)]
@@ -398,6 +403,65 @@ def indexing() -> Iterator[Case]:
     yield Case("DynamicStitch", [(0, 4, 2), 1, ((3, 0),)], parts)
 
 
+def images() -> Iterator[Case]:
+    modes = [(False, False), (True, False), (False, True), (True, True)]
+    sizes = [(1, 1), (5, 7), (10, 14), (20, 7), (3, 4), (15, 23), (37, 2), (0, 3)]
+    for op, mode, size in itertools.product(
+        ["ResizeBilinear", "ResizeNearestNeighbor"], modes, sizes
+    ):
+        dtype = RNG.choice(["f4", "f4", "u1", "f2", "i4", "f8"])
+        yield Case(op, data(2, 5, 7, 3, dtype=dtype), size, *mode)
+    for blocks, margins in [
+        ((2, 3), ((0, 0), (0, 0))),
+        ((2, 2), ((1, 1), (3, 1))),
+        ((3,), ((2, 0),)),
+        ((1, 2, 3), ((0, 1), (0, 0), (0, 0))),
+        ((3, 2), ((0, 0), (0, 0))),
+        ((2, 2), ((9, 1), (0, 0))),
+    ]:
+        yield Case("SpaceToBatchND", data(2, 4, 6, 3), blocks, margins)
+        yield Case("BatchToSpaceND", data(12, 4, 6, 3), blocks, margins)
+    for op, side in itertools.product(["SpaceToDepth", "DepthToSpace"], [2, 3]):
+        yield from in_both_formats(Case(op, data(2, 4, 6, 8), block_size=side), 0)
+
+
+def einsums() -> Iterator[Case]:
+    for equation, *shapes in [
+        ("ij,jk->ik", (3, 4), (4, 5)),
+        ("abc,cde->abde", (2, 3, 4), (4, 2, 5)),
+        ("aecd,abcd->acbe", (2, 3, 2, 4), (2, 5, 2, 4)),
+        ("...ij,...jk->...ik", (2, 1, 3, 4), (5, 4, 2)),
+        ("i...,...i->i...", (2, 3), (1, 2)),
+        ("ij,kl->il", (2, 3), (4, 5)),
+        ("i,j->ji", (2,), (3,)),
+        (",i->", (), (3,)),
+        ("ii->i", (3, 3)),
+        ("iji->", (3, 2, 3)),
+        ("i->ii", (3,)),
+        ("ij,jk->ik", (3, 0), (0, 5)),
+        ("ij,jk->ik", (3, 4), (1, 5)),
+        ("...i->i", (2, 3)),
+        ("ij->k", (2, 3)),
+        ("ij->i", (2, 3, 4)),
+    ]:
+        for dtype in ["f4", "i4"]:
+            yield Case("Einsum", [data(*s, dtype=dtype) for s in shapes], equation)
+
+
+def checks() -> Iterator[Case]:
+    for dtype in TYPES[:3]:
+        for x in [data(3, 4, dtype=dtype), edges(dtype)[:-1], edges(dtype)[-1:]]:
+            yield Case("CheckNumerics", x, "a message")
+    for shape in [None, [2, None], [2], [3, 3]]:
+        yield Case("EnsureShape", data(2, 3), tf.TensorShape(shape))
+
+
+def long_sums() -> Iterator[Case]:
+    for dtype, op in itertools.product(TYPES[:2], ["Sum", "Mean"]):
+        x = np.full((300, 7, 1001), 0.1, dtype)
+        yield from (Case(op, x, axes) for axes in [(0, 1, 2), (1, 2)])
+
+
 def random() -> Iterator[Case]:
     for op, dtype, shape in itertools.product(
         ["RandomUniform", "RandomStandardNormal", "TruncatedNormal"],
@@ -410,7 +474,7 @@ def random() -> Iterator[Case]:
 
 
 FAMILIES = [elementwise, reductions, matrices, convolutions, pooling, normalization]
-FAMILIES += [movement, slices, indexing, random]
+FAMILIES += [movement, slices, indexing, images, einsums, checks, long_sums, random]
 
 
 def consult(case: Case) -> str:
@@ -439,10 +503,17 @@ def run_weft(cases: list[Case], command: list[str]) -> list[list[Any]] | str:
     with tf.Graph().as_default() as graph:
         names = [[t.name.removesuffix(":0") for t in c.build(feeds)] for c in cases]
     definition = graph.as_graph_def()
+    # Weft must know the defaults, as it must for a SavedModel.
+    for node in definition.node:
+        for attr in REGISTRY.get(node.op).attr:
+            if attr.HasField("default_value") and (
+                node.attr[attr.name] == attr.default_value
+            ):
+                del node.attr[attr.name]
     for node in definition.node:
         if node.name.startswith("constant"):
             node.op = "Const"
-            del node.attr["shape"]
+            node.attr.pop("shape", None)
             value = tf.make_tensor_proto(feeds.pop(node.name))
             node.attr["value"].tensor.CopyFrom(value)
     with tempfile.TemporaryDirectory() as folder:

@@ -18,6 +18,10 @@
 #include <string>
 #include <vector>
 
+namespace llvm::vfs {
+class FileSystem;
+} // namespace llvm::vfs
+
 namespace mlir::weft::tensorflow {
 
 class NodeTable;
@@ -49,6 +53,16 @@ struct Variable {
   /// Counts the runs of a random op. It needs no initializing, and is no
   /// endpoint.
   bool isCounter = false;
+  /// The bytes of its trained value, from the checkpoint beside the graph.
+  std::optional<std::string> saved = std::nullopt;
+  /// Says what is missing, if it should have such a value and has none.
+  std::string whyUnsaved = "";
+};
+
+/// The names live as long as the context, and can be fed or fetched.
+struct Signature {
+  StringRef name;
+  SmallVector<StringRef> inputs, outputs;
 };
 
 struct Feed {
@@ -68,6 +82,9 @@ struct Entry {
   std::vector<std::string> fetches;
 };
 
+/// Whether an import holds the variables' saved values, as their presets.
+enum class Weights : uint8_t { Included, LeftOut };
+
 /// A parsed and validated GraphDef. It never changes, but its methods use the
 /// context, and report their errors there.
 class Graph {
@@ -76,35 +93,40 @@ public:
   static bool isGraphFile(StringRef path);
 
   /// Reads a GraphDef, a MetaGraphDef or a SavedModel, as text or binary.
-  /// Returns null after reporting an error.
+  /// The last two have their weights beside them in `files`, which is null for
+  /// a graph that is not on disk. Returns null after reporting an error.
   static std::shared_ptr<const Graph> parse(llvm::MemoryBufferRef file,
-                                            MLIRContext &context);
+                                            MLIRContext &context,
+                                            llvm::vfs::FileSystem *files);
   ~Graph();
 
-  /// The name of the `graph.def`: that of the file, as a C identifier.
+  /// The name of the `graph.def`: that of the file or of the SavedModel's
+  /// folder, as a C identifier.
   StringRef getName() const;
   Location getLoc() const;
 
   /// In the file's order.
   std::vector<Endpoint> getEndpoints() const;
 
+  std::vector<Signature> getSignatures() const;
   bool hasNode(StringRef name) const;
 
-  /// These accept "n:0" too, and report an error if there is no such endpoint
-  /// to feed, or to fetch. A feed has an element type.
+  /// These accept "n:0" and the keys of signatures too, and report an error if
+  /// there is no such endpoint to feed, or to fetch. A feed has an element
+  /// type.
   FailureOr<Endpoint> findFeed(StringRef name) const;
   FailureOr<Endpoint> findFetch(StringRef name) const;
 
   /// In the order in which every import declares them, so that all have the
   /// same state.
   ArrayRef<Variable> getVariables() const;
+  /// The files that their saved values came from.
+  ArrayRef<std::string> getWeightFiles() const;
 
-  /// Imports what one entry needs, with static shapes. The result verifies.
-  /// Returns null after reporting an error.
-  OwningOpRef<graph::GraphOp> import(const Entry &entry) const;
-
-  /// Imports several entries, each for the shapes of its own feeds.
-  OwningOpRef<graph::GraphOp> import(ArrayRef<Entry> entries) const;
+  /// Imports what the entries need, each with the static shapes of its own
+  /// feeds. The result verifies. Returns null after reporting an error.
+  OwningOpRef<graph::GraphOp> import(ArrayRef<Entry> entries,
+                                     Weights weights) const;
 
   /// Imports for reading or editing. Placeholders need not be among the feeds,
   /// and an unknown extent becomes 1. If there is at most one entry and it has

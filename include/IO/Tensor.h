@@ -86,7 +86,7 @@ public:
   llvm::Expected<Tensor> copy(Placement placement = Placement::Aligned) const;
 
   /// Returns a copy with other elements of the same kind. Floating-point
-  /// numbers are rounded to nearest, and integers must fit.
+  /// numbers are rounded to nearest. Each finite value must fit.
   llvm::Expected<Tensor> convertTo(ElementType target) const;
 
   ElementType getElementType() const { return type; }

@@ -52,6 +52,8 @@ struct GraphSignature {
   /// The name of a function that the lowering creates.
   std::string getLoweredName(const EntrySignature &entry,
                              StringRef suffix = "") const;
+  /// The entry that a new state runs, or null.
+  const EntrySignature *findPresetEntry() const;
 
   StringRef name;
   Location loc;

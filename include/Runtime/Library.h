@@ -97,6 +97,8 @@ weft_status weftFindShapes(const WeftEntryTable *entry, void *const *arguments);
 const char *weftGetCpu(const WeftGraphTable *graph, void *const *arguments);
 void weftSetHost(const WeftGraphTable *graph, void *const *arguments);
 void *weftCreateState(const WeftGraphTable *graph, void *const *arguments);
+void *weftCreatePresetState(const WeftEntryTable *entry,
+                            void *const *arguments);
 void weftDestroyState(const WeftGraphTable *graph, void *const *arguments);
 weft_status weftGetVariable(const WeftGraphTable *graph,
                             void *const *arguments);

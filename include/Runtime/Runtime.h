@@ -69,6 +69,11 @@ void weftRelease(const weft_host *host, void *block, size_t bytes);
 uint64_t weftEnter(void);
 void weftLeave(uint64_t mode);
 
+/// An `f16` lies in the low bits of a `float`.
+float weftWidenHalf(float half);
+float weftNarrowFloat(float value);
+float weftNarrowDouble(double value);
+
 #ifdef __cplusplus
 } // extern "C"
 #endif

@@ -35,7 +35,7 @@ using DiagnosticHandler = std::function<void(Diagnostic &)>;
 /// Holds one graph and the code compiled from it, for any number of sessions.
 /// Each combination of fed and fetched nodes is compiled once. For a
 /// TensorFlow graph, that is once for each set of shapes that is fed, and for
-/// each value of a feed that decides a shape.
+/// each value of a feed that decides a shape; the 64 that ran last are kept.
 ///
 /// It is thread-safe as long as nothing else uses its context meanwhile. A run
 /// that succeeds, with code that was run before, does not touch the context,
@@ -91,9 +91,9 @@ public:
   /// Compiles a signature that fetches something, unless that is done already.
   /// `values` has a value of the node's type for each of its feeds, or null
   /// where the declared shape must do. Returns null after reporting an error.
-  const CompiledEntry *compile(const Signature &signature,
-                               ArrayRef<const Tensor *> values,
-                               const DiagnosticHandler &handler = {});
+  std::shared_ptr<const CompiledEntry>
+  compile(const Signature &signature, ArrayRef<const Tensor *> values,
+          const DiagnosticHandler &handler = {});
 
   /// Internal: what `compile` would start from. It has one graph with one
   /// entry, whose feeds and fetches stand for the signature's.

@@ -28,15 +28,20 @@ struct Endpoint {
   std::optional<ArrayRef<int64_t>> shape = std::nullopt;
   /// Whether an entry fetches the node, or nothing uses it.
   bool isOutput = false;
+  /// Whether it is a function's signless argument, which takes unsigned data of
+  /// its width as it is.
+  bool takesBits = false;
 };
 
-/// A `graph.entry`.
+/// A `graph.entry`, or a signature of a TensorFlow model.
 struct DeclaredEntry {
   StringRef name;
   Location loc;
   /// Empty unless the entry lists them.
   SmallVector<StringRef> feeds;
   SmallVector<StringRef> fetches;
+  /// Whether a run that names no entry means this one, among several.
+  bool isDefault = false;
 };
 
 } // namespace mlir::weft

@@ -20,6 +20,7 @@ namespace mlir::weft {
 namespace tensorflow {
 class Graph;
 struct Entry;
+enum class Weights : uint8_t;
 } // namespace tensorflow
 
 /// What a list of files holds.
@@ -29,6 +30,8 @@ struct Program {
   OwningOpRef<ModuleOp> module;
   /// Null unless one of the files is a TensorFlow graph.
   std::shared_ptr<const tensorflow::Graph> tensorFlow;
+  /// All that was read, with weights.
+  std::vector<std::string> files = {};
 };
 
 /// Parses the files: MLIR as text or bytecode, and at most one TensorFlow graph
@@ -45,7 +48,8 @@ FailureOr<Program> loadProgram(std::unique_ptr<llvm::MemoryBuffer> file,
 /// graph that the entries need, and with the program's schedules. Returns null
 /// after reporting an error.
 OwningOpRef<ModuleOp> importEntries(const Program &program,
-                                    ArrayRef<tensorflow::Entry> entries);
+                                    ArrayRef<tensorflow::Entry> entries,
+                                    tensorflow::Weights weights);
 
 /// Returns a new module with one of the program's graphs and that graph's
 /// schedules. A public function on tensors counts as a graph. An empty `name`

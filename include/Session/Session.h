@@ -119,6 +119,9 @@ public:
   /// How long the compiled code took in the last successful run.
   std::chrono::duration<double> getLastRunTime() const { return lastRunTime; }
 
+  /// Reports what a run would about feeding `value` to `node`.
+  LogicalResult checkFeed(const Endpoint &node, const Tensor &value);
+
 private:
   /// What one run calls, and with what.
   struct Call {

@@ -12,12 +12,13 @@
 #include "llvm/Support/ThreadPool.h"
 
 #include <list>
+#include <pthread.h>
 
 namespace mlir::weft {
 
 /// Runs `work` on a stack of 256 MiB, and waits for it. MLIR and LLVM recurse
 /// over nested regions and over long chains of values. Only the pages that are
-/// touched cost memory.
+/// touched cost memory. A limit on the address space makes the stack smaller.
 void runOnLargeStack(llvm::function_ref<void()> work);
 
 /// Gives each task a new thread with such a stack. It keeps no thread between
@@ -41,7 +42,7 @@ private:
 
   unsigned concurrency;
   std::mutex mutex;
-  std::list<std::pair<llvm::ThreadPoolTaskGroup *, llvm::thread>> threads;
+  std::list<std::pair<llvm::ThreadPoolTaskGroup *, pthread_t>> threads;
 };
 
 } // namespace mlir::weft

@@ -18,6 +18,18 @@ namespace mlir::weft {
 /// `path`, so that a mistake shows before a long run.
 llvm::Error checkOutputFile(StringRef path);
 
+/// Refuses to write one of `inputs`, under any name. `-` is the standard input.
+llvm::Error checkIsNoInput(StringRef path, ArrayRef<std::string> inputs);
+
+/// Refuses to write data over a file that is named like a program.
+llvm::Error checkIsNoProgram(StringRef path);
+
+/// The same for all spellings of one file's name, whether or not it exists.
+std::string getCanonicalPath(StringRef path);
+
+/// Whether writing `path` a second time would lose what came first.
+bool isReplacedWhole(StringRef path);
+
 enum class Durability : uint8_t {
   /// The old or the new file outlives the process, however that ends.
   Cached,

@@ -14,8 +14,11 @@
 
 namespace mlir::weft {
 
-/// Reads a file for MLIR's parser, or the standard input for `-`. Text with a
-/// byte order mark becomes UTF-8 without one.
+/// Text with a byte order mark becomes UTF-8 without one.
+std::unique_ptr<llvm::MemoryBuffer>
+removeByteOrderMark(std::unique_ptr<llvm::MemoryBuffer> file);
+
+/// Reads a program's file in that way, or the standard input for `-`.
 llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
 readSourceFile(StringRef path);
 

@@ -12,6 +12,10 @@
 
 namespace mlir::weft {
 
+/// The first of the closest names, if at most a third of `wanted` differs.
+std::optional<StringRef> findNearestName(StringRef wanted,
+                                         ArrayRef<StringRef> existing);
+
 /// Follows an error about the unknown name `wanted` with the nearest of the
 /// `existing` names, if one is near, and with a list of the first few. `plural`
 /// says what they name: "nodes", "loops of 'rows'".

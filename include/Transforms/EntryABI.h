@@ -45,6 +45,9 @@ enum class Status : int32_t {
 /// this many bytes. `@<graph>_state_bytes() -> i64` gives N.
 constexpr int64_t stateAlignment = WeftAlignment;
 
+/// The entry that gives the variables their presets, if any has one.
+constexpr llvm::StringLiteral presetEntryName = "state_preset";
+
 /// Internal: whoever loads the code defines a `weft_host` and, for a GPU, a
 /// `WeftGpuModule` under these names.
 constexpr llvm::StringLiteral hostName = "weftHost";

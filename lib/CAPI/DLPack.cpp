@@ -136,7 +136,9 @@ WeftError *capi::importFeed(StringRef name, const DLTensor &value,
                     WeftErrorCode code = WeftErrorInvalidArgument) {
     return makeError(code, "cannot feed '" + name + "': " + reason);
   };
-  if (value.device.device_type != kDLCPU)
+  // A GPU's driver only pins the last two, which are the host's own memory.
+  if (!llvm::is_contained({kDLCPU, kDLCUDAHost, kDLROCMHost},
+                          value.device.device_type))
     return refuse("the tensor is on a device of type " +
                   Twine(int(value.device.device_type)) + ", not on the CPU");
   std::optional<ElementType> type = fromDLPack(value.dtype);

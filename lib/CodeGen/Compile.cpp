@@ -61,6 +61,13 @@ compileUnit(const Unit &unit, const Processor &processor, OptLevel level) {
   auto module = llvm::parseBitcodeFile({unit.bitcode, "weft"}, context);
   if (!module)
     return module.takeError();
+  // Code that nothing has tidied takes instruction selection quadratic time.
+  constexpr unsigned maxUntidyInstructions = 10000;
+  if (level == OptLevel::O0 &&
+      llvm::any_of(**module, [](const llvm::Function &function) {
+        return function.getInstructionCount() > maxUntidyInstructions;
+      }))
+    level = OptLevel::O1;
   auto backend = Backend::create(processor, level);
   if (!backend)
     return backend.takeError();

@@ -101,6 +101,9 @@ Error Executable::load(SmallVector<char, 0> object, size_t numExports,
 
   orc::SymbolMap symbols;
   const Replacement runtime[] = {
+      {"__extendhfsf2", reinterpret_cast<void *>(weftWidenHalf)},
+      {"__truncdfhf2", reinterpret_cast<void *>(weftNarrowDouble)},
+      {"__truncsfhf2", reinterpret_cast<void *>(weftNarrowFloat)},
       {"weftAllocate", reinterpret_cast<void *>(weftAllocate)},
       {"weftEnter", reinterpret_cast<void *>(weftEnter)},
       {"weftLeave", reinterpret_cast<void *>(weftLeave)},

@@ -12,11 +12,14 @@ add_dependencies(weft-headers WeftSchemaGen)
 
 weft_add_component(WeftFrontend
   ${CMAKE_CURRENT_BINARY_DIR}/${schema}.pb.cc
+  TensorFlow/Bundle.cpp
+  TensorFlow/BundleIndex.cpp
   TensorFlow/Computes.cpp
   TensorFlow/Conditions.cpp
   TensorFlow/ConstantFolder.cpp
   TensorFlow/Entries.cpp
   TensorFlow/Evaluator.cpp
+  TensorFlow/Functions.cpp
   TensorFlow/Graph.cpp
   TensorFlow/GraphBuilder.cpp
   TensorFlow/GraphFile.cpp
@@ -26,10 +29,13 @@ weft_add_component(WeftFrontend
   TensorFlow/OpContext.cpp
   TensorFlow/OpTable.cpp
   TensorFlow/Optimizers.cpp
+  TensorFlow/Registry.cpp
+  TensorFlow/Signatures.cpp
   TensorFlow/State.cpp
   TensorFlow/Tensors.cpp
   TensorFlow/Unsupported.cpp
   TensorFlow/Variables.cpp
+  TensorFlow/Weights.cpp
   LINK WeftGraphDialect WeftSupport)
 target_link_libraries(WeftFrontend PRIVATE protobuf::libprotobuf)
 target_include_directories(WeftFrontend SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
@@ -44,6 +50,9 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
   # `-fsanitize=fuzzer` would not match the precompiled header.
   target_compile_options(weft-fuzz-import PRIVATE -fPIC
     -fsanitize-coverage=inline-8bit-counters,pc-table)
+  set_source_files_properties(TensorFlow/BundleIndex.cpp PROPERTIES
+    SKIP_PRECOMPILE_HEADERS ON COMPILE_DEFINITIONS
+    $<$<STREQUAL:$<TARGET_PROPERTY:NAME>,weft-fuzz-import>:FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION>)
   target_link_options(weft-fuzz-import PRIVATE -fsanitize=fuzzer)
   target_include_directories(weft-fuzz-import SYSTEM
     PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -5,7 +5,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Any bytes must give an error, or else a graph that verifies.
+// Any bytes must give an error, or else a graph that verifies. A `.meta`
+// file may be followed by its checkpoint's index and shard, each after `mark`.
 //
 //===----------------------------------------------------------------------===//
 
@@ -14,11 +15,14 @@
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/Verifier.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/VirtualFileSystem.h"
 
 #include <random>
 
 using namespace mlir;
 using namespace mlir::weft;
+
+constexpr StringRef mark = "<next file>";
 
 static void checkVerifies(OwningOpRef<graph::GraphOp> graph) {
   if (!graph)
@@ -44,7 +48,14 @@ static SmallVector<StringRef> findValues(StringRef text) {
 extern "C" int LLVMFuzzerTestOneInput(const char *data, size_t size) {
   MLIRContext context(MLIRContext::Threading::DISABLED);
   context.getDiagEngine().registerHandler([](Diagnostic &) {});
-  auto graph = tensorflow::Graph::parse({{data, size}, "fuzz.pb"}, context);
+  auto [model, checkpoint] = StringRef(data, size).split(mark);
+  auto [index, shard] = checkpoint.split(mark);
+  llvm::vfs::InMemoryFileSystem files;
+  files.addFile("/fuzz.index", 0, llvm::MemoryBuffer::getMemBufferCopy(index));
+  files.addFile("/fuzz.data-00000-of-00001", 0,
+                llvm::MemoryBuffer::getMemBufferCopy(shard));
+  auto graph = tensorflow::Graph::parse({model, "/fuzz.meta"}, context,
+                                        index.empty() ? nullptr : &files);
   if (!graph)
     return 0;
   checkVerifies(graph->translate({}));
@@ -53,6 +64,8 @@ extern "C" int LLVMFuzzerTestOneInput(const char *data, size_t size) {
   for (const tensorflow::Endpoint &endpoint : graph->getEndpoints())
     if (endpoint.isOutput)
       entry.fetches.push_back(endpoint.name.str());
+  for (const tensorflow::Signature &signature : graph->getSignatures())
+    entry.fetches.assign(signature.outputs.begin(), signature.outputs.end());
   checkVerifies(graph->translate(entry));
   return 0;
 }
@@ -64,7 +77,14 @@ extern "C" size_t LLVMFuzzerMutate(char *data, size_t size, size_t maxSize);
 extern "C" size_t LLVMFuzzerCustomMutator(char *data, size_t size,
                                           size_t maxSize, unsigned seed) {
   std::minstd_rand random(seed);
-  SmallVector<StringRef> values = findValues({data, size});
+  SmallVector<StringRef> values =
+      findValues(StringRef(data, size).split(mark).first);
+  // Half of the changes to a model with a checkpoint are to its index.
+  StringRef index = StringRef(data, size).split(mark).second.split(mark).first;
+  if (!index.empty() && random() % 2 == 0) {
+    LLVMFuzzerMutate(data + (index.data() - data), index.size(), index.size());
+    return size;
+  }
   if (values.empty() || random() % 4 == 0)
     return LLVMFuzzerMutate(data, size, maxSize);
 

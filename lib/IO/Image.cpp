@@ -8,6 +8,8 @@
 #include "Image.h"
 
 #include "mlir/IR/BuiltinTypes.h"
+#include "llvm/ADT/Sequence.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/DataExtractor.h"
 #include "llvm/Support/MathExtras.h"
 
@@ -120,49 +122,55 @@ unsigned weft::readExifOrientation(StringRef exif) {
 // Samples
 //===----------------------------------------------------------------------===//
 
-/// The bits that an integer type spends on its range.
-static uint64_t getRangeMask(ElementType type) {
-  return type.isBool() ? 1
-                       : llvm::maskTrailingOnes<uint64_t>(type.getBytes() * 8);
+/// Whether elements hold a file's own numbers, such as labels or depths, and
+/// not levels from black to white.
+static bool holdsNumbers(ElementType type) {
+  return !type.isFloat() && type.getBytes() > 1 &&
+         type != ElementType::getUI16();
 }
 
-/// Flipping these bits maps an integer type's lowest value to zero.
-static uint64_t getSignMask(ElementType type) {
-  return type.isSigned() ? getRangeMask(type) / 2 + 1 : 0;
-}
-
-/// Returns an element on the scale from 0 (black) to 1 (white).
-static double getLevel(const Tensor &tensor, int64_t index) {
-  ElementType type = tensor.getElementType();
-  if (type.isFloat()) {
-    double value = tensor.getFloat(index);
-    return std::isnan(value) ? 0 : std::clamp(value, 0.0, 1.0);
+namespace {
+/// Converts between elements and levels from 0 (black) to 1 (white).
+struct Scale {
+  static Scale of(ElementType type) {
+    if (type.isFloat())
+      return {0, 1};
+    return {type.getMin().roundToDouble(type.isSigned()),
+            type.getMax().roundToDouble(type.isSigned())};
   }
-  return static_cast<double>(tensor.getBits(index) ^ getSignMask(type)) /
-         static_cast<double>(getRangeMask(type));
-}
 
-static void setLevel(Tensor &tensor, int64_t index, double level) {
-  ElementType type = tensor.getElementType();
-  if (type.isFloat())
-    return tensor.setFloat(index, level);
-  // No file has more than 16 bits, and a double cannot count to 2^64.
-  uint64_t steps = std::min<uint64_t>(getRangeMask(type), UINT16_MAX);
-  uint64_t step = std::lround(level * static_cast<double>(steps));
-  tensor.setBits(index,
-                 (step * (getRangeMask(type) / steps)) ^ getSignMask(type));
-}
+  double get(const Tensor &tensor, int64_t index) const {
+    ElementType type = tensor.getElementType();
+    uint64_t bits = tensor.getBits(index);
+    double value = type.isFloat() ? tensor.getFloat(index)
+                   : type.isSigned()
+                       ? double(llvm::SignExtend64(bits, type.getBytes() * 8))
+                       : double(bits);
+    double level = (value - black) / (white - black);
+    return std::isnan(level) ? 0 : std::clamp(level, 0.0, 1.0);
+  }
+
+  void set(Tensor &tensor, int64_t index, double level) const {
+    if (tensor.getElementType().isFloat())
+      return tensor.setFloat(index, level);
+    tensor.setBits(index,
+                   std::lround(level * (white - black)) + int64_t(black));
+  }
+
+  double black, white;
+};
+} // namespace
 
 /// Copies a picture between layouts, element types and sets of channels.
-static void copyPixels(const Tensor &source, const Layout &from, Tensor &target,
-                       const Layout &to) {
+static void copyPixels(const Tensor &source, const Layout &from, Scale in,
+                       Tensor &target, const Layout &to, Scale out) {
   // ITU-R BT.601, as in JPEG.
   constexpr std::array<double, 3> lumaWeights = {0.299, 0.587, 0.114};
   for (int64_t y = 0; y < to.rows.extent; ++y) {
     for (int64_t x = 0; x < to.columns.extent; ++x) {
-      auto get = [&](int64_t c) { return getLevel(source, from.at(y, x, c)); };
+      auto get = [&](int64_t c) { return in.get(source, from.at(y, x, c)); };
       auto set = [&](int64_t c, double level) {
-        setLevel(target, to.at(y, x, c), level);
+        out.set(target, to.at(y, x, c), level);
       };
       if (to.hasColor())
         for (int64_t c = 0; c < 3; ++c)
@@ -179,6 +187,43 @@ static void copyPixels(const Tensor &source, const Layout &from, Tensor &target,
   }
 }
 
+/// A sharpened edge overshoots, and a highlight may be very bright. But many
+/// samples this far out are on another scale.
+static Error checkLevels(const Tensor &tensor) {
+  constexpr double maxOvershoot = 3, maxShare = 0.01;
+  double least = HUGE_VAL, most = -HUGE_VAL, numFar = 0;
+  for (int64_t i : llvm::seq(tensor.getNumElements())) {
+    double value = tensor.getFloat(i);
+    if (!std::isfinite(value))
+      continue;
+    least = std::min(least, value);
+    most = std::max(most, value);
+    numFar += value < -maxOvershoot || value > 1 + maxOvershoot;
+  }
+  if (numFar <= maxShare * double(tensor.getNumElements()))
+    return Error::success();
+  return createStringError(
+      "its values run from %g to %g, but a picture of floats goes from 0 to 1, "
+      "not to 255; scale or clamp them, or write a .npy file",
+      least, most);
+}
+
+/// Returns the first element that `type` cannot hold.
+static std::optional<llvm::APSInt> findMisfit(const Tensor &tensor,
+                                              ElementType type) {
+  for (int64_t i : llvm::seq(tensor.getNumElements()))
+    if (llvm::APSInt value = tensor.getInteger(i); !type.canHold(value))
+      return value;
+  return std::nullopt;
+}
+
+bool weft::needsDepth(const Tensor &tensor, bool wasDeep) {
+  ElementType type = tensor.getElementType();
+  if (holdsNumbers(type))
+    return wasDeep || findMisfit(tensor, ElementType::getUI8());
+  return type.isFloat() ? wasDeep : type.getBytes() == 2;
+}
+
 Expected<Tensor> weft::imageToTensor(const Image &image, ElementType type,
                                      ArrayRef<int64_t> nodeShape) {
   if (Error error = checkImageShape(nodeShape))
@@ -192,11 +237,25 @@ Expected<Tensor> weft::imageToTensor(const Image &image, ElementType type,
   else if (nodeShape.size() == 3)
     shape.push_back(ShapedType::isDynamic(nodeShape[2]) ? image.getChannels()
                                                         : nodeShape[2]);
-  Expected<Tensor> tensor = Tensor::allocate(type, shape);
-  if (tensor)
-    copyPixels(image.samples, from, *tensor,
-               Layout(*tensor, isPlanar(nodeShape)));
-  return tensor;
+  Expected<Tensor> tensor = Tensor::allocate(
+      holdsNumbers(type) ? ElementType::getUI16() : type, shape);
+  if (!tensor)
+    return tensor;
+  Layout to(*tensor, isPlanar(nodeShape));
+  Scale in = Scale::of(image.samples.getElementType());
+  if (!holdsNumbers(type)) {
+    copyPixels(image.samples, from, in, *tensor, to, Scale::of(type));
+    return tensor;
+  }
+  if (image.indices && to.channels.extent == 1) {
+    Layout labels(*image.indices, /*planar=*/false);
+    labels.turnUpright(image.orientation);
+    copyPixels(*image.indices, labels, in, *tensor, to, in);
+  } else {
+    copyPixels(image.samples, from, in, *tensor, to,
+               {0, in.white / image.stretch});
+  }
+  return tensor->convertTo(type);
 }
 
 Expected<Image> weft::tensorToImage(const Tensor &tensor,
@@ -212,11 +271,23 @@ Expected<Image> weft::tensorToImage(const Tensor &tensor,
     return createStringError("no image file can have the shape " +
                              formatShape(tensor.getShape()));
 
+  ElementType type = tensor.getElementType();
+  if (Error error = type.isFloat() ? checkLevels(tensor) : Error::success())
+    return std::move(error);
+  if (auto misfit =
+          holdsNumbers(type) ? findMisfit(tensor, sampleType) : std::nullopt)
+    return createStringError("the value " + toString(*misfit, 10) +
+                             " does not fit the file, which holds 0 to " +
+                             toString(sampleType.getMax(), 10) +
+                             "; scale the values, or write a .npy file");
+
   Expected<Tensor> samples =
       Tensor::allocate(sampleType, {from.rows.extent, from.columns.extent,
                                     from.channels.extent});
   if (!samples)
     return samples.takeError();
-  copyPixels(tensor, from, *samples, Layout(*samples, /*planar=*/false));
+  copyPixels(tensor, from, Scale::of(holdsNumbers(type) ? sampleType : type),
+             *samples, Layout(*samples, /*planar=*/false),
+             Scale::of(sampleType));
   return Image{std::move(*samples)};
 }

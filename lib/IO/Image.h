@@ -19,10 +19,17 @@ struct Image {
   Tensor samples;
   /// How to turn the samples upright: Exif's code, from 1 to 8.
   unsigned orientation = 1;
+  /// An ICC profile, or nothing.
+  std::string profile = "";
+  /// What the file's own numbers were multiplied by, if they have under 8 bits.
+  unsigned stretch = 1;
+  /// If the file has a palette, its own numbers, as one channel of `ui8`.
+  std::optional<Tensor> indices = std::nullopt;
 
   int64_t getHeight() const { return samples.getShape()[0]; }
   int64_t getWidth() const { return samples.getShape()[1]; }
   int64_t getChannels() const { return samples.getShape()[2]; }
+  bool hasColor() const { return getChannels() >= 3; }
   int64_t getRowBytes() const {
     return getWidth() * getChannels() * samples.getElementType().getBytes();
   }
@@ -39,6 +46,10 @@ llvm::Error checkImageShape(ArrayRef<int64_t> nodeShape);
 /// channels of a node. The node's height and width are not checked.
 llvm::Expected<Tensor> imageToTensor(const Image &image, ElementType type,
                                      ArrayRef<int64_t> nodeShape);
+
+/// Whether a file should give 16 bits to `tensor`, which was computed from such
+/// a file or not.
+bool needsDepth(const Tensor &tensor, bool wasDeep);
 
 /// The inverse of `imageToTensor`, with samples of `sampleType`.
 llvm::Expected<Image> tensorToImage(const Tensor &tensor,

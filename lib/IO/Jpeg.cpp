@@ -23,7 +23,7 @@ using namespace mlir::weft;
 using llvm::Error;
 using llvm::Expected;
 
-static constexpr int exifMarker = JPEG_APP0 + 1;
+static constexpr int exifMarker = JPEG_APP0 + 1, profileMarker = JPEG_APP0 + 2;
 static constexpr int quality = 95;
 
 static void onError(j_common_ptr codec) {
@@ -37,8 +37,9 @@ static void onError(j_common_ptr codec) {
 /// libjpeg only warns of missing or damaged data, and makes up pixels for it.
 static void onMessage(j_common_ptr codec, int level) {
   bool isWarning = level < 0;
-  if (isWarning && !llvm::is_contained({JWRN_ADOBE_XFORM, JWRN_EXTRANEOUS_DATA,
-                                        JWRN_JFIF_MAJOR, JWRN_NOT_SEQUENTIAL},
+  if (isWarning && !llvm::is_contained({JWRN_ADOBE_XFORM, JWRN_BOGUS_ICC,
+                                        JWRN_EXTRANEOUS_DATA, JWRN_JFIF_MAJOR,
+                                        JWRN_NOT_SEQUENTIAL},
                                        codec->err->msg_code))
     onError(codec);
 }
@@ -86,6 +87,7 @@ Expected<Image> weft::decodeJpeg(StringRef bytes) {
         jpeg_create_decompress(&codec);
         jpeg_mem_src(&codec, bytes.bytes_begin(), bytes.size());
         jpeg_save_markers(&codec, exifMarker, UINT16_MAX);
+        jpeg_save_markers(&codec, profileMarker, UINT16_MAX);
         jpeg_read_header(&codec, TRUE);
         jpeg_start_decompress(&codec);
       }))
@@ -102,6 +104,12 @@ Expected<Image> weft::decodeJpeg(StringRef bytes) {
   Image image{std::move(*samples), findOrientation(codec)};
 
   if (Error error = errors.capture([&] {
+        // That of a CMYK file does not describe the result.
+        JOCTET *profile = nullptr;
+        unsigned size = 0;
+        if (!isCmyk && jpeg_read_icc_profile(&codec, &profile, &size))
+          image.profile.assign(profile, profile + size);
+        std::free(profile);
         auto *first = reinterpret_cast<JSAMPROW>(image.samples.data());
         while (codec.output_scanline < codec.output_height) {
           JSAMPROW row = first + codec.output_scanline * image.getRowBytes();
@@ -170,6 +178,9 @@ Error weft::encodeJpeg(const Image &image, raw_ostream &os) {
     // Keep the colors at full resolution.
     codec.comp_info[0].h_samp_factor = codec.comp_info[0].v_samp_factor = 1;
     jpeg_start_compress(&codec, TRUE);
+    if (!image.profile.empty())
+      jpeg_write_icc_profile(&codec, StringRef(image.profile).bytes_begin(),
+                             image.profile.size());
     // libjpeg only reads the rows, but does not say so.
     auto *first = const_cast<JSAMPROW>(image.samples.getBytes().bytes_begin());
     while (codec.next_scanline < codec.image_height) {

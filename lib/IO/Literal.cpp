@@ -62,6 +62,8 @@ static Expected<uint64_t> parseElement(StringRef text, ElementType type) {
     auto status = value.convertFromString(text, APFloat::rmNearestTiesToEven);
     if (llvm::errorToBool(status.takeError()))
       return notOfType();
+    if (*status & APFloat::opOverflow)
+      return refuse("does not fit type " + type.str());
     return value.bitcastToAPInt().getZExtValue();
   }
 

@@ -39,6 +39,46 @@ static void writeBytes(png_structp png, png_bytep source, size_t count) {
       ->write(reinterpret_cast<const char *>(source), count);
 }
 
+/// libpng sets this limit too, but calls a larger picture invalid.
+static Error checkSize(int64_t width, int64_t height) {
+  constexpr int64_t maxSide = 1'000'000;
+  if (std::max(width, height) <= maxSide)
+    return Error::success();
+  return llvm::createStringError(
+      "it is " + Twine(width) + " pixels wide and " + Twine(height) +
+      " high, but the limit for a PNG file is a million each way; use a .npy "
+      "file");
+}
+
+/// Profiles pass as they are, even those that libpng knows to have flaws.
+static void acceptProfiles(png_structp png) {
+  png_set_option(png, PNG_SKIP_sRGB_CHECK_PROFILE, PNG_OPTION_ON);
+  png_set_benign_errors(png, 1);
+}
+
+/// Turns the samples, which are positions in the palette, into colors.
+static Error applyPalette(png_structp png, png_infop info, Image &image) {
+  png_colorp colors = nullptr;
+  png_bytep alphas = nullptr;
+  int numColors = 0, numAlphas = 0;
+  png_get_PLTE(png, info, &colors, &numColors);
+  png_get_tRNS(png, info, &alphas, &numAlphas, nullptr);
+  int64_t channels = numAlphas ? 4 : 3;
+  Expected<Tensor> samples = Tensor::allocate(
+      ElementType::getUI8(), {image.getHeight(), image.getWidth(), channels});
+  if (!samples)
+    return samples.takeError();
+  char *next = samples->data();
+  for (int index : image.samples.getBytes().bytes()) {
+    png_color color = index < numColors ? colors[index] : png_color{};
+    png_byte pixel[] = {color.red, color.green, color.blue,
+                        index < numAlphas ? alphas[index] : png_byte(255)};
+    next = std::copy_n(pixel, channels, next);
+  }
+  image.indices = std::exchange(image.samples, std::move(*samples));
+  return Error::success();
+}
+
 Expected<Image> weft::decodePng(StringRef bytes) {
   CodecErrors errors;
   png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, &errors,
@@ -49,12 +89,22 @@ Expected<Image> weft::decodePng(StringRef bytes) {
   if (!info)
     return llvm::createStringError("libpng failed to start");
 
-  int passes = 1;
   if (Error error = errors.capture([&] {
         png_set_read_fn(png, &bytes, readBytes);
+        png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
+        acceptProfiles(png);
         png_read_info(png, info);
-        // Palettes, transparent colors and depths below 8 become samples.
-        png_set_expand(png);
+      }))
+    return std::move(error);
+  if (Error error = checkSize(png_get_image_width(png, info),
+                              png_get_image_height(png, info)))
+    return std::move(error);
+
+  bool hasPalette = png_get_color_type(png, info) == PNG_COLOR_TYPE_PALETTE;
+  int depth = png_get_bit_depth(png, info), passes = 1;
+  if (Error error = errors.capture([&] {
+        // Transparent colors and depths below 8 become whole samples.
+        (hasPalette ? png_set_packing : png_set_expand)(png);
         if (llvm::sys::IsLittleEndianHost)
           png_set_swap(png);
         passes = png_set_interlace_handling(png);
@@ -80,6 +130,19 @@ Expected<Image> weft::decodePng(StringRef bytes) {
       }))
     return std::move(error);
 
+  if (Error error =
+          hasPalette ? applyPalette(png, info, image) : Error::success())
+    return std::move(error);
+  if (!hasPalette && depth < 8)
+    image.stretch = 255 / ((1 << depth) - 1);
+
+  png_charp name = nullptr;
+  png_bytep profile = nullptr;
+  png_uint_32 profileSize = 0;
+  int compression = 0;
+  if (png_get_iCCP(png, info, &name, &compression, &profile, &profileSize) != 0)
+    image.profile.assign(profile, profile + profileSize);
+
   png_uint_32 exifSize = 0;
   png_bytep exif = nullptr;
   if (png_get_eXIf_1(png, info, &exifSize, &exif) != 0)
@@ -89,6 +152,8 @@ Expected<Image> weft::decodePng(StringRef bytes) {
 }
 
 Error weft::encodePng(const Image &image, raw_ostream &os) {
+  if (Error error = checkSize(image.getWidth(), image.getHeight()))
+    return error;
   CodecErrors errors;
   png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, &errors,
                                             onError, onWarning);
@@ -105,6 +170,11 @@ Error weft::encodePng(const Image &image, raw_ostream &os) {
     png_set_IHDR(png, info, image.getWidth(), image.getHeight(), depth,
                  colorTypes[image.getChannels() - 1], PNG_INTERLACE_NONE,
                  PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+    acceptProfiles(png);
+    if (!image.profile.empty())
+      png_set_iCCP(png, info, "ICC profile", PNG_COMPRESSION_TYPE_BASE,
+                   StringRef(image.profile).bytes_begin(),
+                   image.profile.size());
     png_write_info(png, info);
     if (llvm::sys::IsLittleEndianHost)
       png_set_swap(png);

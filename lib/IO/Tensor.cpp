@@ -159,7 +159,14 @@ Expected<Tensor> Tensor::convertTo(ElementType target) const {
     return result;
   for (int64_t i = 0, e = getNumElements(); i < e; ++i) {
     if (type.isFloat()) {
-      result->setFloat(i, getFloat(i));
+      double value = getFloat(i);
+      result->setFloat(i, value);
+      constexpr double largestHalf = 65504;
+      if (std::abs(value) > largestHalf && std::isfinite(value) &&
+          std::isinf(result->getFloat(i)))
+        return llvm::createStringError(
+            llvm::formatv("element {0} is {1:e}, which does not fit type {2}",
+                          i, value, target.str()));
       continue;
     }
     APSInt value = getInteger(i);

@@ -71,7 +71,8 @@ static Expected<Image> toImage(const Tensor &tensor, DeclaredShape nodeShape,
 }
 
 static Expected<Tensor> decode(StringRef bytes, ElementType imageType,
-                               DeclaredShape nodeShape) {
+                               DeclaredShape nodeShape,
+                               PictureTraits *pictures) {
   if (bytes.starts_with(npyMagic))
     return decodeNpy(bytes);
   if (bytes.starts_with(pngMagic) || bytes.starts_with(jpegMagic)) {
@@ -79,6 +80,11 @@ static Expected<Tensor> decode(StringRef bytes, ElementType imageType,
         bytes.starts_with(pngMagic) ? decodePng(bytes) : decodeJpeg(bytes);
     if (!image)
       return image.takeError();
+    if (pictures) {
+      pictures->isDeep |= image->samples.getElementType().getBytes() == 2;
+      (image->hasColor() ? pictures->colorProfiles : pictures->grayProfiles)
+          .push_back(image->profile);
+    }
     return fromImage(*image, imageType, nodeShape);
   }
   if (bytes.empty())
@@ -93,12 +99,14 @@ static Expected<Tensor> decode(StringRef bytes, ElementType imageType,
 }
 
 Expected<Tensor> weft::readTensorFile(StringRef path, ElementType imageType,
-                                      DeclaredShape nodeShape) {
+                                      DeclaredShape nodeShape,
+                                      PictureTraits *pictures) {
   auto file = llvm::MemoryBuffer::getFileOrSTDIN(
       path, /*IsText=*/false, /*RequiresNullTerminator=*/false);
   if (!file)
     return explain("read", path, llvm::errorCodeToError(file.getError()));
-  Expected<Tensor> tensor = decode((*file)->getBuffer(), imageType, nodeShape);
+  Expected<Tensor> tensor =
+      decode((*file)->getBuffer(), imageType, nodeShape, pictures);
   if (!tensor)
     return explain("read", path, tensor.takeError());
   return tensor;
@@ -127,28 +135,33 @@ Error weft::checkTensorFile(StringRef path, DeclaredShape nodeShape) {
   if (*format != Format::Npy && nodeShape)
     if (Error error = checkImageShape(dropBatch(*nodeShape)))
       return explain("write", path, std::move(error));
-  return checkOutputFile(path);
+  return Error::success();
 }
 
 static Error encode(const Tensor &tensor, DeclaredShape nodeShape,
-                    Format format, raw_ostream &os) {
+                    const PictureTraits &pictures, Format format,
+                    raw_ostream &os) {
   if (format == Format::Npy)
     return encodeNpy(tensor, os);
-  ElementType type = tensor.getElementType();
-  bool deep = format == Format::Png && !type.isFloat() && type.getBytes() > 1;
+  bool deep = format == Format::Png && needsDepth(tensor, pictures.isDeep);
   Expected<Image> image = toImage(
       tensor, nodeShape, deep ? ElementType::getUI16() : ElementType::getUI8());
   if (!image)
     return image.takeError();
+  ArrayRef<std::string> profiles =
+      image->hasColor() ? pictures.colorProfiles : pictures.grayProfiles;
+  if (!profiles.empty() && llvm::all_equal(profiles))
+    image->profile = profiles.front();
   return format == Format::Png ? encodePng(*image, os) : encodeJpeg(*image, os);
 }
 
 Error weft::writeTensorFile(StringRef path, const Tensor &tensor,
-                            DeclaredShape nodeShape) {
+                            DeclaredShape nodeShape,
+                            const PictureTraits &pictures) {
   Expected<Format> format = chooseFormat(path);
   if (!format)
     return explain("write", path, format.takeError());
   return writeOutputFile(path, [&](raw_ostream &os) {
-    return encode(tensor, nodeShape, *format, os);
+    return encode(tensor, nodeShape, pictures, *format, os);
   });
 }

@@ -17,6 +17,7 @@
 #include "llvm/IR/Verifier.h"
 #include "llvm/Linker/Linker.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/Regex.h"
 #include "llvm/Transforms/IPO/ConstantMerge.h"
 
 using namespace mlir;
@@ -29,7 +30,7 @@ Expected<ArtifactKind> weft::getArtifactKind(StringRef path) {
   StringRef extension = sys::path::extension(path);
   if (extension == ".a")
     return ArtifactKind::StaticLibrary;
-  if (extension == ".so")
+  if (llvm::Regex(R"(\.so(\.[0-9]+)*$)").match(path))
     return ArtifactKind::SharedLibrary;
   if (extension == ".o")
     return ArtifactKind::Object;
@@ -41,7 +42,7 @@ Expected<ArtifactKind> weft::getArtifactKind(StringRef path) {
     return ArtifactKind::Ptx;
   return createStringError("cannot write '" + path +
                            "': the format is not supported; the name must end "
-                           "in .a, .so, .o, .ll, .s or .ptx");
+                           "in .a, .so, .so.N, .o, .ll, .s or .ptx");
 }
 
 /// Text is for people, and for other compilers, so it is one module.

@@ -138,6 +138,9 @@ void InterfaceBuilder::define(const GraphSignature &graph, Constant *graphTable,
   defineExport(graph.getCName(entry.name), b.getInt32Ty(),
                numFeeds + numOutputs + !graph.variables.empty() + 1,
                "weftRunEntry", table);
+  if (&entry == graph.findPresetEntry())
+    defineExport(graph.getCName("state_create"), b.getPtrTy(), 0,
+                 "weftCreatePresetState", table);
   defineExport(graph.getCName(entry.name, "_shapes"), b.getInt32Ty(),
                numFeeds + numShapes + 1, "weftFindShapes", table);
 }
@@ -152,7 +155,8 @@ void InterfaceBuilder::define(const GraphSignature &graph) {
                  "weftGpuTimeKernels", table);
   if (!graph.variables.empty()) {
     std::string state = graph.getCName("state");
-    defineExport(state + "_create", pointer, 0, "weftCreateState", table);
+    if (!graph.findPresetEntry())
+      defineExport(state + "_create", pointer, 0, "weftCreateState", table);
     defineExport(state + "_destroy", nothing, 1, "weftDestroyState", table);
     defineExport(state + "_get", b.getInt32Ty(), 4, "weftGetVariable", table);
     defineExport(state + "_set", b.getInt32Ty(), 4, "weftSetVariable", table);

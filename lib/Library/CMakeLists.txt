@@ -1,7 +1,6 @@
 weft_add_component(WeftLibrary
   Artifact.cpp
   CFunctions.cpp
-  Extensions.cpp
   GlueBuilder.cpp
   Header.cpp
   Interface.cpp

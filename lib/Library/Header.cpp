@@ -91,8 +91,10 @@ static void printState(raw_ostream &os, const GraphSignature &graph) {
   for (const VariableSignature &variable : graph.variables)
     printTensor(os << "//   ", variable);
   os << "typedef struct " << state << " " << state << ";\n"
-     << "\n// Returns a state in which no variable is initialized, or NULL if "
-        "there is\n// no memory.\n"
+     << "\n// Returns a state in which "
+     << (graph.findPresetEntry() ? "the variables have their presets"
+                                 : "no variable is initialized")
+     << ", or NULL if there is\n// no memory.\n"
      << state << " *" << state << "_create(void);\n"
      << "\n// Frees a state. NULL is allowed.\n"
      << "void " << state << "_destroy(" << state << " *state);\n";

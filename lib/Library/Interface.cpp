@@ -8,6 +8,7 @@
 #include "Library/Interface.h"
 
 #include "Dialect/Graph/Nodes.h"
+#include "Transforms/EntryABI.h"
 #include "mlir/Pass/Pass.h"
 #include "mlir/Pass/PassInstrumentation.h"
 #include "mlir/Pass/PassManager.h"
@@ -38,6 +39,14 @@ std::string weft::toIdentifier(StringRef name) {
 std::string GraphSignature::getCName(StringRef member, StringRef suffix) const {
   return "weft_" + toIdentifier(name) + "_" + toIdentifier(member) +
          suffix.str();
+}
+
+const EntrySignature *GraphSignature::findPresetEntry() const {
+  auto found = llvm::find_if(entries, [](const EntrySignature &entry) {
+    return entry.name == presetEntryName && entry.feeds.empty() &&
+           entry.outputs.empty();
+  });
+  return found == entries.end() || variables.empty() ? nullptr : &*found;
 }
 
 std::string GraphSignature::getLoweredName(const EntrySignature &entry,

@@ -11,7 +11,9 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Transforms/Utils/ModuleUtils.h"
 
 using namespace mlir;
 using Modules = std::vector<std::unique_ptr<llvm::Module>>;
@@ -45,6 +47,28 @@ static llvm::Error checkNames(llvm::Module &code, llvm::Module &part) {
   return llvm::Error::success();
 }
 
+static bool usesHalves(llvm::Module &code) {
+  auto isHalf = [](llvm::Value *value) {
+    return value->getType()->getScalarType()->isHalfTy();
+  };
+  for (llvm::Function &function : code)
+    for (llvm::Instruction &instruction : llvm::instructions(function))
+      if (isHalf(&instruction) || llvm::any_of(instruction.operands(), isHalf))
+        return true;
+  return false;
+}
+
+/// Gives the conversions the names that the code generator will call.
+static void exposeHelpers(llvm::Module &part) {
+  for (auto [own, called] : {std::pair("weftWidenHalf", "__extendhfsf2"),
+                             std::pair("weftNarrowDouble", "__truncdfhf2"),
+                             std::pair("weftNarrowFloat", "__truncsfhf2")})
+    if (llvm::Function *helper = part.getFunction(own)) {
+      helper->setName(called);
+      llvm::appendToCompilerUsed(part, helper);
+    }
+}
+
 llvm::Expected<Modules> weft::loadRuntime(llvm::Module &code) {
   llvm::StringSet<> wanted;
   auto addWishes = [&](llvm::Module &module) {
@@ -62,6 +86,8 @@ llvm::Expected<Modules> weft::loadRuntime(llvm::Module &code) {
   addWishes(code);
 
   const llvm::Triple &triple = code.getTargetTriple();
+  if (triple.isX86() && usesHalves(code))
+    wanted.insert("weftWidenHalf");
   Modules parts, needed;
   parseInto(parts, triple.isX86() ? ArrayRef(x86Bitcode) : aarch64Bitcode,
             code.getContext());
@@ -82,6 +108,7 @@ llvm::Expected<Modules> weft::loadRuntime(llvm::Module &code) {
     module.setDataLayout(code.getDataLayout());
     // It would record where Weft was built.
     module.setSourceFileName("weft");
+    exposeHelpers(module);
     addWishes(module);
   }
   return needed;

@@ -58,6 +58,7 @@ void weft::addPassesBeforeScheduling(OpPassManager &pm,
   pm.addPass(createSelectSchedulePass({options.schedule}));
   pm.addPass(createExpandPadsPass());
   pm.addPass(createNormalizeArithmeticPass());
+  pm.addPass(createPinDecisionsPass());
   pm.addPass(createResolveNativePass());
 }
 
@@ -71,6 +72,7 @@ void weft::addJudgingPasses(OpPassManager &pm, const PipelineOptions &options) {
 static void addGraphPasses(OpPassManager &pm, const PipelineOptions &options) {
   // Before pruning, so that legality does not depend on what is fetched.
   addJudgingPasses(pm, options);
+  pm.addPass(createKeepCombinersPass());
   pm.addPass(createPruneToEntriesPass());
   pm.addPass(createOrderStatePass());
 }

@@ -48,7 +48,10 @@ LogicalResult Session::save(StringRef path) {
     encodeCheckpoint(layout.getSlots(), values, os);
     return Error::success();
   };
-  if (Error error = writeOutputFile(path, write, Durability::Synced))
+  Error error = checkIsNoProgram(path);
+  if (!error)
+    error = writeOutputFile(path, write, Durability::Synced);
+  if (error)
     return fail(RunFailure::Checkpoint, graph->unknownLoc,
                 toString(std::move(error)));
   return success();
@@ -76,7 +79,9 @@ LogicalResult Session::restore(StringRef path) {
     return refuse(toString(values.takeError()));
   if (failed(allocateState()))
     return failure();
-  if (state)
+  if (state) {
+    layout.leaveGpu(state->data());
     layout.write(state->data(), *values);
+  }
   return success();
 }

@@ -62,7 +62,6 @@ void SessionOptions::configure(PipelineOptions &pipeline) const {
   pipeline.cpu = cpu;
   pipeline.target = target;
   pipeline.chip = chip;
-  pipeline.cores = threads ? threads : std::max(host.threads, 0);
   pipeline.strict = strict;
   pipeline.explain = explain;
   pipeline.countWork = stats;

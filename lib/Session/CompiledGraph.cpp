@@ -202,17 +202,17 @@ CompiledGraph::buildModule(const Signature &signature,
       .op;
 }
 
-const CompiledEntry *CompiledGraph::compile(const Signature &signature,
-                                            ArrayRef<const Tensor *> values,
-                                            const DiagnosticHandler &handler) {
+Variants::Entry CompiledGraph::compile(const Signature &signature,
+                                       ArrayRef<const Tensor *> values,
+                                       const DiagnosticHandler &handler) {
   assert(!signature.fetches.empty() && "nothing to compile");
   Variants &known = *signature.variants;
-  if (const CompiledEntry *entry = known.find(signature.feeds, values))
+  if (Variants::Entry entry = known.find(signature.feeds, values))
     return entry;
 
   // Another thread may have compiled it while this one waited.
   Lock lock(*this, handler);
-  const CompiledEntry *result = known.find(signature.feeds, values);
+  Variants::Entry result = known.find(signature.feeds, values);
   if (result)
     return result;
 
@@ -223,8 +223,9 @@ const CompiledEntry *CompiledGraph::compile(const Signature &signature,
     GraphSource::Module module = source->buildModule(request);
     if (!module.op)
       return;
-    if (auto entry = CompiledEntry::compile(*module.op, options))
-      result = known.add(std::move(entry), request, module.dependences);
+    result = CompiledEntry::compile(*module.op, options);
+    if (result)
+      known.add(result, request, module.dependences);
   });
   if (options.onProgress)
     options.onProgress("");

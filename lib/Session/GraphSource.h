@@ -28,6 +28,8 @@ public:
     Location loc;
     /// Whether the importer added it.
     bool isHidden = false;
+    /// Its bytes in a new session. They live as long as the source.
+    std::optional<StringRef> preset = std::nullopt;
   };
 
   /// One run to compile.

@@ -10,6 +10,7 @@
 #include "Dialect/Graph/Nodes.h"
 #include "Dialect/Schedule/ScheduleOps.h"
 #include "Frontend/TensorFlow.h"
+#include "Support/Suggestions.h"
 #include "Transforms/Graph/PruneSchedule.h"
 #include "mlir/IR/Verifier.h"
 #include "llvm/ADT/StringMap.h"
@@ -20,8 +21,9 @@ using namespace mlir::weft;
 
 /// A schedule is for the whole graph. The stages of the nodes that this import
 /// has left out are pruned from it, as they are for a run.
-static void dropPruned(schedule::ScheduleOp schedule, graph::GraphOp imported,
-                       const tensorflow::Graph &source) {
+static LogicalResult dropPruned(schedule::ScheduleOp schedule,
+                                graph::GraphOp imported,
+                                const tensorflow::Graph &source) {
   graph::Nodes nodes(imported);
   // For each derived stage, the block that derives it.
   llvm::StringMap<StringRef> origins;
@@ -40,41 +42,62 @@ static void dropPruned(schedule::ScheduleOp schedule, graph::GraphOp imported,
     return origins.lookup(name);
   };
 
-  auto isPruned = [&](StringRef name) {
+  // Placeholders and variables have no stages.
+  SmallVector<StringRef> owners;
+  for (const tensorflow::Endpoint &endpoint : source.getEndpoints())
+    if (endpoint.kind == tensorflow::Endpoint::Kind::OtherTensor ||
+        endpoint.kind == tensorflow::Endpoint::Kind::Action)
+      owners.push_back(endpoint.name);
+  DenseSet<StringRef> isOwner(llvm::from_range, owners);
+
+  SmallVector<Attribute> live;
+  auto judge = [&](Operation *directive,
+                   FlatSymbolRefAttr stage) -> WalkResult {
+    StringRef name = stage.getValue();
     for (size_t left = origins.size(); left > 0 && !findOrigin(name).empty();
          --left)
       name = findOrigin(name);
-    if (nodes.lookup(name))
-      return false;
-    // A stage has the name of its compute or result, a slash, and more.
-    while (name.contains('/')) {
-      name = name.rsplit('/').first;
-      if (isa_and_present<graph::ComputeOp, graph::ResultOp>(
-              nodes.lookup(name)))
-        return false;
-      if (source.hasNode(name.split(':').first))
-        return true;
+    // A stage has the name of its compute or result, a slash, and one more
+    // part.
+    StringRef compute = name.rsplit('/').first, owner = compute;
+    if (nodes.lookup(name) ||
+        isa_and_present<graph::ComputeOp, graph::ResultOp>(
+            nodes.lookup(compute))) {
+      live.push_back(stage);
+      return success();
     }
-    return false;
+    for (StringRef added : {"/new", "/check", "/done", "/runs/next"})
+      if (!isOwner.contains(owner))
+        owner.consume_back(added);
+    if (source.hasNode(name) || isOwner.contains(owner))
+      return success();
+    InFlightDiagnostic error = emitError(directive->getLoc());
+    error << "there is no stage '" << name << "': the graph has no node '"
+          << owner << "' that computes anything";
+    suggestNames(error, owner, owners, "nodes that do");
+    return LogicalResult(error);
   };
-  SmallVector<Attribute> live;
-  schedule.getBody()->walk([&](Operation *directive) {
-    directive->getAttrDictionary().walk([&](FlatSymbolRefAttr stage) {
-      if (!isPruned(stage.getValue()))
-        live.push_back(stage);
-    });
+  WalkResult judged = schedule.getBody()->walk([&](Operation *directive) {
+    return directive->getAttrDictionary().walk(
+        [&](FlatSymbolRefAttr stage) { return judge(directive, stage); });
   });
+  if (judged.wasInterrupted())
+    return failure();
   pruneSchedule(schedule, nodes.getGraph(), live);
+  return success();
 }
 
 OwningOpRef<ModuleOp> weft::importEntries(const Program &program,
-                                          ArrayRef<tensorflow::Entry> entries) {
-  OwningOpRef<graph::GraphOp> graph = program.tensorFlow->import(entries);
+                                          ArrayRef<tensorflow::Entry> entries,
+                                          tensorflow::Weights weights) {
+  OwningOpRef<graph::GraphOp> graph =
+      program.tensorFlow->import(entries, weights);
   if (!graph)
     return nullptr;
   OwningOpRef<ModuleOp> module = program.module.get().clone();
   for (auto schedule : module->getOps<schedule::ScheduleOp>())
-    dropPruned(schedule, *graph, *program.tensorFlow);
+    if (failed(dropPruned(schedule, *graph, *program.tensorFlow)))
+      return nullptr;
   module->getBody()->push_front(graph.release());
   if (failed(verify(*module)))
     return nullptr;

@@ -18,7 +18,7 @@ namespace {
 /// Each run is the whole graph under another entry, and serves all shapes.
 class ModuleSource final : public GraphSource {
 public:
-  explicit ModuleSource(OwningOpRef<ModuleOp> module);
+  ModuleSource(OwningOpRef<ModuleOp> module, bool isFunction);
 
   StringRef getName() const override { return nodes.getGraph().getSymName(); }
   Location getLoc() const override { return nodes.getGraph().getLoc(); }
@@ -37,12 +37,33 @@ private:
   graph::Nodes nodes;
   /// The nodes that another one uses, and that no entry fetches.
   DenseSet<StringRef> innerNodes;
+  bool isFunction;
+  /// The modules leave these out, since a session writes them itself.
+  DenseMap<Operation *, std::string> presets;
 };
 } // namespace
 
-ModuleSource::ModuleSource(OwningOpRef<ModuleOp> module)
+/// One byte for each `i1`.
+static std::string getBytes(DenseElementsAttr value) {
+  if (value.getElementType().isInteger(1))
+    return {value.value_begin<bool>(), value.value_end<bool>()};
+  std::string bytes;
+  for (int64_t left = value.isSplat() ? value.size() : 1; left > 0; --left)
+    bytes.append(value.getRawData().data(), value.getRawData().size());
+  return bytes;
+}
+
+ModuleSource::ModuleSource(OwningOpRef<ModuleOp> module, bool isFunction)
     : module(std::move(module)),
-      nodes(cast<graph::GraphOp>(this->module->getBody()->front())) {
+      nodes(cast<graph::GraphOp>(this->module->getBody()->front())),
+      isFunction(isFunction) {
+  auto preset = cast<graph::GraphDialect>(nodes.getGraph()->getDialect())
+                    ->getPresetAttrHelper();
+  for (auto variable : nodes.getGraph().getOps<graph::VariableOp>())
+    if (DenseElementsAttr value = preset.getAttr(variable)) {
+      presets[variable] = getBytes(value);
+      preset.removeAttr(variable);
+    }
   if (auto uses = SymbolTable::getSymbolUses(&nodes.getGraph()->getRegion(0)))
     for (SymbolTable::SymbolUse use : *uses)
       innerNodes.insert(use.getSymbolRef().getRootReference());
@@ -54,7 +75,11 @@ ModuleSource::ModuleSource(OwningOpRef<ModuleOp> module)
 std::unique_ptr<GraphSource> GraphSource::fromModule(ModuleOp program,
                                                      StringRef graph) {
   OwningOpRef<ModuleOp> module = extractGraph(program, graph);
-  return module ? std::make_unique<ModuleSource>(std::move(module)) : nullptr;
+  if (!module)
+    return nullptr;
+  bool isFunction = !program.lookupSymbol<graph::GraphOp>(
+      SymbolTable::getSymbolName(&module->front()));
+  return std::make_unique<ModuleSource>(std::move(module), isFunction);
 }
 
 //===----------------------------------------------------------------------===//
@@ -118,6 +143,8 @@ Endpoint ModuleSource::describe(Operation *node) const {
           .Default(Kind::OtherTensor);
   endpoint.element = ElementType::of(type);
   endpoint.shape = type.getShape();
+  endpoint.takesBits = isFunction && endpoint.kind == Kind::Placeholder &&
+                       endpoint.element->isSigned();
   return endpoint;
 }
 
@@ -146,8 +173,11 @@ std::vector<DeclaredEntry> ModuleSource::getEntries() const {
 
 std::vector<GraphSource::Variable> ModuleSource::getVariables() const {
   std::vector<Variable> variables;
-  for (auto op : nodes.getGraph().getOps<graph::VariableOp>())
+  for (auto op : nodes.getGraph().getOps<graph::VariableOp>()) {
     variables.push_back({op.getSymName(), op.getType(), op.getLoc()});
+    if (auto preset = presets.find(op); preset != presets.end())
+      variables.back().preset = preset->second;
+  }
   return variables;
 }
 

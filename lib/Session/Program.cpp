@@ -11,11 +11,13 @@
 #include "Dialect/Graph/GraphOps.h"
 #include "Dialect/Schedule/ScheduleOps.h"
 #include "Frontend/TensorFlow.h"
+#include "Support/Mistakes.h"
 #include "Support/SourceFile.h"
 #include "mlir/IR/Verifier.h"
 #include "mlir/Parser/Parser.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/VirtualFileSystem.h"
 
 #include <sys/mman.h>
 
@@ -26,7 +28,11 @@ using namespace mlir::weft;
 /// schedule's graph may be in a later file.
 static LogicalResult parseInto(ModuleOp program,
                                const llvm::MemoryBuffer *text) {
+  if (failed(checkNesting(*text, program.getContext())))
+    return failure();
   Block parsed;
+  // Only then are its attributes verified on the ops of other dialects.
+  program.getContext()->loadDialect<graph::GraphDialect>();
   ParserConfig config(program.getContext(), /*verifyAfterParse=*/false);
   if (failed(parseSourceString(text->getBuffer(), &parsed, config,
                                text->getBufferIdentifier())))
@@ -48,7 +54,8 @@ static LogicalResult parseInto(ModuleOp program,
 
 static LogicalResult addFile(Program &program,
                              std::unique_ptr<llvm::MemoryBuffer> file,
-                             llvm::SourceMgr &sources) {
+                             llvm::SourceMgr &sources,
+                             llvm::vfs::FileSystem *disk) {
   const llvm::MemoryBuffer *text = sources.getMemoryBuffer(
       sources.AddNewSourceBuffer(std::move(file), SMLoc()));
   StringRef path = text->getBufferIdentifier();
@@ -58,7 +65,7 @@ static LogicalResult addFile(Program &program,
     return emitError(program.module->getLoc())
            << "'" << path << "' is a second TensorFlow graph; give only one";
   program.tensorFlow =
-      tensorflow::Graph::parse(*text, *program.module->getContext());
+      tensorflow::Graph::parse(*text, *program.module->getContext(), disk);
   return success(program.tensorFlow != nullptr);
 }
 
@@ -79,7 +86,7 @@ static FailureOr<Program> checkProgram(Program program) {
       return emitError(op.getLoc())
              << "this schedule is for another graph; the TensorFlow graph is "
                 "called '"
-             << name << "', after its file";
+             << name << "', after its file or folder";
   }
   return program;
 }
@@ -99,12 +106,14 @@ FailureOr<Program> weft::loadProgram(ArrayRef<std::string> paths,
                                      llvm::SourceMgr &sources,
                                      MLIRContext &context) {
   Program program = {ModuleOp::create(UnknownLoc::get(&context)), nullptr};
+  ScopedDiagnosticHandler explain(&context, makeExplainer(sources));
+  auto disk = llvm::vfs::getRealFileSystem();
   for (StringRef path : paths) {
-    auto file = readSourceFile(findFile(path));
+    auto file = readSourceFile(program.files.emplace_back(findFile(path)));
     if (!file)
       return emitError(program.module->getLoc(), toString(file.takeError()));
     llvm::MemoryBuffer &text = **file;
-    if (failed(addFile(program, std::move(*file), sources)))
+    if (failed(addFile(program, std::move(*file), sources, disk.get())))
       return failure();
     // Only a diagnostic will read it again, and weights make it large.
     // LLVM's `dontNeedIfMmap` gives advice that glibc ignores.
@@ -112,6 +121,8 @@ FailureOr<Program> weft::loadProgram(ArrayRef<std::string> paths,
       madvise(const_cast<char *>(text.getBufferStart()), text.getBufferSize(),
               MADV_DONTNEED);
   }
+  if (program.tensorFlow)
+    llvm::append_range(program.files, program.tensorFlow->getWeightFiles());
   return checkProgram(std::move(program));
 }
 
@@ -119,7 +130,9 @@ FailureOr<Program> weft::loadProgram(std::unique_ptr<llvm::MemoryBuffer> file,
                                      llvm::SourceMgr &sources,
                                      MLIRContext &context) {
   Program program = {ModuleOp::create(UnknownLoc::get(&context)), nullptr};
-  if (failed(addFile(program, std::move(file), sources)))
+  ScopedDiagnosticHandler explain(&context, makeExplainer(sources));
+  if (failed(addFile(program, removeByteOrderMark(std::move(file)), sources,
+                     /*disk=*/nullptr)))
     return failure();
   return checkProgram(std::move(program));
 }

@@ -100,10 +100,22 @@ FailureOr<const Tensor *> Session::fitFeed(const Endpoint &node,
 
   if (value.getElementType() == *node.element)
     return &value;
+  if (node.takesBits &&
+      value.getElementType() == ElementType::get(ElementType::Kind::Unsigned,
+                                                 node.element->getBytes()))
+    return &converted.emplace_back(
+        Tensor::borrow(*node.element, value.getShape(),
+                       const_cast<char *>(value.getBytes().data())));
   Expected<Tensor> copy = value.convertTo(*node.element);
   if (!copy)
     return cannotFeed(RunFailure::FeedElements, toString(copy.takeError()));
   return &converted.emplace_back(std::move(*copy));
+}
+
+LogicalResult Session::checkFeed(const Endpoint &node, const Tensor &value) {
+  forgetFailure();
+  std::list<Tensor> converted;
+  return fitFeed(node, value, converted);
 }
 
 LogicalResult Session::allocateState() {
@@ -114,7 +126,7 @@ LogicalResult Session::allocateState() {
   if (failed(take(Tensor::allocate(ElementType::getUI8(), bytes), state,
                   graph->loc, "cannot hold the variables")))
     return failure();
-  std::fill_n(state->data(), bytes, 0);
+  graph->layout->write(state->data(), graph->layout->getPresets());
   return success();
 }
 
@@ -258,7 +270,8 @@ FailureOr<Fetched> Session::run(ArrayRef<Feed> feeds,
   if (fetches.empty())
     return Fetched();
 
-  const CompiledEntry *entry = graph->compile(*signature, inputs, handler);
+  std::shared_ptr<const CompiledEntry> entry =
+      graph->compile(*signature, inputs, handler);
   if (!entry)
     return fail(RunFailure::Compilation);
   Call call{*entry, inputs, signature->fetches};

@@ -32,11 +32,12 @@ std::unique_ptr<StateLayout> StateLayout::create(const GraphSource &source) {
       builder, loc, source.getName(), arith::FastMathFlags::none,
       /*state_bytes=*/nullptr, /*source_name=*/nullptr);
   builder.setInsertionPointToEnd(&graph.getBodyRegion().emplaceBlock());
-  for (const auto &[name, type, where, isHidden] : variables) {
+  for (const auto &[name, type, where, isHidden, preset] : variables) {
     graph::VariableOp::create(builder, where, name, type,
                               /*initial_value=*/nullptr, /*offset=*/nullptr);
     layout->slots.push_back(
         {name, ElementType::of(type), type.getShape(), isHidden});
+    layout->presets.push_back(preset);
   }
   PassManager passes(loc.getContext());
   passes.addPass(createExpandVariablesPass());
@@ -73,7 +74,6 @@ CheckpointValues StateLayout::read(const char *state) const {
 }
 
 void StateLayout::write(char *state, const CheckpointValues &values) const {
-  leaveGpu(state);
   // A read with `or_zero` relies on the zeros of an uninitialized variable.
   std::fill_n(state, bytes, 0);
   for (auto [offset, value] : llvm::zip_equal(offsets, values)) {

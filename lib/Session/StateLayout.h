@@ -25,6 +25,9 @@ public:
 
   ArrayRef<CheckpointSlot> getSlots() const { return slots; }
 
+  /// The values in a new session. They point into the graph's source.
+  const CheckpointValues &getPresets() const { return presets; }
+
   /// Fetches the values that only a GPU has, and returns the runtime's status.
   int32_t readBack(char *state) const;
 
@@ -38,6 +41,7 @@ public:
 private:
   int64_t bytes = 0;
   std::vector<CheckpointSlot> slots;
+  CheckpointValues presets;
   /// Each variable's `offset`, which is where its flag lies.
   std::vector<int64_t> offsets;
 };

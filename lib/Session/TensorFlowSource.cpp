@@ -21,9 +21,9 @@ public:
   StringRef getName() const override { return graph.getName(); }
   Location getLoc() const override { return graph.getLoc(); }
   std::vector<Endpoint> getEndpoints() const override;
-  std::vector<DeclaredEntry> getEntries() const override { return {}; }
+  std::vector<DeclaredEntry> getEntries() const override;
   std::vector<Variable> getVariables() const override;
-  bool hasNode(StringRef name) const override;
+  bool hasNode(StringRef name) const override { return graph.hasNode(name); }
   FailureOr<Endpoint> findFeed(StringRef name) const override;
   FailureOr<Endpoint> findFetch(StringRef name) const override;
   Module buildModule(const Request &request) const override;
@@ -95,14 +95,17 @@ std::vector<Endpoint> TensorFlowSource::getEndpoints() const {
 std::vector<GraphSource::Variable> TensorFlowSource::getVariables() const {
   std::vector<Variable> variables;
   for (const tensorflow::Variable &variable : graph.getVariables())
-    variables.push_back(
-        {variable.name, variable.type, variable.loc, variable.isCounter});
+    variables.push_back({variable.name, variable.type, variable.loc,
+                         variable.isCounter, variable.saved});
   return variables;
 }
 
-bool TensorFlowSource::hasNode(StringRef name) const {
-  name.consume_back(":0");
-  return elementTypes.contains(name);
+std::vector<DeclaredEntry> TensorFlowSource::getEntries() const {
+  std::vector<DeclaredEntry> entries;
+  for (const auto &[name, inputs, outputs] : graph.getSignatures())
+    entries.push_back(
+        {name, getLoc(), inputs, outputs, name == "serving_default"});
+  return entries;
 }
 
 FailureOr<Endpoint> TensorFlowSource::findFeed(StringRef name) const {
@@ -128,11 +131,16 @@ GraphSource::Module
 TensorFlowSource::buildModule(const Request &request) const {
   Module module{nullptr, SmallVector<Dependence>(request.feeds.size(),
                                                  Dependence::Shape)};
+  // A bare name could be a signature's too.
+  auto getOutputName = [&](const Endpoint &node) {
+    std::string first = (node.name + ":0").str();
+    return graph.hasNode(first) ? first : node.name.str();
+  };
   tensorflow::Entry entry{"run", {}, {}};
   for (auto [node, value, dependence] :
        llvm::zip_equal(request.feeds, request.values, module.dependences)) {
     tensorflow::Feed &feed = entry.feeds.emplace_back();
-    feed.name = node.name;
+    feed.name = getOutputName(node);
     if (!value)
       continue;
     feed.shape.emplace(value->getShape());
@@ -143,7 +151,7 @@ TensorFlowSource::buildModule(const Request &request) const {
     };
   }
   for (const Endpoint &fetch : request.fetches)
-    entry.fetches.push_back(fetch.name.str());
-  module.op = importEntries(program, entry);
+    entry.fetches.push_back(getOutputName(fetch));
+  module.op = importEntries(program, entry, tensorflow::Weights::LeftOut);
   return module;
 }

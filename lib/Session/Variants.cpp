@@ -25,8 +25,8 @@ static bool areOfLikeSize(ArrayRef<int64_t> lhs, ArrayRef<int64_t> rhs) {
   return left <= right * maxRatio && right <= left * maxRatio;
 }
 
-const CompiledEntry *Variants::find(ArrayRef<Endpoint> feeds,
-                                    ArrayRef<const Tensor *> values) const {
+Variants::Entry Variants::find(ArrayRef<Endpoint> feeds,
+                               ArrayRef<const Tensor *> values) {
   auto isMet = [&](const Condition &condition) {
     const Tensor *value = values[condition.feed];
     if (condition.isApproximate)
@@ -36,17 +36,19 @@ const CompiledEntry *Variants::find(ArrayRef<Endpoint> feeds,
            (!condition.bytes ||
             (value && value->getBytes() == *condition.bytes));
   };
-  for (const Variant *variant = newest; variant; variant = variant->older)
-    if (llvm::all_of(variant->conditions, isMet))
-      return variant->entry.get();
-  return nullptr;
+  std::scoped_lock lock(mutex);
+  auto found = llvm::find_if(variants, [&](const Variant &variant) {
+    return llvm::all_of(variant.conditions, isMet);
+  });
+  if (found == variants.end())
+    return nullptr;
+  variants.splice(variants.begin(), variants, found);
+  return found->entry;
 }
 
-const CompiledEntry *Variants::add(std::unique_ptr<CompiledEntry> entry,
-                                   const GraphSource::Request &request,
-                                   ArrayRef<Dependence> dependences) {
-  Variant &variant =
-      storage.emplace_back(Variant{std::move(entry), {}, newest});
+void Variants::add(Entry entry, const GraphSource::Request &request,
+                   ArrayRef<Dependence> dependences) {
+  Variant variant = {std::move(entry), {}};
   for (auto [position, feed, value, dependence] :
        llvm::enumerate(request.feeds, request.values, dependences)) {
     if (dependence == Dependence::None)
@@ -58,6 +60,8 @@ const CompiledEntry *Variants::add(std::unique_ptr<CompiledEntry> entry,
     if (dependence == Dependence::Value)
       condition.bytes = value->getBytes().str();
   }
-  newest = &variant;
-  return variant.entry.get();
+  std::scoped_lock lock(mutex);
+  variants.push_front(std::move(variant));
+  if (variants.size() > capacity)
+    variants.pop_back();
 }

@@ -11,23 +11,24 @@
 #include "CompiledEntry.h"
 #include "GraphSource.h"
 
-#include <atomic>
+#include <mutex>
 
 namespace mlir::weft {
 
 /// The entries that were compiled for the same fed and fetched nodes, but for
-/// other shapes or values of the feeds. One thread may add while any number
-/// find.
+/// other shapes or values of the feeds. It keeps those that were used last, and
+/// is thread-safe.
 class Variants {
 public:
+  using Entry = std::shared_ptr<const CompiledEntry>;
+  static constexpr size_t capacity = 64;
+
   /// Returns the entry that serves the feeds with these values, or null. A null
   /// value stands for any of the declared shape.
-  const CompiledEntry *find(ArrayRef<Endpoint> feeds,
-                            ArrayRef<const Tensor *> values) const;
+  Entry find(ArrayRef<Endpoint> feeds, ArrayRef<const Tensor *> values);
 
-  const CompiledEntry *add(std::unique_ptr<CompiledEntry> entry,
-                           const GraphSource::Request &request,
-                           ArrayRef<GraphSource::Dependence> dependences);
+  void add(Entry entry, const GraphSource::Request &request,
+           ArrayRef<GraphSource::Dependence> dependences);
 
 private:
   /// What an entry needs of one feed.
@@ -39,14 +40,13 @@ private:
   };
 
   struct Variant {
-    std::unique_ptr<CompiledEntry> entry;
+    Entry entry;
     std::vector<Condition> conditions;
-    const Variant *older;
   };
 
-  std::list<Variant> storage;
-  /// Those who find walk a chain that never changes, and so need no lock.
-  std::atomic<const Variant *> newest = nullptr;
+  std::mutex mutex;
+  /// The last that was used comes first.
+  std::list<Variant> variants;
 };
 
 } // namespace mlir::weft

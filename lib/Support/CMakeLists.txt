@@ -1,5 +1,7 @@
 weft_add_component(WeftSupport
+  Extensions.cpp
   LargeStack.cpp
+  Mistakes.cpp
   OutputFile.cpp
   Processor.cpp
   SourceFile.cpp

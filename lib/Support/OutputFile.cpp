@@ -208,6 +208,43 @@ Error weft::writeOutputFile(StringRef path, Writer write,
   return cannotWrite(path, writeFile(path, write, durability));
 }
 
+std::string weft::getCanonicalPath(StringRef path) {
+  // The last link may lead to a file that is yet to be written.
+  constexpr int maxLinks = 40;
+  std::error_code code;
+  std::filesystem::path file = std::filesystem::absolute(path.str(), code);
+  for (int i = 0; i < maxLinks && std::filesystem::is_symlink(file, code); ++i)
+    file = file.parent_path() / std::filesystem::read_symlink(file, code);
+  std::filesystem::path whole = std::filesystem::weakly_canonical(file, code);
+  return code ? file : whole;
+}
+
+bool weft::isReplacedWhole(StringRef path) {
+  return !findStandardStream(path) &&
+         !llvm::expectedToOptional(findFileToReplace(path))
+              .value_or("")
+              .empty();
+}
+
+Error weft::checkIsNoProgram(StringRef path) {
+  for (const std::string &name : {path.str(), getCanonicalPath(path)})
+    if (fs::is_regular_file(name) &&
+        llvm::is_contained({".mlir", ".pb", ".pbtxt", ".meta"},
+                           llvm::sys::path::extension(name).lower()))
+      return cannotWrite(
+          path, llvm::createStringError("that would replace a program; choose "
+                                        "another name"));
+  return Error::success();
+}
+
+Error weft::checkIsNoInput(StringRef path, ArrayRef<std::string> inputs) {
+  for (StringRef input : inputs)
+    if (path != "-" && fs::is_regular_file(path) &&
+        fs::equivalent(input == "-" ? "/dev/stdin" : input, path))
+      return cannotWrite(path, llvm::createStringError("it is an input"));
+  return Error::success();
+}
+
 Error weft::flushStandardOutput() {
   llvm::outs().flush();
   return cannotWrite("standard output", takeError(llvm::outs()));

@@ -7,6 +7,7 @@
 
 #include "Support/Processor.h"
 
+#include "Support/Extensions.h"
 #include "Support/Suggestions.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "llvm/MC/MCSubtargetInfo.h"
@@ -147,13 +148,10 @@ bool Processor::canMask(unsigned elementBits) const {
 }
 
 StringRef Processor::findExtensionBeyondHost() const {
-  // The other features are matters of tuning.
-  StringRef missing;
-  for (const auto &extension : llvm::sys::getHostCPUFeatures()) {
-    auto own = features.find(extension.first());
-    if (!extension.second && own != features.end() &&
-        (missing.empty() || own->first() < missing))
-      missing = own->first();
-  }
-  return missing;
+  llvm::StringMap<bool> present = llvm::sys::getHostCPUFeatures();
+  for (StringRef extension : getUsedExtensions(*this))
+    if (auto own = present.find(extension);
+        own != present.end() && !own->second)
+      return extension;
+  return {};
 }

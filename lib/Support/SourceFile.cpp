@@ -13,20 +13,24 @@
 using namespace mlir;
 using llvm::MemoryBuffer;
 
-llvm::Expected<std::unique_ptr<MemoryBuffer>>
-weft::readSourceFile(StringRef path) {
-  auto file = MemoryBuffer::getFileOrSTDIN(path);
-  if (!file)
-    return llvm::createStringError("cannot read '" + path +
-                                   "': " + file.getError().message());
-
-  StringRef text = (*file)->getBuffer();
+std::unique_ptr<MemoryBuffer>
+weft::removeByteOrderMark(std::unique_ptr<MemoryBuffer> file) {
+  StringRef text = file->getBuffer();
   ArrayRef<char> bytes(text.data(), text.size());
   std::string converted;
   if (llvm::hasUTF16ByteOrderMark(bytes) &&
       llvm::convertUTF16ToUTF8String(bytes, converted))
     text = converted;
   else if (!text.consume_front("\xEF\xBB\xBF"))
-    return std::move(*file);
-  return MemoryBuffer::getMemBufferCopy(text, (*file)->getBufferIdentifier());
+    return file;
+  return MemoryBuffer::getMemBufferCopy(text, file->getBufferIdentifier());
+}
+
+llvm::Expected<std::unique_ptr<MemoryBuffer>>
+weft::readSourceFile(StringRef path) {
+  auto file = MemoryBuffer::getFileOrSTDIN(path);
+  if (!file)
+    return llvm::createStringError("cannot read '" + path +
+                                   "': " + file.getError().message());
+  return removeByteOrderMark(std::move(*file));
 }

@@ -11,9 +11,8 @@ using namespace mlir;
 
 static constexpr size_t maxListedNames = 20;
 
-/// The first of the closest names, if at most a third of `wanted` differs.
-static std::optional<StringRef> findNearest(StringRef wanted,
-                                            ArrayRef<StringRef> existing) {
+std::optional<StringRef> weft::findNearestName(StringRef wanted,
+                                               ArrayRef<StringRef> existing) {
   unsigned limit = std::min<size_t>(wanted.size() / 3, 8) + 1;
   std::optional<StringRef> nearest;
   for (StringRef name : existing) {
@@ -29,7 +28,7 @@ static std::optional<StringRef> findNearest(StringRef wanted,
 
 void weft::suggestNames(InFlightDiagnostic &error, StringRef wanted,
                         ArrayRef<StringRef> existing, const Twine &plural) {
-  if (std::optional<StringRef> nearest = findNearest(wanted, existing))
+  if (std::optional<StringRef> nearest = findNearestName(wanted, existing))
     error.attachNote() << "did you mean '" << *nearest << "'?";
 
   Diagnostic &note = error.attachNote();

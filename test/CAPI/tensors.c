@@ -29,6 +29,8 @@ static void checkView(WeftSession *session, int64_t *shape, int64_t *strides,
             first + z * strides[0] + y * strides[1] + x * strides[2];
 
   DLTensor view = cubeTensor(buffer, shape);
+  // Memory that is pinned for a GPU is still the host's.
+  view.device.device_type = skew ? kDLCUDAHost : kDLCPU;
   view.strides = strides;
   view.byte_offset = first * sizeof(int16_t) + skew;
   DLManagedTensor *result;

@@ -29,7 +29,8 @@ std::optional<DeclaredEntry> weft::findEntry(CompiledGraph &graph,
                                              StringRef name) {
   std::vector<DeclaredEntry> entries = graph.getEntries();
   for (const DeclaredEntry &entry : entries)
-    if (name.empty() ? entries.size() == 1 : entry.name == name)
+    if (name.empty() ? entries.size() == 1 || entry.isDefault
+                     : entry.name == name)
       return entry;
 
   InFlightDiagnostic diag = emitError(graph.getLoc());
@@ -46,12 +47,16 @@ std::optional<DeclaredEntry> weft::findEntry(CompiledGraph &graph,
   return std::nullopt;
 }
 
-llvm::Expected<Tensor> weft::readValue(StringRef text, const Endpoint &node) {
+bool weft::isLiteral(StringRef text) {
   // A file may be called `[old] cat.png`, but `1` is always a number.
-  bool isLiteral = looksLikeLiteral(text) &&
-                   !(text.starts_with("[") && llvm::sys::fs::exists(text));
-  if (!isLiteral)
-    return readTensorFile(text, *node.element, node.shape);
+  return looksLikeLiteral(text) &&
+         !(text.starts_with("[") && llvm::sys::fs::exists(text));
+}
+
+llvm::Expected<Tensor> weft::readValue(StringRef text, const Endpoint &node,
+                                       PictureTraits *pictures) {
+  if (!isLiteral(text))
+    return readTensorFile(text, *node.element, node.shape, pictures);
   // For a node of unknown rank, one value is a scalar.
   return parseLiteral(text, *node.element,
                       node.shape.value_or(ArrayRef<int64_t>()));

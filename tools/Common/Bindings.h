@@ -8,6 +8,7 @@
 #ifndef WEFT_TOOLS_COMMON_BINDINGS_H
 #define WEFT_TOOLS_COMMON_BINDINGS_H
 
+#include "IO/TensorFile.h"
 #include "Session/CompiledGraph.h"
 
 namespace mlir::weft {
@@ -20,8 +21,12 @@ std::pair<StringRef, StringRef> splitBinding(StringRef argument,
 /// An empty name stands for the only entry. Reports one that is missing.
 std::optional<DeclaredEntry> findEntry(CompiledGraph &graph, StringRef name);
 
+/// Whether `text` is a value itself, and not a file's name.
+bool isLiteral(StringRef text);
+
 /// Reads the value for `node` that `text` gives, as a literal or a file's name.
-llvm::Expected<Tensor> readValue(StringRef text, const Endpoint &node);
+llvm::Expected<Tensor> readValue(StringRef text, const Endpoint &node,
+                                 PictureTraits *pictures = nullptr);
 
 } // namespace mlir::weft
 

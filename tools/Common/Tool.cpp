@@ -53,10 +53,6 @@ static void handleProcessFailures(StringRef executable) {
   llvm::install_fatal_error_handler([](void *, const char *reason, bool) {
     exitWithError({"error: internal error: ", reason, "\n"});
   });
-  llvm::install_bad_alloc_error_handler([](void *, const char *, bool) {
-    exitWithError({"error: out of memory\n"});
-  });
-  llvm::install_out_of_memory_new_handler();
   // The write then fails, and is reported like any other.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
@@ -92,8 +88,10 @@ void Tool::print(Diagnostic &diagnostic) {
     auto loc = part.getLocation()->findInstanceOf<FileLineColLoc>();
     if (!loc)
       return printWithoutLocation(part);
+    constexpr unsigned maxQuotedColumns = 1000;
     printer.emitDiagnostic(loc, part.str(), part.getSeverity(),
-                           /*displaySourceLine=*/quotes && loc != previous);
+                           /*displaySourceLine=*/quotes && loc != previous &&
+                               loc.getColumn() <= maxQuotedColumns);
     previous = loc;
   };
   printOne(diagnostic);
@@ -186,18 +184,15 @@ void Tool::instrument(PassManager &passes) const {
     passes.enableTiming();
 }
 
-Error Tool::checkIsNoInput(StringRef path) const {
-  for (const std::string &input : paths)
-    if (llvm::sys::fs::equivalent(input, path))
-      return llvm::createStringError("cannot write '" + path +
-                                     "': it is an input");
-  return Error::success();
+Error Tool::checkOutput(StringRef path) const {
+  Error error = checkIsNoInput(path, inputs);
+  return error ? std::move(error) : checkOutputFile(path);
 }
 
 void Tool::addCoresFlag(StringRef flag, StringRef help) {
   flags.add(flag, "N", help, [this](StringRef text) {
     return Flags::parseCount(text, 1, SessionOptions::maxThreads,
-                             options.threads);
+                             options.cores);
   });
 }
 
@@ -207,6 +202,7 @@ LogicalResult Tool::runPasses(
   PipelineOptions pipeline;
   options.configure(pipeline);
   pipeline.triple = options.triple;
+  pipeline.cores = options.cores;
   PassManager passes(module.getContext());
   verifyByPhase(passes);
   instrument(passes);
@@ -244,12 +240,19 @@ LogicalResult Tool::run(ArrayRef<const char *> arguments, Body body) {
     options.onProgress("reading the files");
   FailureOr<Program> program = loadProgram(paths, sources, context);
   options.onProgress("");
-  return succeeded(program) ? body(*program) : failure();
+  if (failed(program))
+    return failure();
+  inputs = program->files;
+  return body(*program);
 }
 
 int Tool::main(int argc, char **argv, Body body) {
   // Otherwise a file that we open could take a closed stream's place.
   std::ignore = llvm::sys::Process::FixupStandardFileDescriptors();
+  llvm::install_bad_alloc_error_handler([](void *, const char *, bool) {
+    exitWithError({"error: out of memory\n"});
+  });
+  llvm::install_out_of_memory_new_handler();
   bool isOk = false;
   runOnLargeStack([&] {
     handleProcessFailures(argv[0]);

@@ -28,6 +28,8 @@ public:
   /// What the common flags have set.
   struct Options : SessionOptions {
     std::string triple;
+    /// As in `PipelineOptions`.
+    unsigned cores = 0;
   };
   using Body = function_ref<LogicalResult(Program &program)>;
 
@@ -47,8 +49,8 @@ public:
   /// Prints `error`, if it is one.
   LogicalResult check(llvm::Error error);
 
-  /// Refuses a file to write that is one of those that were read.
-  llvm::Error checkIsNoInput(StringRef path) const;
+  /// Refuses a file that cannot be written, or that is part of the program.
+  llvm::Error checkOutput(StringRef path) const;
 
   /// Adds a flag for the number of threads that `auto` plans for.
   void addCoresFlag(StringRef flag, StringRef help);
@@ -68,7 +70,8 @@ private:
   StringRef usage;
   Flags flags;
   Options options;
-  std::vector<std::string> paths;
+  /// As they were typed, and all files that they led to.
+  std::vector<std::string> paths, inputs;
   bool printIR = false;
   bool timePasses = false;
   bool showHelp = false;

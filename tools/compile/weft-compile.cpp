@@ -46,10 +46,10 @@ static LogicalResult checkHasEntry(ModuleOp program) {
 
 static bool isSchedulePath(StringRef path) { return path.ends_with(".mlir"); }
 
-static Error checkPaths(const OutputPaths &paths) {
+static Error checkPaths(const Tool &tool, const OutputPaths &paths) {
   if (paths.code.empty())
     return llvm::createStringError("no output file; name one with -o");
-  if (Error error = checkOutputFile(paths.code))
+  if (Error error = tool.checkOutput(paths.code))
     return error;
   if (paths.header.empty())
     return Error::success();
@@ -62,7 +62,9 @@ static Error checkPaths(const OutputPaths &paths) {
   if (llvm::sys::path::extension(paths.header) != ".h")
     return llvm::createStringError("cannot write '" + paths.header +
                                    "': a header's name must end in .h");
-  return checkOutputFile(paths.header);
+  if (getCanonicalPath(paths.header) == getCanonicalPath(paths.code))
+    return llvm::createStringError("-o and --header name the same file");
+  return tool.checkOutput(paths.header);
 }
 
 /// Replaces neither file unless both are whole.
@@ -158,7 +160,8 @@ static LogicalResult importGraph(Program &program,
   for (const tensorflow::Entry &entry : entries)
     if (failed(checkEntry(*program.tensorFlow, entry)))
       return failure();
-  program.module = importEntries(program, entries);
+  program.module =
+      importEntries(program, entries, tensorflow::Weights::Included);
   return success(bool(program.module));
 }
 
@@ -182,8 +185,7 @@ static LogicalResult compile(Tool &tool, ModuleOp program,
         "a library cannot hold the simulator; give --target gpu-sim to "
         "weft-run"));
   ArtifactKind kind{};
-  if (failed(tool.check(checkPaths(paths))) ||
-      failed(tool.check(tool.checkIsNoInput(paths.code))) ||
+  if (failed(tool.check(checkPaths(tool, paths))) ||
       (!writesSchedule &&
        failed(tool.check(getArtifactKind(paths.code).moveInto(kind)))))
     return failure();

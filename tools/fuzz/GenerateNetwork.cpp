@@ -76,6 +76,8 @@ private:
   void addReduction();
   void addProduct();
   void addConvolution();
+  void addBranch();
+  void addTosaMaximum();
 
   Random &random;
   ScalarType type;
@@ -409,11 +411,61 @@ void NetworkGenerator::addConvolution() {
                       .str());
 }
 
+/// Negates under a condition that always holds, though only the data says so.
+/// Each check on the other side would fail.
+void NetworkGenerator::addBranch() {
+  size_t rank = last.shape.size();
+  auto repeat = [&](StringRef word) {
+    return llvm::join(SmallVector<StringRef>(rank, word), ", ");
+  };
+  std::string taken = formatv("  %$.negated = arith.negf {0}\n"
+                              "  scf.yield %$.negated : {1}\n",
+                              print(last), print(last.shape));
+  std::string other = formatv(
+      "  %$.slice = tensor.extract_slice %{0}[{1}] {2} [{3}] : {4} to {4}\n"
+      "  %$.lost = tensor.extract %$.slice[{1}] : {4}\n"
+      "  %$.splat = tensor.splat %$.lost : {4}\n"
+      "  %$.sum = arith.addf %$.slice, %$.splat : {4}\n"
+      "  scf.yield %$.sum : {4}\n",
+      last.tensor, repeat("%$.far"), printList(last.shape), repeat("1"),
+      print(last.shape));
+  bool takesFirst = random.percent(50);
+  if (!takesFirst)
+    std::swap(taken, other);
+  addStage(rank, makeOp(Opcode::NegF, {read(last, getPoint(rank))}));
+  finishLayer(last.shape, last.magnitude,
+              formatv("%$.origin = arith.constant 0 : index\n"
+                      "%$.far = arith.constant {0} : index\n"
+                      "%$.first = tensor.extract %{1}[{2}] : {3}\n"
+                      "%$.limit = arith.constant 1.0e9 : {4}\n"
+                      "%$.test = arith.cmpf {5}, %$.first, %$.limit : {4}\n"
+                      "%$ = scf.if %$.test -> {3} {{\n{6}} else {{\n{7}}",
+                      random.oneOf({1, 5, 100000}), last.tensor,
+                      repeat("%$.origin"), print(last.shape), printType(type),
+                      takesFirst ? "olt" : "ogt", taken, other));
+}
+
+void NetworkGenerator::addTosaMaximum() {
+  size_t dim = random.below(last.shape.size());
+  Point shape = last.shape;
+  shape[dim] = 1;
+  std::vector<Expr> point = getPoint(shape.size());
+  point[dim] = getReduction(0);
+  addStage(shape.size(), getNumber(-last.magnitude));
+  addUpdate(Opcode::MaximumF, read(last, point), last.shape[dim]);
+  finishLayer(
+      shape, last.magnitude,
+      formatv("%$ = tosa.reduce_max %{0} {{axis = {1} : i32, nan_mode = "
+              "{2}} : ({3}) -> {4}",
+              last.tensor, dim, random.percent(50) ? "IGNORE" : "PROPAGATE",
+              print(last.shape), print(shape)));
+}
+
 void NetworkGenerator::addLayer() {
   size_t rank = last.shape.size();
   int64_t count = countElements(last.shape);
   bool mayGrow = count < maxElements / 4;
-  int64_t choice = random.between(0, 11);
+  int64_t choice = random.between(0, 13);
   if (last.magnitude > maxMagnitude)
     wrapAround();
   else if (count > maxElements)
@@ -432,6 +484,10 @@ void NetworkGenerator::addLayer() {
     addConvolution();
   else if (choice < 10 && (mayGrow || last.shape.back() >= 8))
     addProduct();
+  else if (choice == 12)
+    addBranch();
+  else if (choice == 13)
+    addTosaMaximum();
   else
     addResidual();
 }

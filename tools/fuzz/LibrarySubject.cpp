@@ -191,7 +191,9 @@ RunResult Library::run(const Arrays &feeds) {
   RunResult result;
   if (!handle && failed(load()))
     return result;
-  const EntrySignature &entry = interface.front().entries.back();
+  const EntrySignature &entry = *llvm::find_if(
+      interface.front().entries,
+      [](const EntrySignature &candidate) { return candidate.name == "run"; });
   int64_t gap = numRuns++ % 2 * 3;
   std::deque<Argument> tensors;
   SmallVector<void *> arguments;

@@ -280,7 +280,12 @@ std::string printGraph(const Graph &graph) {
   for (const Node &node : graph.nodes) {
     switch (node.kind) {
     case Node::Kind::Placeholder:
-      if (node.isVariable)
+      if (node.isVariable && node.getRank() % 2 == 1)
+        os << formatv(
+            "  graph.variable @{0} : {2} {{graph.preset = dense<{1}> : {2}}\n",
+            node.name, printLiteral(node, {node.shape, node.elements}),
+            printTensorType(node));
+      else if (node.isVariable)
         os << formatv("  graph.constant @{0}_start = dense<{1}> : {2}\n"
                       "  graph.variable @{0} : {2} = @{0}_start\n",
                       node.name,

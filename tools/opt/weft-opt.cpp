@@ -7,9 +7,11 @@
 
 #include "../MlirTool.h"
 #include "Support/LargeStack.h"
+#include "Support/Mistakes.h"
 #include "Support/OutputFile.h"
 #include "Support/SourceFile.h"
 #include "Transforms/Pipelines.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/InitAllPasses.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
 #include "llvm/Support/InitLLVM.h"
@@ -22,6 +24,29 @@ static LogicalResult fail(StringRef message) {
   return failure();
 }
 
+namespace {
+/// Installs the explainer once parsing is under way. It then sees each error
+/// before the handler that prints it.
+struct Explain final : DialectExtension<Explain, arith::ArithDialect> {
+  explicit Explain(const llvm::SourceMgr &sources) : sources(sources) {}
+  void apply(MLIRContext *context, arith::ArithDialect *) const override {
+    context->getDiagEngine().registerHandler(weft::makeExplainer(sources));
+  }
+
+  const llvm::SourceMgr &sources;
+};
+} // namespace
+
+static LogicalResult checkNesting(const llvm::MemoryBuffer &text) {
+  MLIRContext context(MLIRContext::Threading::DISABLED);
+  ScopedDiagnosticHandler print(&context, [](Diagnostic &error) {
+    auto loc = cast<FileLineColLoc>(error.getLocation());
+    llvm::errs() << loc.getFilename().getValue() << ":" << loc.getLine() << ":"
+                 << loc.getColumn() << ": error: " << error << "\n";
+  });
+  return weft::checkNesting(text, &context);
+}
+
 /// `MlirOptMain` could open the files, but would not skip a byte order mark.
 static LogicalResult optimize(StringRef inputPath, StringRef outputPath,
                               DialectRegistry &registry) {
@@ -31,6 +56,15 @@ static LogicalResult optimize(StringRef inputPath, StringRef outputPath,
                    : weft::readSourceFile(inputPath);
   if (!input)
     return fail(toString(input.takeError()));
+  if (llvm::Error error = weft::checkIsNoInput(outputPath, inputPath.str()))
+    return fail(toString(std::move(error)));
+  if (failed(checkNesting(**input)))
+    return failure();
+  llvm::SourceMgr sources;
+  sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBuffer(**input),
+                             SMLoc());
+  registry.addExtension(TypeID::get<llvm::SourceMgr>(),
+                        std::make_unique<Explain>(sources));
 
   // The standard output gets each part of a split input as it is ready.
   if (outputPath == "-")

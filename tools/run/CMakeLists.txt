@@ -1,4 +1,5 @@
 weft_add_tool(weft-run
+  FilePlan.cpp
   Listing.cpp
   Progress.cpp
   Reports.cpp

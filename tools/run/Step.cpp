@@ -8,6 +8,7 @@
 #include "Step.h"
 
 #include "Common/Bindings.h"
+#include "FilePlan.h"
 #include "IO/Literal.h"
 #include "IO/TensorFile.h"
 #include "Progress.h"
@@ -28,8 +29,21 @@ static InFlightDiagnostic cannot(StringRef verb, const Endpoint &node) {
   return emitError(node.loc) << "cannot " << verb << " '" << node.name << "': ";
 }
 
+/// In a step that names its entry, "KEY" stands for its member "ENTRY/KEY".
+std::pair<StringRef, StringRef> Step::split(StringRef argument,
+                                            ArrayRef<StringRef> members) const {
+  for (StringRef member : members) {
+    StringRef key = member;
+    if (key.consume_front((entry->name + "/").str()) &&
+        key == argument.split('=').first)
+      return {member, argument.split('=').second};
+  }
+  return splitBinding(argument, session->getGraph());
+}
+
 LogicalResult Step::addFeed(StringRef argument) {
-  auto [name, text] = splitBinding(argument, session->getGraph());
+  auto [name, text] =
+      split(argument, entry ? ArrayRef(entry->feeds) : ArrayRef<StringRef>());
   FailureOr<Endpoint> node = session->getGraph().findFeed(name);
   if (failed(node))
     return failure();
@@ -41,7 +55,8 @@ LogicalResult Step::addFeed(StringRef argument) {
 }
 
 LogicalResult Step::addFetch(StringRef argument) {
-  auto [name, path] = splitBinding(argument, session->getGraph());
+  auto [name, path] =
+      split(argument, entry ? ArrayRef(entry->fetches) : ArrayRef<StringRef>());
   FailureOr<Endpoint> node = session->getGraph().findFetch(name);
   if (failed(node))
     return failure();
@@ -56,38 +71,76 @@ LogicalResult Step::addFetch(StringRef argument) {
   return success();
 }
 
-LogicalResult Step::addEntry(StringRef name) {
-  std::optional<DeclaredEntry> entry = findEntry(session->getGraph(), name);
-  if (!entry)
-    return failure();
+LogicalResult Step::completeEntry() {
+  // One node may have several names.
   auto getNames = [](ArrayRef<Binding> bindings) {
-    return llvm::StringSet<>(
-        llvm::from_range,
-        llvm::map_range(bindings, std::mem_fn(&Binding::name)));
+    llvm::StringSet<> names;
+    for (const Binding &binding : bindings)
+      names.insert(binding.node.name);
+    return names;
   };
   llvm::StringSet<> fed = getNames(feeds), fetched = getNames(fetches);
-  for (StringRef node : entry->feeds)
-    if (!fed.contains(node))
+  CompiledGraph &graph = session->getGraph();
+  for (StringRef node : entry->feeds) {
+    FailureOr<Endpoint> feed = graph.findFeed(node);
+    if (failed(feed))
+      return failure();
+    if (!fed.contains(feed->name))
       return emitError(entry->loc)
              << "the entry '" << entry->name << "' takes '" << node
              << "', which is not fed";
-  for (StringRef node : entry->fetches)
-    if (!fetched.contains(node) && failed(addFetch(node)))
+  }
+  for (StringRef node : entry->fetches) {
+    FailureOr<Endpoint> fetch = graph.findFetch(node);
+    if (failed(fetch))
       return failure();
+    if (!fetched.contains(fetch->name))
+      fetches.push_back({*fetch, node, ""});
+  }
+  return success();
+}
+
+LogicalResult Step::plan(FilePlan &files) const {
+  auto isStream = [](StringRef path) {
+    llvm::sys::fs::file_status status;
+    return path == "-" || (!llvm::sys::fs::status(path, status) &&
+                           llvm::sys::fs::is_other(status));
+  };
+  for (const Binding &feed : feeds) {
+    // The first step finds its own mistakes in time, and a pipe gives its data
+    // only once.
+    if (number == 1 || (!isLiteral(feed.text) &&
+                        (files.read(feed.text) || isStream(feed.text))))
+      continue;
+    Expected<Tensor> value = readValue(feed.text, feed.node);
+    if (!value)
+      return cannot("feed", feed.node) << toString(value.takeError());
+    if (failed(session->checkFeed(feed.node, *value)))
+      return failure();
+  }
+  for (const Binding &fetch : fetches)
+    if (!fetch.text.empty())
+      if (Error error = files.write(
+              fetch.text, "'" + fetch.name + "' of step " + Twine(number)))
+        return cannot("fetch", fetch.node) << toString(std::move(error));
   return success();
 }
 
 FailureOr<Step> Step::resolve(const StepFlags &flags, unsigned number,
-                              Session &session) {
+                              Session &session, FilePlan &files) {
   Step step(session, number, flags.repeat);
+  if (!flags.entry.empty() || flags.fetches.empty()) {
+    step.entry = findEntry(session.getGraph(), flags.entry);
+    if (!step.entry)
+      return failure();
+  }
   for (StringRef feed : flags.feeds)
     if (failed(step.addFeed(feed)))
       return failure();
   for (StringRef fetch : flags.fetches)
     if (failed(step.addFetch(fetch)))
       return failure();
-  if ((!flags.entry.empty() || flags.fetches.empty()) &&
-      failed(step.addEntry(flags.entry)))
+  if ((step.entry && failed(step.completeEntry())) || failed(step.plan(files)))
     return failure();
   return step;
 }
@@ -97,13 +150,16 @@ FailureOr<Step> Step::resolve(const StepFlags &flags, unsigned number,
 //===----------------------------------------------------------------------===//
 
 LogicalResult Step::prepare(Arguments &arguments) const {
+  PictureTraits pictures;
   for (const Binding &feed : feeds) {
-    Expected<Tensor> value = readValue(feed.text, feed.node);
+    Expected<Tensor> value = readValue(feed.text, feed.node, &pictures);
     if (!value)
       return cannot("feed", feed.node) << toString(value.takeError());
     arguments.feeds.push_back(
         {feed.name, &arguments.values.emplace_back(std::move(*value))});
   }
+  if (!pictures.empty())
+    arguments.pictures = std::move(pictures);
   for (const Binding &fetch : fetches)
     arguments.fetches.push_back(fetch.name);
   return success();
@@ -129,16 +185,17 @@ static Error print(StringRef name, const Tensor &value, Progress &progress) {
 }
 
 /// Files are written only for the last run.
-LogicalResult Step::report(const Fetched &results, bool isLast,
+LogicalResult Step::report(const Arguments &arguments, bool isLast,
                            Progress &progress) const {
   if (isLast)
     progress.erase();
-  for (auto [fetch, result] : llvm::zip_equal(fetches, results)) {
+  for (auto [fetch, result] : llvm::zip_equal(fetches, arguments.results)) {
     if (!result || (!fetch.text.empty() && !isLast))
       continue;
     if (Error error = fetch.text.empty() ? print(fetch.name, *result, progress)
                                          : writeTensorFile(fetch.text, *result,
-                                                           fetch.node.shape))
+                                                           fetch.node.shape,
+                                                           arguments.pictures))
       return cannot("fetch", fetch.node) << toString(std::move(error));
   }
   return success();
@@ -148,8 +205,8 @@ Progress Step::startProgress() const {
   return {session->getGraph().getLoc().getContext(), number, repeat};
 }
 
-FailureOr<Timings> Step::run() const {
-  Arguments arguments;
+FailureOr<Timings> Step::run(PictureTraits &pictures) const {
+  Arguments arguments(pictures);
   if (failed(prepare(arguments)) || failed(runOnce(arguments)))
     return failure();
   Timings times(/*capacity=*/1);
@@ -157,7 +214,7 @@ FailureOr<Timings> Step::run() const {
   while (true) {
     times.add(session->getLastRunTime());
     bool isLast = times.getCount() >= repeat;
-    if (failed(report(arguments.results, isLast, progress)))
+    if (failed(report(arguments, isLast, progress)))
       return failure();
     if (isLast)
       return times;
@@ -167,13 +224,13 @@ FailureOr<Timings> Step::run() const {
   }
 }
 
-FailureOr<Timings> Step::benchmark() const {
+FailureOr<Timings> Step::benchmark(PictureTraits &pictures) const {
   using Clock = std::chrono::steady_clock;
   constexpr Seconds warmUpTime{0.1}, benchmarkTime{1.0};
   constexpr size_t minRuns = 5, maxKeptRuns = 1 << 20;
 
   // The first run compiles, and touches the outputs' pages.
-  Arguments arguments;
+  Arguments arguments(pictures);
   if (failed(prepare(arguments)) || failed(runOnce(arguments)))
     return failure();
   Clock::time_point start = Clock::now();
@@ -193,7 +250,7 @@ FailureOr<Timings> Step::benchmark() const {
     if (repeat != 0)
       progress.update(times.getCount());
   }
-  if (failed(report(arguments.results, /*isLast=*/true, progress)))
+  if (failed(report(arguments, /*isLast=*/true, progress)))
     return failure();
   return times;
 }

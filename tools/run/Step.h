@@ -8,11 +8,13 @@
 #ifndef WEFT_TOOLS_RUN_STEP_H
 #define WEFT_TOOLS_RUN_STEP_H
 
+#include "IO/TensorFile.h"
 #include "Session/Session.h"
 #include "Timings.h"
 
 namespace mlir::weft {
 
+class FilePlan;
 class Progress;
 
 /// The flags of a step, as they were typed.
@@ -31,16 +33,17 @@ struct StepFlags {
 /// A step whose nodes are found and whose output files look writable.
 class Step {
 public:
-  /// The first step has the `number` 1.
+  /// The first step has the `number` 1. `files` has seen those before.
   static FailureOr<Step> resolve(const StepFlags &flags, unsigned number,
-                                 Session &session);
+                                 Session &session, FilePlan &files);
 
-  /// Reads the feeds, runs, and prints or writes the fetches.
-  FailureOr<Timings> run() const;
+  /// Reads the feeds, runs, and prints or writes the fetches. `pictures`
+  /// describes those that the last step with any has read.
+  FailureOr<Timings> run(PictureTraits &pictures) const;
 
   /// Likewise, but warms up first, reports only the last run, and without
   /// `--repeat` goes on for about a second.
-  FailureOr<Timings> benchmark() const;
+  FailureOr<Timings> benchmark(PictureTraits &pictures) const;
 
 private:
   /// A node, its name as it was typed, and what followed the `=`.
@@ -52,6 +55,9 @@ private:
 
   /// What the repetitions of a step share.
   struct Arguments {
+    explicit Arguments(PictureTraits &pictures) : pictures(pictures) {}
+
+    PictureTraits &pictures;
     std::list<Tensor> values;
     SmallVector<Feed> feeds;
     SmallVector<StringRef> fetches;
@@ -61,18 +67,22 @@ private:
   Step(Session &session, unsigned number, unsigned repeat)
       : session(&session), number(number), repeat(repeat) {}
 
+  std::pair<StringRef, StringRef> split(StringRef argument,
+                                        ArrayRef<StringRef> members) const;
   LogicalResult addFeed(StringRef argument);
   LogicalResult addFetch(StringRef argument);
-  LogicalResult addEntry(StringRef name);
+  LogicalResult completeEntry();
+  LogicalResult plan(FilePlan &files) const;
   LogicalResult prepare(Arguments &arguments) const;
   LogicalResult runOnce(Arguments &arguments) const;
-  LogicalResult report(const Fetched &results, bool isLast,
+  LogicalResult report(const Arguments &arguments, bool isLast,
                        Progress &progress) const;
   Progress startProgress() const;
 
   Session *session;
   unsigned number;
   unsigned repeat;
+  std::optional<DeclaredEntry> entry;
   SmallVector<Binding> feeds;
   SmallVector<Binding> fetches;
 };

@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Common/Tool.h"
+#include "FilePlan.h"
 #include "Listing.h"
 #include "Reports.h"
 #include "Session/Program.h"
@@ -99,21 +100,28 @@ static void addFlags(Flags &flags, RunFlags &run) {
 static LogicalResult runSteps(Tool &tool, Session &session,
                               const RunFlags &flags) {
   // A mistake in the last step should not wait for the first to finish.
-  for (const std::string &path : {flags.statsPath, flags.savePath})
-    if (!path.empty() && failed(tool.check(checkOutputFile(path))))
-      return failure();
+  FilePlan files(tool);
   std::vector<Step> steps;
   for (const StepFlags &stepFlags : flags.steps) {
-    FailureOr<Step> step = Step::resolve(stepFlags, steps.size() + 1, session);
+    FailureOr<Step> step =
+        Step::resolve(stepFlags, steps.size() + 1, session, files);
     if (failed(step))
       return failure();
     steps.push_back(std::move(*step));
   }
 
+  for (const auto &[path, what] :
+       {std::pair(flags.savePath, "the checkpoint"),
+        std::pair(flags.statsPath, "the statistics")})
+    if (!path.empty() && failed(tool.check(files.write(path, what))))
+      return failure();
+
+  PictureTraits pictures;
   if (!flags.restorePath.empty() && failed(session.restore(flags.restorePath)))
     return failure();
   for (auto [index, step] : llvm::enumerate(steps)) {
-    FailureOr<Timings> times = flags.bench ? step.benchmark() : step.run();
+    FailureOr<Timings> times =
+        flags.bench ? step.benchmark(pictures) : step.run(pictures);
     if (failed(times))
       return failure();
     if (flags.bench || flags.time)
@@ -158,7 +166,7 @@ static LogicalResult run(Tool &tool, const Program &program, RunFlags &flags) {
   }
 
   // The entries can be explained without data to run them on.
-  if (options.explain && !flags.asksForRun() &&
+  if (options.explain && !flags.asksForRun() && !program.tensorFlow &&
       !session->getGraph().getEntries().empty())
     return tool.runPasses(*extractGraph(module, options.graph),
                           buildToLLVMPipeline);

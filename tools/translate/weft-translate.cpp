@@ -33,7 +33,7 @@ static LogicalResult translate(Tool &tool, const Program &program,
     return emitError(loc, "--import-graphdef takes one file: a .pbtxt, a .pb, "
                           "a .meta or a SavedModel's folder");
   std::string output = options.output.empty() ? "-" : options.output;
-  if (failed(tool.check(checkOutputFile(output))))
+  if (failed(tool.check(tool.checkOutput(output))))
     return failure();
 
   OwningOpRef<graph::GraphOp> graph =

@@ -16,8 +16,8 @@ using namespace mlir;
 using namespace mlir::weft;
 using namespace mlir::weft::autoschedule;
 
-llvm::Error tune::writeVariants(const Scheduler &scheduler, unsigned count,
-                                StringRef stem) {
+llvm::Error tune::writeVariants(const Tool &tool, const Scheduler &scheduler,
+                                unsigned count, StringRef stem) {
   std::vector<Overrides> variants = {scheduler.refine()};
   std::vector<Alternative> alternatives =
       scheduler.complete(variants.front()).alternatives;
@@ -43,6 +43,8 @@ llvm::Error tune::writeVariants(const Scheduler &scheduler, unsigned count,
     if (!written.insert(text).second)
       continue;
     std::string path = llvm::formatv("{0}-{1}.mlir", stem, written.size() - 1);
+    if (llvm::Error error = tool.checkOutput(path))
+      return error;
     if (llvm::Error error = writeOutputFile(path, [&](raw_ostream &os) {
           os << llvm::formatv("// Predicted cycles: {0:f0}\n", result.cycles)
              << text;

@@ -8,6 +8,7 @@
 #ifndef WEFT_TOOLS_TUNE_VARIANTS_H
 #define WEFT_TOOLS_TUNE_VARIANTS_H
 
+#include "Common/Tool.h"
 #include "Transforms/AutoSchedule/Scheduler.h"
 #include "llvm/Support/Error.h"
 
@@ -15,7 +16,8 @@ namespace mlir::weft::tune {
 
 /// Writes up to `count` schedules as `STEM-NUMBER.mlir`. Number 0 is the
 /// automatic one, and each other differs from it in one decision.
-llvm::Error writeVariants(const autoschedule::Scheduler &scheduler,
+llvm::Error writeVariants(const Tool &tool,
+                          const autoschedule::Scheduler &scheduler,
                           unsigned count, StringRef stem);
 
 } // namespace mlir::weft::tune

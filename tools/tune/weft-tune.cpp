@@ -41,9 +41,7 @@ static Error checkFlags(const Tool &tool, const TuneFlags &flags) {
     return createStringError(
         options.explain ? "give --explain to weft-run, with the tuned schedule"
                         : "tuning runs the code here; leave out --triple");
-  if (Error error = tool.checkIsNoInput(flags.output))
-    return error;
-  return checkOutputFile(flags.output);
+  return tool.checkOutput(flags.output);
 }
 
 static SessionOptions getSessionOptions(const Tool::Options &given) {
@@ -87,6 +85,7 @@ static LogicalResult tuneProgram(Tool &tool, Program &program,
                                  const TuneFlags &flags) {
   Search::Clock::time_point start = Search::Clock::now();
   SessionOptions options = getSessionOptions(tool.getOptions());
+  options.threads = tool.getOptions().cores;
   if (failed(tool.check(checkFlags(tool, flags))))
     return failure();
   std::optional<Workload> workload =
@@ -119,7 +118,7 @@ static LogicalResult tuneProgram(Tool &tool, Program &program,
   if (!scheduler)
     return failure();
   if (flags.variants)
-    return tool.check(writeVariants(*scheduler, flags.variants,
+    return tool.check(writeVariants(tool, *scheduler, flags.variants,
                                     StringRef(flags.output).rsplit('.').first));
 
   Record record;

@@ -27,8 +27,14 @@ def Graph_Dialect : Dialect {
     `graph.loops = ["y", "x"]` that stage's loops. On an argument of an imported
     function, `graph.estimate = array<i64: 1080, 1920>` gives its likely shape.
 
+    On a variable, `graph.preset = dense<...>` is its value in a new session or
+    state, such as a trained weight. `graph.no_preset = "..."` says why it has
+    none, for the error of a run that reads it uninitialized.
+
     Internal: `graph.copy_of = @n` marks an initializer's own copy of the tensor
-    node `@n`. Feeding `@n` feeds the copy too.
+    node `@n`. Feeding `@n` feeds the copy too. On a checked read,
+    `graph.failure = "..."` replaces the error's text, and `graph.optional` lets
+    the least `index` as the first subscript skip the read.
   }];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::math::MathDialect"
@@ -36,7 +42,11 @@ def Graph_Dialect : Dialect {
   let discardableAttrs = (ins "::mlir::StringAttr":$name,
                               "::mlir::ArrayAttr":$loops,
                               "::mlir::DenseI64ArrayAttr":$estimate,
-                              "::mlir::FlatSymbolRefAttr":$copy_of);
+                              "::mlir::DenseElementsAttr":$preset,
+                              "::mlir::StringAttr":$no_preset,
+                              "::mlir::FlatSymbolRefAttr":$copy_of,
+                              "::mlir::StringAttr":$failure,
+                              "::mlir::UnitAttr":$optional);
   let hasOperationAttrVerify = 1;
   let hasRegionArgAttrVerify = 1;
   let useDefaultAttributePrinterParser = 1;

@@ -42,6 +42,10 @@ ArrayAttr getAfterList(Operation *node);
 bool isBareSubscript(AffineMap map, ValueRange indices, unsigned position,
                      Value value);
 
+/// Refuses an attribute within `root` that is nearly one that its op takes.
+/// MLIR would keep it, and nothing would read it.
+LogicalResult verifySpelling(Operation *root);
+
 } // namespace mlir::weft::graph
 
 #endif // WEFT_DIALECT_GRAPH_GRAPHOPS_H

@@ -24,6 +24,18 @@ def NormalizeArithmeticPass : Pass<"weft-normalize-arithmetic", "ModuleOp"> {
   }];
 }
 
+def PinDecisionsPass : Pass<"weft-pin-decisions", "::mlir::ModuleOp"> {
+  let summary = "Takes fast math away from the values that decide something";
+  let description = [{
+    Inlining and tiling copy a stage's ops, and fast math may round each copy
+    differently. Before a `floor`, a conversion to an integer or a comparison,
+    one bit can then change a subscript and not its weight. So the ops that lead
+    to those lose the flags that change values, back to the nearest tensor or
+    stage with updates. Minima, maxima and the last rounding to a picture's
+    samples decide nothing.
+  }];
+}
+
 def LegalizeArithmeticPass : Pass<"weft-legalize-arithmetic"> {
   let summary = "Give every scalar op one defined result";
   let description = [{

@@ -60,6 +60,15 @@ def CheckSchedulePass : Pass<"weft-check-schedule", "::mlir::ModuleOp"> {
   let dependentDialects = ["::mlir::weft::nest::NestDialect"];
 }
 
+def KeepCombinersPass : Pass<"weft-keep-combiners", "::mlir::ModuleOp"> {
+  let summary = "Keeps the reductions that a schedule regroups from folding";
+  let description = [{
+    `atomic` and `rfactor` need to find an update's combiner again in later
+    phases, and a fold such as that of `x + 0` would remove it. So the values
+    that such an update combines with the stored ones become `graph.opaque`.
+  }];
+}
+
 def DeriveStagesPass : Pass<"weft-derive-stages", "::mlir::ModuleOp"> {
   let summary = "Add the stages of `clone`, `cache` and `rfactor`";
   let description = [{

@@ -83,9 +83,20 @@ void BodyEmitter::emitTensorRead(OpBuilder &builder, graph::AtOp read) {
     isInside = arith::AndIOp::create(builder, loc, isInside, flag);
   if (!read.getFill()) {
     Failure outside(Status::OutOfBounds, loc);
-    outside << name << " is read out of bounds: at " << indices.read(point)
-            << ", but it has " << tensor.getBox(indices.getContext()).dims;
-    outside.unless(builder, indices, isInside, /*deferred=*/true);
+    auto *dialect = cast<graph::GraphDialect>(read->getDialect());
+    if (StringAttr text = dialect->getFailureAttrHelper().getAttr(read))
+      outside << text.getValue();
+    else
+      outside << name << " is read out of bounds: at " << indices.read(point)
+              << ", but it has " << tensor.getBox(indices.getContext()).dims;
+    Value isFine = isInside;
+    if (dialect->getOptionalAttrHelper().isAttrPresent(read)) {
+      Value isSkipped = arith::CmpIOp::create(
+          builder, loc, arith::CmpIPredicate::eq, point.front(),
+          arith::ConstantIndexOp::create(builder, loc, INT64_MIN));
+      isFine = arith::OrIOp::create(builder, loc, isFine, isSkipped);
+    }
+    outside.unless(builder, indices, isFine, /*deferred=*/true);
   }
   TypedAttr fill =
       read.getFill().value_or(builder.getZeroAttr(result.getType()));

@@ -213,6 +213,10 @@ void EntryBuilder::checkState() {
     Failure uninitialized(Status::Uninitialized, alias.getLoc());
     uninitialized << "the variable " << variable.getSymNameAttr()
                   << " is uninitialized";
+    if (StringAttr why = cast<graph::GraphDialect>(variable->getDialect())
+                             ->getNoPresetAttrHelper()
+                             .getAttr(variable))
+      uninitialized << ": " << why.getValue();
     uninitialized
         .attachNote(variable.getLoc(),
                     "first run an initializer or an assign that sets it")

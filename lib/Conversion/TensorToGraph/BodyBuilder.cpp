@@ -165,6 +165,11 @@ graph::AtOp BodyBuilder::readStage(graph::StageOp stage,
 }
 
 Value BodyBuilder::read(const TensorValue &source, ArrayRef<Index> subscripts) {
+  return readClamped(source, subscripts, [](unsigned) { return false; });
+}
+
+Value BodyBuilder::readInside(const TensorValue &source,
+                              ArrayRef<Index> subscripts) {
   // A stencil's weights then cost no loads.
   auto position = llvm::map_to_vector(subscripts, [](Index subscript) {
     return uint64_t(getConstant(subscript).value_or(-1));
@@ -188,34 +193,66 @@ Value BodyBuilder::readClamped(const TensorValue &source,
                                ArrayRef<Index> subscripts,
                                function_ref<bool(unsigned)> mayLeave) {
   if (!source.stage && !source.tensor)
-    return read(source, subscripts);
+    return readInside(source, subscripts);
   SmallVector<Index> clamped(subscripts);
-  // Even the clamped point is outside a tensor that is empty.
-  bool mayBeEmpty = false;
+  // Even the clamped point is outside a tensor that is empty, or whose extents
+  // are in doubt.
+  bool mayBeOutside = decomposer.isDoubtful && !subscripts.empty();
   for (auto [dim, extent] : llvm::enumerate(source.extents)) {
-    if (!mayLeave(dim))
+    if (!mayLeave(dim) && !(decomposer.isDoubtful && source.stage))
       continue;
     clamped[dim] = clamp(clamped[dim], extent);
-    mayBeEmpty |= !decomposer.sizes.isKnownAtLeast(extent, 1);
+    mayBeOutside |= !decomposer.sizes.isKnownAtLeast(extent, 1);
   }
-  Value value = read(source, clamped);
-  if (mayBeEmpty && source.stage)
+  Value value = readInside(source, clamped);
+  if (mayBeOutside && source.stage)
     decomposer.tolerateOverrun(source.stage);
-  else if (mayBeEmpty)
-    value.getDefiningOp<graph::AtOp>().setFillAttr(getZeroAttr(source.element));
+  else if (auto at =
+               mayBeOutside ? value.getDefiningOp<graph::AtOp>() : nullptr)
+    at.setFillAttr(getZeroAttr(source.element));
   return value;
 }
 
-Value BodyBuilder::readChecked(TensorValue &source,
-                               ArrayRef<Index> subscripts) {
+FailureOr<Value> BodyBuilder::isTaken(Operation *op) {
+  Value all;
+  for (; op && !isa<graph::ComputeOp>(op); op = op->getParentOp()) {
+    auto branch = dyn_cast<scf::IfOp>(op->getParentOp());
+    if (!branch)
+      continue;
+    Value condition = translate(branch.getCondition());
+    if (!condition)
+      return failure();
+    if (op->getParentRegion() != &branch.getThenRegion())
+      condition = arith::XOrIOp::create(
+          *this, condition, arith::ConstantIntOp::create(*this, 1, 1));
+    all = both(all, condition);
+  }
+  return all;
+}
+
+Value BodyBuilder::readChecked(TensorValue &source, ArrayRef<Index> subscripts,
+                               Operation *user) {
   // Only a tensor node knows its extents.
-  if (failed(decomposer.ensureTensor(source, getLoc())))
+  FailureOr<Value> isNeeded = isTaken(user);
+  if (failed(isNeeded) || failed(decomposer.ensureTensor(source, getLoc())))
     return nullptr;
-  graph::AtOp at = createRead(source.element, source.tensor, subscripts);
-  if (decomposer.isSpeculative)
-    at.setFillAttr(getZeroAttr(source.element));
-  else if (!subscripts.empty())
-    at.setChecked(llvm::to_vector(llvm::seq<int32_t>(subscripts.size())));
+  if (subscripts.empty())
+    return createRead(source.element, source.tensor, {}).getResult(0);
+
+  SmallVector<Index> marked(subscripts);
+  if (*isNeeded) {
+    Value skip = arith::ConstantIndexOp::create(*this, INT64_MIN);
+    Value first = toValue(marked.front());
+    first = arith::MaxSIOp::create(
+        *this, first, arith::ConstantIndexOp::create(*this, INT64_MIN + 1));
+    marked.front() = toIndex(select(*isNeeded, first, skip));
+  }
+  graph::AtOp at = createRead(source.element, source.tensor, marked);
+  at.setChecked(llvm::to_vector(llvm::seq<int32_t>(subscripts.size())));
+  if (*isNeeded)
+    cast<graph::GraphDialect>(at->getDialect())
+        ->getOptionalAttrHelper()
+        .setAttr(at, getUnitAttr());
   return at.getResult(0);
 }
 

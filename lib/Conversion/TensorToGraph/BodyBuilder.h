@@ -49,8 +49,12 @@ public:
   /// Gives an arbitrary value where a subscript that is `mayLeave` does.
   Value readClamped(const TensorValue &source, ArrayRef<Index> subscripts,
                     function_ref<bool(unsigned)> mayLeave);
-  /// Fails the run where a subscript is outside.
-  Value readChecked(TensorValue &source, ArrayRef<Index> subscripts);
+  /// Fails the run where a subscript is outside, unless `user` is in a branch
+  /// that is not taken.
+  Value readChecked(TensorValue &source, ArrayRef<Index> subscripts,
+                    Operation *user);
+  /// Whether all branches around `op` are taken. Null if there are none.
+  FailureOr<Value> isTaken(Operation *op);
   graph::AtOp readStage(graph::StageOp stage, ArrayRef<Index> subscripts);
   void store(ValueRange values, ArrayRef<Index> subscripts);
 
@@ -71,6 +75,7 @@ public:
 private:
   graph::AtOp createRead(TypeRange types, FlatSymbolRefAttr source,
                          ArrayRef<Index> subscripts);
+  Value readInside(const TensorValue &source, ArrayRef<Index> subscripts);
   AffineMap getMap(ArrayRef<Index> subscripts,
                    SmallVectorImpl<Value> &operands);
   Value emit(graph::ExtentAttr extent);

@@ -16,5 +16,6 @@ weft_add_component(WeftTensorToGraph
   Requirements.cpp
   Sizes.cpp
   StageNames.cpp
+  TosaPatterns.cpp
   TranslateScalars.cpp
   LINK WeftGraphTransforms WeftTransformUtils)

@@ -73,7 +73,7 @@ static LogicalResult decompose(Decomposer &d, tensor::GatherOp op) {
   return d.defineStage(
       op->getResult(0), slices.getListExtents(), [&](BodyBuilder &b) {
         FailureOr<SmallVector<Index>> at = slices.locate(b, b.getPoint());
-        return succeeded(at) ? b.readChecked(source, *at) : Value();
+        return succeeded(at) ? b.readChecked(source, *at, op) : Value();
       });
 }
 

@@ -221,7 +221,8 @@ static LogicalResult decompose(Decomposer &d, ExtractSliceOp op) {
           dropped[dim] ? first
                        : first + b.multiply(variables.consume_front(), step));
     }
-    return dependsOnData ? b.readChecked(source, point) : b.read(source, point);
+    return dependsOnData ? b.readChecked(source, point, op)
+                         : b.read(source, point);
   });
 }
 

@@ -46,6 +46,7 @@ Decomposer::Decomposer(graph::GraphOp graph)
 void Decomposer::start(graph::ComputeOp compute, bool regroups) {
   builder.setInsertionPoint(compute);
   mayRegroup = regroups;
+  current = compute;
   requirements.clear();
 }
 
@@ -103,13 +104,19 @@ graph::StageOp Decomposer::createStage(Location loc, const Twine &name,
   return stage;
 }
 
+SmallVector<Size> Decomposer::clampExtents(ArrayRef<Size> extents) {
+  return llvm::map_to_vector(extents, [&](Size extent) {
+    return hasDoubts ? sizes.max(extent, sizes.get(0)) : extent;
+  });
+}
+
 graph::UpdateOp Decomposer::createUpdate(graph::StageOp stage, ArrayAttr loops,
                                          ArrayRef<Size> extents) {
   SmallVector<Size> zeros(extents.size(), sizes.get(0));
   auto update = graph::UpdateOp::create(
       builder, stage.getLoc(), names.take(stage.getSymName() + "_update"),
       Nodes::getRef(stage), loops, sizes.toExtents(zeros),
-      sizes.toExtents(extents));
+      sizes.toExtents(clampExtents(extents)));
   definitions[Nodes::getRef(stage)].push_back(update);
   return update;
 }
@@ -173,7 +180,7 @@ LogicalResult Decomposer::ensureTensor(TensorValue &value, Location loc) {
       });
   value.tensor = Nodes::getRef(graph::RealizeOp::create(
       builder, loc, names.take(name + "_tensor"), Nodes::getRef(value.stage),
-      sizes.toExtents(value.extents),
+      sizes.toExtents(clampExtents(value.extents)),
       TypeAttr::get(RankedTensorType::get(shape, value.element)),
       /*after=*/nullptr));
   return success();
@@ -189,7 +196,8 @@ void Decomposer::tolerateOverrun(graph::StageOp stage) {
       definition->walk([&](graph::AtOp read) {
         if (definitions.contains(read.getSourceAttr()))
           pending.push_back(read.getSourceAttr());
-        else if (!read.getChecked() && read.getMap().getNumResults() != 0)
+        else if (!read.getChecked() && !read.getFill() &&
+                 read.getMap().getNumResults() != 0)
           read.setFillAttr(builder.getZeroAttr(read.getType(0)));
       });
   }
@@ -279,10 +287,12 @@ LogicalResult Decomposer::decomposeBranch(Operation *op) {
                    : side == &branch.getThenRegion() ? condition
                                                      : 1 - condition;
     llvm::SaveAndRestore guarded(guard, sizes.min(guard, isTaken));
-    llvm::SaveAndRestore speculative(isSpeculative, true);
+    llvm::SaveAndRestore onData(dependsOnData, dependsOnData || !condition);
+    llvm::SaveAndRestore doubtful(isDoubtful);
     if (!side->empty() && failed(decompose(side->front())))
       return failure();
   }
+  current = op;
   for (OpResult result : op->getResults()) {
     if (!isa<TensorType>(result.getType()))
       continue;
@@ -317,10 +327,6 @@ LogicalResult Decomposer::decomposeBranch(Operation *op) {
 LogicalResult Decomposer::decomposeAssertion(Operation *op) {
   auto assertion = cast<cf::AssertOp>(op);
   Size condition = findSize(assertion.getArg());
-  for (auto branch = op->getParentOfType<scf::IfOp>(); branch;
-       branch = branch->getParentOfType<scf::IfOp>())
-    if (!evaluate(branch.getCondition()))
-      condition = nullptr;
   if (!condition)
     return requireOfData(op, assertion.getMsg(), {}, [&](BodyBuilder &b) {
       return b.translate(assertion.getArg());
@@ -331,6 +337,7 @@ LogicalResult Decomposer::decomposeAssertion(Operation *op) {
 }
 
 LogicalResult Decomposer::decompose(Operation *op) {
+  current = op;
   if (isa<cf::AssertOp>(op))
     return decomposeAssertion(op);
   for (Type type : op->getResultTypes())
@@ -373,7 +380,7 @@ LogicalResult Decomposer::decompose(Operation *op) {
 
 LogicalResult Decomposer::decompose(Block &block) {
   for (Operation &op : block.without_terminator())
-    if (failed(decompose(&op)))
+    if (failed(decompose(&op)) || hasFailed)
       return failure();
   return success();
 }

@@ -100,7 +100,8 @@ public:
   /// Element `position` of a small integer tensor, or null as above.
   Size findElementSize(Value tensor, int64_t position);
 
-  /// Fails the run unless `slack` is at least 0.
+  /// Fails the run unless `slack` is at least 0, or the current op is in a
+  /// branch that is not taken.
   using Piece = std::variant<std::string, Size>;
   void require(Location loc, Size slack, ArrayRef<Piece> message);
   /// `what` completes "the shapes do not fit: ...".
@@ -118,8 +119,11 @@ public:
   OpBuilder builder;
   /// Whether reductions may be regrouped.
   bool mayRegroup = false;
-  /// Whether the current ops are in a branch that may not be taken.
-  bool isSpeculative = false;
+  /// The op that is being decomposed.
+  Operation *current = nullptr;
+  /// Whether the current branch has required something that may not hold, since
+  /// it is computed even if it is not taken. Any read may then lie outside.
+  bool isDoubtful = false;
 
 private:
   struct Scalar {
@@ -134,6 +138,10 @@ private:
   LogicalResult decomposeElementwise(Operation *op);
   LogicalResult decomposeBranch(Operation *op);
   LogicalResult decomposeAssertion(Operation *op);
+  SmallVector<Size> clampExtents(ArrayRef<Size> extents);
+  LogicalResult requireOfData(Operation *op, Location loc, const Twine &message,
+                              ArrayRef<Size> extents,
+                              function_ref<Value(BodyBuilder &)> holds);
   /// Like `findSize`, but requires nothing.
   Size evaluate(OpFoldResult scalar);
   OpFoldResult findElement(Value tensor, int64_t position);
@@ -152,6 +160,12 @@ private:
   SetVector<Attribute> requirements;
   /// True where the current ops run, as far as that depends on sizes.
   Size guard;
+  /// Whether that depends on data too.
+  bool dependsOnData = false;
+  /// Whether any branch has been doubtful, and so an extent may be negative.
+  bool hasDoubts = false;
+  /// Whether a requirement could not be built.
+  bool hasFailed = false;
 };
 
 /// Each returns nothing if `op` is none of its kind.

@@ -14,6 +14,7 @@
 #include "Conversion/TensorToGraph/Passes.h"
 #include "Decomposer.h"
 #include "StageNames.h"
+#include "TosaPatterns.h"
 #include "mlir/Conversion/TosaToArith/TosaToArith.h"
 #include "mlir/Conversion/TosaToLinalg/TosaToLinalg.h"
 #include "mlir/Conversion/TosaToSCF/TosaToSCF.h"
@@ -118,6 +119,7 @@ static RewritePatternSet getPatterns(MLIRContext *context,
   tosa::populateTosaRescaleToArithConversionPatterns(&patterns);
   tosa::populateTosaToTensorConversionPatterns(converter, &patterns);
   tosa::populateTosaToSCFConversionPatterns(&patterns);
+  populateTosaPatterns(patterns);
   patterns.add(expandSoftmax);
   patterns.add(expandIndexConstant).add(expandIndexComparison);
   patterns.add(expandUnsignedCast, /*benefit=*/2);

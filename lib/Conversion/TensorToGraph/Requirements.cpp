@@ -8,13 +8,35 @@
 #include "BodyBuilder.h"
 #include "StageNames.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
-#include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
 using namespace mlir::weft;
 using graph::Nodes;
 
+static std::string spell(graph::ExtentAttr extent) {
+  std::string text;
+  llvm::raw_string_ostream(text) << extent;
+  return StringRef(text).split('<').second.drop_back().str();
+}
+
 void Decomposer::require(Location loc, Size slack, ArrayRef<Piece> message) {
+  if (sizes.isKnownAtLeast(slack, 0))
+    return;
+  if (guard != 1 || dependsOnData)
+    isDoubtful = hasDoubts = true;
+  if (dependsOnData) {
+    // The message of such a failure is fixed, so it has formulas for numbers.
+    std::string text;
+    for (const Piece &piece : message) {
+      const auto *words = std::get_if<std::string>(&piece);
+      text += words ? *words : spell(sizes.toExtent(std::get<Size>(piece)));
+    }
+    hasFailed |=
+        failed(requireOfData(current, loc, text, {}, [&](BodyBuilder &b) {
+          return b.isAtLeast(b.fromSize(slack), b.getAffineConstantExpr(0));
+        }));
+    return;
+  }
   if (guard != 1)
     slack = sizes.max(slack, -guard);
   if (sizes.isKnownAtLeast(slack, 0))
@@ -50,14 +72,21 @@ void Decomposer::requireExtents(OpOperand &operand, ArrayRef<Size> expected) {
                      Twine(operand.getOperandNumber()));
 }
 
-/// Only a read can fail a run on account of data. So a reduction finds out
-/// whether the claim is broken anywhere, and that is the subscript into a
-/// tensor of one element, which the error then names.
 LogicalResult
 Decomposer::requireOfData(Operation *op, const Twine &claim,
                           ArrayRef<Size> extents,
                           function_ref<Value(BodyBuilder &)> holds) {
-  Location loc = op->getLoc();
+  return requireOfData(op, op->getLoc(), "an assertion fails: " + claim,
+                       extents, holds);
+}
+
+/// Only a read can fail a run on account of data. So a reduction finds out
+/// whether the claim is broken anywhere, and that is the subscript into a
+/// tensor of one element.
+LogicalResult
+Decomposer::requireOfData(Operation *op, Location loc, const Twine &message,
+                          ArrayRef<Size> extents,
+                          function_ref<Value(BodyBuilder &)> holds) {
   Type flag = builder.getI8Type();
   ArrayAttr noLoops = builder.getArrayAttr({});
   auto scalarType = RankedTensorType::get({}, flag);
@@ -71,34 +100,19 @@ Decomposer::requireOfData(Operation *op, const Twine &claim,
                           getDefaultLoopNames(op->getContext(), extents.size()),
                           extents));
   Value isFine = holds(b);
-  if (!isFine)
+  FailureOr<Value> isTaken = b.isTaken(op);
+  if (!isFine || failed(isTaken))
     return failure();
-  // A branch that is not taken claims nothing.
-  for (Region *side = op->getParentRegion();
-       !isa<graph::ComputeOp>(side->getParentOp());
-       side = side->getParentRegion()) {
-    auto branch = dyn_cast<scf::IfOp>(side->getParentOp());
-    if (!branch)
-      continue;
-    Value condition = b.translate(branch.getCondition());
-    if (!condition)
-      return failure();
-    Value always = arith::ConstantIntOp::create(b, 1, 1);
-    isFine = side == &branch.getThenRegion()
-                 ? b.select(condition, isFine, always)
-                 : b.select(condition, always, isFine);
-  }
+  isFine = b.select(*isTaken, isFine, arith::ConstantIntOp::create(b, 1, 1));
   Value zero = arith::ConstantIntOp::create(b, flag, 0);
   Value here = b.select(isFine, zero, arith::ConstantIntOp::create(b, flag, 1));
   Value before = b.readStage(isBroken, {}).getResult(0);
   b.store(arith::OrIOp::create(b, before, here).getResult(), {});
-  if (guard != 1)
-    tolerateOverrun(isBroken);
 
   TensorValue target;
   target.element = flag;
   target.tensor = Nodes::getRef(graph::ConstantOp::create(
-      builder, loc, names.take("assertion: " + claim),
+      builder, loc, names.take("assertion"),
       DenseElementsAttr::get(scalarType.clone(1), int8_t(0)),
       /*after=*/nullptr));
   TensorValue verdict;
@@ -107,9 +121,13 @@ Decomposer::requireOfData(Operation *op, const Twine &claim,
   BodyBuilder last(*this, verdict.stage);
   Value subscript = last.convert(last.readStage(isBroken, {}).getResult(0),
                                  last.getIndexType());
-  llvm::SaveAndRestore certain(isSpeculative, false);
-  graph::YieldOp::create(last,
-                         last.readChecked(target, last.toIndex(subscript)));
+  Value read =
+      last.readChecked(target, last.toIndex(subscript), /*user=*/nullptr);
+  builder.getContext()
+      ->getLoadedDialect<graph::GraphDialect>()
+      ->getFailureAttrHelper()
+      .setAttr(read.getDefiningOp(), builder.getStringAttr(message));
+  graph::YieldOp::create(last, read);
   if (failed(ensureTensor(verdict, loc)))
     return failure();
   requirements.insert(verdict.tensor);

@@ -18,7 +18,7 @@ LogicalResult weft::verifyNameAttributes(Operation *op) {
     if (attr.getNameDialect() == dialect &&
         failed(dialect->verifyOperationAttribute(op, attr)))
       return failure();
-  return success();
+  return graph::verifySpelling(op);
 }
 
 StringRef weft::getGivenName(Operation *op) {

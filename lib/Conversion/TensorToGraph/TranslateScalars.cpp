@@ -20,7 +20,6 @@
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "llvm/ADT/TypeSwitch.h"
-#include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
 using namespace mlir::weft;
@@ -106,10 +105,7 @@ LogicalResult BodyBuilder::translate(Operation *op) {
         TensorValue &source = decomposer.lookup(extract.getTensor());
         if (subscripts.empty())
           return yield(read(source, {}));
-        llvm::SaveAndRestore speculative(decomposer.isSpeculative,
-                                         decomposer.isSpeculative ||
-                                             op->getParentOfType<scf::IfOp>());
-        return yield(readChecked(source, subscripts));
+        return yield(readChecked(source, subscripts, op));
       })
       .Case<affine::AffineApplyOp, affine::AffineMinOp, affine::AffineMaxOp>(
           [&](auto affine) {

@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Dialect/Graph/GraphOps.h"
+#include "Support/Suggestions.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 
 using namespace mlir;
@@ -45,12 +46,54 @@ LogicalResult GraphDialect::verifyOperationAttribute(Operation *op,
                              "'graph.name' must be a string that is not empty");
     return success();
   }
-  if (attr.getName() == getCopyOfAttrHelper().getName() &&
-      isa<FlatSymbolRefAttr>(attr.getValue()))
+
+  auto variable = dyn_cast<VariableOp>(op);
+  if (variable && attr.getName() == getPresetAttrHelper().getName()) {
+    if (auto value = dyn_cast<DenseElementsAttr>(attr.getValue());
+        !value || TypeAttr::get(value.getType()) != variable.getTypeAttr())
+      return mlir::emitError(loc,
+                             "'graph.preset' must be a dense tensor of the "
+                             "variable's type");
     return success();
-  return mlir::emitError(loc)
-         << "an op cannot have the attribute '" << attr.getName().getValue()
-         << "'; there are 'graph.name' and 'graph.loops'";
+  }
+  auto is = [&](auto helper) {
+    return attr.getName() == helper.getName() && helper.getAttr(op);
+  };
+  if (is(getCopyOfAttrHelper()) || (variable && is(getNoPresetAttrHelper())) ||
+      (isa<AtOp>(op) &&
+       (is(getFailureAttrHelper()) || is(getOptionalAttrHelper()))))
+    return success();
+
+  InFlightDiagnostic error = mlir::emitError(loc);
+  error << "an op cannot have the attribute '" << attr.getName().getValue()
+        << "'";
+  SmallVector<StringRef> known = {"graph.name", "graph.loops"};
+  if (variable)
+    known.assign({"graph.preset", "graph.no_preset"});
+  suggestNames(error, attr.getName(), known, "attributes");
+  return error;
+}
+
+static LogicalResult checkSpelling(Operation *op) {
+  for (NamedAttribute attr : op->getDiscardableAttrs()) {
+    if (attr.getNameDialect())
+      continue;
+    SmallVector<StringRef> known = {"graph.name", "graph.loops"};
+    llvm::append_range(known, op->getName().getAttributeNames());
+    if (std::optional<StringRef> meant =
+            weft::findNearestName(attr.getName(), known))
+      return emitError(op->getLoc())
+             << "'" << op->getName() << "' has no attribute '"
+             << attr.getName().getValue() << "'; did you mean '" << *meant
+             << "'?";
+  }
+  return success();
+}
+
+LogicalResult weft::graph::verifySpelling(Operation *root) {
+  WalkResult result =
+      root->walk([](Operation *op) -> WalkResult { return checkSpelling(op); });
+  return failure(result.wasInterrupted());
 }
 
 LogicalResult GraphDialect::verifyRegionArgAttribute(Operation *op,

@@ -367,6 +367,8 @@ LogicalResult GraphOp::verifyRegions() {
     if (Nodes::getName(&op).empty())
       return mlir::emitError(op.getLoc(), "a node's name cannot be empty");
   }
+  if (failed(verifySpelling(*this)))
+    return failure();
 
   GraphVerifier verifier(*this);
   for (Operation &node : getOps())

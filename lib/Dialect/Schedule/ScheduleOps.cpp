@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Dialect/Schedule/ScheduleOps.h"
+#include "Dialect/Graph/GraphOps.h"
 
 using namespace mlir;
 using namespace mlir::weft;
@@ -43,7 +44,8 @@ LogicalResult ScheduleOp::verifyRegions() {
     error.attachNote(first->second.getLoc()) << "the first is here";
     return error;
   }
-  return verifyOnlyScheduleOps(*getBody());
+  return failure(failed(verifyOnlyScheduleOps(*getBody())) ||
+                 failed(graph::verifySpelling(*this)));
 }
 
 LogicalResult StageOp::verifyRegions() {

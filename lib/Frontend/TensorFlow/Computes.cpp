@@ -9,6 +9,7 @@
 #include "Importer.h"
 #include "OpContext.h"
 
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/Verifier.h"
 
@@ -67,9 +68,11 @@ private:
 };
 
 static bool canFail(graph::ComputeOp compute) {
-  WalkResult result = compute.walk([](tensor::ExtractOp lookup) {
-    return lookup.getIndices().empty() ? WalkResult::advance()
-                                       : WalkResult::interrupt();
+  WalkResult result = compute.walk([](Operation *op) {
+    auto lookup = dyn_cast<tensor::ExtractOp>(op);
+    return isa<cf::AssertOp>(op) || (lookup && !lookup.getIndices().empty())
+               ? WalkResult::interrupt()
+               : WalkResult::advance();
   });
   return result.wasInterrupted();
 }
@@ -111,7 +114,7 @@ FailureOr<SmallVector<Output>> Importer::buildCompute(const Node &node,
   for (Operation &built : body.getBody())
     if (failed(verify(&built)))
       return node.emitError() << "its inputs do not fit the op";
-  guardLookups(body, flow);
+  guardChecks(body, flow);
 
   SmallVector<Type> types;
   for (auto [position, result] : llvm::enumerate(op.getResults()))

@@ -14,6 +14,7 @@
 #include "Importer.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 
 using namespace mlir;
@@ -139,7 +140,7 @@ LogicalResult Importer::importMerge(const Node &node, Flow &flow) {
 // Failures in a branch
 //===----------------------------------------------------------------------===//
 
-void Importer::guardLookups(ComputeBuilder &compute, const Flow &flow) {
+void Importer::guardChecks(ComputeBuilder &compute, const Flow &flow) {
   if (flow.condition.empty())
     return;
   compute.getBody().walk([&](tensor::ExtractOp lookup) {
@@ -150,6 +151,48 @@ void Importer::guardLookups(ComputeBuilder &compute, const Flow &flow) {
           body, isTaken, index.get(), arith::ConstantIndexOp::create(body, 0)));
     }
   });
+  compute.getBody().walk([&](cf::AssertOp check) {
+    ImplicitLocOpBuilder body(check.getLoc(), check);
+    Value isTaken = buildTest(body, compute, flow.condition);
+    check.getArgMutable().assign(arith::SelectOp::create(
+        body, isTaken, check.getArg(),
+        arith::ConstantOp::create(body, body.getBoolAttr(true))));
+  });
+}
+
+void Importer::require(Location loc, const Twine &name, FlatSymbolRefAttr holds,
+                       const Flow &flow, const Twine &message) {
+  auto type = RankedTensorType::get({}, builder.getI1Type());
+  ComputeBuilder compute(loc, name);
+  auto body = ImplicitLocOpBuilder::atBlockEnd(loc, &compute.getBody());
+  cf::AssertOp::create(body, buildTest(body, compute, {{holds, true}}),
+                       message.str());
+  guardChecks(compute, flow);
+  auto op = compute.finish(compute.getArgument(holds, type), {type});
+  effects.insert(builder.add(op.release(), NameKind::Generated));
+}
+
+LogicalResult Importer::importAssert(const Node &node, const Flow &flow) {
+  Output holds = getValue(getInput(node, 0), node, flow);
+  if (holds.type != RankedTensorType::get({}, builder.getI1Type()))
+    return node.emitError()
+           << "its condition must be one bool, but has the type " << holds.type;
+  if (mode != Mode::TranslateAll)
+    if (DenseElementsAttr known =
+            folder.fold(holds.symbol, /*mayUseFeeds=*/false);
+        known && known.getSplatValue<bool>())
+      return success();
+
+  std::string message = ("'" + node.name + "'").str();
+  StringRef separator = ": ";
+  for (Port detail : node.details) {
+    const proto::Tensor *text = skipIdentities(detail).first->getStrings();
+    std::string part = text ? llvm::join(text->string_val(), " ") : "...";
+    if (!part.empty())
+      message += std::exchange(separator, " ").str() + part;
+  }
+  require(node.loc, node.name + "/check", holds.symbol, flow, message);
+  return success();
 }
 
 void Importer::requireInitialized(unsigned variable, const Node &user,
@@ -163,28 +206,13 @@ void Importer::requireInitialized(unsigned variable, const Node &user,
     return;
 
   std::string name = (user.name + "/" + target.getValue()).str();
-  SmallVector<Literal> failing(flow.condition);
-  failing.emplace_back(
+  FlatSymbolRefAttr isReady =
       builder.add(graph::IsInitializedOp::create(
                       builder, user.loc, name + "/ready", target.getValue(),
                       builder.getAfterAttr(flow.writes)),
-                  NameKind::Generated),
-      false);
-
-  // A lookup is all that can fail on a value. Its error names the table.
-  auto type = RankedTensorType::get({1}, builder.getI32Type());
-  FlatSymbolRefAttr trap = builder.add(
-      graph::ConstantOp::create(builder, user.loc,
-                                (target.getValue() + " is uninitialized").str(),
-                                DenseElementsAttr::get(type, 0), nullptr),
-      NameKind::Generated);
-  ComputeBuilder compute(user.loc, name + "/check");
-  auto body = ImplicitLocOpBuilder::atBlockEnd(user.loc, &compute.getBody());
-  Value index = arith::IndexCastUIOp::create(body, body.getIndexType(),
-                                             buildTest(body, compute, failing));
-  Value element =
-      tensor::ExtractOp::create(body, compute.getArgument(trap, type), index);
-  Value result = tensor::SplatOp::create(body, element, type);
-  effects.insert(builder.add(compute.finish(result, {type}).release(),
-                             NameKind::Generated));
+                  NameKind::Generated);
+  StringRef why = table.getVariables()[variable].whyUnsaved;
+  require(user.loc, name + "/check", isReady, flow,
+          "the variable '" + target.getValue() + "' is uninitialized" +
+              (why.empty() ? "" : ": ") + why);
 }

@@ -67,7 +67,7 @@ LogicalResult Importer::addFeed(Port port, const Feed &feed) {
 
 LogicalResult Importer::addFeeds(ArrayRef<Feed> feeds) {
   for (const Feed &feed : feeds)
-    if (failed(addFeed(table.lookup(feed.name), feed)))
+    if (failed(addFeed(table.resolve(feed.name, /*isFed=*/true), feed)))
       return failure();
   return success();
 }
@@ -158,8 +158,9 @@ FlatSymbolRefAttr Importer::followEffects(Port port, FlatSymbolRefAttr symbol) {
 }
 
 LogicalResult Importer::importEntry(const Entry &entry, graph::EntryOp op) {
-  auto ports = llvm::map_to_vector(
-      entry.fetches, [&](StringRef name) { return table.lookup(name); });
+  auto ports = llvm::map_to_vector(entry.fetches, [&](StringRef name) {
+    return table.resolve(name, /*isFed=*/false);
+  });
   if (failed(addFeeds(entry.feeds)) || failed(importAncestors(ports)))
     return failure();
   SmallVector<Attribute> fetches;
@@ -185,7 +186,7 @@ LogicalResult Importer::importEntry(const Entry &entry, graph::EntryOp op) {
 }
 
 RankedTensorType Importer::inferType(const NodeTable &table, Port port) {
-  GraphBuilder builder(table);
+  GraphBuilder builder(table, Weights::LeftOut);
   Importer importer(table, builder, Mode::Run);
   return succeeded(importer.importAncestors(port))
              ? importer.outputs.at(port).type

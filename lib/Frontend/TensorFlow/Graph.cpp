@@ -9,6 +9,7 @@
 
 #include "Support/Suggestions.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -27,11 +28,13 @@ bool Graph::isGraphFile(StringRef path) {
 }
 
 std::shared_ptr<const Graph> Graph::parse(llvm::MemoryBufferRef file,
-                                          MLIRContext &context) {
+                                          MLIRContext &context,
+                                          llvm::vfs::FileSystem *files) {
   context.loadDialect<affine::AffineDialect, arith::ArithDialect,
-                      graph::GraphDialect, linalg::LinalgDialect,
-                      math::MathDialect, tensor::TensorDialect>();
-  std::unique_ptr<NodeTable> nodes = NodeTable::create(file, context);
+                      cf::ControlFlowDialect, graph::GraphDialect,
+                      linalg::LinalgDialect, math::MathDialect,
+                      tensor::TensorDialect>();
+  std::unique_ptr<NodeTable> nodes = NodeTable::create(file, context, files);
   return std::shared_ptr<const Graph>(nodes ? new Graph(std::move(nodes))
                                             : nullptr);
 }
@@ -40,7 +43,17 @@ StringRef Graph::getName() const { return nodes->getName(); }
 Location Graph::getLoc() const { return nodes->getLoc(); }
 ArrayRef<Variable> Graph::getVariables() const { return nodes->getVariables(); }
 
-bool Graph::hasNode(StringRef name) const { return nodes->lookup(name).first; }
+ArrayRef<std::string> Graph::getWeightFiles() const {
+  return nodes->getWeightFiles();
+}
+
+std::vector<Signature> Graph::getSignatures() const {
+  return nodes->describeSignatures();
+}
+
+bool Graph::hasNode(StringRef name) const {
+  return nodes->resolve(name, /*isFed=*/false).first;
+}
 
 //===----------------------------------------------------------------------===//
 // Endpoints
@@ -84,19 +97,28 @@ std::vector<Endpoint> Graph::getEndpoints() const {
 
 static FailureOr<Port> findPort(const NodeTable &table, StringRef name,
                                 StringRef verb) {
-  auto [node, position] = table.lookup(name);
+  bool isFed = verb == "feed";
+  auto [node, position] = table.resolve(name, isFed);
+  if (Port keyed = table.lookupInSignatures(name, isFed);
+      keyed.first && skipIdentities(keyed) != skipIdentities({node, position}))
+    return emitError(node->loc)
+           << "cannot " << verb << " '" << name
+           << "': it names a node, and in a signature another tensor; write '"
+           << node->name << ":" << position << "' or '" << keyed.first->name
+           << ":" << keyed.second << "'";
   if (node && position < countEndpoints(*node))
     return Port(node, position);
   InFlightDiagnostic error = emitError(node ? node->loc : table.getLoc());
   error << "the graph '" << table.getName().getValue() << "' has no node '"
         << name << "' to " << verb;
   if (node)
-    error << ": '" << node->name << "' has no output " << position;
-  else
-    suggestNames(
-        error, name,
-        llvm::map_to_vector(table.getNodes(), std::mem_fn(&Node::name)),
-        "nodes");
+    return error << ": '" << node->name << "' has no output " << position;
+  SmallVector<StringRef> names;
+  for (const Signature &signature : table.describeSignatures())
+    names.append(isFed ? signature.inputs : signature.outputs);
+  for (const Node &other : table.getNodes())
+    names.push_back(other.name);
+  suggestNames(error, name, names, "nodes");
   return error;
 }
 
@@ -139,11 +161,10 @@ static LogicalResult checkNames(const Graph &graph, const Entry &entry) {
   return success();
 }
 
-static OwningOpRef<graph::GraphOp> importEntries(const Graph &graph,
-                                                 const NodeTable &table,
-                                                 ArrayRef<Entry> entries,
-                                                 Importer::Mode mode) {
-  GraphBuilder builder(table);
+static OwningOpRef<graph::GraphOp>
+importEntries(const Graph &graph, const NodeTable &table,
+              ArrayRef<Entry> entries, Importer::Mode mode, Weights weights) {
+  GraphBuilder builder(table, weights);
   auto ops = llvm::map_to_vector(entries, [&](const Entry &entry) {
     return builder.addEntry(entry.name);
   });
@@ -154,19 +175,17 @@ static OwningOpRef<graph::GraphOp> importEntries(const Graph &graph,
   return builder.finish();
 }
 
-OwningOpRef<graph::GraphOp> Graph::import(const Entry &entry) const {
-  return import(ArrayRef(entry));
-}
-
-OwningOpRef<graph::GraphOp> Graph::import(ArrayRef<Entry> entries) const {
-  return importEntries(*this, *nodes, entries, Importer::Mode::Run);
+OwningOpRef<graph::GraphOp> Graph::import(ArrayRef<Entry> entries,
+                                          Weights weights) const {
+  return importEntries(*this, *nodes, entries, Importer::Mode::Run, weights);
 }
 
 OwningOpRef<graph::GraphOp> Graph::translate(ArrayRef<Entry> entries) const {
   Entry entry = entries.empty() ? Entry() : entries.front();
   if (entries.size() > 1 || !entry.fetches.empty())
-    return importEntries(*this, *nodes, entries, Importer::Mode::Translate);
-  GraphBuilder builder(*nodes);
+    return importEntries(*this, *nodes, entries, Importer::Mode::Translate,
+                         Weights::Included);
+  GraphBuilder builder(*nodes, Weights::Included);
   if (failed(checkNames(*this, entry)) ||
       failed(Importer(*nodes, builder, Importer::Mode::TranslateAll)
                  .importAll(entry.feeds)))

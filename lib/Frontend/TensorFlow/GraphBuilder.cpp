@@ -15,19 +15,28 @@ using namespace mlir::weft;
 using namespace mlir::weft::tensorflow;
 using graph::Nodes;
 
-GraphBuilder::GraphBuilder(const NodeTable &table)
+GraphBuilder::GraphBuilder(const NodeTable &table, Weights weights)
     : OpBuilder(table.getContext()), table(table),
       graph(graph::GraphOp::create(*this, table.getLoc(), table.getName(),
                                    arith::FastMathFlags::none,
                                    /*state_bytes=*/nullptr,
                                    /*source_name=*/nullptr)) {
   graph->getBodyRegion().emplaceBlock();
-  for (const Variable &variable : table.getVariables())
-    variables.push_back(
-        add(graph::VariableOp::create(*this, variable.loc, variable.name,
-                                      variable.type, /*initial_value=*/nullptr,
-                                      /*offset=*/nullptr),
-            NameKind::Own));
+  auto *dialect =
+      cast<graph::GraphDialect>(graph->getOperation()->getDialect());
+  for (const Variable &variable : table.getVariables()) {
+    auto op =
+        graph::VariableOp::create(*this, variable.loc, variable.name,
+                                  variable.type, /*initial_value=*/nullptr,
+                                  /*offset=*/nullptr);
+    if (variable.saved && weights == Weights::Included)
+      dialect->getPresetAttrHelper().setAttr(
+          op, fromBytes(variable.type, *variable.saved));
+    if (!variable.whyUnsaved.empty())
+      dialect->getNoPresetAttrHelper().setAttr(
+          op, getStringAttr(variable.whyUnsaved));
+    variables.push_back(add(op, NameKind::Own));
+  }
 }
 
 StringAttr GraphBuilder::findFreeName(StringAttr wanted, NameKind kind) const {

@@ -22,7 +22,7 @@ enum class NameKind : uint8_t { Own, Generated };
 /// point: create a node with the name that it should have, then `add` it.
 class GraphBuilder : public OpBuilder {
 public:
-  explicit GraphBuilder(const NodeTable &table);
+  GraphBuilder(const NodeTable &table, Weights weights);
 
   /// Takes the op, and renames it if need be. Entries share what they have in
   /// common, so the result may name an equal node instead.

@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "GraphFile.h"
+#include "Support/Suggestions.h"
 
 #include "mlir/IR/BuiltinAttributes.h"
 #include "mlir/IR/Diagnostics.h"
@@ -46,6 +47,27 @@ static Location locate(StringAttr path, int line, int column) {
   return FileLineColLoc::get(path, line + 1, column + 1);
 }
 
+/// Rewords protobuf's complaint about a field, which names Weft's own messages.
+static LogicalResult reportUnknownField(Location loc, StringRef complaint) {
+  if (!complaint.consume_front("Message type \""))
+    return failure();
+  auto [type, field] = complaint.split("\" has no field named \"");
+  const protobuf::Descriptor *message =
+      protobuf::DescriptorPool::generated_pool()->FindMessageTypeByName(
+          type.str());
+  if (!message || !field.consume_back("\""))
+    return failure();
+  SmallVector<StringRef> fields;
+  for (int i : llvm::seq(message->field_count()))
+    fields.push_back(message->field(i)->name());
+  for (int i : llvm::seq(message->reserved_name_count()))
+    fields.push_back(message->reserved_name(i));
+  InFlightDiagnostic error = emitError(loc) << "TensorFlow has no field '"
+                                            << field << "' here";
+  weft::suggestNames(error, field, fields, "fields");
+  return success();
+}
+
 namespace {
 /// Reports the first error; the others follow from it.
 struct FirstError final : protobuf::io::ErrorCollector {
@@ -55,26 +77,59 @@ struct FirstError final : protobuf::io::ErrorCollector {
     if (std::exchange(isReported, true))
       return;
     StringRef text = StringRef(message).rtrim('.');
-    emitError(locate(path, line, column))
-        << text.take_front().lower() << text.substr(1);
+    Location loc = locate(path, line, column);
+    if (failed(reportUnknownField(loc, text)))
+      emitError(loc) << text.take_front().lower() << text.substr(1);
   }
 
   StringAttr path;
   bool isReported = false;
 };
+
+/// A message, and where its parts lie in the text.
+struct Located {
+  const protobuf::FieldDescriptor *getField(const char *name) const {
+    return type->FindFieldByName(name);
+  }
+  Located enter(const char *name, int index = -1) const {
+    return {getField(name)->message_type(),
+            positions->GetTreeForNested(getField(name), index)};
+  }
+
+  const protobuf::Descriptor *type;
+  const Positions *positions;
+};
 } // namespace
 
-template <typename Message>
-static const protobuf::FieldDescriptor *getField(const char *name) {
-  return Message::descriptor()->FindFieldByName(name);
+static void
+recordPositions(const protobuf::RepeatedPtrField<proto::NodeDef> &nodes,
+                Located parent, const char *field, StringAttr path,
+                GraphFile &result) {
+  // The nodes of a list, `node: [{...}, {...}]`, have no position of their own.
+  for (int i : llvm::seq(nodes.size())) {
+    Located node = parent.enter(field, i);
+    auto start = node.positions->GetLocation(node.getField("name"), -1);
+    if (start.line < 0)
+      start = parent.positions->GetLocation(parent.getField(field), i);
+    result.positions[&nodes[i]] = locate(path, start.line, start.column);
+  }
 }
 
 static LogicalResult parseText(StringRef text, StringAttr path,
                                GraphFile &result) {
+  // Only a line feed ends a comment for protobuf.
+  std::string withLineFeeds;
+  if (text.contains('\r')) {
+    withLineFeeds = text;
+    for (auto [position, letter] : llvm::enumerate(withLineFeeds))
+      if (letter == '\r' && !text.substr(position).starts_with("\r\n"))
+        letter = '\n';
+    text = withLineFeeds;
+  }
+
   FirstError errors(path);
   Positions root;
   protobuf::TextFormat::Parser parser;
-  parser.AllowUnknownField(true);
   parser.SetRecursionLimit(maxNesting);
   parser.RecordErrorsTo(&errors);
   parser.WriteLocationsTo(&root);
@@ -83,32 +138,36 @@ static LogicalResult parseText(StringRef text, StringAttr path,
   if (!parser.Parse(&stream, &file) || errors.isReported)
     return failure();
 
-  const Positions *positions = &root;
-  const auto *nodeField = getField<proto::GraphDef>("node");
+  bool isGraphDef = !file.node().empty() || file.has_library();
+  if (isGraphDef + file.has_graph_def() + !file.meta_graphs().empty() > 1)
+    return emitUnreadable(path) << "it may have only one of the fields 'node', "
+                                   "'graph_def' and 'meta_graphs'";
+  Located place = {proto::TextFile::descriptor(), &root};
+  proto::MetaGraphDef &meta = result.meta;
   if (!file.meta_graphs().empty() && file.meta_graphs(0).has_graph_def()) {
     warnOfOtherGraphs(path, file.meta_graphs_size());
-    result.graph.Swap(file.mutable_meta_graphs(0)->mutable_graph_def());
-    positions =
-        root.GetTreeForNested(getField<proto::TextFile>("meta_graphs"), 0)
-            ->GetTreeForNested(getField<proto::MetaGraphDef>("graph_def"), -1);
+    result.kind = GraphFile::Kind::SavedModel;
+    meta.Swap(file.mutable_meta_graphs(0));
+    place = place.enter("meta_graphs", 0).enter("graph_def");
   } else if (file.has_graph_def()) {
-    result.graph.Swap(file.mutable_graph_def());
-    positions =
-        root.GetTreeForNested(getField<proto::TextFile>("graph_def"), -1);
+    result.kind = GraphFile::Kind::MetaGraph;
+    meta.mutable_graph_def()->Swap(file.mutable_graph_def());
+    meta.mutable_saver_def()->Swap(file.mutable_saver_def());
+    meta.mutable_signature_def()->Swap(file.mutable_signature_def());
+    place = place.enter("graph_def");
   } else {
-    result.graph.mutable_node()->Swap(file.mutable_node());
-    result.graph.mutable_versions()->Swap(file.mutable_versions());
-    nodeField = getField<proto::TextFile>("node");
+    proto::GraphDef &graph = *meta.mutable_graph_def();
+    graph.mutable_node()->Swap(file.mutable_node());
+    graph.mutable_library()->Swap(file.mutable_library());
+    graph.mutable_versions()->Swap(file.mutable_versions());
   }
 
-  // The nodes of a list, `node: [{...}, {...}]`, have no position of their own.
-  for (int i = 0; i < result.graph.node_size(); ++i) {
-    auto start = positions->GetTreeForNested(nodeField, i)
-                     ->GetLocation(getField<proto::NodeDef>("name"), -1);
-    if (start.line < 0)
-      start = positions->GetLocation(nodeField, i);
-    result.positions.push_back(locate(path, start.line, start.column));
-  }
+  recordPositions(result.getGraph().node(), place, "node", path, result);
+  for (auto [i, function] :
+       llvm::enumerate(result.getGraph().library().function()))
+    recordPositions(function.node_def(),
+                    place.enter("library").enter("function", int(i)),
+                    "node_def", path, result);
   return success();
 }
 
@@ -123,21 +182,23 @@ static bool holdsGraph(const proto::MetaGraphDef &meta) {
 }
 
 static LogicalResult parseBinary(StringRef bytes, StringAttr path,
-                                 proto::GraphDef &graph) {
+                                 GraphFile &result) {
   auto parse = [&](protobuf::Message &message) {
     return message.ParseFromArray(bytes.data(), int(bytes.size()));
   };
   if (proto::SavedModel model; parse(model) && !model.meta_graphs().empty() &&
                                holdsGraph(model.meta_graphs(0))) {
     warnOfOtherGraphs(path, model.meta_graphs_size());
-    graph.Swap(model.mutable_meta_graphs(0)->mutable_graph_def());
+    result.kind = GraphFile::Kind::SavedModel;
+    result.meta.Swap(model.mutable_meta_graphs(0));
     return success();
   }
   if (proto::MetaGraphDef meta; parse(meta) && holdsGraph(meta)) {
-    graph.Swap(meta.mutable_graph_def());
+    result.kind = GraphFile::Kind::MetaGraph;
+    result.meta.Swap(&meta);
     return success();
   }
-  if (parse(graph))
+  if (parse(*result.meta.mutable_graph_def()))
     return success();
   return emitUnreadable(path)
          << "it is truncated or corrupt, or is no TensorFlow graph";
@@ -157,13 +218,12 @@ weft::tensorflow::parseGraphFile(llvm::MemoryBufferRef file,
   StringRef bytes = file.getBuffer();
   if (bytes.size() > size_t(std::numeric_limits<int>::max()))
     return emitUnreadable(path) << "a graph cannot be larger than 2 GiB";
-  bytes.consume_front("\xEF\xBB\xBF");
 
   GraphFile result;
   if (failed(isText(bytes) ? parseText(bytes, path, result)
-                           : parseBinary(bytes, path, result.graph)))
+                           : parseBinary(bytes, path, result)))
     return failure();
-  if (result.graph.node().empty())
+  if (result.getGraph().node().empty())
     return emitUnreadable(path) << "it holds no TensorFlow nodes";
   return result;
 }

@@ -17,9 +17,14 @@
 namespace mlir::weft::tensorflow {
 
 struct GraphFile {
-  proto::GraphDef graph;
+  enum class Kind : uint8_t { GraphDef, MetaGraph, SavedModel };
+
+  const proto::GraphDef &getGraph() const { return meta.graph_def(); }
+
+  Kind kind = Kind::GraphDef;
+  proto::MetaGraphDef meta;
   /// Where each node starts in a text file. Empty for a binary one.
-  std::vector<Location> positions;
+  DenseMap<const proto::NodeDef *, LocationAttr> positions;
 };
 
 /// Tells text from binary, and a GraphDef from a MetaGraphDef or a SavedModel,

@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Importer.h"
+#include "Registry.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 
@@ -139,7 +140,8 @@ static LogicalResult checkSignature(const Node &node) {
 }
 
 LogicalResult Importer::import(const Node &node) {
-  if (failed(checkSignature(node)))
+  if (failed(checkSignature(node)) ||
+      failed(checkAttributes(node, table.getProducer())))
     return failure();
   Flow flow;
   for (const Node *control : node.controls)
@@ -204,6 +206,9 @@ LogicalResult Importer::import(const Node &node) {
       break;
     case Role::Merge:
       result = importMerge(node, flow);
+      break;
+    case Role::Assert:
+      result = importAssert(node, flow);
       break;
     }
   }

@@ -127,8 +127,12 @@ private:
   // Conditions.cpp
   LogicalResult importSwitch(const Node &node, const Flow &flow);
   LogicalResult importMerge(const Node &node, Flow &flow);
-  /// Keeps the lookups in `compute` from failing in a branch not taken.
-  void guardLookups(ComputeBuilder &compute, const Flow &flow);
+  LogicalResult importAssert(const Node &node, const Flow &flow);
+  /// Keeps what can fail in `compute` from doing so in a branch not taken.
+  void guardChecks(ComputeBuilder &compute, const Flow &flow);
+  /// Fails the run unless `holds` does, or `flow` does not.
+  void require(Location loc, const Twine &name, FlatSymbolRefAttr holds,
+               const Flow &flow, const Twine &message);
   /// Fails the run if `flow` holds and the variable is uninitialized.
   void requireInitialized(unsigned variable, const Node &user,
                           const Flow &flow);

@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Node.h"
+#include "Registry.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -13,9 +14,8 @@ using namespace mlir;
 using namespace mlir::weft::tensorflow;
 
 /// Appends the type, or the list of types, in an attribute.
-static bool appendTypes(Node &node, StringRef key) {
+static bool appendTypes(Node &node, StringRef key, bool takesList) {
   const proto::AttrValue *attr = node.findAttr(key);
-  bool takesList = !node.definition || node.getOp() == "IdentityN";
   if (!attr || !(attr->has_type() || (takesList && attr->has_list())))
     return false;
   // A reference has the number of its element type, plus 100.
@@ -30,27 +30,27 @@ static bool appendTypes(Node &node, StringRef key) {
   return true;
 }
 
-/// Reads the notation of `OpDefinition::returns`, and returns any defect.
+/// Returns any defect.
 static std::string declareOutputs(Node &node) {
-  SmallVector<StringRef> outputs;
-  llvm::SplitString(node.definition->outputs, outputs);
-  for (StringRef output : outputs) {
-    auto [type, countKey] = output.split('*');
-    auto [key, fallback] = type.split('=');
+  for (const auto &output : node.definition->registered->output_arg()) {
+    bool isList = !output.type_list_attr().empty();
+    StringRef key = isList ? output.type_list_attr() : output.type_attr();
+    // A handle stands for its variable.
+    if (node.is(Role::Handle))
+      key = "dtype";
     size_t start = node.outputTypes.size();
-    if (key.empty() || !appendTypes(node, key)) {
-      proto::DataType fixed{};
-      if (!proto::DataType_Parse("DT_" + fallback.upper(), &fixed))
-        return "it needs a type as its attribute '" + key.str() + "'";
-      node.outputTypes.push_back(fixed);
-    }
-    if (countKey.empty())
+    if (key.empty())
+      node.outputTypes.push_back(output.type());
+    else if (!appendTypes(node, key, isList))
+      return "it needs a type as its attribute '" + key.str() + "'";
+
+    if (output.number_attr().empty())
       continue;
-    const proto::AttrValue *count = node.findAttr(countKey);
+    const proto::AttrValue *count = node.findAttr(output.number_attr());
     if (!count || !count->has_i() || count->i() < 0 ||
         count->i() > Node::maxOutputs)
       return ("it needs a number from 0 to " + Twine(Node::maxOutputs) +
-              " as its attribute '" + countKey + "'")
+              " as its attribute '" + output.number_attr() + "'")
           .str();
     node.outputTypes.resize(start + count->i(), node.outputTypes.back());
   }
@@ -60,7 +60,7 @@ static std::string declareOutputs(Node &node) {
 static void guessOutputs(Node &node) {
   for (StringRef key : {"output_types", "component_types", "dtypes", "Tout",
                         "dtype", "out_type", "output_type", "T"})
-    if (appendTypes(node, key))
+    if (appendTypes(node, key, /*takesList=*/true))
       return;
 }
 
@@ -76,10 +76,12 @@ Node::Node(const proto::NodeDef &source, Location position)
 }
 
 const proto::AttrValue *Node::findAttr(StringRef key) const {
-  // As in any protobuf map, the last entry counts.
-  for (const proto::NodeDef::Attr &attr : llvm::reverse(source->attr()))
-    if (attr.key() == key)
-      return &attr.value();
+  if (const proto::AttrValue *own = findOwnAttr(*source, key);
+      own || !definition)
+    return own;
+  for (const proto::OpDef::Attr &attr : definition->registered->attr())
+    if (attr.name() == key && attr.has_default_value())
+      return &attr.default_value();
   return nullptr;
 }
 
@@ -97,6 +99,20 @@ SmallVector<const Node *> Node::getPredecessors() const {
   SmallVector<const Node *> nodes(llvm::make_first_range(inputs));
   llvm::append_range(nodes, controls);
   return nodes;
+}
+
+const proto::Tensor *Node::getStrings() const {
+  const proto::AttrValue *value =
+      is(Role::Constant) ? findAttr("value") : nullptr;
+  return value && value->tensor().dtype() == proto::DT_STRING ? &value->tensor()
+                                                              : nullptr;
+}
+
+Port weft::tensorflow::skipIdentities(Port port) {
+  while (port.first->is(Role::Identity) &&
+         port.second < port.first->inputs.size())
+    port = port.first->inputs[port.second];
+  return port;
 }
 
 InFlightDiagnostic Node::emitError() const {

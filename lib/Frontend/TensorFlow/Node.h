@@ -28,7 +28,7 @@ struct Node {
   bool is(Role role) const { return definition && definition->role == role; }
   bool isVariable() const { return is(Role::RefVariable) || is(Role::Handle); }
 
-  /// Returns null if there is none.
+  /// The node's value, else the op's default, else null.
   const proto::AttrValue *findAttr(StringRef key) const;
 
   /// "n" for the first output, and "n:k" for the others.
@@ -40,6 +40,9 @@ struct Node {
   /// The nodes of the inputs and of the control inputs.
   SmallVector<const Node *> getPredecessors() const;
 
+  /// The value of a constant that holds strings, or else null.
+  const proto::Tensor *getStrings() const;
+
   /// Starts an error with the op and the name.
   InFlightDiagnostic emitError() const;
 
@@ -50,9 +53,11 @@ struct Node {
   const OpDefinition *definition;
   SmallVector<Port, 2> inputs;
   SmallVector<const Node *, 0> controls;
+  /// What an `Assert` would print. A run does not need these.
+  SmallVector<Port, 0> details;
   /// Those of an unknown op are a guess, which is good enough to feed them.
   SmallVector<proto::DataType, 2> outputTypes;
-  /// Why the attributes do not give the outputs, if they do not.
+  /// Why the attributes do not give the outputs, or why a call is not inlined.
   std::string defect;
   /// The position in an order that has every node after its inputs.
   unsigned rank = 0;
@@ -60,6 +65,9 @@ struct Node {
   std::optional<unsigned> variable;
   bool isUsed = false;
 };
+
+/// The output that `port` only passes on, or else itself.
+Port skipIdentities(Port port);
 
 } // namespace mlir::weft::tensorflow
 

@@ -6,18 +6,35 @@
 //===----------------------------------------------------------------------===//
 
 #include "NodeTable.h"
+#include "Functions.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/VirtualFileSystem.h"
 
 #include <queue>
 
 using namespace mlir;
 using namespace mlir::weft::tensorflow;
 
+/// All SavedModels have one name for their file, and those for a server have a
+/// version number for their folder.
+static std::string getStem(StringRef file, llvm::vfs::FileSystem *files) {
+  namespace path = llvm::sys::path;
+  SmallString<128> folder = path::parent_path(file);
+  if (files)
+    std::ignore = files->makeAbsolute(folder);
+  path::remove_dots(folder, /*remove_dot_dot=*/true);
+  if (path::stem(file) != "saved_model" || !path::has_relative_path(folder))
+    return path::stem(file).str();
+  StringRef name = path::filename(folder), parent = path::parent_path(folder);
+  if (llvm::all_of(name, llvm::isDigit) && path::has_relative_path(parent))
+    return (path::filename(parent) + "_" + name).str();
+  return name.str();
+}
+
 /// The name ends up in C symbols.
-static std::string getGraphName(StringRef path) {
-  std::string name = llvm::sys::path::stem(path).str();
+static std::string getGraphName(std::string name) {
   for (char &letter : name)
     if (!llvm::isAlnum(letter))
       letter = '_';
@@ -25,13 +42,15 @@ static std::string getGraphName(StringRef path) {
 }
 
 std::unique_ptr<NodeTable> NodeTable::create(llvm::MemoryBufferRef file,
-                                             MLIRContext &context) {
+                                             MLIRContext &context,
+                                             llvm::vfs::FileSystem *files) {
   FailureOr<GraphFile> parsed = parseGraphFile(file, context);
   if (failed(parsed))
     return nullptr;
+  StringRef path = file.getBufferIdentifier();
   std::unique_ptr<NodeTable> table(new NodeTable(
       std::move(*parsed),
-      StringAttr::get(&context, getGraphName(file.getBufferIdentifier()))));
+      StringAttr::get(&context, getGraphName(getStem(path, files)))));
   if (failed(table->addNodes()))
     return nullptr;
   for (Node &node : table->nodes)
@@ -41,6 +60,8 @@ std::unique_ptr<NodeTable> NodeTable::create(llvm::MemoryBufferRef file,
     return nullptr;
   table->declareCounters();
   table->declareVariables();
+  if (failed(table->readWeights(path, files)))
+    return nullptr;
   return table;
 }
 
@@ -70,9 +91,9 @@ NodeTable::getDeclaredShape(Port port) const {
     return std::nullopt;
   // At first, TensorFlow wrote an unknown shape like that of a scalar.
   constexpr int lastAmbiguousVersion = 21;
-  bool isAmbiguous = node.getOp() == "Variable" ||
-                     (node.getOp() == "Placeholder" &&
-                      file.graph.versions().producer() <= lastAmbiguousVersion);
+  bool isAmbiguous =
+      node.getOp() == "Variable" ||
+      (node.getOp() == "Placeholder" && getProducer() <= lastAmbiguousVersion);
   if (isAmbiguous && shape->shape().dim().empty())
     return std::nullopt;
   return convertShape(shape->shape());
@@ -83,11 +104,21 @@ NodeTable::getDeclaredShape(Port port) const {
 //===----------------------------------------------------------------------===//
 
 LogicalResult NodeTable::addNodes() {
-  nodes.reserve(file.graph.node_size());
-  for (auto [position, source] : llvm::enumerate(file.graph.node())) {
-    Node &node = nodes.emplace_back(source, file.positions.empty()
-                                                ? UnknownLoc::get(getContext())
-                                                : file.positions[position]);
+  size_t numOwn = file.getGraph().node_size();
+  CallDefects defects = inlineFunctions(file, getContext());
+  nodes.reserve(file.getGraph().node_size());
+  for (auto [position, source] : llvm::enumerate(file.getGraph().node())) {
+    Node &node = nodes.emplace_back(
+        source,
+        file.positions.lookup_or(&source, UnknownLoc::get(getContext())));
+    if (!node.definition)
+      node.defect = defects.lookup(&source);
+    if (position >= numOwn) {
+      node.isUsed = true;
+      // A function names outputs, and an unknown op's cannot be told apart.
+      if (!node.definition)
+        llvm::fill(node.outputTypes, proto::DT_INVALID);
+    }
     if (node.name.empty())
       return emitError(node.loc) << "node " << position << " has no name";
     if (node.name.contains('\0'))
@@ -128,7 +159,11 @@ LogicalResult NodeTable::connect(Node &node) {
              << producer.getOp() << " has no output " << position;
     if (position >= producer.outputTypes.size())
       producer.outputTypes.resize(position + 1, proto::DT_INVALID);
-    node.inputs.emplace_back(found, position);
+    bool isDetail = node.is(Role::Assert) && !node.inputs.empty();
+    if (isDetail)
+      node.details.emplace_back(found, position);
+    else
+      node.inputs.emplace_back(found, position);
   }
   return success();
 }

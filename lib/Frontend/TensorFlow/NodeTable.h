@@ -20,7 +20,8 @@ class NodeTable {
 public:
   /// Returns null after reporting an error.
   static std::unique_ptr<NodeTable> create(llvm::MemoryBufferRef file,
-                                           MLIRContext &context);
+                                           MLIRContext &context,
+                                           llvm::vfs::FileSystem *files);
 
   MLIRContext *getContext() const { return name.getContext(); }
   StringAttr getName() const { return name; }
@@ -29,10 +30,19 @@ public:
   /// In the file's order.
   ArrayRef<Node> getNodes() const { return nodes; }
   ArrayRef<Variable> getVariables() const { return variables; }
+  ArrayRef<std::string> getWeightFiles() const { return weightFiles; }
+  int getProducer() const { return file.getGraph().versions().producer(); }
 
   /// Reads "n" or "n:k". The node is null if there is none, and it may have no
   /// such output.
   Port lookup(StringRef name) const;
+
+  // Signatures.cpp
+  /// Reads "SIGNATURE/KEY", or a key of the default or the only signature.
+  Port lookupInSignatures(StringRef name, bool isFed) const;
+  /// A user's name: that of a node, or else one from a signature.
+  Port resolve(StringRef name, bool isFed) const;
+  std::vector<Signature> describeSignatures() const;
 
   /// The shape that the file gives an output, unless its rank is unknown.
   std::optional<SmallVector<int64_t>> getDeclaredShape(Port port) const;
@@ -51,11 +61,19 @@ private:
   void declareVariable(ArrayRef<Node *> sharers, ArrayRef<int64_t> shape);
   void declareCounters();
 
+  // Weights.cpp
+  LogicalResult readWeights(StringRef path, llvm::vfs::FileSystem *files);
+
+  // Signatures.cpp
+  using SignatureDef = proto::MetaGraphDef::Signature;
+  SmallVector<const SignatureDef *> getSignatures() const;
+
   GraphFile file;
   StringAttr name;
   std::vector<Node> nodes;
   DenseMap<StringRef, const Node *> nodesByName;
   std::vector<Variable> variables;
+  std::vector<std::string> weightFiles;
 };
 
 } // namespace mlir::weft::tensorflow

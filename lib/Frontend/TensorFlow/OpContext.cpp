@@ -86,76 +86,40 @@ FailureOr<int64_t> OpContext::getIntInput(unsigned position) {
 // Attributes
 //===----------------------------------------------------------------------===//
 
-namespace {
-struct AttrKind {
-  AttrValue::ValueCase field;
-  StringRef description;
-};
-constexpr AttrKind boolKind = {AttrValue::kB, "true or false"};
-constexpr AttrKind intKind = {AttrValue::kI, "an integer"};
-constexpr AttrKind floatKind = {AttrValue::kF, "a float"};
-constexpr AttrKind stringKind = {AttrValue::kS, "a string"};
-constexpr AttrKind listKind = {AttrValue::kList, "a list of integers"};
-} // namespace
-
-/// Returns null if the attribute is missing or of another kind.
-static const AttrValue *findAttr(OpContext &op, const Node &node,
-                                 StringRef name, AttrKind kind,
-                                 bool isRequired = false) {
-  const AttrValue *attr = node.findAttr(name);
-  if (attr && attr->value_case() == kind.field)
-    return attr;
-  if (attr || isRequired)
-    op.emitError() << "it needs " << kind.description << " as its attribute '"
-                   << name << "'";
-  return nullptr;
+bool OpContext::hasAttr(StringRef name) const {
+  return llvm::any_of(
+      node.definition->registered->attr(),
+      [&](const proto::OpDef::Attr &attr) { return attr.name() == name; });
 }
 
-bool OpContext::hasAttr(StringRef name) const { return node.findAttr(name); }
-
-bool OpContext::getBool(StringRef name, bool fallback) {
-  const AttrValue *attr = findAttr(*this, node, name, boolKind);
-  return attr ? attr->b() : fallback;
+static const AttrValue &readAttr(const OpContext &op, const Node &node,
+                                 StringRef name) {
+  const AttrValue *attr = op.hasAttr(name) ? node.findAttr(name) : nullptr;
+  return attr ? *attr : AttrValue::default_instance();
 }
 
-int64_t OpContext::getInt(StringRef name, int64_t fallback) {
-  const AttrValue *attr = findAttr(*this, node, name, intKind);
-  return attr ? attr->i() : fallback;
+bool OpContext::getBool(StringRef name) const {
+  return readAttr(*this, node, name).b();
 }
 
-float OpContext::getFloat(StringRef name, float fallback) {
-  const AttrValue *attr = findAttr(*this, node, name, floatKind);
-  return attr ? attr->f() : fallback;
+int64_t OpContext::getInt(StringRef name) const {
+  return readAttr(*this, node, name).i();
 }
 
-StringRef OpContext::getString(StringRef name, StringRef fallback) {
-  const AttrValue *attr = findAttr(*this, node, name, stringKind);
-  return attr ? StringRef(attr->s()) : fallback;
+float OpContext::getFloat(StringRef name) const {
+  return readAttr(*this, node, name).f();
 }
 
-SmallVector<int64_t> OpContext::getInts(StringRef name,
-                                        ArrayRef<int64_t> fallback) {
-  const AttrValue *attr = findAttr(*this, node, name, listKind);
-  return attr ? llvm::to_vector_of<int64_t>(attr->list().i())
-              : SmallVector<int64_t>(fallback);
+StringRef OpContext::getString(StringRef name) const {
+  return readAttr(*this, node, name).s();
 }
 
-FailureOr<int64_t> OpContext::getInt(StringRef name) {
-  if (!findAttr(*this, node, name, intKind, /*isRequired=*/true))
-    return failure();
-  return getInt(name, 0);
+SmallVector<int64_t> OpContext::getInts(StringRef name) const {
+  return llvm::to_vector_of<int64_t>(readAttr(*this, node, name).list().i());
 }
 
-FailureOr<StringRef> OpContext::getString(StringRef name) {
-  if (!findAttr(*this, node, name, stringKind, /*isRequired=*/true))
-    return failure();
-  return getString(name, "");
-}
-
-FailureOr<SmallVector<int64_t>> OpContext::getInts(StringRef name) {
-  if (!findAttr(*this, node, name, listKind, /*isRequired=*/true))
-    return failure();
-  return getInts(name, {});
+std::optional<SmallVector<int64_t>> OpContext::getShape(StringRef name) const {
+  return convertShape(readAttr(*this, node, name).shape());
 }
 
 //===----------------------------------------------------------------------===//

@@ -79,18 +79,15 @@ public:
 
   bool hasAttr(StringRef name) const;
 
-  /// These return `fallback` if the attribute is missing. They also do if it is
-  /// of another kind, after reporting that.
-  bool getBool(StringRef name, bool fallback);
-  int64_t getInt(StringRef name, int64_t fallback);
-  float getFloat(StringRef name, float fallback);
-  StringRef getString(StringRef name, StringRef fallback);
-  SmallVector<int64_t> getInts(StringRef name, ArrayRef<int64_t> fallback);
-
-  /// These report a missing attribute too.
-  FailureOr<int64_t> getInt(StringRef name);
-  FailureOr<StringRef> getString(StringRef name);
-  FailureOr<SmallVector<int64_t>> getInts(StringRef name);
+  /// The node's value, or else TensorFlow's default. Its kind has been checked.
+  /// An attribute that the op does not take is false, zero or empty.
+  bool getBool(StringRef name) const;
+  int64_t getInt(StringRef name) const;
+  float getFloat(StringRef name) const;
+  StringRef getString(StringRef name) const;
+  SmallVector<int64_t> getInts(StringRef name) const;
+  /// Nothing if the rank is unknown.
+  std::optional<SmallVector<int64_t>> getShape(StringRef name) const;
 
   //===--------------------------------------------------------------------===//
   // Results

@@ -6,47 +6,46 @@
 //===----------------------------------------------------------------------===//
 
 #include "OpTable.h"
+#include "Registry.h"
 
 using namespace mlir;
 using namespace mlir::weft::tensorflow;
 
 static void addPlumbing(OpTable &table) {
-  table.add("Const", 0, Role::Constant).returns("dtype");
-  table.add("Placeholder", 0, Role::Placeholder).returns("dtype");
-  table.add("PlaceholderV2", 0, Role::Placeholder).returns("dtype");
-  table.add("PlaceholderWithDefault", 1, Role::PlaceholderWithDefault)
-      .returns("dtype");
-  table.add("NoOp", 0, Role::NoOp).returns("");
+  table.add("Const", 0, Role::Constant);
+  table.add("Placeholder", 0, Role::Placeholder);
+  table.add("PlaceholderV2", 0, Role::Placeholder);
+  table.add("PlaceholderWithDefault", 1, Role::PlaceholderWithDefault);
+  table.add("NoOp", 0, Role::NoOp);
   table.add("IdentityN", Arity::atLeast(1), Role::Identity);
   for (StringRef name :
        {"Identity", "RefIdentity", "StopGradient", "PreventGradient"})
     table.add(name, 1, Role::Identity);
   table.add("Snapshot", 1, Role::Read);
   for (StringRef name : {"Switch", "RefSwitch"})
-    table.add(name, 2, Role::Switch).returns("T T");
-  table.add("Merge", Arity::atLeast(1), Role::Merge).returns("T =int32");
+    table.add(name, 2, Role::Switch);
+  table.add("Merge", Arity::atLeast(1), Role::Merge);
+  table.add("Assert", 1, Role::Assert);
 }
 
 static void addVariableOps(OpTable &table) {
   for (StringRef name : {"Variable", "VariableV2"})
-    table.add(name, 0, Role::RefVariable).returns("dtype");
-  table.add("IsVariableInitialized", 1, Role::IsInitialized).returns("=bool");
+    table.add(name, 0, Role::RefVariable);
+  table.add("IsVariableInitialized", 1, Role::IsInitialized);
   table.add("Assign", 2, Role::Assign);
   table.add("AssignAdd", 2, Role::AssignAdd);
   table.add("AssignSub", 2, Role::AssignSub);
 
-  table.add("VarHandleOp", 0, Role::Handle).returns("dtype");
-  table.add("VarIsInitializedOp", 1, Role::IsInitialized).returns("=bool");
-  table.add("ReadVariableOp", 1, Role::Read).returns("dtype");
-  table.add("AssignVariableOp", 2, Role::Assign).returns("");
-  table.add("AssignAddVariableOp", 2, Role::AssignAdd).returns("");
-  table.add("AssignSubVariableOp", 2, Role::AssignSub).returns("");
+  table.add("VarHandleOp", 0, Role::Handle);
+  table.add("VarIsInitializedOp", 1, Role::IsInitialized);
+  table.add("ReadVariableOp", 1, Role::Read);
+  table.add("AssignVariableOp", 2, Role::Assign);
+  table.add("AssignAddVariableOp", 2, Role::AssignAdd);
+  table.add("AssignSubVariableOp", 2, Role::AssignSub);
 
   // Any op reads a variable that it is given.
-  table.add("VariableShape", 1, table.lookup("Shape")->import)
-      .returns("out_type=int32");
-  table.add("ResourceGather", 2, table.lookup("Gather")->import)
-      .returns("dtype");
+  table.add("VariableShape", 1, table.lookup("Shape")->import);
+  table.add("ResourceGather", 2, table.lookup("Gather")->import);
 }
 
 const OpTable &OpTable::get() {
@@ -69,8 +68,9 @@ const OpDefinition *OpTable::lookup(StringRef name) const {
 OpDefinition &OpTable::add(StringRef name, Arity arity,
                            OpDefinition::Import import) {
   assert(!lookup(name) && "the op is defined twice");
-  return definitions.try_emplace(name, OpDefinition{arity, std::move(import)})
-      .first->second;
+  OpDefinition definition = {arity, std::move(import), findRegisteredOp(name)};
+  assert(definition.registered && "run utils/tensorflow-registry.py on the op");
+  return definitions.try_emplace(name, std::move(definition)).first->second;
 }
 
 OpDefinition &OpTable::add(StringRef name, Arity arity, Role role) {

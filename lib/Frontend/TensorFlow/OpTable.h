@@ -17,6 +17,9 @@
 namespace mlir::weft::tensorflow {
 
 class OpContext;
+namespace proto {
+class OpDef;
+} // namespace proto
 
 /// How many inputs an op takes, without the control inputs.
 struct Arity {
@@ -51,19 +54,12 @@ enum class Role : uint8_t {
   Update,
   Switch,
   Merge,
+  /// Its inputs after the first only describe a failure.
+  Assert,
 };
 
 struct OpDefinition {
   using Import = std::function<LogicalResult(OpContext &)>;
-
-  /// Declares the element types of the outputs, separated by spaces. Each is
-  /// the name of an attribute ("T"), perhaps with a default ("out_type=int32"),
-  /// or a fixed type ("=bool", "=float"). "T*num" repeats it as often as the
-  /// attribute `num` says. Without this call, there is one output of type "T".
-  OpDefinition &returns(StringRef types) {
-    outputs = types;
-    return *this;
-  }
 
   /// Lets the op call `getRunCount`. It is never folded.
   OpDefinition &random() {
@@ -73,8 +69,8 @@ struct OpDefinition {
 
   Arity arity;
   Import import;
+  const proto::OpDef *registered;
   Role role = Role::Compute;
-  StringRef outputs = "T";
   /// For an update.
   unsigned numVariables = 0;
 };
@@ -86,7 +82,7 @@ public:
   /// Returns null for an unknown op.
   const OpDefinition *lookup(StringRef name) const;
 
-  /// As in `table.add("Less", 2, importLess).returns("=bool")`.
+  /// The op must be in Registry.inc.
   OpDefinition &add(StringRef name, Arity arity, OpDefinition::Import import);
   OpDefinition &add(StringRef name, Arity arity, Role role);
 

@@ -7,6 +7,7 @@
 
 #include "OpContext.h"
 #include "OpTable.h"
+#include "Registry.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -66,9 +67,7 @@ public:
   /// Later formulas see the new value.
   void set(unsigned variable, function_ref<Term()> formula);
 
-  bool has(StringRef flag, bool fallback = false) {
-    return op.getBool(flag, fallback);
-  }
+  bool has(StringRef flag) { return op.getBool(flag); }
   LogicalResult finish() {
     return op.setResults(ArrayRef(tensors).take_front(op.getNumResults()));
   }
@@ -180,14 +179,14 @@ static void adaMax(Step &s) {
 
 static void adagrad(Step &s) {
   enum : uint8_t { Var, Accum, Rate, Grad };
-  if (s.has("update_slots", true))
+  if (s.has("update_slots"))
     s.set(Accum, [&] { return s[Accum] + s[Grad].square(); });
   s.set(Var, [&] { return s[Var] - s[Grad] * s[Rate] / s[Accum].sqrt(); });
 }
 
 static void adagradV2(Step &s) {
   enum : uint8_t { Var, Accum, Rate, Eps, Grad };
-  if (s.has("update_slots", true))
+  if (s.has("update_slots"))
     s.set(Accum, [&] { return s[Accum] + s[Grad].square(); });
   s.set(Var, [&] {
     return s[Var] - s[Grad] * s[Rate] / (s[Accum].sqrt() + s[Eps]);
@@ -269,9 +268,11 @@ void weft::tensorflow::addOptimizerOps(OpTable &table) {
       return step.finish();
     };
     for (StringRef prefix : {"Apply", "ResourceApply"}) {
-      OpDefinition &definition =
-          table.add((prefix + name).str(), kinds.size(), import)
-              .returns(prefix == "Apply" ? "T" : "");
+      std::string op = (prefix + name).str();
+      // Some have no form for references.
+      if (!findRegisteredOp(op))
+        continue;
+      OpDefinition &definition = table.add(op, kinds.size(), import);
       definition.role = Role::Update;
       definition.numVariables = kinds.count('v');
     }

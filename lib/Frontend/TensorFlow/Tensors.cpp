@@ -147,9 +147,8 @@ static std::vector<uint64_t> getListedBits(const proto::Tensor &tensor) {
   return bits;
 }
 
-/// `bytes` holds all elements or just one, little-endian as on every host that
-/// Weft supports.
-static DenseElementsAttr fromBytes(RankedTensorType type, StringRef bytes) {
+DenseElementsAttr tensorflow::fromBytes(RankedTensorType type,
+                                        StringRef bytes) {
   if (type.getElementType().isInteger(1))
     return DenseElementsAttr::get(
         type, ArrayRef(llvm::map_to_vector(

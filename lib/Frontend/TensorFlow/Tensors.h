@@ -37,6 +37,10 @@ std::string formatShape(ArrayRef<int64_t> shape);
 /// size. `emitError` may be null.
 LogicalResult checkShape(ArrayRef<int64_t> shape, ErrorEmitter emitError);
 
+/// `bytes` holds all elements or just one, little-endian as on every host that
+/// Weft supports.
+DenseElementsAttr fromBytes(RankedTensorType type, StringRef bytes);
+
 FailureOr<DenseElementsAttr> convertTensor(const proto::Tensor &tensor,
                                            MLIRContext *context,
                                            ErrorEmitter emitError);

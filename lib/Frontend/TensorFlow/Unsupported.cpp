@@ -24,9 +24,8 @@ std::string tensorflow::findUnsupported(const Node &node) {
     if (llvm::is_contained(
             {"Enter", "Exit", "NextIteration", "LoopCond", "While"}, plain))
       return (op + " (a loop)").str();
-    if (op.ends_with("PartitionedCall") || plain == "If" || plain == "Case")
-      return (op + " (a call of a function)").str();
-    return op.str();
+    return node.defect.empty() ? op.str()
+                               : (op + " (" + node.defect + ")").str();
   }
   bool passesHandles = node.is(Role::Identity) || node.is(Role::Switch);
   for (auto [position, type] : llvm::enumerate(node.outputTypes))

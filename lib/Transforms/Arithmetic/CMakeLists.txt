@@ -12,6 +12,7 @@ weft_add_component(WeftArithmeticTransforms
   Math/Trigonometry.cpp
   NarrowSaturation.cpp
   NormalizeArithmetic.cpp
+  PinDecisions.cpp
   Rounding.cpp
   Transcendentals.cpp
   LINK WeftNestDialect WeftGraphDialect)

@@ -7,9 +7,8 @@
 
 #include "Transforms/AutoSchedule/Machine.h"
 
-#include "llvm/Support/Threading.h"
-
 #include <cmath>
+#include <thread>
 #include <unistd.h>
 
 using namespace mlir;
@@ -50,9 +49,10 @@ Machine Machine::describe(const Processor &processor, unsigned cores) {
   machine.lastCache = 16 * kibibyte * kibibyte;
   // Only the host's description lists features.
   if (!processor.getFeatureString().empty()) {
-    // A library may well run on a larger machine than it was built on.
-    machine.cores =
-        std::max(llvm::hardware_concurrency().compute_thread_count(), 2U);
+    // A library may well run on a larger machine than it was built on. A plan
+    // decides how sums round, so it must not follow the cores that one process
+    // may use.
+    machine.cores = std::max(std::thread::hardware_concurrency(), 2U);
     readHostCaches(machine);
   }
   if (cores)

@@ -74,6 +74,7 @@ public:
 
   void makeReadsExplicit();
   void expand(InitializerOp initializer);
+  LogicalResult expandPresets();
 
 private:
   FlatSymbolRefAttr getValueOf(FlatSymbolRefAttr name);
@@ -277,6 +278,43 @@ void VariableExpander::expand(InitializerOp initializer) {
 }
 
 //===----------------------------------------------------------------------===//
+// Presets
+//===----------------------------------------------------------------------===//
+
+/// Adds the entry that whoever makes a state runs first.
+LogicalResult VariableExpander::expandPresets() {
+  GraphOp graph = nodes.getGraph();
+  auto preset = cast<GraphDialect>(graph->getDialect())->getPresetAttrHelper();
+  builder.setInsertionPointToEnd(graph.getBody());
+  SmallVector<Attribute> assigns;
+  for (VariableOp variable : llvm::to_vector(graph.getOps<VariableOp>())) {
+    DenseElementsAttr value = preset.getAttr(variable);
+    if (!value)
+      continue;
+    preset.removeAttr(variable);
+    Location loc = variable.getLoc();
+    auto constant = ConstantOp::create(
+        builder, loc, names.take(variable.getSymName() + "/preset"), value,
+        /*after=*/nullptr);
+    assigns.push_back(Nodes::getRef(AssignOp::create(
+        builder, loc, names.take(variable.getSymName() + "/set"),
+        Nodes::getRef(variable), Nodes::getRef(constant), /*after=*/nullptr)));
+  }
+  if (assigns.empty())
+    return success();
+  if (Operation *holder = nodes.lookup(presetEntryName))
+    return emitError(holder->getLoc())
+           << "a graph with presets needs the name '" << presetEntryName
+           << "' for the entry that sets them";
+  auto all = GroupOp::create(builder, graph.getLoc(), names.take("presets"),
+                             builder.getArrayAttr(assigns));
+  EntryOp::create(
+      builder, graph.getLoc(), presetEntryName, builder.getArrayAttr({}),
+      builder.getArrayAttr(Nodes::getRef(all)), /*commits=*/nullptr);
+  return success();
+}
+
+//===----------------------------------------------------------------------===//
 // The pass
 //===----------------------------------------------------------------------===//
 
@@ -296,6 +334,8 @@ static LogicalResult expandVariables(GraphOp graph,
   expander.makeReadsExplicit();
   for (InitializerOp initializer : initializers)
     expander.expand(initializer);
+  if (failed(expander.expandPresets()))
+    return failure();
 
   // Initial values that need each other only form a cycle now.
   return success(initializers.empty() || succeeded(NodeGraph::create(graph)));

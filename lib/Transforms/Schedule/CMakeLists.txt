@@ -3,6 +3,7 @@ weft_add_component(WeftScheduleTransforms
   ChooseTails.cpp
   DeriveStages.cpp
   InlineStages.cpp
+  KeepCombiners.cpp
   OrderRealizations.cpp
   RelaxSchedule.cpp
   ResolveNative.cpp

@@ -68,9 +68,9 @@ graph.def @g {
 graph.def @g {
   graph.placeholder @v : tensor<3xi8>
   graph.compute @out(%v = @v : tensor<3xi8>) -> tensor<2xi8> {
-    %start = tosa.const_shape {values = dense<1> : tensor<1xindex>} : () -> !tosa.shape<1>
+    %start = tosa.const_shape {values = dense<4> : tensor<1xindex>} : () -> !tosa.shape<1>
     %rest = tosa.const_shape {values = dense<-1> : tensor<1xindex>} : () -> !tosa.shape<1>
-    // Upstream's pattern gives an op that does not verify.
+    // It starts past the end, and upstream's pattern gives an invalid op.
     // expected-error @below {{'tosa.slice': upstream MLIR has no lowering}}
     %r = tosa.slice %v, %start, %rest : (tensor<3xi8>, !tosa.shape<1>, !tosa.shape<1>) -> tensor<2xi8>
     graph.yield %r : tensor<2xi8>

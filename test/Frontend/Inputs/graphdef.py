@@ -18,9 +18,11 @@ import sys
 from pathlib import Path
 from typing import Union
 
-TYPES = {"float": 1, "int32": 3, "uint8": 4, "string": 7, "bool": 10, "resource": 20}
+TYPES = {"float": 1, "double": 2, "int32": 3, "uint8": 4, "string": 7, "bool": 10}
+TYPES |= {"half": 19, "resource": 20}
 LISTS = {
     "float": ("float_val", 5),
+    "double": ("double_val", 6),
     "string": ("string_val", 8),
     "bool": ("bool_val", 11),
 }
@@ -87,6 +89,8 @@ def to_binary(message: Message) -> bytes:
     for _, number, value in message:
         if isinstance(value, int):
             result += varint(number << 3) + varint(value)
+        elif isinstance(value, float) and number == 6:
+            result += varint(number << 3 | 1) + struct.pack("<d", value)
         elif isinstance(value, float):
             result += varint(number << 3 | 5) + struct.pack("<f", value)
         else:

@@ -7,6 +7,13 @@ import struct
 import zlib
 from pathlib import Path
 
+# An ICC profile for an RGB display, with no tags and some filler.
+PROFILE = struct.pack(
+    ">I4xI12s12x4s28x3I48xI256s",
+    *(388, 2 << 24, b"mntrRGB XYZ ", b"acsp", 0xF6D6, 1 << 16, 0xD32D, 0),
+    bytes(range(256)),
+)
+
 
 def npy(name: str, header: str, data: bytes, version: int = 1) -> None:
     text = header.encode() + b"\n"
@@ -55,6 +62,8 @@ def write_arrays() -> None:
     )
     array("i64.npy", "<i8", "(2,)", struct.pack("<2q", -128, 127))
     array("u64.npy", "<u8", "(2,)", struct.pack("<2Q", 1, 2**64 - 1))
+    array("u8.npy", "|u1", "(1,)", bytes([200]))
+    array("large.npy", "<f8", "(2,)", struct.pack("<2d", float("inf"), 1e5))
     array("bool.npy", "|b1", "(3,)", bytes([0, 1, 2]))
     array("empty.npy", "<f4", "(0, 3)", b"")
     array("complex.npy", "<c8", "(1,)", bytes(8))
@@ -72,6 +81,10 @@ def write_images() -> None:
     png("bits.png", (3, 1), 1, 0, [bytes([0b10100000])])
     palette = chunk(b"PLTE", bytes([1, 2, 3, 4, 5, 6])) + chunk(b"tRNS", bytes([9]))
     png("palette.png", (2, 1), 8, 3, [bytes([1, 0])], palette)
+    png("wide.png", (1_000_001, 1), 1, 0, [bytes(125_001)])
+    profile = chunk(b"iCCP", b"name\0\0" + zlib.compress(PROFILE))
+    png("profile.png", (1, 1), 8, 2, [bytes(3)], profile)
+    Path("profile.icc").write_bytes(PROFILE)
     passes = [bytes([1]), bytes([2]), bytes([3, 4])]
     png("interlaced.png", (2, 2), 8, 0, passes, interlaced=True)
     Path("truncated.png").write_bytes(Path("rgb.png").read_bytes()[:-16])

@@ -13,6 +13,9 @@ graph.def @placeholders {
   graph.placeholder @gray : tensor<?x?xui8>
   graph.placeholder @deep : tensor<?x?xui16>
   graph.placeholder @signed : tensor<?x?xi8>
+  graph.placeholder @labels : tensor<?x?xi32>
+  graph.placeholder @shorts : tensor<?x?xi16>
+  graph.placeholder @levels : tensor<?x?xf32>
   graph.placeholder @planar : tensor<3x?x?xf32>
   graph.placeholder @rgba : tensor<?x?x4xui8>
   graph.placeholder @pixels : tensor<?x?x?xui8>

@@ -1,10 +1,10 @@
 // `auto` plans for the feeds' own sizes. It plans anew only for far other ones.
-// RUN: weft-run %s --threads 2 --feed n=64 --fetch ramp=%t.small.npy \
+// RUN: weft-run %s --feed n=64 --fetch ramp=%t.small.npy \
 // RUN:   --then --feed n=70 --fetch ramp=%t.similar.npy \
 // RUN:   --then --feed n=500000 --fetch ramp=%t.large.npy
-// RUN: weft-run %s --threads 2 --explain --feed in=%t.small.npy --fetch out=%t.npy \
-// RUN:   --then --feed in=%t.similar.npy --fetch out=%t.npy \
-// RUN:   --then --feed in=%t.large.npy --fetch out=%t.npy 2>&1 \
+// RUN: weft-run %s --explain --feed in=%t.small.npy --fetch out=/dev/null \
+// RUN:   --then --feed in=%t.similar.npy --fetch out=/dev/null \
+// RUN:   --then --feed in=%t.large.npy --fetch out=/dev/null 2>&1 \
 // RUN:   | FileCheck %s --implicit-check-not=parallel --implicit-check-not=estimate \
 // RUN:     --implicit-check-not="compute grown"
 // CHECK: compute grown

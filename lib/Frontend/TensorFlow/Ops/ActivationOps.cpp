@@ -53,7 +53,10 @@ static LogicalResult importBiasAddGrad(OpContext &op) {
 /// Unlike a maximum, this is one instruction, and it too keeps a NaN.
 static Scalar relu(Scalar x) { return select(x < 0, 0, x); }
 
-static Scalar relu6(Scalar x) { return select(x > 6, 6, relu(x)); }
+static Scalar relu6(Scalar x) {
+  Scalar positive = relu(x);
+  return select(positive > 6, 6, positive);
+}
 
 static Scalar sigmoid(Scalar x) { return 1 / (1 + exp(-x)); }
 
@@ -72,7 +75,7 @@ constexpr double seluAlpha = 1.6732632423543772, seluScale = 1.0507009873554805;
 static LogicalResult importLeakyRelu(OpContext &op) {
   if (failed(checkSameInputShapes(op)))
     return failure();
-  double alpha = op.getFloat("alpha", 0.2F);
+  double alpha = op.getFloat("alpha");
   auto leak = [&](Scalar x, Scalar feature) {
     return select(feature > 0, x, x * alpha);
   };

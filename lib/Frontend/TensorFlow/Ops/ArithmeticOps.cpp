@@ -84,7 +84,7 @@ static LogicalResult importClipByValue(OpContext &op) {
 static LogicalResult importCast(OpContext &op) {
   Tensor x = getInput(op, 0);
   Type type = op.getResultElementType();
-  if (op.getBool("Truncate", false) && isa<FloatType>(type) &&
+  if (op.getBool("Truncate") && isa<FloatType>(type) &&
       isa<FloatType>(x.getElementType()))
     return op.emitError() << "'Truncate' is not supported between float types";
   return op.setResults(convert(op, x, type, op.isResultUnsigned()));
@@ -159,5 +159,5 @@ void tensorflow::addArithmeticOps(OpTable &table) {
   addBinaryOps(table);
   define(table, "AddN", {number.repeated()}, importAddN);
   define(table, "ClipByValue", {number, number, number}, importClipByValue);
-  define(table, "Cast", {takes::any}, importCast).returns("DstT");
+  define(table, "Cast", {takes::any}, importCast);
 }

@@ -83,8 +83,38 @@ Tensor tensorflow::checkIndices(OpContext &op, Tensor indices, int64_t count,
   return loops.yield(loops.readChecked(valid, index));
 }
 
+/// Doubles have no wider type to be summed in. This sums short runs along
+/// `axes` until few terms are left, so that errors grow with a logarithm.
+static Tensor sumRuns(OpContext &op, Tensor tensor, const Axes &axes,
+                      StringRef part) {
+  constexpr int64_t maxTerms = 4096, runLength = 256;
+  while (!tensor.isEmpty() && !op.hasFailed()) {
+    Shape shape(tensor.getShape());
+    int64_t numTerms = 1, longest = axes.find_first();
+    for (int64_t axis : axes.set_bits()) {
+      numTerms *= shape[axis];
+      longest = shape[axis] > shape[longest] ? axis : longest;
+    }
+    if (numTerms <= maxTerms)
+      break;
+    int64_t length = std::min(shape[longest], runLength);
+    Shape none(shape.size(), 0), padding = none;
+    padding[longest] = llvm::mod(-shape[longest], length);
+    tensor = pad(op, tensor, none, padding, op.getF64FloatAttr(0));
+
+    Loops loops(op, part.empty() ? "runs" : (part + "_runs").str());
+    shape[longest] = llvm::divideCeilSigned(shape[longest], length);
+    Subscripts point = loops.parallel(shape);
+    point[longest] = point[longest] * length + loops.reduction(length, "k");
+    tensor = loops.sum(loops.read(tensor, point));
+  }
+  return tensor;
+}
+
 Tensor tensorflow::reduce(OpContext &op, Reduction reduction, Tensor tensor,
                           const Axes &axes, bool keepDims, StringRef part) {
+  if (reduction == Reduction::Sum && tensor.getElementType().isF64())
+    tensor = sumRuns(op, tensor, axes, part);
   Loops loops(op, part);
   Subscripts point;
   Shape kept(tensor.getShape());

@@ -1,9 +1,13 @@
 target_sources(WeftFrontend PRIVATE
   ActivationOps.cpp
   ArithmeticOps.cpp
+  BlockOps.cpp
   Builders.cpp
+  CheckOps.cpp
   ConvolutionOps.cpp
+  EinsumOps.cpp
   Families.cpp
+  ImageOps.cpp
   IndexingOps.cpp
   LayoutOps.cpp
   LogicOps.cpp

@@ -109,7 +109,8 @@ OpDefinition &tensorflow::defineMap(OpTable &table, StringRef name,
 
 void tensorflow::addStatelessOps(OpTable &table) {
   for (auto addFamily :
-       {addActivationOps, addArithmeticOps, addConvolutionOps, addIndexingOps,
+       {addActivationOps, addArithmeticOps, addBlockOps, addCheckOps,
+        addConvolutionOps, addEinsumOps, addImageOps, addIndexingOps,
         addLayoutOps, addLogicOps, addMatrixOps, addNormalizationOps,
         addPoolingOps, addRandomOps, addReductionOps, addShapeOps, addSliceOps,
         addSoftmaxOps})

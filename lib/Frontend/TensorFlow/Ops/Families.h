@@ -56,7 +56,11 @@ OpDefinition &define(OpTable &table, StringRef name, ArrayRef<Operand> operands,
 
 void addActivationOps(OpTable &table);
 void addArithmeticOps(OpTable &table);
+void addBlockOps(OpTable &table);
+void addCheckOps(OpTable &table);
 void addConvolutionOps(OpTable &table);
+void addEinsumOps(OpTable &table);
+void addImageOps(OpTable &table);
 void addIndexingOps(OpTable &table);
 void addLayoutOps(OpTable &table);
 void addLogicOps(OpTable &table);

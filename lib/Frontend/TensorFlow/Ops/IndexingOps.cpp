@@ -30,7 +30,7 @@ static Tensor gather(OpContext &op, Tensor source, Tensor indices, int64_t axis,
 
 static LogicalResult importGather(OpContext &op) {
   Tensor source = getInput(op, 0), indices = getInput(op, 1);
-  int64_t given = op.getInt("batch_dims", 0);
+  int64_t given = op.getInt("batch_dims");
   int64_t numBatch = given < 0 ? given + indices.getRank() : given;
   FailureOr<int64_t> axis = op.getNumInputs() == 3
                                 ? getAxisInput(op, 2, source.getRank())
@@ -55,7 +55,7 @@ static LogicalResult importOneHot(OpContext &op) {
   if (failed(depth) || failed(op.checkShape(*depth)))
     return failure();
   FailureOr<int64_t> axis =
-      resolveAxis(op, op.getInt("axis", -1), indices.getRank() + 1);
+      resolveAxis(op, op.getInt("axis"), indices.getRank() + 1);
   if (failed(axis))
     return failure();
   Loops loops(op);
@@ -170,15 +170,13 @@ static LogicalResult importDynamicStitch(OpContext &op) {
 
 void tensorflow::addIndexingOps(OpTable &table) {
   using takes::any, takes::indices, takes::list;
-  define(table, "Gather", {any.rankFrom(1), indices}, importGather)
-      .returns("Tparams");
-  define(table, "GatherV2", {any, indices, list}, importGather)
-      .returns("Tparams");
+  define(table, "Gather", {any.rankFrom(1), indices}, importGather);
+  define(table, "GatherV2", {any, indices, list}, importGather);
   define(table, "OneHot", {indices, list, any.rank(0), any.rank(0)},
          importOneHot);
   define(table, "UnsortedSegmentSum", {takes::number, indices, list},
          importUnsortedSegmentSum);
-  define(table, "InvertPermutation", {indices.rank(1)}, importInvertPermutation)
-      .returns("T=int32");
+  define(table, "InvertPermutation", {indices.rank(1)},
+         importInvertPermutation);
   table.add("DynamicStitch", Arity::atLeast(2), importDynamicStitch);
 }

@@ -51,7 +51,7 @@ static LogicalResult importExpandDims(OpContext &op) {
 static LogicalResult importSqueeze(OpContext &op) {
   Tensor x = getInput(op, 0);
   Axes listed(x.getRank());
-  for (int64_t given : op.getInts("squeeze_dims", {})) {
+  for (int64_t given : op.getInts("squeeze_dims")) {
     FailureOr<int64_t> axis = resolveAxis(op, given, x.getRank());
     if (failed(axis))
       return failure();
@@ -129,7 +129,7 @@ static LogicalResult importConcat(OpContext &op, unsigned axisPosition) {
 static LogicalResult importPack(OpContext &op) {
   ArrayRef<int64_t> shape = op.getInputShape(0);
   FailureOr<int64_t> axis =
-      resolveAxis(op, op.getInt("axis", 0), shape.size() + 1);
+      resolveAxis(op, op.getInt("axis"), shape.size() + 1);
   if (failed(axis) || failed(checkSameInputShapes(op)))
     return failure();
   SmallVector<Tensor> parts;
@@ -170,13 +170,13 @@ static LogicalResult importPad(OpContext &op) {
 
 static LogicalResult importMirrorPad(OpContext &op) {
   Shape before, after;
-  FailureOr<StringRef> mode = op.getString("mode");
-  if (failed(mode) || failed(getPaddings(op, before, after)))
+  StringRef mode = op.getString("mode");
+  if (failed(getPaddings(op, before, after)))
     return failure();
-  if (*mode != "REFLECT" && *mode != "SYMMETRIC")
-    return op.emitError() << "the mode '" << *mode
+  if (mode != "REFLECT" && mode != "SYMMETRIC")
+    return op.emitError() << "the mode '" << mode
                           << "' is not REFLECT or SYMMETRIC";
-  int64_t skipped = *mode == "REFLECT" ? 1 : 0;
+  int64_t skipped = mode == "REFLECT" ? 1 : 0;
 
   Tensor x = getInput(op, 0);
   for (auto [axis, extent, low, high] :

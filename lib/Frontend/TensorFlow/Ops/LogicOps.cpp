@@ -16,7 +16,7 @@ using namespace mlir::weft::tensorflow;
 /// `Equal` and `NotEqual` may take tensors that do not fit for unequal.
 static LogicalResult importEquality(OpContext &op, bool isEqual) {
   Shape shape;
-  if (!op.getBool("incompatible_shape_error", true) &&
+  if (!op.getBool("incompatible_shape_error") &&
       !OpTrait::util::getBroadcastedShape(op.getInputShape(0),
                                           op.getInputShape(1), shape))
     return finish(op, fill(op, {}, op.getBoolAttr(!isEqual)));
@@ -45,7 +45,7 @@ static LogicalResult importSelect(OpContext &op) {
 void tensorflow::addLogicOps(OpTable &table) {
   using takes::any, takes::condition, takes::number, takes::real;
   auto addTest = [&](StringRef name, Operand operand, auto formula) {
-    defineMap(table, name, operand, formula).returns("=bool");
+    defineMap(table, name, operand, formula);
   };
   addTest("Less", number, [](Scalar x, Scalar y) { return x < y; });
   addTest("LessEqual", number, [](Scalar x, Scalar y) { return x <= y; });
@@ -60,12 +60,10 @@ void tensorflow::addLogicOps(OpTable &table) {
   addTest("IsInf", real, [](Scalar x) { return abs(x) == +infinity; });
   addTest("IsNan", real, [](Scalar x) { return (abs(x) >= 0) == 0; });
 
-  define(table, "Equal", {any, any}, [](OpContext &op) {
-    return importEquality(op, /*isEqual=*/true);
-  }).returns("=bool");
-  define(table, "NotEqual", {any, any}, [](OpContext &op) {
-    return importEquality(op, /*isEqual=*/false);
-  }).returns("=bool");
+  define(table, "Equal", {any, any},
+         [](OpContext &op) { return importEquality(op, /*isEqual=*/true); });
+  define(table, "NotEqual", {any, any},
+         [](OpContext &op) { return importEquality(op, /*isEqual=*/false); });
 
   define(table, "Select", {condition, any, any}, importSelect);
   define(table, "SelectV2", {condition, any, any},

@@ -207,11 +207,37 @@ Tensor Loops::yield(Scalar element) {
   return build(empty, [&](Scalar) { return element; });
 }
 
+/// The error of a sum grows with its length, in whatever order a schedule adds.
+/// Products have mixed signs as a rule, and much more speed to lose.
+bool Loops::isTooLongForFloats(Scalar term) const {
+  constexpr int64_t maxTerms = 128, maxProducts = 1 << 15;
+  Shape extents;
+  for (const Loop &loop : loops)
+    if (!loop.isParallel)
+      extents.push_back(loop.extent);
+  bool isProduct = term.getValue().getDefiningOp<arith::MulFOp>();
+  return term.getType().isF32() &&
+         countElements(extents) > (isProduct ? maxProducts : maxTerms);
+}
+
 Tensor Loops::reduce(Reduction reduction, Scalar term) {
   if (llvm::all_of(loops, [](const Loop &loop) { return loop.isParallel; }))
     return yield(term);
+  bool isWidened = reduction == Reduction::Sum && isTooLongForFloats(term);
+  if (isWidened)
+    term = term.cast(op.getF64Type());
   TypedAttr identity =
       getIdentity(reduction, term.getType(), term.isUnsigned());
-  return build(fill(op, getResultShape(), identity, term.isUnsigned()),
-               [&](Scalar total) { return combine(reduction, total, term); });
+  Tensor result =
+      build(fill(op, getResultShape(), identity, term.isUnsigned()),
+            [&](Scalar total) { return combine(reduction, total, term); });
+  if (!isWidened)
+    return result;
+
+  Loops rounding(op, part.empty() ? "rounded" : part + "_rounded");
+  Subscripts point;
+  for (const Loop &loop : loops)
+    if (loop.isParallel)
+      point.push_back(rounding.parallel(loop.extent));
+  return rounding.yield(rounding.read(result, point).cast(op.getF32Type()));
 }

@@ -88,6 +88,7 @@ private:
 
   AffineExpr add(int64_t extent, StringRef name, bool isParallel);
   Shape getResultShape() const;
+  bool isTooLongForFloats(Scalar term) const;
   Tensor build(Tensor start, function_ref<Scalar(Scalar)> revise);
 
   OpContext &op;

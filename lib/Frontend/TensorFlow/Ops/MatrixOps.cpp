@@ -45,13 +45,12 @@ static LogicalResult multiply(OpContext &op, bool transposeA, bool transposeB) {
 }
 
 static LogicalResult importMatMul(OpContext &op) {
-  return multiply(op, op.getBool("transpose_a", false),
-                  op.getBool("transpose_b", false));
+  return multiply(op, op.getBool("transpose_a"), op.getBool("transpose_b"));
 }
 
 /// With no complex types, an adjoint is a transpose.
 static LogicalResult importBatchMatMulV2(OpContext &op) {
-  return multiply(op, op.getBool("adj_x", false), op.getBool("adj_y", false));
+  return multiply(op, op.getBool("adj_x"), op.getBool("adj_y"));
 }
 
 /// The first version does not broadcast.
@@ -68,6 +67,5 @@ void tensorflow::addMatrixOps(OpTable &table) {
   define(table, "MatMul", {matrix, matrix}, importMatMul);
   define(table, "BatchMatMul", {batch, batch}, importBatchMatMul);
   define(table, "BatchMatMulV2", {batch, batch}, importBatchMatMulV2);
-  define(table, "BatchMatMulV3", {batch, batch}, importBatchMatMulV2)
-      .returns("Tout");
+  define(table, "BatchMatMulV3", {batch, batch}, importBatchMatMulV2);
 }

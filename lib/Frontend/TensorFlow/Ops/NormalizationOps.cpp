@@ -23,8 +23,8 @@ public:
 
 private:
   explicit BatchNorm(OpContext &op)
-      : op(&op), epsilon(op.getFloat("epsilon", 1e-4F)),
-        isTraining(op.getBool("is_training", true)) {}
+      : op(&op), epsilon(op.getFloat("epsilon")),
+        isTraining(op.getBool("is_training")) {}
 
   /// Gives a vector the rank of the images, so that it is broadcast over them.
   Tensor align(Tensor perChannel);
@@ -51,7 +51,7 @@ FailureOr<BatchNorm> BatchNorm::read(OpContext &op, unsigned numImages) {
 
   // A first step of training has no estimates to average with.
   bool needsEstimates = numImages == 2 || !norm.isTraining ||
-                        op.getFloat("exponential_avg_factor", 1) != 1;
+                        op.getFloat("exponential_avg_factor") != 1;
   Type type = op.getInputType(0).getElementType();
   Type wide = type.isF64() ? type : op.getF32Type();
   for (unsigned position : llvm::seq(numImages, needsEstimates ? 5U : 3U)) {
@@ -104,7 +104,7 @@ LogicalResult BatchNorm::importForward() {
   if (isTraining) {
     double unbias = double(count) / double(std::max<int64_t>(count - 1, 1));
     results[2] = map(*op, [&](Scalar v) { return v * unbias; }, variance);
-    double weight = op->getFloat("exponential_avg_factor", 1);
+    double weight = op->getFloat("exponential_avg_factor");
     auto blend = [&](Scalar old, Scalar current) {
       return (1 - weight) * old + weight * current;
     };
@@ -152,16 +152,10 @@ static LogicalResult importGradient(OpContext &op) {
 
 void tensorflow::addNormalizationOps(OpTable &table) {
   Operand x = takes::real.rank(4, 5), s = takes::statistic;
-  define(table, "FusedBatchNorm", {x, s, s, s, s}, importForward)
-      .returns("T T T T T");
-  define(table, "FusedBatchNormV2", {x, s, s, s, s}, importForward)
-      .returns("T U U U U");
-  define(table, "FusedBatchNormV3", {x, s, s, s, s}, importForward)
-      .returns("T U U U U U");
-  define(table, "FusedBatchNormGrad", {x, x, s, s, s}, importGradient)
-      .returns("T T T T T");
-  define(table, "FusedBatchNormGradV2", {x, x, s, s, s}, importGradient)
-      .returns("T U U U U");
-  define(table, "FusedBatchNormGradV3", {x, x, s, s, s, s}, importGradient)
-      .returns("T U U U U");
+  define(table, "FusedBatchNorm", {x, s, s, s, s}, importForward);
+  define(table, "FusedBatchNormV2", {x, s, s, s, s}, importForward);
+  define(table, "FusedBatchNormV3", {x, s, s, s, s}, importForward);
+  define(table, "FusedBatchNormGrad", {x, x, s, s, s}, importGradient);
+  define(table, "FusedBatchNormGradV2", {x, x, s, s, s}, importGradient);
+  define(table, "FusedBatchNormGradV3", {x, x, s, s, s, s}, importGradient);
 }

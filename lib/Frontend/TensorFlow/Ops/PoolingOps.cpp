@@ -13,8 +13,6 @@ using namespace mlir::weft;
 using namespace mlir::weft::tensorflow;
 
 static FailureOr<Windows> readWindows(OpContext &op, ArrayRef<int64_t> shape) {
-  if (op.hasAttr("dilations"))
-    return op.emitError() << "pooling takes no 'dilations'";
   FailureOr<Windows> windows = Windows::read(op, shape);
   if (failed(windows))
     return failure();
@@ -168,9 +166,8 @@ static LogicalResult importAvgPoolGrad(OpContext &op) {
 
 void tensorflow::addPoolingOps(OpTable &table) {
   Operand images = takes::real.rank(4);
-  define(table, "MaxPool", {takes::number}, importMaxPool).returns("T=float");
-  define(table, "MaxPoolGrad", {images, images, images}, importMaxPoolGrad)
-      .returns("T=float");
+  define(table, "MaxPool", {takes::number}, importMaxPool);
+  define(table, "MaxPoolGrad", {images, images, images}, importMaxPoolGrad);
   define(table, "AvgPool", {images}, importAvgPool);
   define(table, "AvgPoolGrad", {takes::list, images}, importAvgPoolGrad);
 }

@@ -58,7 +58,7 @@ private:
 } // namespace
 
 Stream::Stream(OpContext &op, Loops &loops, int64_t numElements, Type type)
-    : key(op.getInt("seed", 0)), nonce(op.getInt("seed2", 0)), type(type),
+    : key(op.getInt("seed")), nonce(op.getInt("seed2")), type(type),
       word(op.getI32Type()), doubleWord(op.getI64Type()),
       isWide(getValuesPerBlock(type) == 2) {
   if (key == 0 && nonce == 0)
@@ -223,9 +223,7 @@ static LogicalResult importUniformInt(OpContext &op) {
 
 void tensorflow::addRandomOps(OpTable &table) {
   auto add = [&](StringRef name, OpDefinition::Import import) {
-    define(table, name, {takes::list}, std::move(import))
-        .returns("dtype")
-        .random();
+    define(table, name, {takes::list}, std::move(import)).random();
   };
   add("RandomUniform", importDistribution<&Stream::getUniform>);
   add("RandomStandardNormal", importDistribution<&Stream::getNormal>);
@@ -233,6 +231,5 @@ void tensorflow::addRandomOps(OpTable &table) {
   Operand bound = takes::integer.rank(0);
   define(table, "RandomUniformInt", {takes::list, bound, bound},
          importUniformInt)
-      .returns("Tout")
       .random();
 }

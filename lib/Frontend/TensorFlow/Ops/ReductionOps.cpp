@@ -16,7 +16,7 @@ static FailureOr<Tensor> reduceInput(OpContext &op, Reduction reduction,
   FailureOr<Axes> axes = getAxesInput(op, 1, x.getRank());
   if (failed(axes))
     return failure();
-  return reduce(op, reduction, x, *axes, op.getBool("keep_dims", false));
+  return reduce(op, reduction, x, *axes, op.getBool("keep_dims"));
 }
 
 template <Reduction Kind>
@@ -46,6 +46,36 @@ static LogicalResult importL2Loss(OpContext &op) {
   Tensor total = reduce(op, Reduction::Sum, squares,
                         Axes(squares.getRank(), true), /*keepDims=*/false);
   return finish(op, map(op, [](Scalar sum) { return sum * 0.5; }, total));
+}
+
+/// A structured op cannot scan. Each round adds up to 64 sums of the round
+/// before, which lie as far apart as they are long.
+static LogicalResult importCumsum(OpContext &op) {
+  constexpr int64_t maxTaps = 64;
+  Tensor x = getWideInput(op, 0);
+  FailureOr<int64_t> axis = getAxisInput(op, 1, x.getRank());
+  if (failed(axis))
+    return failure();
+  Shape shape(x.getShape());
+  int64_t length = shape[*axis], direction = op.getBool("reverse") ? 1 : -1;
+  auto addUp = [&](int64_t first, int64_t taps, int64_t distance) {
+    int64_t reach = first + (taps - 1) * distance;
+    Shape before(shape.size(), 0), after = before;
+    (direction < 0 ? before : after)[*axis] = reach;
+    Tensor padded =
+        pad(op, x, before, after, op.getZeroAttr(x.getElementType()));
+    Loops loops(op);
+    Subscripts point = loops.parallel(shape);
+    AffineExpr offset = loops.reduction(taps, "k") * distance + first;
+    point[*axis] = point[*axis] + before[*axis] + offset * direction;
+    x = loops.sum(loops.read(padded, point));
+  };
+  if (op.getBool("exclusive"))
+    addUp(/*first=*/1, /*taps=*/1, /*distance=*/1);
+  for (int64_t distance = 1; distance < length; distance *= maxTaps)
+    addUp(0, std::min(maxTaps, llvm::divideCeilSigned(length, distance)),
+          distance);
+  return finish(op, x);
 }
 
 /// Finds the extreme, and then the first position that holds it. Unlike one
@@ -93,14 +123,11 @@ void tensorflow::addReductionOps(OpTable &table) {
   define(table, "Prod", {number, indices}, importReduction<Reduction::Product>);
   define(table, "Min", {number, indices}, importReduction<Reduction::Min>);
   define(table, "Max", {number, indices}, importReduction<Reduction::Max>);
-  define(table, "All", {condition, indices}, importReduction<Reduction::Min>)
-      .returns("=bool");
-  define(table, "Any", {condition, indices}, importReduction<Reduction::Max>)
-      .returns("=bool");
+  define(table, "All", {condition, indices}, importReduction<Reduction::Min>);
+  define(table, "Any", {condition, indices}, importReduction<Reduction::Max>);
   define(table, "Mean", {number, indices}, importMean);
+  define(table, "Cumsum", {number, list}, importCumsum);
   define(table, "L2Loss", {takes::real}, importL2Loss);
-  define(table, "ArgMin", {any, list}, importArgExtreme<Reduction::Min>)
-      .returns("output_type=int64");
-  define(table, "ArgMax", {any, list}, importArgExtreme<Reduction::Max>)
-      .returns("output_type=int64");
+  define(table, "ArgMin", {any, list}, importArgExtreme<Reduction::Min>);
+  define(table, "ArgMax", {any, list}, importArgExtreme<Reduction::Max>);
 }

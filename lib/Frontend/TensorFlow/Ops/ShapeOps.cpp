@@ -157,30 +157,25 @@ static LogicalResult importRange(OpContext &op) {
 
 void tensorflow::addShapeOps(OpTable &table) {
   using takes::any, takes::list;
-  define(table, "Shape", {any}, importShapes).returns("out_type=int32");
-  define(table, "ShapeN", {any.repeated()}, importShapes)
-      .returns("out_type=int32*N");
+  define(table, "Shape", {any}, importShapes);
+  define(table, "ShapeN", {any.repeated()}, importShapes);
   define(table, "Size", {any}, [](OpContext &op) {
     return finishWithScalar(op, countElements(op.getInputShape(0)));
-  }).returns("out_type=int32");
+  });
   define(table, "Rank", {any}, [](OpContext &op) {
     return finishWithScalar(op, op.getInputShape(0).size());
-  }).returns("=int32");
+  });
 
   Operand shape = takes::integer.rank(1), bound = takes::number.rank(0);
-  define(table, "BroadcastArgs", {shape, shape}, importBroadcastArgs)
-      .returns("T=int32");
+  define(table, "BroadcastArgs", {shape, shape}, importBroadcastArgs);
   define(table, "BroadcastGradientArgs", {shape, shape},
-         importBroadcastGradientArgs)
-      .returns("T=int32 T=int32");
-  define(table, "ConcatOffset", {list, shape.repeated()}, importConcatOffset)
-      .returns("shape_type=int32*N");
+         importBroadcastGradientArgs);
+  define(table, "ConcatOffset", {list, shape.repeated()}, importConcatOffset);
 
   define(table, "Fill", {list, any}, importFill);
   define(table, "ZerosLike", {any},
          [](OpContext &op) { return importFillLike(op, 0); });
   define(table, "OnesLike", {any},
          [](OpContext &op) { return importFillLike(op, 1); });
-  define(table, "Range", {bound, bound, bound}, importRange)
-      .returns("Tidx=int32");
+  define(table, "Range", {bound, bound, bound}, importRange);
 }

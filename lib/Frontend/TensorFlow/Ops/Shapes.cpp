@@ -111,7 +111,9 @@ FailureOr<Axes> tensorflow::getAxesInput(OpContext &op, unsigned position,
 }
 
 FailureOr<bool> tensorflow::hasChannelsFirst(OpContext &op, int64_t rank) {
-  StringRef format = op.getString("data_format", "NHWC");
+  if (!op.hasAttr("data_format"))
+    return false;
+  StringRef format = op.getString("data_format");
   if (format == "NHWC" || (rank == 5 && format == "NDHWC"))
     return false;
   if (format == "NCHW" || (rank == 5 && format == "NCDHW"))

@@ -52,7 +52,7 @@ static FailureOr<Selection> readSelection(OpContext &op,
       failed(checkInputShape(op, 3, begins->size())))
     return failure();
   auto has = [&](StringRef mask, size_t subscript) {
-    return subscript < 64 && (uint64_t(op.getInt(mask, 0)) >> subscript & 1);
+    return subscript < 64 && (uint64_t(op.getInt(mask)) >> subscript & 1);
   };
   auto subscripts = llvm::seq(begins->size());
   size_t numTaken = llvm::count_if(subscripts, [&](size_t i) {
@@ -62,7 +62,7 @@ static FailureOr<Selection> readSelection(OpContext &op,
     return op.emitError() << numTaken
                           << " subscripts are too many for the shape "
                           << toString(shape);
-  if (llvm::popcount(uint64_t(op.getInt("ellipsis_mask", 0))) > 1)
+  if (llvm::popcount(uint64_t(op.getInt("ellipsis_mask"))) > 1)
     return op.emitError() << "a slice of a shape may have only one ellipsis";
 
   Selection selection;
@@ -208,7 +208,7 @@ static LogicalResult importSplitV(OpContext &op) {
 
 static LogicalResult importUnpack(OpContext &op) {
   Tensor x = getInput(op, 0);
-  FailureOr<int64_t> axis = resolveAxis(op, op.getInt("axis", 0), x.getRank());
+  FailureOr<int64_t> axis = resolveAxis(op, op.getInt("axis"), x.getRank());
   if (failed(axis))
     return failure();
   FailureOr<SmallVector<Tensor>> parts =
@@ -227,8 +227,7 @@ void tensorflow::addSliceOps(OpTable &table) {
          importStridedSliceGrad);
   define(table, "Slice", {any, list, list}, importSlice);
   define(table, "ReverseV2", {any, list}, importReverse);
-  define(table, "Split", {list, any}, importSplit).returns("T*num_split");
-  define(table, "SplitV", {any, list, list}, importSplitV)
-      .returns("T*num_split");
-  define(table, "Unpack", {any}, importUnpack).returns("T*num");
+  define(table, "Split", {list, any}, importSplit);
+  define(table, "SplitV", {any, list, list}, importSplitV);
+  define(table, "Unpack", {any}, importUnpack);
 }

@@ -99,9 +99,7 @@ void tensorflow::addSoftmaxOps(OpTable &table) {
     return finish(op, Softmax(op, getWideInput(op, 0)).getLogarithms());
   });
   define(table, "SoftmaxCrossEntropyWithLogits", {real, real},
-         importCrossEntropy)
-      .returns("T T");
+         importCrossEntropy);
   define(table, "SparseSoftmaxCrossEntropyWithLogits",
-         {real.rank(2), takes::indices}, importSparseCrossEntropy)
-      .returns("T T");
+         {real.rank(2), takes::indices}, importSparseCrossEntropy);
 }

@@ -54,9 +54,8 @@ Shape Windows::toChannelsLast(ArrayRef<int64_t> values) const {
 }
 
 /// Returns the height and the width of an attribute with four numbers.
-FailureOr<Shape> Windows::getSpatialAttr(StringRef name,
-                                         ArrayRef<int64_t> fallback) const {
-  Shape given = op->getInts(name, fallback);
+FailureOr<Shape> Windows::getSpatialAttr(StringRef name) const {
+  Shape given = op->getInts(name);
   if (given.size() != 4 || llvm::any_of(given, [](int64_t value) {
         return value < 1 || value > maxStep;
       }))
@@ -72,17 +71,15 @@ FailureOr<Shape> Windows::getSpatialAttr(StringRef name,
 }
 
 LogicalResult Windows::readPadding() {
-  FailureOr<StringRef> mode = op->getString("padding");
-  if (failed(mode))
-    return failure();
-  if (!llvm::is_contained({"SAME", "VALID", "EXPLICIT"}, *mode))
-    return op->emitError() << "the padding '" << *mode
+  StringRef mode = op->getString("padding");
+  if (!llvm::is_contained({"SAME", "VALID", "EXPLICIT"}, mode))
+    return op->emitError() << "the padding '" << mode
                            << "' is not SAME, VALID or EXPLICIT";
-  Shape amounts = op->getInts("explicit_paddings", {});
-  if (*mode != "EXPLICIT" && !amounts.empty())
+  Shape amounts = op->getInts("explicit_paddings");
+  if (mode != "EXPLICIT" && !amounts.empty())
     return op->emitError() << "'explicit_paddings' needs the padding EXPLICIT";
 
-  if (*mode == "SAME")
+  if (mode == "SAME")
     for (Window *w : {&rows, &columns}) {
       int64_t count = llvm::divideCeilSigned(w->input, w->stride);
       int64_t total = std::max<int64_t>(
@@ -90,7 +87,7 @@ LogicalResult Windows::readPadding() {
       w->before = total / 2;
       w->after = total - w->before;
     }
-  if (*mode != "EXPLICIT")
+  if (mode != "EXPLICIT")
     return success();
 
   size_t first = isChannelsFirst ? 4 : 2;
@@ -120,10 +117,11 @@ FailureOr<Windows> Windows::read(OpContext &op, ArrayRef<int64_t> shape,
     return failure();
   Windows windows(op, *isFirst);
   FailureOr<Shape> sizes =
-      size.empty() ? windows.getSpatialAttr("ksize", {}) : Shape(size);
-  FailureOr<Shape> strides = windows.getSpatialAttr("strides", {});
-  FailureOr<Shape> dilations =
-      windows.getSpatialAttr("dilations", {1, 1, 1, 1});
+      size.empty() ? windows.getSpatialAttr("ksize") : Shape(size);
+  FailureOr<Shape> strides = windows.getSpatialAttr("strides");
+  FailureOr<Shape> dilations = op.hasAttr("dilations")
+                                   ? windows.getSpatialAttr("dilations")
+                                   : Shape{1, 1};
   if (failed(sizes) || failed(strides) || failed(dilations))
     return failure();
 

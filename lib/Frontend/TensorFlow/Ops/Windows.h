@@ -77,8 +77,7 @@ private:
       : op(&op), isChannelsFirst(isChannelsFirst) {}
 
   Shape toChannelsLast(ArrayRef<int64_t> values) const;
-  FailureOr<Shape> getSpatialAttr(StringRef name,
-                                  ArrayRef<int64_t> fallback) const;
+  FailureOr<Shape> getSpatialAttr(StringRef name) const;
   LogicalResult readPadding();
 
   OpContext *op;

@@ -5,15 +5,15 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef WEFT_LIB_LIBRARY_EXTENSIONS_H
-#define WEFT_LIB_LIBRARY_EXTENSIONS_H
+#ifndef WEFT_SUPPORT_EXTENSIONS_H
+#define WEFT_SUPPORT_EXTENSIONS_H
 
 #include "Runtime/Library.h"
 #include "Support/Processor.h"
 
 #include <array>
 
-namespace mlir::weft::glue {
+namespace mlir::weft {
 
 /// The instruction set extensions of `processor` that compiled code may use.
 /// Those that only an intrinsic reaches are left out: virtual machines hide
@@ -23,6 +23,6 @@ SmallVector<StringRef> getUsedExtensions(const Processor &processor);
 /// The same as the `needs` of a `WeftVariant`.
 std::array<uint64_t, WeftNumSources> getNeededBits(const Processor &processor);
 
-} // namespace mlir::weft::glue
+} // namespace mlir::weft
 
-#endif // WEFT_LIB_LIBRARY_EXTENSIONS_H
+#endif // WEFT_SUPPORT_EXTENSIONS_H

@@ -5,11 +5,11 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Extensions.h"
+#include "Support/Extensions.h"
 
 #include "llvm/ADT/SmallVectorExtras.h"
 
-namespace mlir::weft::glue {
+namespace mlir::weft {
 
 namespace {
 struct Extension {
@@ -102,4 +102,4 @@ std::array<uint64_t, WeftNumSources> getNeededBits(const Processor &processor) {
   return bits;
 }
 
-} // namespace mlir::weft::glue
+} // namespace mlir::weft
