@@ -60,16 +60,21 @@ static LogicalResult dropPruned(schedule::ScheduleOp schedule,
     // A stage has the name of its compute or result, a slash, and one more
     // part.
     StringRef compute = name.rsplit('/').first, owner = compute;
-    if (nodes.lookup(name) ||
+    if (!name.contains('/') || nodes.lookup(name) ||
         isa_and_present<graph::ComputeOp, graph::ResultOp>(
             nodes.lookup(compute))) {
       live.push_back(stage);
       return success();
     }
-    for (StringRef added : {"/new", "/check", "/done", "/runs/next"})
-      if (!isOwner.contains(owner))
-        owner.consume_back(added);
-    if (source.hasNode(name) || isOwner.contains(owner))
+    // The importer adds computes to a node, and numbers names that clash.
+    for (StringRef added : {"/new", "/check", "/done", "/runs/next"}) {
+      StringRef node = owner.rtrim("0123456789").rtrim('_');
+      if (!isOwner.contains(owner) && node.consume_back(added))
+        owner = node;
+    }
+    // A directive may also name what a stage reads, such as a variable's value.
+    if (source.hasNode(name) || isOwner.contains(owner) ||
+        (stage == directive->getAttr("source") && source.hasNode(compute)))
       return success();
     InFlightDiagnostic error = emitError(directive->getLoc());
     error << "there is no stage '" << name << "': the graph has no node '"

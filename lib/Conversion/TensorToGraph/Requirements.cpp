@@ -7,6 +7,7 @@
 
 #include "BodyBuilder.h"
 #include "StageNames.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
 using namespace mlir;
@@ -90,7 +91,11 @@ Decomposer::requireOfData(Operation *op, Location loc, const Twine &message,
   Type flag = builder.getI8Type();
   ArrayAttr noLoops = builder.getArrayAttr({});
   auto scalarType = RankedTensorType::get({}, flag);
-  graph::StageOp isBroken = createStage(loc, "is_broken", noLoops, flag);
+  std::string prefix;
+  if (isa<cf::AssertOp>(op) && op->hasAttr(stageNameAttrName))
+    prefix = getStageName(op) + "_";
+  graph::StageOp isBroken =
+      createStage(loc, prefix + "is_broken", noLoops, flag);
   BodyBuilder start(*this, isBroken);
   graph::YieldOp::create(
       start, arith::ConstantIntOp::create(start, flag, 0).getResult());
@@ -117,7 +122,7 @@ Decomposer::requireOfData(Operation *op, Location loc, const Twine &message,
       /*after=*/nullptr));
   TensorValue verdict;
   verdict.element = flag;
-  verdict.stage = createStage(loc, "check", noLoops, flag);
+  verdict.stage = createStage(loc, prefix + "check", noLoops, flag);
   BodyBuilder last(*this, verdict.stage);
   Value subscript = last.convert(last.readStage(isBroken, {}).getResult(0),
                                  last.getIndexType());

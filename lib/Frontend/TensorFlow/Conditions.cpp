@@ -166,7 +166,9 @@ void Importer::require(Location loc, const Twine &name, FlatSymbolRefAttr holds,
   ComputeBuilder compute(loc, name);
   auto body = ImplicitLocOpBuilder::atBlockEnd(loc, &compute.getBody());
   cf::AssertOp::create(body, buildTest(body, compute, {{holds, true}}),
-                       message.str());
+                       message.str())
+      ->setDiscardableAttr(graph::GraphDialect::NameAttrHelper::getNameStr(),
+                           body.getStringAttr(name + "/assert"));
   guardChecks(compute, flow);
   auto op = compute.finish(compute.getArgument(holds, type), {type});
   effects.insert(builder.add(op.release(), NameKind::Generated));
@@ -212,7 +214,7 @@ void Importer::requireInitialized(unsigned variable, const Node &user,
                       builder.getAfterAttr(flow.writes)),
                   NameKind::Generated);
   StringRef why = table.getVariables()[variable].whyUnsaved;
-  require(user.loc, name + "/check", isReady, flow,
+  require(user.loc, user.name + "/check", isReady, flow,
           "the variable '" + target.getValue() + "' is uninitialized" +
               (why.empty() ? "" : ": ") + why);
 }

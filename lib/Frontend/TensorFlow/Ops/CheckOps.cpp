@@ -7,6 +7,7 @@
 
 #include "Families.h"
 
+#include "Dialect/Graph/GraphOps.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -23,11 +24,13 @@ static LogicalResult importCheckNumerics(OpContext &op) {
   Tensor areFinite =
       loops.reduce(Reduction::Min, abs(loops.read(x, point)) <
                                        std::numeric_limits<double>::infinity());
-  cf::AssertOp::create(
+  auto check = cf::AssertOp::create(
       op, tensor::ExtractOp::create(op, areFinite, ValueRange()),
       ("'" + op.getNodeName() +
        "' has a NaN or an infinity: " + op.getString("message"))
           .str());
+  check->setDiscardableAttr(graph::GraphDialect::NameAttrHelper::getNameStr(),
+                            op.getStringAttr(op.getNodeName() + "/assert"));
   return finish(op, x);
 }
 
