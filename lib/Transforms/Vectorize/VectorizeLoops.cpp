@@ -18,6 +18,7 @@
 #include "Transforms/Utils/ConstantExtent.h"
 #include "Transforms/Utils/Shuffles.h"
 #include "VectorAccess.h"
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/IRMapping.h"
@@ -67,6 +68,7 @@ private:
   void widenAccumulate(nest::AccumulateOp op, Mask mask);
   void widenCheck(nest::CheckOp check, Mask mask);
   void runByLane(Operation *op, Value flags);
+  Value widenAffine(Operation *op);
 
   Value restrict(Mask mask, Value flags);
   Value isAnySet(Value flags);
@@ -469,6 +471,30 @@ static Value getTruncatedIndex(Operation *op) {
   return cast ? cast.getIn() : Value();
 }
 
+/// Computes an affine op part by part, for one whose whole formula is too large
+/// to follow. Gives null for any other op.
+Value Vectorizer::widenAffine(Operation *op) {
+  if (!isa<affine::AffineApplyOp, affine::AffineMinOp, affine::AffineMaxOp>(op))
+    return {};
+  AffineMap map = op->getAttrOfType<AffineMapAttr>("map").getValue();
+  SmallVector<Expr> operands = indices.read(op->getOperands());
+  Value result;
+  for (AffineExpr affine : map.getResults()) {
+    Expr formula = fromAffine(indices.getContext(), affine, operands,
+                              ArrayRef(operands).drop_front(map.getNumDims()));
+    if (!formula || formula.is(ExprKind::Overflow))
+      return {};
+    Value part = lanes.getVector(builder, formula);
+    if (!result)
+      result = part;
+    else if (isa<affine::AffineMinOp>(op))
+      result = arith::MinSIOp::create(builder, result, part);
+    else
+      result = arith::MaxSIOp::create(builder, result, part);
+  }
+  return result;
+}
+
 LogicalResult Vectorizer::widen(Operation *op, Mask mask) {
   builder.setInsertionPoint(op);
   builder.setLoc(op->getLoc());
@@ -512,6 +538,8 @@ LogicalResult Vectorizer::widen(Operation *op, Mask mask) {
                     type == narrow.getType()
                         ? narrow
                         : arith::TruncIOp::create(builder, type, narrow));
+  } else if (Value vector = widenAffine(op)) {
+    lanes.setVector(op->getResult(0), vector);
   } else if (OpTrait::hasElementwiseMappableTraits(op)) {
     auto operands = llvm::map_to_vector(op->getOperands(), [&](Value value) {
       return lanes.getVector(builder, value);

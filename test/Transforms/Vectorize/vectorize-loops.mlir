@@ -102,3 +102,44 @@ nest.kernel @remembered_bound(%t: memref<?xf32>, %n: index, %v: f32) {
     memref.store %v, %t[%x] : memref<?xf32>
   } {max_extent = 8}
 }
+
+// Each step doubles the formula, until it is too large to follow.
+// CHECK-LABEL: nest.kernel @large_formula
+// CHECK: arith.minsi {{.*}} : vector<4xindex>
+// CHECK: arith.maxsi {{.*}} : vector<4xindex>
+// CHECK: vector.store {{.*}} vector<4xi64>
+#mix = affine_map<(d0) -> (d0 floordiv 3 + d0 mod 5)>
+#ends = affine_map<(d0) -> (d0 floordiv 7, d0 mod 11)>
+nest.kernel @large_formula(%t: memref<?xi64>, %n: index) {
+  %c0 = arith.constant 0 : index
+  %c4 = arith.constant 4 : index
+  nest.for vector %x = %c0 to %c4 {
+    %0 = affine.apply affine_map<(d0, d1) -> (d0 + d1)>(%x, %n)
+    %1 = affine.apply #mix(%0)
+    %2 = affine.apply #mix(%1)
+    %3 = affine.apply #mix(%2)
+    %4 = affine.apply #mix(%3)
+    %5 = affine.apply #mix(%4)
+    %6 = affine.apply #mix(%5)
+    %7 = affine.apply #mix(%6)
+    %8 = affine.apply #mix(%7)
+    %9 = affine.apply #mix(%8)
+    %10 = affine.min #ends(%9)
+    %11 = affine.min #ends(%10)
+    %12 = affine.min #ends(%11)
+    %13 = affine.min #ends(%12)
+    %14 = affine.min #ends(%13)
+    %15 = affine.min #ends(%14)
+    %16 = affine.min #ends(%15)
+    %17 = affine.min #ends(%16)
+    %18 = affine.max #ends(%17)
+    %19 = affine.max #ends(%18)
+    %20 = affine.max #ends(%19)
+    %21 = affine.max #ends(%20)
+    %22 = affine.max #ends(%21)
+    %23 = affine.max #ends(%22)
+    %24 = affine.max #ends(%23)
+    %value = arith.index_cast %24 : index to i64
+    memref.store %value, %t[%x] : memref<?xi64>
+  }
+}
