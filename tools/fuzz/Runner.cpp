@@ -101,6 +101,19 @@ static Verdict makeVerdict(Outcome outcome, std::string message) {
   return {outcome, 0, std::move(message)};
 }
 
+/// Bounds follow an integer of rank 0 exactly, so a subscript that is computed
+/// from a huge one passes the limit on coordinates.
+static bool hasHugeParameter(const Graph &graph, const Arrays &tensors) {
+  return llvm::any_of(graph.nodes, [&](const Node &node) {
+    auto tensor = tensors.find(node.name);
+    return tensor != tensors.end() && node.getRank() == 0 &&
+           !isFloat(node.types[0]) &&
+           llvm::any_of(tensor->second.elements, [](Bits bits) {
+             return !llvm::isInt<60>(int64_t(bits));
+           });
+  });
+}
+
 /// Runs `none`, and keeps its result for each set of feeds that is not too
 /// slow.
 static Verdict judgeReference(Subject &subject, const Trial &trial,
@@ -124,6 +137,9 @@ static Verdict judgeReference(Subject &subject, const Trial &trial,
       // The evaluator touches points, and the compiler judges whole boxes.
       if (result.status == Status::OutOfBounds)
         continue;
+      if (result.status == Status::TooLarge &&
+          hasHugeParameter(trial.graph, expected.tensors))
+        return makeVerdict(Outcome::Untested, "a parameter is too large");
       if (result.status != Status::Success)
         return makeVerdict(Outcome::WrongStatus, result.error);
       bool isStatic = StringRef(result.error).contains("out of bounds");
