@@ -1,4 +1,4 @@
-set(shared FloatMode.c Halves.c Memory.c Threads.c)
+set(shared FloatMode.c Halves.c Lasting.c Memory.c Threads.c)
 set(for_libraries Entries.c Host.c State.c Tensors.c Variants.c)
 set(gpu Copy.c Device.c Launch.c Library.c Memory.c Pool.c Resident.c Run.c)
 list(TRANSFORM gpu PREPEND Gpu/)

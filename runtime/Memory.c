@@ -12,8 +12,8 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Memory.h"
 #include "Futex.h"
-#include "Runtime/Runtime.h"
 
 enum {
   HugePageBytes = 2 << 20,
@@ -63,10 +63,11 @@ static void trim(size_t bytes) {
   }
 }
 
-static void *allocateFresh(size_t bytes) {
+void *weftAllocateFresh(size_t bytes) {
   if (bytes < HugePageBytes)
     return aligned_alloc(WeftAlignment, bytes);
-  void *block = aligned_alloc(HugePageBytes, bytes);
+  void *block = aligned_alloc(HugePageBytes, (bytes + HugePageBytes - 1) &
+                                                 -(size_t)HugePageBytes);
   // The advice may fail; the block works either way.
   if (block)
     madvise(block, bytes, AdviseHugePages);
@@ -90,11 +91,11 @@ void *weftAllocate(const weft_host *host, size_t bytes) {
     if (block)
       return block;
   }
-  void *fresh = allocateFresh(bytes);
+  void *fresh = weftAllocateFresh(bytes);
   if (fresh)
     return fresh;
   trim(0);
-  return allocateFresh(bytes);
+  return weftAllocateFresh(bytes);
 }
 
 void weftRelease(const weft_host *host, void *block, size_t bytes) {

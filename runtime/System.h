@@ -20,7 +20,12 @@
 void *aligned_alloc(size_t alignment, size_t bytes);
 void free(void *block);
 int madvise(void *address, size_t bytes, int advice);
-enum { AdviseHugePages = 14 };
+enum { AdviseDontNeed = 4, AdviseHugePages = 14 };
+
+int open(const char *path, int flags, ...);
+enum { OpenCloseOnExec = 02000000 };
+long pread(int file, void *target, size_t bytes, long offset);
+int close(int file);
 
 void *memcpy(void *target, const void *source, size_t bytes);
 void *memset(void *target, int byte, size_t bytes);
@@ -31,7 +36,7 @@ int snprintf(char *text, size_t bytes, const char *format, ...);
 char *getenv(const char *name);
 long strtol(const char *text, char **end, int base);
 unsigned long getauxval(unsigned long type);
-enum { AuxHwcap = 16, AuxHwcap2 = 26 };
+enum { AuxPageBytes = 6, AuxHwcap = 16, AuxHwcap2 = 26 };
 
 typedef struct {
   int64_t seconds, nanoseconds;

@@ -8,6 +8,7 @@
 #ifndef WEFT_TOOLS_MLIRTOOL_H
 #define WEFT_TOOLS_MLIRTOOL_H
 
+#include "Dialect/TMTensor/TMTensorOps.h"
 #include "Transforms/Dialects.h"
 
 #include "mlir/InitAllDialects.h"
@@ -23,6 +24,7 @@ inline void setUpMlirTool(StringRef name, DialectRegistry &registry) {
   registerAllDialects(registry);
   registerAllExtensions(registry);
   registerDialects(registry);
+  registry.insert<tm_tensor::TMTensorDialect>();
   llvm::cl::SetVersionPrinter([name](raw_ostream &os) {
     os << name << " " WEFT_VERSION " (LLVM " LLVM_VERSION_STRING ")\n";
   });

@@ -104,7 +104,7 @@ struct StagePlan {
   Placement compute, store, hoist;
 
   /// Each is empty, or has an entry for each dimension, as in `nest.storage`.
-  SmallVector<int64_t> order, alignments, folds;
+  SmallVector<int64_t> order, alignments, folds, splits;
   std::optional<nest::Memory> memory;
   SmallVector<int32_t> boundDimensions;
   /// The last directive about the layout or the memory.

@@ -13,6 +13,8 @@
 
 #include <memory>
 
+struct WeftLasting;
+
 namespace llvm::orc {
 class LLJIT;
 } // namespace llvm::orc
@@ -60,6 +62,7 @@ private:
 
   std::unique_ptr<llvm::orc::LLJIT> jit;
   SmallVector<Function> functions;
+  WeftLasting *lasting = nullptr;
 };
 
 } // namespace mlir::weft

@@ -64,6 +64,26 @@ void *weftAllocate(const weft_host *host, size_t bytes);
 /// Takes the size that was asked for, and ignores null.
 void weftRelease(const weft_host *host, void *block, size_t bytes);
 
+/// An entry has a slot, of this many zeros at first, for its lasting memory:
+/// see `nest.alloc`.
+enum { WeftSlotWords = 2 };
+struct WeftSlot;
+struct WeftLasting;
+
+/// What a library keeps. A session binds the name to a list of its own.
+extern struct WeftLasting *weftLastingList;
+
+/// Returns the block that a run has filled, or else a new one. Returns null if
+/// there is no memory.
+struct WeftLasting *weftBorrow(struct WeftSlot *slot, size_t bytes);
+/// Follows each `weftBorrow`. The first block to be filled joins `list`.
+void weftReturn(struct WeftSlot *slot, struct WeftLasting *block,
+                struct WeftLasting **list);
+/// Frees the blocks of `list`, apart from those that a run is using.
+void weftFreeLasting(struct WeftLasting **list);
+/// Lets go of the pages of a constant, if they can be read from a file again.
+void weftEvict(uintptr_t address, size_t bytes);
+
 /// Makes this thread round to nearest, keep denormals and trap on nothing.
 /// Returns the mode for `weftLeave` to restore.
 uint64_t weftEnter(void);

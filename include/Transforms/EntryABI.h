@@ -48,9 +48,10 @@ constexpr int64_t stateAlignment = WeftAlignment;
 /// The entry that gives the variables their presets, if any has one.
 constexpr llvm::StringLiteral presetEntryName = "state_preset";
 
-/// Internal: whoever loads the code defines a `weft_host` and, for a GPU, a
-/// `WeftGpuModule` under these names.
+/// Internal: whoever loads the code defines a `weft_host`, a list of lasting
+/// memory and, for a GPU, a `WeftGpuModule` under these names.
 constexpr llvm::StringLiteral hostName = "weftHost";
+constexpr llvm::StringLiteral lastingListName = "weftLastingList";
 constexpr llvm::StringLiteral runtimeModuleName = "weft.gpu.module";
 
 /// Internal: the work counters are a `memref<Nx2xi64>`, with a row for each

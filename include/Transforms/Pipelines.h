@@ -67,6 +67,8 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
                      "phase")};
 
   bool usesGpu() const { return !target.empty() && target != "cpu"; }
+  /// Only Weft's runtime keeps memory from one run to the next.
+  bool preparesConstants() const { return useRuntime && !usesGpu(); }
 };
 
 /// Lowers every `graph.def` to functions in upstream dialects.

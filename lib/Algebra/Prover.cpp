@@ -76,6 +76,18 @@ static Expr replaceTerm(Expr expr, Term term, Expr replacement) {
                                  {replacement, term.coefficient}});
 }
 
+/// A minimum or maximum in `expr` that has `atom` as a term of one of its
+/// cases.
+static std::optional<Term> findCasesWith(Expr expr, Expr atom) {
+  for (Term term : expr.getTerms())
+    if (getStep(term) == Step::AnyCase)
+      for (Expr operand : term.atom.getOperands())
+        if (llvm::any_of(operand.getTerms(),
+                         [&](Term inner) { return inner.atom == atom; }))
+          return term;
+  return std::nullopt;
+}
+
 int64_t Search::boundAllCases(Expr expr, Term term, int64_t goal) {
   SmallVector<Expr> cases;
   if (term.atom.is(ExprKind::Select)) {
@@ -153,6 +165,9 @@ int64_t Search::bound(Expr expr, int64_t goal) {
     return std::tuple(rhs.atom.getRank(), getStep(lhs), rhs.atom.getSize()) <
            std::tuple(lhs.atom.getRank(), getStep(rhs), lhs.atom.getSize());
   });
+  // A quotient loses its slack for good, unless a copy in some case cancels it.
+  if (getStep(term) == Step::Divide)
+    term = findCasesWith(expr, term.atom).value_or(term);
   switch (getStep(term)) {
   case Step::AllCases:
     return std::max(known, boundAllCases(expr, term, goal));

@@ -1,4 +1,6 @@
 weft_add_component(WeftAnalysis
+  ConstantNodes.cpp
+  Convolutions.cpp
   DerivedNodes.cpp
   GpuLegality.cpp
   IndexReader.cpp

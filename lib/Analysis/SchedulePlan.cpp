@@ -95,7 +95,8 @@ LogicalResult SchedulePlan::readStageDirective(StagePlan &stage,
       overridden.emplace_back(earlier, op);
   };
 
-  if (isa<FoldStorageOp, AlignStorageOp, ReorderStorageOp, StoreInOp>(op))
+  if (isa<FoldStorageOp, AlignStorageOp, SplitStorageOp, ReorderStorageOp,
+          StoreInOp>(op))
     stage.storageDirective = op;
   if (isa<ComputeRootOp, ComputeInlineOp, ComputeAtOp>(op))
     choose(stage.compute);
@@ -107,6 +108,8 @@ LogicalResult SchedulePlan::readStageDirective(StagePlan &stage,
     return setFactor(fold, stage.folds);
   else if (auto align = dyn_cast<AlignStorageOp>(op))
     return setFactor(align, stage.alignments);
+  else if (auto split = dyn_cast<SplitStorageOp>(op))
+    return setFactor(split, stage.splits);
   else if (auto reorder = dyn_cast<ReorderStorageOp>(op))
     return reorderStorage(stage, reorder);
   else if (auto storeIn = dyn_cast<StoreInOp>(op))

@@ -214,6 +214,7 @@ Backend::emit(llvm::Module &module, llvm::CodeGenFileType type) const {
     if (function.isDeclaration())
       continue;
     unmaskGathers(function, machine->getTargetTransformInfo(function));
+    weighTileLoops(function);
     if (machine->getTargetTriple().isX86())
       fenceByteShuffles(function);
   }

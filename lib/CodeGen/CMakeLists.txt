@@ -10,6 +10,7 @@ weft_add_component(WeftCodeGen
   Workarounds/DemoteDistantValues.cpp
   Workarounds/FenceByteShuffles.cpp
   Workarounds/UnmaskGathers.cpp
+  Workarounds/WeighTileLoops.cpp
   LINK WeftRuntime WeftSupport)
 
 # The cache tells builds apart by it.

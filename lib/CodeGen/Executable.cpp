@@ -32,7 +32,7 @@ using llvm::Error;
 namespace orc = llvm::orc;
 
 Executable::Executable() = default;
-Executable::~Executable() = default;
+Executable::~Executable() { weftFreeLasting(&lasting); }
 
 /// Every entry's name has an underscore, so none can be this.
 static std::string getWrapperName(size_t position) {
@@ -105,10 +105,14 @@ Error Executable::load(SmallVector<char, 0> object, size_t numExports,
       {"__truncdfhf2", reinterpret_cast<void *>(weftNarrowDouble)},
       {"__truncsfhf2", reinterpret_cast<void *>(weftNarrowFloat)},
       {"weftAllocate", reinterpret_cast<void *>(weftAllocate)},
+      {"weftBorrow", reinterpret_cast<void *>(weftBorrow)},
       {"weftEnter", reinterpret_cast<void *>(weftEnter)},
+      {"weftEvict", reinterpret_cast<void *>(weftEvict)},
+      {"weftLastingList", static_cast<void *>(&lasting)},
       {"weftLeave", reinterpret_cast<void *>(weftLeave)},
       {"weftParallelFor", reinterpret_cast<void *>(weftParallelFor)},
-      {"weftRelease", reinterpret_cast<void *>(weftRelease)}};
+      {"weftRelease", reinterpret_cast<void *>(weftRelease)},
+      {"weftReturn", reinterpret_cast<void *>(weftReturn)}};
   for (auto [symbol, address] :
        llvm::concat<const Replacement>(runtime, replacements))
     symbols[jit->mangleAndIntern(symbol)] = {

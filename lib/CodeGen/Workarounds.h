@@ -34,6 +34,10 @@ void fenceByteShuffles(llvm::Function &function);
 /// each value lives through.
 void demoteDistantValues(llvm::Function &function);
 
+/// Marks each loop that carries a tile of vectors as very hot. LLVM takes every
+/// loop to run 32 times, and may then spill the tile for what passes by unused.
+void weighTileLoops(llvm::Function &function);
+
 } // namespace mlir::weft
 
 #endif // WEFT_LIB_CODEGEN_WORKAROUNDS_H

@@ -278,6 +278,12 @@ struct CompileInPlacePass final
               tryImportFunction(function, symbols);
           if (!graph)
             return false;
+          if (!graph->getOps<graph::VariableOp>().empty()) {
+            emitRemark(function.getLoc(), "'")
+                << function.getSymName()
+                << "' is left as it is: it uses a mutable global";
+            return false;
+          }
           scratch.push_back(graph.release());
           functions[function.getSymNameAttr()] = function;
           return true;

@@ -21,6 +21,7 @@
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/MLProgram/IR/MLProgram.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/OpenMP/OpenMPDialect.h"
@@ -41,8 +42,8 @@ void weft::registerDialects(DialectRegistry &registry) {
                   math::MathDialect, memref::MemRefDialect, omp::OpenMPDialect,
                   scf::SCFDialect, ub::UBDialect, vector::VectorDialect>();
   registry.insert<bufferization::BufferizationDialect, index::IndexDialect,
-                  linalg::LinalgDialect, tensor::TensorDialect,
-                  tosa::TosaDialect>();
+                  linalg::LinalgDialect, ml_program::MLProgramDialect,
+                  tensor::TensorDialect, tosa::TosaDialect>();
   registry.insert<gpu::GPUDialect, NVVM::NVVMDialect>();
   // Upstream's lowering of `tosa` asks `tensor` ops for their shapes.
   tensor::registerInferTypeOpInterfaceExternalModels(registry);

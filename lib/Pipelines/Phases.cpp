@@ -59,12 +59,16 @@ void weft::addPassesBeforeScheduling(OpPassManager &pm,
   pm.addPass(createExpandPadsPass());
   pm.addPass(createNormalizeArithmeticPass());
   pm.addPass(createPinDecisionsPass());
+  if (options.preparesConstants())
+    pm.addPass(createChooseWinogradPass());
+  pm.addPass(createApplyWinogradPass());
   pm.addPass(createResolveNativePass());
 }
 
 void weft::addJudgingPasses(OpPassManager &pm, const PipelineOptions &options) {
   addPassesBeforeScheduling(pm, options);
-  pm.addPass(createAutoSchedulePass({options.cores, options.usesGpu()}));
+  pm.addPass(createAutoSchedulePass(
+      {options.cores, options.usesGpu(), options.preparesConstants()}));
   pm.addPass(createChooseTailsPass());
   pm.addPass(createCheckSchedulePass({options.usesGpu()}));
 }
@@ -132,17 +136,28 @@ static void addKernelPasses(OpPassManager &pm, const PipelineOptions &options) {
   // Each stage gets its own remarks.
   if (!options.explain)
     pm.addPass(createMergeKernelsPass());
+  if (options.preparesConstants())
+    pm.addPass(createPrepareConstantsPass());
   // Checks are about each stage's own storage, and a copy to or from the GPU
   // needs the same shape on both sides.
-  if (!options.checkStorage && !options.usesGpu())
-    pm.addNestedPass<nest::EntryOp>(createReuseAllocationsPass());
+  if (!options.checkStorage && !options.usesGpu()) {
+    OpPassManager &entries = pm.nest<nest::EntryOp>();
+    entries.addPass(createPlanMemoryPass());
+    entries.addPass(createReuseAllocationsPass());
+  }
 }
 
 static void addVectorPasses(OpPassManager &pm, const PipelineOptions &options) {
   OpPassManager &kernels = pm.nest<nest::KernelOp>();
+  if (!options.usesGpu()) {
+    kernels.addPass(createPromoteAccumulatorsPass());
+    kernels.addPass(createPrefetchPanelsPass());
+  }
   kernels.addPass(createPartitionLoopsPass());
   kernels.addPass(createUnrollLoopsPass());
   kernels.addPass(createSimplifyIndicesPass());
+  if (!options.usesGpu())
+    kernels.addPass(createUnswitchTilesPass());
   kernels.addPass(createScalarizeTailsPass());
   if (options.usesGpu()) {
     kernels.addPass(createUnrollLoopsPass());

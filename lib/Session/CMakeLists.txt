@@ -13,5 +13,6 @@ weft_add_component(WeftSession
   TensorFlowSource.cpp
   Ticker.cpp
   Variants.cpp
-  LINK WeftCodeGen WeftFrontend WeftIO WeftNestDialect WeftRuntime WeftSimulator WeftTransforms
+  LINK WeftCodeGen WeftFrontend WeftIO WeftNestDialect WeftRuntime WeftSimulator
+       WeftTMTensorDialect WeftTransforms
 )

@@ -10,6 +10,7 @@
 #include "Conversion/TensorToGraph/Functions.h"
 #include "Dialect/Graph/GraphOps.h"
 #include "Dialect/Schedule/ScheduleOps.h"
+#include "Dialect/TMTensor/TMTensorOps.h"
 #include "Frontend/TensorFlow.h"
 #include "Support/Mistakes.h"
 #include "Support/SourceFile.h"
@@ -33,6 +34,10 @@ static LogicalResult parseInto(ModuleOp program,
   Block parsed;
   // Only then are its attributes verified on the ops of other dialects.
   program.getContext()->loadDialect<graph::GraphDialect>();
+  // A host may have the original.
+  if (!program.getContext()->getOrLoadDialect(
+          tm_tensor::TMTensorDialect::getDialectNamespace()))
+    program.getContext()->loadDialect<tm_tensor::TMTensorDialect>();
   ParserConfig config(program.getContext(), /*verifyAfterParse=*/false);
   if (failed(parseSourceString(text->getBuffer(), &parsed, config,
                                text->getBufferIdentifier())))

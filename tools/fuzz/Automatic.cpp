@@ -7,14 +7,17 @@
 
 #include "Automatic.h"
 
+#include "Analysis/Convolutions.h"
 #include "Common/Process.h"
 #include "Common/ScheduleText.h"
 #include "Conversion/TensorToGraph/Functions.h"
+#include "Dialect/TMTensor/TMTensorOps.h"
 #include "Printer.h"
 #include "Random.h"
 #include "Transforms/AutoSchedule/Scheduler.h"
 #include "Transforms/Dialects.h"
 #include "Transforms/JudgingPasses.h"
+#include "Transforms/Schedule/Passes.h"
 #include "mlir/Parser/Parser.h"
 
 namespace mlir::weft::fuzz {
@@ -57,6 +60,26 @@ overrideAtRandom(Random &random, const autoschedule::Scheduler &scheduler) {
   return overrides;
 }
 
+/// Tiles of 2 by 2 only halve, so they are exact on the networks' small
+/// integers.
+static LogicalResult addWinogradAtRandom(Random &random, ModuleOp module) {
+  auto graph = *module.getOps<graph::GraphOp>().begin();
+  auto schedule = *module.getOps<schedule::ScheduleOp>().begin();
+  std::optional<NodeGraph> nodes = NodeGraph::create(graph);
+  if (!nodes || !schedule.getOps<schedule::StageOp>().empty())
+    return success();
+  ConvolutionFinder finder(*nodes);
+  auto builder = OpBuilder::atBlockBegin(schedule.getBody());
+  for (auto update : graph.getOps<graph::UpdateOp>())
+    if (StringRef obstacle;
+        finder.match(update, obstacle) && random.percent(60))
+      schedule::WinogradOp::create(builder, update.getLoc(),
+                                   update.getSymName(), 2);
+  PassManager passes(module.getContext());
+  passes.addPass(createApplyWinogradPass());
+  return passes.run(module);
+}
+
 LogicalResult completeAtRandom(ModuleOp module, const Schedule &schedule) {
   Random random(*schedule.autoSeed, 0);
   OwningOpRef<ModuleOp> prepared = module.clone();
@@ -65,9 +88,11 @@ LogicalResult completeAtRandom(ModuleOp module, const Schedule &schedule) {
   estimateAtRandom(random, *prepared->getOps<graph::GraphOp>().begin());
   PipelineOptions options;
   options.cpu = schedule.settings.cpu;
+  options.useRuntime = !schedule.settings.simSeed;
   PassManager passes(module.getContext());
   addPassesBeforeScheduling(passes, options);
-  if (failed(passes.run(*prepared)))
+  if (failed(passes.run(*prepared)) ||
+      failed(addWinogradAtRandom(random, *prepared)))
     return failure();
 
   Machine machine = Machine::describeGpu();
@@ -99,6 +124,7 @@ std::string printCompleted(const Graph &graph, const Schedule &schedule) {
       [&](raw_ostream &os) {
         DialectRegistry registry;
         registerDialects(registry);
+        registry.insert<tm_tensor::TMTensorDialect>();
         MLIRContext context(registry, MLIRContext::Threading::DISABLED);
         auto module =
             parseSourceString<ModuleOp>(printGraph(graph) + text, &context);

@@ -76,6 +76,8 @@ private:
   void addReduction();
   void addProduct();
   void addConvolution();
+  void addChannelConvolution();
+  void addScan();
   void addBranch();
   void addTosaMaximum();
 
@@ -411,6 +413,81 @@ void NetworkGenerator::addConvolution() {
                       .str());
 }
 
+/// Channels come first, so the scheduler may move them last. Too few go out for
+/// it to choose Winograd's larger tiles, which round.
+void NetworkGenerator::addChannelConvolution() {
+  int64_t size =
+      last.shape[1] > 2 && last.shape[2] > 2 ? random.oneOf({1, 3, 3}) : 1;
+  int64_t stride = random.oneOf({1, 1, 1, 2});
+  Point shape = {random.oneOf({3, 6, 8, 12, 15}),
+                 (last.shape[1] - size) / stride + 1,
+                 (last.shape[2] - size) / stride + 1};
+  Point taps = {last.shape[0], size, size};
+  Operand weights =
+      addTensor({shape[0], taps[0], size, size}, random.percent(15));
+  std::vector<Expr> point = getPoint(3);
+  auto moved = [&](size_t dim) {
+    return makeOp(Opcode::AddI,
+                  {stride == 1 ? point[dim] : makeAffine(point[dim], stride, 0),
+                   getReduction(dim)});
+  };
+  addStage(3, getNumber(1));
+  addUpdate(
+      Opcode::AddF,
+      makeOp(Opcode::MulF, {read(last, {getReduction(0), moved(1), moved(2)}),
+                            read(weights, {point[0], getReduction(0),
+                                           getReduction(1), getReduction(2)})}),
+      taps);
+  finishLayer(
+      shape, last.magnitude * weights.magnitude * countElements(taps) + 1,
+      printFilled(shape, 1) +
+          formatv(
+              "linalg.generic {{indexing_maps = ["
+              "affine_map<(f, y, x, c, i, j) -> (c, {0} * y + i, {0} * x + "
+              "j)>, "
+              "affine_map<(f, y, x, c, i, j) -> (f, c, i, j)>, "
+              "affine_map<(f, y, x, c, i, j) -> (f, y, x)>], iterator_types = "
+              R"(["parallel", "parallel", "parallel", "reduction", "reduction", "reduction"]} )"
+              "ins(%{1}, %{2} : {3}, {4}) outs(%$.init : {5}) {{\n"
+              "^bb0(%$.a: {6}, %$.b: {6}, %$.c: {6}):\n"
+              "  %$.product = arith.mulf %$.a, %$.b : {6}\n"
+              "  %$.sum = arith.addf %$.c, %$.product : {6}\n"
+              "  linalg.yield %$.sum : {6}\n} -> {5}",
+              stride, last.tensor, weights.tensor, print(last.shape),
+              print(weights.shape), print(shape), printType(type))
+              .str());
+}
+
+/// The model sums each prefix afresh.
+void NetworkGenerator::addScan() {
+  auto dim = static_cast<ptrdiff_t>(random.below(last.shape.size()));
+  Point rest = last.shape;
+  rest.erase(rest.begin() + dim);
+  std::vector<Expr> point = getPoint(last.shape.size());
+  Expr isBefore = makeOp(
+      Opcode::MinSI,
+      {makeOp(Opcode::SubI, {point[dim], getReduction(0)}), makeIndex(0)});
+  Expr flag = makeOp(Opcode::MaxSI, {makeAffine(isBefore, 1, 1), makeIndex(0)});
+  Expr weight = makeOp(Opcode::SIToFP, type,
+                       {makeOp(Opcode::IndexCast, ScalarType::I32, {flag})});
+  point[dim] = getReduction(0);
+  addStage(point.size(), getNumber(0));
+  addUpdate(Opcode::AddF, makeOp(Opcode::MulF, {read(last, point), weight}),
+            last.shape[dim]);
+  finishLayer(last.shape, last.magnitude * last.shape[dim],
+              formatv("%$.zeros = arith.constant dense<0.0> : {0}\n"
+                      "%$.start = arith.constant dense<0.0> : {1}\n"
+                      "%$.scan, %$.total = tm_tensor.scan dimension({2}) "
+                      "inclusive(true) ins({3}) "
+                      "outs(%$.zeros, %$.start : {0}, {1}) {{\n"
+                      "^bb0(%$.a: {4}, %$.b: {4}):\n"
+                      "  %$.sum = arith.addf %$.a, %$.b : {4}\n"
+                      "  tm_tensor.yield %$.sum : {4}\n} -> {0}, {1}\n"
+                      "%$ = arith.addf %$.scan, %$.zeros : {0}",
+                      print(last.shape), print(rest), dim, print(last),
+                      printType(type)));
+}
+
 /// Negates under a condition that always holds, though only the data says so.
 /// Each check on the other side would fail.
 void NetworkGenerator::addBranch() {
@@ -465,11 +542,15 @@ void NetworkGenerator::addLayer() {
   size_t rank = last.shape.size();
   int64_t count = countElements(last.shape);
   bool mayGrow = count < maxElements / 4;
-  int64_t choice = random.between(0, 13);
-  if (last.magnitude > maxMagnitude)
+  int64_t choice = random.between(0, 14);
+  // Winograd's transforms take a few more bits.
+  if (last.magnitude > maxMagnitude / (rank == 3 ? 8 : 1))
     wrapAround();
   else if (count > maxElements)
     rank > 1 ? addReduction() : addSlice();
+  else if (rank == 3 && last.shape[0] <= 24 &&
+           last.shape[1] * last.shape[2] <= 300 && random.percent(35))
+    addChannelConvolution();
   else if (choice < 3)
     addReshape();
   else if (choice < 5 && rank > 1)
@@ -488,6 +569,8 @@ void NetworkGenerator::addLayer() {
     addBranch();
   else if (choice == 13)
     addTosaMaximum();
+  else if (choice == 14 && graph.isFunction && count <= maxElements / 2)
+    addScan();
   else
     addResidual();
 }

@@ -229,6 +229,11 @@ void ScheduleGenerator::addStorageDirectives(Unit &unit) {
     block.add("align_storage",
               formatv("{0} by {1}", dim, random.oneOf({2, 3, 4, 16})));
   }
+  while (random.percent(8)) {
+    const std::string &dim = random.pick(unit.dims);
+    block.add("split_storage", formatv("{0} by {1}", dim,
+                                       random.oneOf({1, 2, 3, 4, 8, 16, 24})));
+  }
   if (!daring.allows(!isInKernel(unit.computePath, unit.storeDepth))) {
     if (random.percent(12))
       block.add("store_in", "registers");

@@ -105,7 +105,7 @@ int64_t linearize(ArrayRef<int64_t> point, ArrayRef<int64_t> shape) {
 }
 
 std::vector<std::string> getDimensionNames(unsigned rank) {
-  std::vector<std::string> names = {"c", "y", "x"};
+  std::vector<std::string> names = {"n", "c", "y", "x"};
   names.erase(names.begin(), names.end() - rank);
   return names;
 }

@@ -9,6 +9,7 @@
 
 #include "Automatic.h"
 #include "Common/Process.h"
+#include "Dialect/TMTensor/TMTensorOps.h"
 #include "Evaluator.h"
 #include "Export.h"
 #include "Printer.h"
@@ -228,6 +229,7 @@ Runner::Runner(unsigned timeoutSeconds, std::string sabotaged)
       sabotaged(std::move(sabotaged)) {
   DialectRegistry registry;
   registerDialects(registry);
+  registry.insert<tm_tensor::TMTensorDialect>();
   context.appendDialectRegistry(registry);
   // Once here, rather than in each child.
   context.loadAllAvailableDialects();

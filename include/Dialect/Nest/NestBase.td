@@ -29,6 +29,7 @@ def Nest_Dialect : Dialect {
     | `nest.written` | A kernel's argument | The kernel may write this buffer. |
     | `nest.range` | A kernel's argument | The least and the greatest value of this index. |
     | `nest.overrun` | An access | In a `round_up` loop, this many lanes may run unmasked. |
+    | `nest.lasting` | A `memref.alloc` | It was a `nest.alloc` in `lasting` memory. |
     | `nest.counters` | An entry | The stage or update of each row of its `counters`. |
     | `nest.profile` | An entry | The stage or update of each row of its profile. |
     | `nest.failures` | A module | The `#nest.failure` of each check. |
@@ -44,6 +45,7 @@ def Nest_Dialect : Dialect {
                               "::mlir::UnitAttr":$written,
                               "::mlir::DenseI64ArrayAttr":$range,
                               "::mlir::IntegerAttr":$overrun,
+                              "::mlir::UnitAttr":$lasting,
                               "::mlir::ArrayAttr":$counters,
                               "::mlir::ArrayAttr":$profile,
                               "::mlir::ArrayAttr":$failures);
@@ -71,7 +73,8 @@ def Nest_Memory : Nest_Enum<"Memory", "where storage is allocated", [
   I32EnumAttrCase<"Stack", 0, "stack">,
   I32EnumAttrCase<"Heap", 1, "heap">,
   I32EnumAttrCase<"Registers", 2, "registers">,
-  I32EnumAttrCase<"Shared", 3, "shared">
+  I32EnumAttrCase<"Shared", 3, "shared">,
+  I32EnumAttrCase<"Lasting", 4, "lasting">
 ]>;
 
 def Nest_Role : Nest_Enum<"Role", "what an argument is for", [

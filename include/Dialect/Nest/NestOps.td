@@ -349,6 +349,7 @@ def Nest_StorageOp : Nest_Op<"storage", [
     It lasts to the end of the block. `order` lists the dimensions from the
     outermost in memory. For each dimension, `alignments` rounds the extent up,
     and a nonzero entry of `folds` keeps only that many coordinates, cyclically.
+    One of `splits` is the size of a block, whose positions go innermost.
     `hoist` is the number of enclosing loops to allocate outside of. With `in`,
     the points go straight into a tensor.
 
@@ -364,6 +365,7 @@ def Nest_StorageOp : Nest_Op<"storage", [
                        OptionalAttr<DenseI64ArrayAttr>:$order,
                        OptionalAttr<DenseI64ArrayAttr>:$alignments,
                        OptionalAttr<DenseI64ArrayAttr>:$folds,
+                       OptionalAttr<DenseI64ArrayAttr>:$splits,
                        OptionalAttr<Nest_Memory>:$memory,
                        DefaultValuedAttr<I32Attr, "0">:$hoist);
   let results = (outs Nest_BufferType:$buffer);
@@ -375,6 +377,9 @@ def Nest_StorageOp : Nest_Op<"storage", [
     unsigned getRank() { return getType().getRank(); }
     int64_t getFold(unsigned dim) {
       return getFolds() ? (*getFolds())[dim] : 0;
+    }
+    int64_t getSplit(unsigned dim) {
+      return getSplits() ? (*getSplits())[dim] : 0;
     }
     StringRef getDimensionName(unsigned dim) {
       return cast<StringAttr>(getDimensions()[dim]);
@@ -389,6 +394,10 @@ def Nest_AllocOp : Nest_Op<"alloc", [Nest_NamesResults]> {
     It lasts to its last use in the block. `stage` names it in messages. In
     `shared` memory each block of a kernel has its own copy, and in `registers`
     each thread, wherever the op stands.
+
+    `lasting` memory is a static number of bytes at the top of an entry, of which
+    the first line belongs to the runtime. Its first byte starts as 0. Once a run
+    has set that byte, later runs get the same contents, and must not write them.
   }];
   let arguments = (ins StrAttr:$stage, Variadic<Index>:$dynamic_extents,
                        OptionalAttr<Nest_Memory>:$memory);

@@ -145,6 +145,27 @@ def Schedule_AutoOp : Schedule_Op<"auto", [HasParent<"ScheduleOp">]> {
   let assemblyFormat = "attr-dict";
 }
 
+def Schedule_WinogradOp : Schedule_Op<"winograd", [HasParent<"ScheduleOp">]> {
+  let summary = "Computes a 3x3 convolution with fewer multiplications";
+  let description = [{
+    Replaces `update`, the only one of its stage `@s`, by Winograd's algorithm
+    for tiles of 2 by 2 or 4 by 4 points. That changes roundings, so the sum must
+    allow regrouping. The stride is 1, and the height and the width are static.
+
+    The new stages can be scheduled like any other: `@s_filter`, `@s_rows` and
+    `@s_tiles` transform the operands, `@s_products` and `@s_products_update`
+    multiply them, and `@s_columns` and `@s_blocks` transform back. `@s` adds the
+    result to its own definition.
+
+    ```mlir
+    schedule.winograd @conv_update by 4
+    ```
+  }];
+  let arguments = (ins FlatSymbolRefAttr:$update, I64Attr:$size);
+  let assemblyFormat = "$update `by` $size attr-dict";
+  let hasVerifier = 1;
+}
+
 def Schedule_OrderOp : Schedule_Op<"order", [HasParent<"ScheduleOp">]> {
   let summary = "Internal: the order in which stages are computed";
   let description = [{
@@ -488,6 +509,19 @@ def Schedule_AlignStorageOp : Schedule_DimensionDirective<"align_storage"> {
 
     ```mlir
     schedule.align_storage x by 16
+    ```
+  }];
+}
+
+def Schedule_SplitStorageOp : Schedule_DimensionDirective<"split_storage"> {
+  let summary = "Stores a dimension in blocks of `factor` entries";
+  let description = [{
+    The block's number keeps the dimension's place in memory, and the position
+    in the block becomes the innermost dimension. Blocks count from the start of
+    the stored region. Loops are fastest if their tiles start where blocks do.
+
+    ```mlir
+    schedule.split_storage x by 16
     ```
   }];
 }

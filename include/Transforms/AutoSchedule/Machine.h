@@ -27,6 +27,8 @@ struct Machine {
   double getBufferByteCost(double size) const;
 
   bool isGpu = false;
+  /// Whether a stage of constants at root is computed in only the first run.
+  bool preparesConstants = false;
   double vectorBytes = 0;
   unsigned numRegisters = 0;
   /// The narrowest element that can be loaded and stored under a mask.

@@ -8,6 +8,7 @@
 #ifndef WEFT_TRANSFORMS_AUTOSCHEDULE_PASSES_H
 #define WEFT_TRANSFORMS_AUTOSCHEDULE_PASSES_H
 
+#include "Dialect/Schedule/ScheduleOps.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/Pass/Pass.h"
 

@@ -10,6 +10,16 @@
 
 include "mlir/Pass/PassBase.td"
 
+def ChooseWinogradPass : Pass<"weft-choose-winograd", "::mlir::ModuleOp"> {
+  let summary = "Add `schedule.winograd` where it pays, for `schedule.auto`";
+  let description = [{
+    Takes the convolutions with constant filters that the schedule does not
+    mention. It weighs the products saved against the transforms, and against
+    reading a larger filter in each run.
+  }];
+  let dependentDialects = ["::mlir::weft::schedule::ScheduleDialect"];
+}
+
 def AutoSchedulePass : Pass<"weft-auto-schedule", "::mlir::ModuleOp"> {
   let summary = "Replace each `schedule.auto` by directives";
   let description = [{
@@ -25,7 +35,9 @@ def AutoSchedulePass : Pass<"weft-auto-schedule", "::mlir::ModuleOp"> {
     Option<"cores", "cores", "unsigned", "0",
            "The number of threads to plan for; by default the host's, or 8 for "
            "a named processor">,
-    Option<"gpu", "gpu", "bool", "false", "Map the stages onto a GPU">
+    Option<"gpu", "gpu", "bool", "false", "Map the stages onto a GPU">,
+    Option<"preparesConstants", "prepares-constants", "bool", "true",
+           "Count on `weft-prepare-constants`">
   ];
 }
 

@@ -9,6 +9,7 @@
 #define WEFT_TRANSFORMS_KERNELS_PASSES_H
 
 #include "Dialect/Nest/NestOps.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/Pass/Pass.h"
 

@@ -44,6 +44,17 @@ def MergeKernelsPass : Pass<"weft-merge-kernels", "ModuleOp"> {
   }];
 }
 
+def PrepareConstantsPass : Pass<"weft-prepare-constants", "ModuleOp"> {
+  let summary = "Run the kernels that take only constants in just the first run";
+  let description = [{
+    Those calls move to the start of their entry, under a test of its `lasting`
+    memory, which holds what other kernels read of their results. A result that
+    is far larger than its sources is not kept. Once a large constant has been
+    read, the runtime may drop its pages. The code needs Weft's runtime.
+  }];
+  let dependentDialects = ["nest::NestDialect", "::mlir::LLVM::LLVMDialect"];
+}
+
 def InlineGridsPass : Pass<"weft-inline-grids", "ModuleOp"> {
   let summary = "Move the kernels that hold a GPU's grid into their entries";
   let description = [{

@@ -20,6 +20,27 @@ def SimplifyIndicesPass : Pass<"weft-simplify-indices"> {
   let dependentDialects = ["nest::NestDialect"];
 }
 
+def PrefetchPanelsPass : Pass<"weft-prefetch-panels", "nest::KernelOp"> {
+  let summary = "Fetch a large operand's next panel while this one is reused";
+  let description = [{
+    A panel is a dense run of a buffer that the kernel only reads, which unrolled
+    vectors go through once for each iteration of some outer loops. Over all
+    those iterations, the run that follows it is prefetched at an even pace.
+  }];
+  let dependentDialects = ["nest::NestDialect"];
+}
+
+def PromoteAccumulatorsPass
+    : Pass<"weft-promote-accumulators", "nest::KernelOp"> {
+  let summary = "Keep a tile of sums in storage of its own while they grow";
+  let description = [{
+    Where serial loops update the same unrolled tile of a buffer in each
+    iteration, the tile is copied in before them and out after them. LLVM keeps
+    the copy in registers even where guards and masks make the tile partial.
+  }];
+  let dependentDialects = ["nest::NestDialect"];
+}
+
 def PartitionLoopsPass : Pass<"weft-partition-loops", "nest::KernelOp"> {
   let summary = "Split off the iterations that need no mask, clamp or guard";
   let description = [{
@@ -44,6 +65,17 @@ def UnrollLoopsPass : Pass<"weft-unroll-loops", "nest::KernelOp"> {
     Option<"maxOps", "max-ops", "unsigned", "50000",
            "The most ops that one loop may become">
   ];
+  let dependentDialects = ["nest::NestDialect"];
+}
+
+def UnswitchTilesPass : Pass<"weft-unswitch-tiles", "nest::KernelOp"> {
+  let summary = "Give each shape of a partial register tile its own loop";
+  let description = [{
+    Expects unrolled loops. A loop that updates the same vectors in each
+    iteration, under guards that it does not change, gets a copy without guards
+    for each shape that the loops around it give the tile. With dynamic extents,
+    the most common shapes get one, and the guarded loop serves the rest.
+  }];
   let dependentDialects = ["nest::NestDialect"];
 }
 

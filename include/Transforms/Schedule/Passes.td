@@ -26,6 +26,17 @@ def SelectProcessorPass : Pass<"weft-select-processor", "::mlir::ModuleOp"> {
   let dependentDialects = ["::mlir::LLVM::LLVMDialect"];
 }
 
+def ApplyWinogradPass : Pass<"weft-apply-winograd", "::mlir::ModuleOp"> {
+  let summary = "Replace the updates that `schedule.winograd` names";
+  let description = [{
+    Adds the stages that the directive describes, and reports an update that is
+    no such convolution. The directive stays in its schedule until that is
+    pruned, so that the schedule can be kept. Expects expanded pads and
+    propagated fast-math flags.
+  }];
+  let dependentDialects = ["::mlir::arith::ArithDialect"];
+}
+
 def ResolveNativePass : Pass<"weft-resolve-native", "::mlir::ModuleOp"> {
   let summary = "Replace each `native` factor by a number of lanes";
   let description = [{

@@ -46,6 +46,17 @@ def HoistAllocationsPass : Pass<"weft-hoist-allocations", "nest::EntryOp"> {
   let dependentDialects = ["nest::NestDialect"];
 }
 
+def PlanMemoryPass : Pass<"weft-plan-memory", "nest::EntryOp"> {
+  let summary = "Place the static storage between kernels in one arena";
+  let description = [{
+    Each `nest.alloc` at the top of an entry that has a static shape, and would
+    be on the heap, becomes a view of one allocation. Two share bytes only if one
+    has had its last use before the other's first. Storage of over 64 MiB stays
+    apart.
+  }];
+  let dependentDialects = ["nest::NestDialect"];
+}
+
 def ReuseAllocationsPass : Pass<"weft-reuse-allocations", "nest::EntryOp"> {
   let summary = "Hand a dead stage's storage to the next stage of its size";
   let description = [{

@@ -33,6 +33,11 @@ bool belongsOnStack(nest::AllocOp alloc);
 /// All extents of `alloc`, the static ones too.
 SmallVector<Value> getExtents(OpBuilder &builder, nest::AllocOp alloc);
 
+/// Replaces `alloc`, whose shape is static, by the bytes at `offset` in
+/// `block`.
+void replaceByView(OpBuilder &builder, nest::AllocOp alloc, Value block,
+                   int64_t offset);
+
 /// An allocation, and the first and last op in its block that use it.
 struct Lifetime {
   nest::AllocOp alloc;

@@ -7,6 +7,7 @@
 
 #include "Conversion/GraphToNest/Passes.h"
 
+#include "Analysis/ConstantNodes.h"
 #include "PipelineRegions.h"
 #include "Transforms/Utils/Graphs.h"
 
@@ -18,6 +19,67 @@ namespace mlir::weft {
 using namespace mlir;
 using namespace mlir::weft;
 
+/// Whether `box` is static, and not too large to compute in vain.
+static bool isStatic(const Box &box) {
+  constexpr double maxPoints = 1 << 30;
+  double points = 1;
+  for (Interval range : box.dims) {
+    if (!range.isBounded() || !range.min.getConstant() ||
+        !range.max.getConstant())
+      return false;
+    points *= double(range.max.getOffset()) - double(range.min.getOffset()) + 1;
+  }
+  return points >= 1 && points <= maxPoints && !holds(negate(box.condition));
+}
+
+/// Lets a stage of constants be computed even in a run that has no need of it,
+/// unless that could fail. Its kernel then takes nothing from the run, and so
+/// can run just once.
+static void dropConditionsOfConstants(PipelineRegions &root) {
+  const graph::Nodes &nodes = root.dependencies->getNodes();
+  RootRegions &regions = root.regions;
+  DenseSet<Operation *> safe = findConstantNodes(*root.dependencies);
+  for (const RootRegions::TensorDemand &demand : regions.tensorDemands) {
+    graph::AtOp read = demand.read;
+    Box has = root.tensors->lookup(read.getSourceAttr().getAttr())
+                  ->getBox(root.indices.getContext());
+    if (safe.contains(read->getParentOp()) &&
+        !llvm::equal(has.dims, demand.box.dims,
+                     [](Interval outer, Interval inner) {
+                       return holds(contains(outer, inner));
+                     }))
+      safe.erase(read->getParentOp());
+  }
+  for (const auto &[read, dims] : regions.checkedDimensions)
+    if (!dims.empty())
+      safe.erase(read->getParentOp());
+
+  DenseSet<Operation *> unconditional;
+  for (Operation *node : root.dependencies->getOrder()) {
+    if (!isa<graph::StageOp>(node))
+      continue;
+    SmallVector<Operation *> definitions = {node};
+    llvm::append_range(definitions, nodes.getUpdates(node));
+    auto hasSource = [&](graph::AtOp read) {
+      Operation *source = nodes.lookup(read.getSourceAttr());
+      return source == node || graph::Nodes::isTensor(source) ||
+             unconditional.contains(source);
+    };
+    if (!llvm::all_of(definitions, [&](Operation *definition) {
+          const auto *region = regions.regions.find(definition);
+          return safe.contains(definition) && region != regions.regions.end() &&
+                 isStatic(region->second) &&
+                 llvm::all_of(definition->getRegion(0).getOps<graph::AtOp>(),
+                              hasSource);
+        }))
+      continue;
+    unconditional.insert(node);
+    for (Operation *definition : definitions)
+      regions.regions[definition].condition =
+          root.indices.getContext().getTrue();
+  }
+}
+
 static LogicalResult limitRegions(nest::PipelineOp pipeline,
                                   graph::GraphOp graph,
                                   schedule::ScheduleOp schedule) {
@@ -27,6 +89,7 @@ static LogicalResult limitRegions(nest::PipelineOp pipeline,
   // Only `bound` can make regions larger than weft-check-bounds saw them.
   if (!root.regions.promises.empty() && failed(root.emitChecks(pipeline)))
     return failure();
+  dropConditionsOfConstants(root);
 
   auto builder = OpBuilder::atBlockEnd(pipeline.getBody());
   for (auto &[definition, region] : llvm::reverse(root.regions.regions)) {

@@ -118,7 +118,7 @@ void Materializer::emitStorage(OpBuilder &builder, const StagePlan &stage) {
   buffers[op.getSymNameAttr()] = nest::StorageOp::create(
       builder, loc, type, op.getSymName(), box.lower, box.upper, box.condition,
       tensor, op.getLoopNames(), ifAny(stage.order), ifAny(stage.alignments),
-      ifAny(stage.folds),
+      ifAny(stage.folds), ifAny(stage.splits),
       stage.memory ? nest::MemoryAttr::get(builder.getContext(), *stage.memory)
                    : nullptr,
       stage.store.level->depth - stage.hoist.level->depth);

@@ -27,8 +27,6 @@ public:
 
   IndexEmitter indices;
   RootRegions regions;
-
-private:
   std::optional<NodeGraph> dependencies;
   std::optional<TensorTable> tensors;
 };

@@ -114,9 +114,17 @@ static Value allocateOnHeap(Lifetime lifetime) {
                                             real(maxHeapBytes));
   count = builder.createOrFold<SelectOp>(
       fits, builder.createOrFold<MaxSIOp>(count, one), one);
-  Value block = memref::AllocOp::create(
-      builder, MemRefType::get(ShapedType::kDynamic, type.getElementType()),
-      count, builder.getI64IntegerAttr(cacheLineBytes));
+  // Only an allocation with a static shape keeps its attributes when folded.
+  bool lasts = alloc.getMemory() == nest::Memory::Lasting;
+  auto block = memref::AllocOp::create(
+      builder,
+      lasts ? type
+            : MemRefType::get(ShapedType::kDynamic, type.getElementType()),
+      lasts ? ValueRange() : ValueRange(count),
+      builder.getI64IntegerAttr(cacheLineBytes));
+  if (lasts)
+    nest::NestDialect::LastingAttrHelper(builder.getContext())
+        .setAttr(block, builder.getUnitAttr());
   Value address =
       memref::ExtractAlignedPointerAsIndexOp::create(builder, block);
   Value exists = CmpIOp::create(builder, CmpIPredicate::ne, address,

@@ -89,6 +89,15 @@ private:
   IRMapping mapping;
 };
 
+/// Defines the result of `op`: it starts from `whole`, and stores each element
+/// of `list` in turn. `locate` says where, and depends on data in the
+/// dimensions `dims`. `combine`, if any, takes the new element and the old one.
+LogicalResult
+defineScatter(Decomposer &d, Operation *op, const TensorValue &whole,
+              const TensorValue &list, ArrayRef<int64_t> dims,
+              function_ref<FailureOr<SmallVector<Index>>(BodyBuilder &)> locate,
+              function_ref<Value(BodyBuilder &, Value, Value)> combine = {});
+
 } // namespace mlir::weft
 
 #endif // WEFT_LIB_CONVERSION_TENSORTOGRAPH_BODYBUILDER_H

@@ -6,11 +6,13 @@ weft_add_component(WeftTensorToGraph
   DecomposeReshapes.cpp
   DecomposeTensor.cpp
   DecomposeTilings.cpp
+  DecomposeTMTensor.cpp
   DecomposeWinograd.cpp
   Decomposer.cpp
   ExpandTensorOps.cpp
   FindSizes.cpp
   Functions.cpp
+  Globals.cpp
   ImportFunctions.cpp
   PrepareTosa.cpp
   Requirements.cpp

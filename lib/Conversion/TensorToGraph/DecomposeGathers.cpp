@@ -77,12 +77,11 @@ static LogicalResult decompose(Decomposer &d, tensor::GatherOp op) {
       });
 }
 
-/// Starts from `whole`, and stores each element of `list` in turn. `locate`
-/// says where, and depends on data in the dimensions `dims`.
-static LogicalResult defineScatter(
+LogicalResult weft::defineScatter(
     Decomposer &d, Operation *op, const TensorValue &whole,
     const TensorValue &list, ArrayRef<int64_t> dims,
-    function_ref<FailureOr<SmallVector<Index>>(BodyBuilder &)> locate) {
+    function_ref<FailureOr<SmallVector<Index>>(BodyBuilder &)> locate,
+    function_ref<Value(BodyBuilder &, Value, Value)> combine) {
   auto isInside = [&](BodyBuilder &b) {
     Value holds;
     if (FailureOr<SmallVector<Index>> at = locate(b); succeeded(at))
@@ -100,16 +99,19 @@ static LogicalResult defineScatter(
           [&](BodyBuilder &b) { return b.read(whole, b.getPoint()); },
           getDefaultLoopNames(op->getContext(), whole.getRank()))))
     return failure();
-  BodyBuilder b(d, d.createUpdate(d.lookup(op->getResult(0)).stage, *loops,
-                                  list.extents));
+  graph::StageOp stage = d.lookup(op->getResult(0)).stage;
+  BodyBuilder b(d, d.createUpdate(stage, *loops, list.extents));
   FailureOr<SmallVector<Index>> at = locate(b);
   Value element = b.read(list, b.getPoint());
   if (failed(at) || !element)
     return failure();
   for (int64_t dim : dims)
     (*at)[dim] = b.clamp((*at)[dim], whole.extents[dim]);
-  b.store(element, *at);
-  return success();
+  if (combine)
+    element = combine(b, element, b.readStage(stage, *at).getResult(0));
+  if (element)
+    b.store(element, *at);
+  return success(bool(element));
 }
 
 static LogicalResult decompose(Decomposer &d, tensor::ScatterOp op) {

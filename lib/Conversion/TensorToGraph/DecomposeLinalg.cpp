@@ -335,6 +335,26 @@ LogicalResult StructuredOp::defineUpdated(AffineMap map,
   return success();
 }
 
+/// A softmax from PyTorch finds the position of each maximum too, and never
+/// uses it. Without that, the search is a reduction that vectors can share.
+static bool isNeeded(linalg::LinalgOp op, OpOperand &output) {
+  OpResult result = op.getTiedOpResult(&output);
+  if (!result.use_empty() || result.getResultNumber() == 0)
+    return true;
+  SetVector<Value> derived;
+  derived.insert(op.getMatchingBlockArgument(&output));
+  for (size_t next = 0; next < derived.size(); ++next) {
+    for (OpOperand &use : derived[next].getUses()) {
+      Operation *user = use.getOwner();
+      if (&use != op.getMatchingYieldValue(&output) &&
+          (user->getNumResults() == 0 || user->getBlock() != op.getBlock()))
+        return true;
+      derived.insert_range(user->getResults());
+    }
+  }
+  return false;
+}
+
 LogicalResult StructuredOp::decompose() {
   findLoopExtents();
   for (OpOperand &operand : op->getOpOperands())
@@ -346,7 +366,8 @@ LogicalResult StructuredOp::decompose() {
 
   llvm::MapVector<AffineMap, SmallVector<OpOperand *>> outputs;
   for (OpOperand &output : op.getDpsInitsMutable())
-    outputs[op.getMatchingIndexingMap(&output)].push_back(&output);
+    if (isNeeded(op, output))
+      outputs[op.getMatchingIndexingMap(&output)].push_back(&output);
   bool writesOnce =
       llvm::all_of(outputs.keys(), std::mem_fn(&AffineMap::isPermutation));
   if (auto window = writesOnce ? std::nullopt : findStencilWindow())

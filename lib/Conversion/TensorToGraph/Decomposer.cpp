@@ -372,15 +372,43 @@ LogicalResult Decomposer::decompose(Operation *op) {
     return decomposeElementwise(op);
   for (auto decomposeKind :
        {decomposeLinalgOp, decomposeTensorOp, decomposeReshape, decomposeGather,
-        decomposeTiling, decomposeWinograd})
+        decomposeTiling, decomposeTMTensorOp, decomposeWinograd})
     if (std::optional<LogicalResult> result = decomposeKind(*this, op))
       return *result;
   return refuse(op);
 }
 
 LogicalResult Decomposer::decompose(Block &block) {
-  for (Operation &op : block.without_terminator())
-    if (failed(decompose(&op)) || hasFailed)
-      return failure();
-  return success();
+  // After an error the rest is tried too, so that one run lists all that is
+  // amiss.
+  constexpr size_t maxErrors = 20;
+  size_t numErrors = 0;
+  for (Operation &op : block.without_terminator()) {
+    bool isLost = !lost.empty() &&
+                  op.walk([&](Operation *inner) {
+                      return llvm::any_of(inner->getOperands(),
+                                          [&](Value operand) {
+                                            return lost.contains(operand);
+                                          })
+                                 ? WalkResult::interrupt()
+                                 : WalkResult::advance();
+                    }).wasInterrupted();
+    if (!isLost && succeeded(decompose(&op)) &&
+        !std::exchange(hasFailed, false))
+      continue;
+    if (!isLost && ++numErrors == maxErrors)
+      break;
+    for (Value result : op.getResults()) {
+      auto type = dyn_cast<RankedTensorType>(result.getType());
+      if (!type || !type.hasStaticShape() || !isSupportedTensor(type)) {
+        lost.insert(result);
+        continue;
+      }
+      TensorValue zeros;
+      for (int64_t extent : type.getShape())
+        zeros.extents.push_back(sizes.get(extent));
+      bind(result, std::move(zeros), op.getLoc());
+    }
+  }
+  return success(numErrors == 0);
 }

@@ -164,6 +164,8 @@ private:
   bool dependsOnData = false;
   /// Whether any branch has been doubtful, and so an extent may be negative.
   bool hasDoubts = false;
+  /// The results of refused ops, unless zeros can stand in for them.
+  DenseSet<Value> lost;
   /// Whether a requirement could not be built.
   bool hasFailed = false;
 };
@@ -179,6 +181,8 @@ std::optional<LogicalResult> decomposeGather(Decomposer &decomposer,
                                              Operation *op);
 std::optional<LogicalResult> decomposeTiling(Decomposer &decomposer,
                                              Operation *op);
+std::optional<LogicalResult> decomposeTMTensorOp(Decomposer &decomposer,
+                                                 Operation *op);
 std::optional<LogicalResult> decomposeWinograd(Decomposer &decomposer,
                                                Operation *op);
 

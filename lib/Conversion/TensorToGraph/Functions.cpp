@@ -9,6 +9,7 @@
 
 #include "Conversion/TensorToGraph/Computes.h"
 #include "Decomposer.h"
+#include "Globals.h"
 #include "StageNames.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/IRMapping.h"
@@ -168,8 +169,9 @@ OwningOpRef<graph::GraphOp> weft::importFunction(func::FuncOp function,
   for (size_t i : llvm::seq<size_t>(1, outputs->size()))
     fetches.push_back(graph::Nodes::getRef(
         graph::ResultOp::create(b, ("result" + Twine(i)).str(), "result0", i)));
-  graph::EntryOp::create(b, "run", b.getArrayAttr(feeds),
-                         b.getArrayAttr(fetches), /*commits=*/nullptr);
+  auto entry =
+      graph::EntryOp::create(b, "run", b.getArrayAttr(feeds),
+                             b.getArrayAttr(fetches), /*commits=*/nullptr);
 
   Block *body = b.createBlock(&compute.getBodyRegion());
   SmallVector<Value> arguments;
@@ -183,6 +185,8 @@ OwningOpRef<graph::GraphOp> weft::importFunction(func::FuncOp function,
   for (auto [result, type] : llvm::zip(*results, *outputs))
     result = adapt(b, result, type);
   graph::YieldOp::create(b, *results);
+  if (failed(importGlobals(function, callees, compute, entry)))
+    return nullptr;
 
   // Otherwise the stages would be named after the compute.
   body->walk([&](Operation *op) {
@@ -200,6 +204,8 @@ weft::tryImportFunction(func::FuncOp function, const SymbolTable &callees) {
   {
     ScopedDiagnosticHandler capture(
         function.getContext(), [&](Diagnostic &error) {
+          if (reason)
+            return;
           reason.emplace(error.getLocation(), DiagnosticSeverity::Remark);
           *reason << "'" << function.getSymName()
                   << "' is left as it is: " << error.str();

@@ -28,19 +28,35 @@ public:
     return LLVM::CallOp::create(builder, type, name, arguments);
   }
 
-  /// The address of the `weft_host` that serves this module.
-  Value getHost(ImplicitLocOpBuilder &builder) {
-    if (Operation *holder = module.lookup(hostName); !holder) {
+  /// The address of a variable that whoever loads the code defines.
+  Value getGlobal(ImplicitLocOpBuilder &builder, StringRef name) {
+    if (Operation *holder = module.lookup(name); !holder) {
       OpBuilder detached(builder.getContext());
       module.insert(LLVM::GlobalOp::create(
           detached, module.getOp()->getLoc(), builder.getI8Type(),
-          /*isConstant=*/false, LLVM::Linkage::External, hostName,
-          Attribute()));
+          /*isConstant=*/false, LLVM::Linkage::External, name, Attribute()));
     } else if (!isa<LLVM::GlobalOp>(holder) && std::exchange(isValid, false)) {
       emitError(holder->getLoc(), "the runtime needs this symbol's name");
     }
     return LLVM::AddressOfOp::create(
-        builder, builder.getType<LLVM::LLVMPointerType>(), hostName);
+        builder, builder.getType<LLVM::LLVMPointerType>(), name);
+  }
+
+  /// The address of the `weft_host` that serves this module.
+  Value getHost(ImplicitLocOpBuilder &builder) {
+    return getGlobal(builder, hostName);
+  }
+
+  /// The address of a new slot for lasting memory.
+  Value addLastingSlot(ImplicitLocOpBuilder &builder) {
+    OpBuilder detached(builder.getContext());
+    auto slot = LLVM::GlobalOp::create(
+        detached, builder.getLoc(),
+        LLVM::LLVMArrayType::get(builder.getI64Type(), WeftSlotWords),
+        /*isConstant=*/false, LLVM::Linkage::Internal, "weft.slot",
+        builder.getAttr<LLVM::ZeroAttr>());
+    module.insert(slot);
+    return LLVM::AddressOfOp::create(builder, slot);
   }
 
   /// Whether an error was reported.

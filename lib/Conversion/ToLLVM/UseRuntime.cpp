@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Conversion/ToLLVM/Passes.h"
+#include "Dialect/Nest/NestOps.h"
 #include "RuntimeCalls.h"
 #include "Transforms/Utils/Buffers.h"
 
@@ -42,11 +43,15 @@ static void usePool(memref::AllocOp alloc, memref::DeallocOp release,
                           builder.getI64Type(), alloc.getDynamicSizes()[0]);
   Value bytes = builder.createOrFold<arith::MulIOp>(
       count, getWord(getElementBytes(type.getElementType())));
-  Value block = runtime
-                    .call(builder, "weftAllocate",
-                          builder.getType<LLVM::LLVMPointerType>(),
-                          {runtime.getHost(builder), bytes})
-                    .getResult();
+  bool lasts = nest::NestDialect::LastingAttrHelper(builder.getContext())
+                   .isAttrPresent(alloc);
+  Value owner =
+      lasts ? runtime.addLastingSlot(builder) : runtime.getHost(builder);
+  Value block =
+      runtime
+          .call(builder, lasts ? "weftBorrow" : "weftAllocate",
+                builder.getType<LLVM::LLVMPointerType>(), {owner, bytes})
+          .getResult();
   auto descriptor =
       MemRefDescriptor::poison(builder, loc, converter.convertType(type));
   descriptor.setAllocatedPtr(builder, loc, block);
@@ -58,8 +63,11 @@ static void usePool(memref::AllocOp alloc, memref::DeallocOp release,
   alloc.erase();
 
   builder.setInsertionPoint(release);
-  runtime.call(builder, "weftRelease", nullptr,
-               {runtime.getHost(builder), block, bytes});
+  if (lasts)
+    runtime.call(builder, "weftReturn", nullptr,
+                 {owner, block, runtime.getGlobal(builder, lastingListName)});
+  else
+    runtime.call(builder, "weftRelease", nullptr, {owner, block, bytes});
   release.erase();
 }
 

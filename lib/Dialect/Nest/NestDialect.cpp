@@ -50,6 +50,7 @@ LogicalResult NestDialect::verifyOperationAttribute(Operation *op,
   if ((namesRows && isArrayOf<StringAttr>(value)) ||
       (name == getFailuresAttrHelper().getName() &&
        isArrayOf<FailureAttr>(value)) ||
+      (name == getLastingAttrHelper().getName() && isa<UnitAttr>(value)) ||
       (name == getOverrunAttrHelper().getName() && isa<IntegerAttr>(value)))
     return success();
   return op->emitOpError("has an unknown or malformed attribute ") << name;

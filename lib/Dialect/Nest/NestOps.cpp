@@ -188,7 +188,7 @@ LogicalResult StorageOp::verify() {
        {getLower().size(), getUpper().size(), getDimensions().size()})
     if (failed(verifyCount(*this, "dimensions", count, getRank())))
       return failure();
-  for (auto list : {getOrder(), getAlignments(), getFolds()}) {
+  for (auto list : {getOrder(), getAlignments(), getFolds(), getSplits()}) {
     if (list && failed(verifyCount(*this, "entries", list->size(), getRank())))
       return failure();
     if (list && llvm::any_of(*list, [](int64_t entry) { return entry < 0; }))
@@ -210,6 +210,11 @@ void StorageOp::getAsmResultNames(OpAsmSetValueNameFn setName) {
 LogicalResult AllocOp::verify() {
   if (!getType().getLayout().isIdentity())
     return emitOpError("needs the identity layout");
+  if (getMemory() == Memory::Lasting &&
+      (getType().getRank() != 1 || !getType().hasStaticShape() ||
+       !getType().getElementType().isInteger(8) ||
+       !isa<EntryOp>((*this)->getParentOp())))
+    return emitOpError("can last only as static bytes at the top of an entry");
   return verifyCount(*this, "extents", getDynamicExtents().size(),
                      getType().getNumDynamicDims());
 }

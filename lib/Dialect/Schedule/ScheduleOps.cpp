@@ -148,6 +148,13 @@ LogicalResult PrefetchOp::verify() {
   return success();
 }
 
+LogicalResult WinogradOp::verify() {
+  if (int64_t size = getSizeAttr().getInt(); size != 2 && size != 4)
+    return mlir::emitError(getLoc())
+           << "the size of a tile must be 2 or 4, but is " << size;
+  return success();
+}
+
 LogicalResult CacheOp::verify() {
   return graph::verifyDistinctLoopNames(getLoc(), getLoopNames());
 }

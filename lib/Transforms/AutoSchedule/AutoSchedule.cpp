@@ -48,6 +48,7 @@ struct AutoSchedulePass final
       return signalPassFailure();
     Machine machine =
         gpu ? Machine::describeGpu() : Machine::describe(*processor, cores);
+    machine.preparesConstants &= preparesConstants;
     if (failed(forEachScheduledGraph(getOperation(), [&](auto... parts) {
           return complete(parts..., machine);
         })))

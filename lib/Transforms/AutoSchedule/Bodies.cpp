@@ -33,6 +33,12 @@ static constexpr unsigned maxNesting = 3;
 static constexpr size_t maxKernelSources = 16;
 /// What storing costs beyond the stores: once, and for each byte.
 static constexpr double storedStageCost = 60, storedByteCost = 0.03;
+/// For each vector of sums that is stored twice and loaded twice.
+static constexpr double unhostedCost = 4;
+/// What was kept from the first run comes from memory.
+static constexpr double keptByteCost = 0.1;
+/// Work on constants counts as if there were this many runs.
+static constexpr double numRuns = 1000;
 /// Another layout than the written one probably suits the producers less.
 static constexpr double oddLayoutFactor = 1.3;
 
@@ -125,7 +131,7 @@ void BodyPlanner::expand(const Definition &reader, const Definition &added,
   Body &body = plan[reader];
   LoopCosts costs(reader, body.inner, plan.machine);
   for (const Point &point : points)
-    (costs.varies(point) ? body.varying : body.uniform) += added.work;
+    (costs.varies(point) ? body.varying : body.uniform) += added.getWork(point);
   for (Access &read : listNewReads(reader, added, points)) {
     hashes[reader.index].insert(getHash(read));
     SmallVector<Access, 0> &known = body.reads[read.source];
@@ -147,11 +153,17 @@ SmallVector<Point, 0> BodyPlanner::getPoints(const Definition &reader,
 // Prices
 //===----------------------------------------------------------------------===//
 
-/// A copy gets the layout that suits its reader. Others mostly keep their own.
+static double getWeight(const Stage &stage) {
+  return stage.isConstant ? 1 / numRuns : 1;
+}
+
+/// A copy or a stage of constants gets the layout that suits its reader. Others
+/// mostly keep their own.
 double BodyPlanner::getLikelyLoadCost(const LoopCosts &costs,
                                       const Access &read) const {
   double cost = costs.getLoadCost(read, getLastDimension(*read.source));
-  if (read.source->copied)
+  if (read.source->copied ||
+      (read.source->isConstant && !read.source->isTensor()))
     for (unsigned dimension : llvm::seq(read.source->getRank()))
       cost = std::min(cost, costs.getLoadCost(read, dimension));
   return cost;
@@ -164,6 +176,10 @@ double BodyPlanner::priceInlining(const Stage &stage) {
 
   const Definition &definition = *stage.definitions.front();
   double total = 0;
+  // The contraction would then be stored instead, after a pass for its start.
+  if (stage.isEpilogue)
+    total = stage.countBytes() *
+            (storedByteCost + unhostedCost / plan.machine.vectorBytes);
   for (const Definition *reader : plan[stage].readers) {
     const Body &body = plan[*reader];
     SmallVector<Point, 0> points = getPoints(*reader, stage);
@@ -182,7 +198,7 @@ double BodyPlanner::priceInlining(const Stage &stage) {
     LoopCosts costs(*reader, body.inner, plan.machine);
     double cost = 0;
     for (const Point &point : points)
-      cost += costs.getWorkCost(definition.work, costs.varies(point));
+      cost += costs.getWorkCost(definition.getWork(point), costs.varies(point));
     for (const Access &read : listNewReads(*reader, definition, points)) {
       if (llvm::any_of(read.subscripts, [](const Subscript &subscript) {
             return subscript.nesting > maxNesting;
@@ -190,7 +206,8 @@ double BodyPlanner::priceInlining(const Stage &stage) {
         return HUGE_VAL;
       cost += getLikelyLoadCost(costs, read);
     }
-    total += cost * body.inner.getRows() * costs.countIterations(reader->loops);
+    total += cost * body.inner.getRows() *
+             costs.countIterations(reader->loops) * getWeight(*reader->stage);
   }
   return total;
 }
@@ -200,8 +217,9 @@ double BodyPlanner::priceLoops(const Definition &definition,
                                unsigned innermost) const {
   LoopCosts costs(definition, inner, plan.machine);
   SmallVector<Point, 0> points = listUnrolledPoints(definition, inner);
-  double work = static_cast<double>(points.size()) *
-                costs.getWorkCost(definition.work, inner.hasVectors());
+  double work =
+      static_cast<double>(points.size()) *
+      costs.getWorkCost(definition.getWork(points.front()), inner.hasVectors());
   double loads = 0;
   for (const Access &read : listNewReads(definition, definition, points))
     loads += getLikelyLoadCost(costs, read);
@@ -210,20 +228,25 @@ double BodyPlanner::priceLoops(const Definition &definition,
 }
 
 Layout BodyPlanner::priceLayout(const Stage &stage, unsigned innermost) {
-  Layout layout = {
-      innermost, {}, {}, storedStageCost + stage.countBytes() * storedByteCost};
+  Layout layout = {innermost,
+                   {},
+                   {},
+                   storedStageCost +
+                       stage.countBytes() *
+                           (stage.isConstant ? keptByteCost : storedByteCost)};
   for (const Definition *definition : stage.definitions) {
     SmallVector<double> &costs = layout.costs.emplace_back();
     for (const InnerLoops &inner : layout.options.emplace_back(
              listInnerLoops(*definition, innermost, plan.machine)))
       costs.push_back(priceLoops(*definition, inner, innermost));
-    layout.cost += *llvm::min_element(costs);
+    layout.cost += *llvm::min_element(costs) * getWeight(stage);
   }
   for (const Definition *reader : plan[stage].readers) {
     Body &body = plan[*reader];
     LoopCosts costs(*reader, body.inner, plan.machine);
-    double iterations =
-        body.inner.getRows() * costs.countIterations(reader->loops);
+    double iterations = body.inner.getRows() *
+                        costs.countIterations(reader->loops) *
+                        getWeight(*reader->stage);
     for (const Access &read : body.reads[&stage])
       layout.cost += iterations * costs.getLoadCost(read, innermost);
   }
@@ -255,6 +278,9 @@ void BodyPlanner::decide(const Stage &stage) {
     return;
   }
 
+  if (stage.isPacked())
+    return store(stage, priceLayout(stage, *stage.blockedDimension));
+
   double inlining = priceInlining(stage);
   if (stage.constraint != Stage::Constraint::Inlined) {
     SmallVector<Layout, 2> layouts = {priceLayout(stage, placement.innermost)};
@@ -263,7 +289,7 @@ void BodyPlanner::decide(const Stage &stage) {
       for (unsigned dimension : llvm::seq(placement.innermost))
         if (stage.region[dimension].getLength() >= 4)
           layouts.emplace_back(priceLayout(stage, dimension)).cost *=
-              oddLayoutFactor;
+              stage.isConstant ? 1 : oddLayoutFactor;
     auto costs = llvm::map_to_vector(layouts, std::mem_fn(&Layout::cost));
     if (plan.choices.choose({Topic::Inlining, stage.index},
                             {inlining, *llvm::min_element(costs)}))

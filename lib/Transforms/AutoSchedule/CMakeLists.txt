@@ -3,6 +3,7 @@ weft_add_component(WeftAutoSchedule
   Bodies.cpp
   BodyReader.cpp
   Choices.cpp
+  ChooseWinograd.cpp
   Contractions.cpp
   Costs.cpp
   CpuWriter.cpp
@@ -12,6 +13,7 @@ weft_add_component(WeftAutoSchedule
   GpuWriter.cpp
   Groups.cpp
   InnerLoops.cpp
+  Layouts.cpp
   Machine.cpp
   Pipeline.cpp
   Scheduler.cpp

@@ -14,6 +14,10 @@
 
 #include "Pipeline.h"
 
+#include "llvm/ADT/BitVector.h"
+
+#include <map>
+
 using namespace mlir;
 using namespace mlir::weft::autoschedule;
 
@@ -27,6 +31,7 @@ static constexpr size_t maxOps = 16;
 static bool isContraction(const Definition &update) {
   const Stage &stage = *update.stage;
   if (!update.accumulates() || stage.getRank() < 2 ||
+      update.getNumPure() != stage.getRank() ||
       stage.constraint != Stage::Constraint::None ||
       stage.elementBytes != stage.narrowestBytes ||
       countPoints(update.loops) < minPoints || update.work.numOps > maxOps ||
@@ -45,6 +50,8 @@ static bool isContraction(const Definition &update) {
       sharesScalars = true;
       continue;
     }
+    // Even one row gains if its operand lies in the order that it is read in.
+    sharesVectors |= read.source->isConstant && !stage.isConstant;
     for (unsigned loop : llvm::seq(update.getNumPure()))
       sharesVectors |= update.getLength(loop) > 1 && !read.dependsOn(loop);
   }
@@ -61,6 +68,22 @@ weft::autoschedule::getCopyLoopNames(const Stage &source) {
       });
 }
 
+/// The one dimension of `read` that moves with the vectors, if it moves with
+/// nothing else.
+static std::optional<unsigned> findBlockedDimension(const Definition &reader,
+                                                    const Access &read) {
+  unsigned vectorLoop = *reader.findLoop(reader.stage->getRank() - 1);
+  std::optional<unsigned> found;
+  for (auto [dimension, subscript] : llvm::enumerate(read.subscripts)) {
+    if (!subscript.dependsOn(vectorLoop))
+      continue;
+    if (found || !subscript.getUnitLoop())
+      return std::nullopt;
+    found = dimension;
+  }
+  return found;
+}
+
 static Stage &addCopy(Pipeline &pipeline, const Definition &reader,
                       const Access &read) {
   const Stage &source = *read.source;
@@ -70,6 +93,14 @@ static Stage &addCopy(Pipeline &pipeline, const Definition &reader,
   stage.narrowestBytes = source.narrowestBytes;
   stage.copied = &source;
   stage.copyReader = &reader;
+  if (!reader.stage->isConstant)
+    stage.blockedDimension = findBlockedDimension(reader, read);
+  stage.isConstant =
+      reader.stage->isConstant ||
+      (stage.blockedDimension && source.isConstant &&
+       llvm::all_of(read.subscripts, [&](const Subscript &subscript) {
+         return reader.staticLoops.contains(subscript.getLoops());
+       }));
 
   Definition &copy = pipeline.definitions.emplace_back();
   copy.index = pipeline.definitions.size() - 1;
@@ -82,9 +113,17 @@ static Stage &addCopy(Pipeline &pipeline, const Definition &reader,
         Subscript::getLoop(source.getRank(), dimension));
   }
   copy.loopNames = getCopyLoopNames(source);
+  copy.writtenLoops = source.isTensor()
+                          ? copy.loopNames
+                          : source.definitions.front()->writtenLoops;
   copy.loops = stage.region;
   copy.reads.push_back({&source, copy.store.subscripts});
   return stage;
+}
+
+bool weft::autoschedule::hasPackedOperand(const Definition &update) {
+  return llvm::any_of(
+      update.reads, [](const Access &read) { return read.source->isPacked(); });
 }
 
 bool weft::autoschedule::canCache(const Definition &update,
@@ -94,6 +133,51 @@ bool weft::autoschedule::canCache(const Definition &update,
          llvm::count_if(update.reads, [&](const Access &read) {
            return read.source == operand.source;
          }) == 1;
+}
+
+static bool isPointwise(const Definition &reader, const Access &read) {
+  return !reader.stage->hasUpdates() &&
+         reader.getNumLoops() == read.subscripts.size() &&
+         llvm::all_of(llvm::enumerate(read.subscripts), [&](auto entry) {
+           return entry.value().getUnitLoop() == entry.index();
+         });
+}
+
+static void findEpilogues(Pipeline &pipeline) {
+  std::vector<SmallVector<Stage *, 2>> readers(pipeline.stages.size());
+  llvm::BitVector isReadOtherwise(pipeline.stages.size());
+  for (Stage *stage : llvm::reverse(pipeline.order))
+    for (const Definition *definition : stage->definitions)
+      for (const Access &read : definition->reads) {
+        if (read.source == stage)
+          continue;
+        readers[read.source->index].push_back(stage);
+        if (!isPointwise(*definition, read))
+          isReadOtherwise.set(read.source->index);
+      }
+
+  // The chain may fork, as in `x * sigmoid(x)`. It ends at the last stage that
+  // all its paths pass through.
+  constexpr size_t maxSteps = 32;
+  std::vector<size_t> ranks(pipeline.stages.size());
+  for (auto [rank, stage] : llvm::enumerate(llvm::reverse(pipeline.order)))
+    ranks[stage->index] = rank;
+  for (Stage *stage : pipeline.order) {
+    if (stage->isTensor() || !stage->definitions.back()->isContraction)
+      continue;
+    std::map<size_t, Stage *> front = {{0, stage}};
+    Stage *end = stage;
+    for (size_t step = 0; step < maxSteps && !front.empty(); ++step) {
+      Stage *next = front.extract(front.begin()).mapped();
+      if (front.empty())
+        end = next;
+      if (next->isRealized || isReadOtherwise.test(next->index))
+        break;
+      for (Stage *reader : readers[next->index])
+        front[ranks[reader->index]] = reader;
+    }
+    end->isEpilogue |= end != stage;
+  }
 }
 
 void weft::autoschedule::findContractions(Pipeline &pipeline, bool addsCopies) {
@@ -111,4 +195,6 @@ void weft::autoschedule::findContractions(Pipeline &pipeline, bool addsCopies) {
     }
   }
   pipeline.order = std::move(order);
+  if (addsCopies)
+    findEpilogues(pipeline);
 }

@@ -184,7 +184,8 @@ double LoopCosts::getIterationCost(double work, double loads,
     double arithmetic = std::max(rows * vectors * loadCost, rows * work * 0.7);
     return std::max(
                {arithmetic, latency * 1.2, (rows + vectors) * loadCost * 1.2}) +
-           (rows + vectors) * 0.15 +
+           // The vectors stream in from further out than the rows do.
+           rows * 0.1 + vectors * 0.3 +
            std::max(0.0, loads - (1 + vectors) * loadCost) + rows * own;
   }
   return std::max(rows * (work + loads + own * copies) + iterationCost,
@@ -223,4 +224,31 @@ double LoopCosts::getCost(ArrayRef<Span> loops, double iterationCost) const {
   if (inner.style == Style::PartialLanes)
     cost += countPoints(pure) * (nestCost + 2 * inner.getLanes());
   return cost;
+}
+
+Sweep weft::autoschedule::chooseSweep(const Plan &plan,
+                                      const Definition &update, Spans loops) {
+  const InnerLoops &inner = plan[update].inner;
+  const Access &packed = *llvm::find_if(
+      update.reads, [](const Access &read) { return read.source->isPacked(); });
+  // Batches share nothing.
+  for (unsigned loop : llvm::seq(update.getNumPure()))
+    if (loop != inner.vectorLoop && packed.dependsOn(loop))
+      loops[loop].max = loops[loop].min;
+  double panels = packed.countBytes(loops), rows = 0;
+  for (const Access &read : update.reads)
+    if (!read.dependsOn(inner.vectorLoop))
+      rows += read.countBytes(loops);
+
+  const Machine &machine = plan.machine;
+  double vectorBytes = inner.getLanes() * packed.source->elementBytes;
+  double rowBytes = inner.getRows() * packed.source->elementBytes;
+  double terms = update.countTerms();
+  double inside = vectorBytes * machine.getByteCost(panels + terms * rowBytes);
+  double outside =
+      vectorBytes * machine.getByteCost(terms * (vectorBytes + rowBytes)) +
+      rowBytes * machine.getByteCost(rows + terms * vectorBytes) +
+      // The results are no longer stored in order.
+      inner.getRows() * rowCost / terms;
+  return {outside < inside, std::min(outside, inside) / 2};
 }

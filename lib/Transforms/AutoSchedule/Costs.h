@@ -46,6 +46,16 @@ private:
   const Machine &machine;
 };
 
+/// In which order register tiles cover some loops of an update with a packed
+/// operand, and what each term of a tile then spends on caches.
+struct Sweep {
+  /// Whether each panel of that operand meets all rows before the next one
+  /// does.
+  bool panelsOutside;
+  double cost;
+};
+Sweep chooseSweep(const Plan &plan, const Definition &update, Spans loops);
+
 /// The layout of `stage` unless one is chosen.
 inline unsigned getLastDimension(const Stage &stage) {
   return std::max(stage.getRank(), 1U) - 1;

@@ -10,6 +10,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Costs.h"
 #include "Tilings.h"
 #include "Writer.h"
 
@@ -32,14 +33,21 @@ struct Nest {
   Names rest;
   /// The loops that have their place, outermost first.
   Names order = {};
-  /// The dimensions of the stage that the block's update revises.
-  Names dimensions = {};
+  /// The dimensions of the stage that the block's update revises, in the
+  /// scheduler's order and in the graph's.
+  Names dimensions = {}, writtenDimensions = {};
   /// Directives that must follow the `reorder`.
   SmallVector<std::function<void()>> marks = {};
 
   void place(unsigned loop) {
     if (rest[loop])
       order.push_back(std::exchange(rest[loop], {}));
+  }
+  /// The dimensions of partial results along `added`, in the graph's order.
+  Names getWrittenPartial(StringAttr added) const {
+    Names all = {added};
+    llvm::append_range(all, writtenDimensions);
+    return all;
   }
   void placeReductions() {
     for (unsigned loop :
@@ -57,11 +65,13 @@ private:
   void writeSharedReduction(Nest &nest, const Group &group, unsigned loop);
   void writeNest(Nest &nest, const Group *group);
   void writeCopies(Nest &nest);
+  void writePacking(Directives &block, const Definition &copy);
   size_t cutIntoTasks(Nest &nest, const Group &group);
   void cutIntoBlocks(Nest &nest, const Group &group);
   Directives::Tail chooseTail(const Definition &definition, double lanes) const;
   void placeOuterPureLoops(Nest &nest);
   void arrangeVectors(Nest &nest);
+  const Definition *findPanelsOutside(const Definition &definition) const;
   void arrangeTile(Nest &nest);
   void writePartialLanes(Nest &nest, const Partial &partial);
 };
@@ -109,16 +119,18 @@ void CpuWriter::cutIntoBlocks(Nest &nest, const Group &group) {
   if (nest.inner.style != Style::RegisterTile || !update.isUpdate)
     return;
   unsigned first = update.getNumPure();
-  double bytes =
-      group.tiling.sizes[nest.inner.vectorLoop] * update.stage->elementBytes;
+  double width = findPanelsOutside(update)
+                     ? nest.inner.getLanes()
+                     : group.tiling.sizes[nest.inner.vectorLoop];
+  double bytes = width * update.stage->elementBytes;
   for (double size : ArrayRef(group.tiling.sizes).drop_front(first))
     bytes *= size;
   if (bytes <= plan.machine.secondCache / 2)
     return;
   double size = std::floor(group.tiling.sizes[first] *
-                           plan.machine.secondCache / 8 / bytes);
+                           plan.machine.secondCache / 4 / bytes);
   // Each block loads and stores its tiles.
-  constexpr double minTerms = 64;
+  constexpr double minTerms = 128;
   size = std::max(size, std::ceil(minTerms * update.getLength(first) /
                                   update.countTerms()));
   if (size == 1)
@@ -132,6 +144,7 @@ void CpuWriter::writeSharedReduction(Nest &nest, const Group &group,
                                      unsigned loop) {
   const Definition &update = nest.definition;
   Directives &merge = nest.block;
+  merge.reorder(nest.rest);
   StringAttr shares =
       merge.split(nest.rest[loop], "o", group.tiling.sizes[loop]);
   Partial partial = factor(merge, shares, "part", nest.dimensions);
@@ -145,9 +158,10 @@ void CpuWriter::writeSharedReduction(Nest &nest, const Group &group,
     merge.vectorize(nest.rest[*pure], lanes);
   {
     Directives block(schedule, update.stage->loc, partial.stage,
-                     partial.stageLoops);
+                     nest.getWrittenPartial(partial.dimension));
     if (!nest.dimensions.empty())
       block.storeInnermost(partial.stageLoops, innermost + 1);
+    block.reorder(partial.stageLoops);
     if (hasVectors)
       block.vectorize(nest.dimensions[innermost], lanes);
     // Each thread then mostly finds its part in its own cache.
@@ -163,7 +177,8 @@ void CpuWriter::writeSharedReduction(Nest &nest, const Group &group,
                  nest.inner,
                  nest.rest,
                  {partial.dimension},
-                 partial.stageLoops};
+                 partial.stageLoops,
+                 nest.getWrittenPartial(partial.dimension)};
   writeNest(shared, &group);
 }
 
@@ -202,7 +217,7 @@ Directives::Tail CpuWriter::chooseTail(const Definition &definition,
 /// Places the pure loops that no iteration reaches along.
 void CpuWriter::placeOuterPureLoops(Nest &nest) {
   for (unsigned loop : llvm::seq(nest.definition.getNumPure()))
-    if (nest.inner.factors[loop] == 1)
+    if (nest.inner.factors[loop] == 1 && loop != nest.inner.rowLoop)
       nest.place(loop);
 }
 
@@ -236,13 +251,35 @@ void CpuWriter::arrangeVectors(Nest &nest) {
   llvm::for_each(inner.unrolled, [&](unsigned loop) { nest.place(loop); });
 }
 
+/// The update whose tiles `definition` runs over, if its panels go outside.
+const Definition *
+CpuWriter::findPanelsOutside(const Definition &definition) const {
+  const Stage *guest = plan[definition].guest;
+  const Definition &update = guest ? *guest->definitions.back() : definition;
+  const Placement &placement = plan[*definition.stage];
+  if (!hasPackedOperand(update) || placement.kind == Placement::Kind::Guest ||
+      plan[update].inner.style != Style::RegisterTile)
+    return nullptr;
+  Spans loops = update.loops;
+  for (auto [loop, dimension] : llvm::enumerate(update.pureDimensions)) {
+    if (placement.kind == Placement::Kind::Member) {
+      loops[loop] = placement.window[dimension];
+      continue;
+    }
+    const Tiling &tiling = plan.groups.at(definition.index).tiling;
+    unsigned own = *definition.findLoop(dimension);
+    loops[loop] = {
+        0, (own == tiling.stepLoop ? tiling.stepSize : tiling.sizes[own]) - 1};
+  }
+  return chooseSweep(plan, update, loops).panelsOutside ? &update : nullptr;
+}
+
 /// Several rows at a time: of scalars, of a transposed square, or of vectors.
 void CpuWriter::arrangeTile(Nest &nest) {
   const Definition &definition = nest.definition;
   const InnerLoops &inner = nest.inner;
   Directives &block = nest.block;
   const Stage &stage = *definition.stage;
-  placeOuterPureLoops(nest);
 
   // A guest has just one tile.
   bool isGuest = plan[stage].kind == Placement::Kind::Guest;
@@ -252,9 +289,20 @@ void CpuWriter::arrangeTile(Nest &nest) {
   Directives::Tail tail;
   if (inner.style == Style::Transpose)
     tail = schedule::Tail::Shift;
+  const Definition *update = findPanelsOutside(definition);
+  if (update) {
+    for (auto [loop, dimension] : llvm::enumerate(update->pureDimensions))
+      for (const Access &read : update->reads)
+        if (read.source->isPacked() && read.dependsOn(loop) &&
+            loop != plan[*update].inner.vectorLoop &&
+            loop != plan[*update].inner.rowLoop)
+          nest.place(*definition.findLoop(dimension));
+    nest.order.push_back(block.split(vectors, "t", inner.getLanes(), tail));
+  }
+  placeOuterPureLoops(nest);
   if (!isGuest) {
     nest.order.push_back(block.split(rows, "t", inner.getRows(), tail));
-    if (vectors)
+    if (vectors && !update)
       nest.order.push_back(block.split(vectors, "t", inner.getLanes(), tail));
     tileSites[&definition] = {block.getName(), nest.order.back()};
   }
@@ -287,7 +335,8 @@ void CpuWriter::arrangeTile(Nest &nest) {
 void CpuWriter::writePartialLanes(Nest &nest, const Partial &partial) {
   Location loc = nest.definition.stage->loc;
   {
-    Directives block(schedule, loc, partial.stage, partial.stageLoops);
+    Directives block(schedule, loc, partial.stage,
+                     nest.getWrittenPartial(partial.dimension));
     if (ArrayRef<StringAttr> loops = nest.block.getLoops(); loops.size() > 1)
       block.computeAt(nest.block.getName(), loops[loops.size() - 2]);
     block.storeInnermost(partial.stageLoops, 0);
@@ -311,9 +360,27 @@ void CpuWriter::writeCopies(Nest &nest) {
       continue;
     StringAttr name = copyNames[&copy] =
         names.take(copy.copied->name.getValue() + "/packed");
-    nest.block.cache(copy.copied->name, copy.definitions.front()->loopNames,
+    nest.block.cache(copy.copied->name, copy.definitions.front()->writtenLoops,
                      name);
   }
+}
+
+/// Fills the blocks of a constant one after the other.
+void CpuWriter::writePacking(Directives &block, const Definition &copy) {
+  constexpr double minParallelPoints = 1 << 16;
+  const Stage &stage = *copy.stage;
+  Names order = getReadingOrder(stage);
+  StringAttr lanes = copy.loopNames[*stage.blockedDimension];
+  double width = plan[*stage.copyReader].inner.getLanes();
+  StringAttr blocks = *llvm::find(order, lanes) =
+      block.split(lanes, "o", width);
+  order.push_back(lanes);
+  block.reorder(order);
+  if (countPoints(stage.region) >= minParallelPoints)
+    block.parallel(
+        block.fuse(ArrayRef(order).take_front(llvm::find(order, blocks) -
+                                              order.begin() + 1),
+                   "task"));
 }
 
 void CpuWriter::writeNest(Nest &nest, const Group *group) {
@@ -325,6 +392,8 @@ void CpuWriter::writeNest(Nest &nest, const Group *group) {
   std::optional<Partial> lanes;
   StringAttr merged;
   if (inner.style == Style::PartialLanes) {
+    if (nest.order.empty())
+      block.reorder(nest.rest);
     merged = block.splitInner(nest.rest.back(), "l", inner.getLanes());
     lanes = factor(block, merged, "lane", nest.dimensions);
     for (StringAttr &loop :
@@ -374,8 +443,11 @@ void CpuWriter::writeNest(Nest &nest, const Group *group) {
 
 void CpuWriter::writeLoops(Directives &block, const Definition &definition) {
   const Stage &stage = *definition.stage;
+  if (stage.isPacked())
+    return writePacking(block, definition);
   Nest nest = {block, definition, plan[definition].inner, definition.loopNames};
   nest.dimensions = stage.definitions.front()->loopNames;
+  nest.writtenDimensions = stage.definitions.front()->writtenLoops;
   auto found = plan.groups.find(definition.index);
   const Group *group = found == plan.groups.end() ? nullptr : &found->second;
   if (std::optional<unsigned> loop =

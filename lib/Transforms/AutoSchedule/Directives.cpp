@@ -140,12 +140,16 @@ void Directives::computeWith(StringAttr other, StringAttr loop) {
 
 void Directives::storeInnermost(ArrayRef<StringAttr> dimensions,
                                 unsigned innermost) {
-  if (innermost + 1 >= dimensions.size())
-    return;
   SmallVector<StringAttr> order(dimensions);
-  std::rotate(order.begin() + innermost, order.begin() + innermost + 1,
-              order.end());
-  schedule::ReorderStorageOp::create(builder, getArray(order));
+  if (innermost < order.size())
+    std::rotate(order.begin() + innermost, order.begin() + innermost + 1,
+                order.end());
+  if (order != loops)
+    schedule::ReorderStorageOp::create(builder, getArray(order));
+}
+
+void Directives::splitStorage(StringAttr dimension, double factor) {
+  schedule::SplitStorageOp::create(builder, dimension, getFactor(factor));
 }
 
 void Directives::cache(StringAttr source, ArrayRef<StringAttr> loops,

@@ -49,8 +49,10 @@ public:
   void computeAt(StringAttr consumer, StringAttr loop);
   void storeAt(StringAttr consumer, StringAttr loop);
   void computeWith(StringAttr other, StringAttr loop);
-  /// Moves one of `dimensions` to the inside of the storage.
+  /// Stores `dimensions` in their order, but one of them innermost. It must
+  /// come before the directives that change loops.
   void storeInnermost(ArrayRef<StringAttr> dimensions, unsigned innermost);
+  void splitStorage(StringAttr dimension, double factor);
   void cache(StringAttr source, ArrayRef<StringAttr> loops, StringAttr copy);
   /// Returns the name of the partial update.
   StringAttr rfactor(StringAttr loop, StringAttr partial, StringAttr dimension);

@@ -76,7 +76,9 @@ static void chooseReductionOrder(Plan &plan, const Definition &update) {
 /// latencies and the loop's own cost.
 static void chooseWidth(Plan &plan, const Definition &definition) {
   Body &body = plan[definition];
-  if (body.inner.style != Style::Vector || plan.machine.isGpu)
+  // A wider vector of a copy could straddle its blocks.
+  if (body.inner.style != Style::Vector || plan.machine.isGpu ||
+      definition.stage->blockedDimension)
     return;
   unsigned loop = body.inner.vectorLoop;
   double lanes = body.inner.getLanes();
@@ -112,7 +114,8 @@ static const Definition *findHost(const Plan &plan, const Stage &stage) {
   if (tile.style != Style::RegisterTile || !host.hasPlainBounds ||
       !update.hasPlainBounds || host.stage->hasUpdates() ||
       host.stage->constraint != Stage::Constraint::None || body.guest ||
-      host.getNumLoops() != stage.getRank() ||
+      host.getNumLoops() != stage.getRank() || host.stage->isPacked() ||
+      host.stage->isConstant != stage.isConstant ||
       plan[*host.stage].innermost != plan[stage].innermost ||
       !body.inner.unrolled.empty() || body.varying.numOps > maxHostOps ||
       plan[*stage.definitions.front()].varying.numOps > maxHostOps)
@@ -121,7 +124,7 @@ static const Definition *findHost(const Plan &plan, const Stage &stage) {
   // Operands of a longer sum would leave the cache between two tiles.
   if (!plan.machine.isGpu &&
       update.countTerms() * tile.getLanes() * stage.elementBytes >
-          plan.machine.secondCache / 2)
+          plan.machine.secondCache * (hasPackedOperand(update) ? 1 : 0.5))
     return nullptr;
 
   ArrayRef<Access> reads = body.reads.find(&stage)->second;

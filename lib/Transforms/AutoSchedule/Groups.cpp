@@ -33,7 +33,8 @@ static constexpr size_t maxContractions = 3;
 static constexpr size_t maxKernelSources = 32;
 
 namespace {
-/// A group that may still grow. One whose loops are the user's has no trials.
+/// A group that may still grow. One whose loops are the user's, or that packs a
+/// constant, has no trials.
 struct OpenGroup {
   SmallVector<const Definition *> definitions;
   /// Empty once the tiling had no room for a member.
@@ -79,7 +80,8 @@ private:
 
 OpenGroup GroupPlanner::open(const Definition &anchor) {
   OpenGroup group = {{&anchor}, {}};
-  if (anchor.stage->constraint != Stage::Constraint::None)
+  if (anchor.stage->constraint != Stage::Constraint::None ||
+      anchor.stage->isPacked())
     return group;
   group.cycles = HUGE_VAL;
   for (Tiling &tiling : listTilings(plan, anchor)) {
@@ -151,7 +153,8 @@ void GroupPlanner::apply(Changes changes, ArrayRef<Definition *> joining) {
 
 bool GroupPlanner::mayJoin(const Stage &stage, const OpenGroup &group) const {
   if (stage.isTensor() || stage.isRealized || stage.getRank() == 0 ||
-      stage.constraint != Stage::Constraint::None)
+      stage.constraint != Stage::Constraint::None ||
+      stage.isConstant != group.definitions.front()->stage->isConstant)
     return false;
   const Body &body = plan[*stage.definitions.front()];
   if (!plan.machine.isGpu) {
@@ -219,7 +222,7 @@ void GroupPlanner::decide(const Stage &stage) {
     joined = attempt(*only, [&](const Trial &trial) {
       return trial.tryMember(stage, uses.front().second);
     });
-  if (only && stage.copied && mayDrop(stage))
+  if (only && stage.copied && !stage.isPacked() && mayDrop(stage))
     dropped = attempt(*only, pass);
 
   switch (plan.choices.choose(
@@ -263,7 +266,8 @@ void GroupPlanner::close(const OpenGroup &group) {
   bool isParallel = plan.choices.choose(
       {Topic::Threads, anchor.index}, {trial.getCycles(trial.getLoad(), false),
                                        trial.getCycles(trial.getLoad(), true)});
-  plan.cycles += trial.getCycles(trial.getLoad(), isParallel);
+  if (!anchor.stage->isConstant)
+    plan.cycles += trial.getCycles(trial.getLoad(), isParallel);
   plan.groups[anchor.index] = {&anchor, trial.getTiling(), isParallel};
 
   for (auto [definition, place] :

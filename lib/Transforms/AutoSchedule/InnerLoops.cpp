@@ -18,6 +18,8 @@ using Style = InnerLoops::Style;
 
 /// The most pure points, such as colors, and the most terms that are unrolled.
 static constexpr double maxUnrolledPoints = 4, maxUnrolledTerms = 16;
+/// The most cases, of which each copy keeps one.
+static constexpr double maxUnrolledCases = 8;
 /// The most ops that unrolling may make of a definition's own.
 static constexpr double maxUnrolledOps = 600;
 /// So many scalar recurrences side by side hide each other's latency.
@@ -94,6 +96,14 @@ void Lister::unrollShortLoops(InnerLoops &inner) const {
     llvm::for_each(reductions, unroll);
 
   double points = 1;
+  if (std::optional<unsigned> loop = definition.caseLoop;
+      loop && definition.staticLoops.contains(*loop) &&
+      inner.factors[*loop] == 1 && definition.getLength(*loop) > 1 &&
+      definition.getLength(*loop) <= maxUnrolledCases &&
+      ops * definition.getLength(*loop) <= maxUnrolledOps) {
+    points = maxUnrolledPoints;
+    unroll(*loop);
+  }
   for (unsigned loop : llvm::reverse(llvm::seq(definition.getNumPure()))) {
     double length = definition.getLength(loop);
     bool pays = definition.sharingLoops.contains(loop) ||
@@ -193,6 +203,13 @@ void Lister::addRegisterTiles() {
       }
     }
   }
+  if (!options.empty() || machine.isGpu)
+    return;
+  // With one row, only its vectors hide the latency.
+  for (double vectors : {1, 2, 4, 8})
+    if ((vectors - 1) * lanes < definition.getLength(vectorLoop))
+      add(Style::RegisterTile, vectorLoop, vectors * lanes).rowLoop =
+          *definition.findLoop(innermost - 1);
 }
 
 void Lister::addPartialLanes() {
@@ -226,6 +243,9 @@ weft::autoschedule::listInnerLoops(const Definition &definition,
   if (!lister.options.empty())
     return std::move(lister.options);
   lister.addScalar();
+  // It runs once, so the time to compile it counts for more.
+  if (definition.stage->isPacked())
+    return std::move(lister.options);
   lister.addVectors();
   lister.addTransposes();
   lister.addPartialLanes();

@@ -37,6 +37,7 @@ static void readHostCaches([[maybe_unused]] Machine &machine) {
 
 Machine Machine::describe(const Processor &processor, unsigned cores) {
   Machine machine;
+  machine.preparesConstants = true;
   machine.vectorBytes = processor.getVectorBits() / 8.0;
   machine.numRegisters =
       processor.has("avx512f") || !processor.getTriple().isX86() ? 32 : 16;

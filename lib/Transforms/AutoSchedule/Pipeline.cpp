@@ -7,12 +7,21 @@
 
 #include "Pipeline.h"
 
+#include "Analysis/ConstantNodes.h"
 #include "Analysis/UpdateTraits.h"
 #include "BodyReader.h"
 
 using namespace mlir;
 using namespace mlir::weft;
 using namespace mlir::weft::autoschedule;
+
+double Access::countBytes(ArrayRef<Span> loops) const {
+  return source->elementBytes *
+         countPoints(
+             llvm::map_to_vector(subscripts, [&](const Subscript &subscript) {
+               return subscript.getSpan(loops);
+             }));
+}
 
 std::optional<unsigned> Definition::findLoop(unsigned dimension) const {
   const unsigned *found = llvm::find(pureDimensions, dimension);
@@ -22,14 +31,33 @@ std::optional<unsigned> Definition::findLoop(unsigned dimension) const {
 }
 
 bool Definition::accumulates() const {
-  return getNumPure() == stage->getRank() && getNumLoops() > getNumPure();
+  // A reduction that keeps its dimension stores at a constant there.
+  return getNumLoops() > getNumPure() &&
+         llvm::all_of(llvm::seq(stage->getRank()), [&](unsigned dimension) {
+           return findLoop(dimension) ||
+                  (store.subscripts[dimension].getConstant() &&
+                   stage->staticDimensions.contains(dimension) &&
+                   stage->region[dimension].getLength() == 1);
+         });
+}
+
+Work Definition::getWork(ArrayRef<Subscript> point) const {
+  if (!caseLoop || !point[*caseLoop].getConstant())
+    return work;
+  double cases = getLength(*caseLoop);
+  return {work.narrow / cases, work.bytes / cases, work.perLane / cases,
+          static_cast<size_t>(static_cast<double>(work.numOps) / cases) + 1};
 }
 
 namespace {
 class PipelineReader {
 public:
-  PipelineReader(const NodeGraph &graph, Estimates &estimates)
-      : nodes(graph.getNodes()), estimates(estimates) {}
+  PipelineReader(const NodeGraph &graph, Estimates &estimates,
+                 const Machine &machine)
+      : nodes(graph.getNodes()), estimates(estimates) {
+    if (machine.preparesConstants)
+      constants = findConstantNodes(graph);
+  }
 
   void read(Operation *node);
 
@@ -40,6 +68,7 @@ private:
 
   const graph::Nodes &nodes;
   Estimates &estimates;
+  DenseSet<Operation *> constants;
   DenseMap<StringAttr, Stage *> stages;
 };
 } // namespace
@@ -63,6 +92,32 @@ static void findSharing(Definition &definition) {
   }
 }
 
+/// The loop that the last selection compares with a constant.
+static std::optional<unsigned> findCaseLoop(Block &body) {
+  auto choice =
+      body.getTerminator()->getOperand(0).getDefiningOp<arith::SelectOp>();
+  auto test =
+      choice ? choice.getCondition().getDefiningOp<arith::CmpIOp>() : nullptr;
+  if (!test || test.getPredicate() != arith::CmpIPredicate::eq ||
+      !test.getRhs().getDefiningOp<arith::ConstantOp>())
+    return std::nullopt;
+  auto loop = dyn_cast<BlockArgument>(test.getLhs());
+  return loop ? std::optional(loop.getArgNumber()) : std::nullopt;
+}
+
+static bool canBeKept(const Stage &stage) {
+  double sourceBytes = 0;
+  for (const Definition *definition : stage.definitions)
+    for (const Access &read : definition->reads)
+      if (read.source != &stage)
+        sourceBytes = std::max(sourceBytes, read.source->countBytes());
+  return llvm::all_of(llvm::seq(stage.getRank()),
+                      [&](unsigned dimension) {
+                        return stage.staticDimensions.contains(dimension);
+                      }) &&
+         (stage.isTensor() || isWorthKeeping(stage.countBytes(), sourceBytes));
+}
+
 void PipelineReader::readDefinition(graph::DefinitionOpInterface op,
                                     Stage &stage) {
   Definition &definition = pipeline->definitions.emplace_back();
@@ -72,6 +127,7 @@ void PipelineReader::readDefinition(graph::DefinitionOpInterface op,
   definition.name = op.getSymNameAttr();
   llvm::append_range(definition.loopNames,
                      op.getLoopNames().getAsRange<StringAttr>());
+  definition.writtenLoops = definition.loopNames;
   Box loops = estimates.getRegion(op);
   std::tie(definition.loops, definition.staticLoops) =
       estimates.evaluate(loops);
@@ -93,6 +149,7 @@ void PipelineReader::readDefinition(graph::DefinitionOpInterface op,
   definition.store.source = &stage;
   auto update = dyn_cast<graph::UpdateOp>(*op);
   if (!update) {
+    definition.caseLoop = findCaseLoop(*op.getBody());
     for (unsigned loop : llvm::seq(stage.getRank())) {
       definition.pureDimensions.push_back(loop);
       definition.store.subscripts.push_back(
@@ -136,18 +193,20 @@ void PipelineReader::read(Operation *node) {
     stage.elementBytes += bytes;
     stage.narrowestBytes = std::min(stage.narrowestBytes, bytes);
   }
-  if (!op)
-    return;
-  readDefinition(op, stage);
-  for (graph::UpdateOp update : nodes.getUpdates(op))
-    readDefinition(update, stage);
+  if (op) {
+    readDefinition(op, stage);
+    for (graph::UpdateOp update : nodes.getUpdates(op))
+      readDefinition(update, stage);
+  }
+  stage.isConstant = constants.contains(node) && canBeKept(stage);
 }
 
 std::unique_ptr<Pipeline> Pipeline::read(const NodeGraph &graph,
-                                         schedule::ScheduleOp schedule) {
+                                         schedule::ScheduleOp schedule,
+                                         const Machine &machine) {
   Estimates estimates(graph);
   estimates.inferRegions(schedule);
-  PipelineReader reader(graph, estimates);
+  PipelineReader reader(graph, estimates, machine);
   for (Operation *node : graph.getOrder())
     reader.read(node);
   std::reverse(reader.pipeline->order.begin(), reader.pipeline->order.end());

@@ -16,6 +16,7 @@
 #include "Analysis/NodeGraph.h"
 #include "Dialect/Schedule/ScheduleOps.h"
 #include "Subscript.h"
+#include "Transforms/AutoSchedule/Machine.h"
 
 #include <deque>
 
@@ -34,6 +35,8 @@ struct Access {
       return subscript.dependsOn(loop);
     });
   }
+  /// Of the box that it touches while the loops run over `loops`.
+  double countBytes(ArrayRef<Span> loops) const;
 };
 
 /// The arithmetic of one point, in cycles.
@@ -68,11 +71,15 @@ struct Definition {
   std::optional<unsigned> findLoop(unsigned dimension) const;
   /// Whether all its reduction loops run over one point of the stage.
   bool accumulates() const;
+  /// The work at `point`, where a constant may leave just one case.
+  Work getWork(ArrayRef<Subscript> point) const;
 
   unsigned index = 0;
   const Stage *stage = nullptr;
   StringAttr name;
-  SmallVector<StringAttr> loopNames;
+  /// The loops in the scheduler's order, which `chooseLayouts` may change, and
+  /// in the graph's.
+  SmallVector<StringAttr> loopNames, writtenLoops;
   bool isUpdate = false;
   /// Whether its terms may be regrouped and reordered.
   bool isCommutative = false;
@@ -93,6 +100,8 @@ struct Definition {
   bool hasPlainBounds = false;
   /// The loops along which neighbours share work, or whose value picks a case.
   LoopSet sharingLoops;
+  /// The loop that selects the value from a formula for each of its iterations.
+  std::optional<unsigned> caseLoop;
 
   Work work;
   SmallVector<Access, 0> reads;
@@ -119,6 +128,13 @@ struct Stage {
   /// Of a whole tuple, and of its narrowest value.
   double elementBytes = 0, narrowestBytes = 0;
   bool isRealized = false;
+  /// Whether it ends a chain of pointwise stages that alone reads a
+  /// contraction. If stored, it can finish the contraction's tiles in
+  /// registers.
+  bool isEpilogue = false;
+  /// Whether it has the same values in the same region in every run, and if it
+  /// is stored at root, costs only the first.
+  bool isConstant = false;
   Constraint constraint = Constraint::None;
   /// Whether the user's directives name it, or one of its updates.
   bool isMentioned = false;
@@ -128,13 +144,20 @@ struct Stage {
   /// the contraction `copyReader` might want.
   const Stage *copied = nullptr;
   const Definition *copyReader = nullptr;
+  /// The one dimension of such a copy that the reader's vectors run along. It
+  /// can be stored in a block for each register tile.
+  std::optional<unsigned> blockedDimension;
+
+  /// Whether it is such a copy of a constant, and so always at root, in blocks.
+  bool isPacked() const { return blockedDimension && isConstant; }
 };
 
 struct Pipeline {
   /// Expects expanded pads and derived stages. If a region has no bounds,
   /// all are taken to have one point.
   static std::unique_ptr<Pipeline> read(const NodeGraph &graph,
-                                        schedule::ScheduleOp schedule);
+                                        schedule::ScheduleOp schedule,
+                                        const Machine &machine);
 
   /// By their indices.
   std::deque<Stage> stages;
@@ -143,11 +166,18 @@ struct Pipeline {
   std::vector<Stage *> order;
 };
 
+/// Moves the channels of each convolution with a constant filter to the end of
+/// its dimensions, and so those of all stages up to the next such one.
+void chooseLayouts(Pipeline &pipeline, const Machine &machine);
+
 /// Marks the contractions, and may put a copy before each vector operand.
 void findContractions(Pipeline &pipeline, bool addsCopies);
 
+bool hasPackedOperand(const Definition &update);
+
 /// Whether `cache` takes the operand, and changes just this read.
 bool canCache(const Definition &update, const Access &operand);
+/// In the scheduler's order.
 SmallVector<StringAttr> getCopyLoopNames(const Stage &source);
 
 } // namespace mlir::weft::autoschedule

@@ -43,8 +43,9 @@ std::unique_ptr<Scheduler> Scheduler::create(graph::GraphOp graph,
   if (!dependencies)
     return nullptr;
 
-  scheduler->pipeline = Pipeline::read(*dependencies, derived);
+  scheduler->pipeline = Pipeline::read(*dependencies, derived, machine);
   constrainByUser(*scheduler->pipeline, derived);
+  chooseLayouts(*scheduler->pipeline, machine);
   findContractions(*scheduler->pipeline, /*addsCopies=*/!machine.isGpu);
   return scheduler;
 }

@@ -41,6 +41,7 @@ public:
 
   bool empty() const { return bits == 0; }
   bool contains(unsigned loop) const { return bits & of(loop).bits; }
+  bool contains(LoopSet other) const { return (other.bits & ~bits) == 0; }
   void insert(unsigned loop) { *this |= of(loop); }
   void operator|=(LoopSet other) { bits |= other.bits; }
 

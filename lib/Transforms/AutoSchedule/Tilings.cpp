@@ -144,7 +144,9 @@ void Lister::addStrips(const Tiling &base, unsigned rowLoop) {
       strip.stepLoop = rowLoop;
       for (double step : {1, 2, 4, 8}) {
         strip.stepSize = step * inner.factors[rowLoop];
-        if (slides && strip.stepSize * 2 <= strip.sizes[rowLoop])
+        // Register tiles gain too: an operand is packed once for many steps.
+        if ((slides || (hasProducers && step >= 4)) &&
+            strip.stepSize * 2 <= strip.sizes[rowLoop])
           add(strip);
       }
     }

@@ -34,6 +34,9 @@ static constexpr double regionCost = 15;
 static constexpr double runBytes = 192, warpRunBytes = 32;
 /// Storage this large comes fresh from the system, at this cost for each byte.
 static constexpr double minFreshBytes = 1 << 20, freshByteCost = 0.04;
+/// What a register tile waits for in each term, if its vectors lie that far
+/// apart.
+static constexpr double minStridedPitch = 1024, stridedTermCost = 1.5;
 /// A cache picks its set by the address within a page.
 static constexpr int64_t pageBytes = 4096;
 /// Of 48 KiB, leaving room for padding.
@@ -50,6 +53,50 @@ static double getRepeatedCost(const Plan &plan, const Definition &definition,
   LoopCosts costs(definition, body.inner, plan.machine);
   return std::max(count * costs.getCost(loops, body.cost),
                   costs.countIterations(definition.loops) * body.cost);
+}
+
+/// `pure`, which are loops of `definition`, as loops of `other`.
+static Spans translate(ArrayRef<Span> pure, const Definition &definition,
+                       const Definition &other) {
+  if (&definition == &other)
+    return Spans(pure);
+  Spans loops = other.loops;
+  for (auto [loop, dimension] : llvm::enumerate(other.pureDimensions))
+    loops[loop] = pure[dimension];
+  return loops;
+}
+
+/// What comes with `definition` wherever it goes: its guest, and the reads of a
+/// packed operand. Priced any later, they could not keep it out of a group.
+double Trial::getRetinueCost(const Definition &definition,
+                             const Place &place) const {
+  const Spans &own = place.loops[llvm::to_underlying(place.level)];
+  const Stage *guest = (*plan)[definition].guest;
+  double cost = 0;
+  if (guest)
+    for (const Definition *part : guest->definitions)
+      cost += getRepeatedCost(*plan, *part, translate(own, definition, *part),
+                              place.count);
+
+  const Definition &update = guest ? *guest->definitions.back() : definition;
+  for (const Access &read : update.reads) {
+    if (!read.source->isPacked())
+      continue;
+    Spans loops = translate(own, definition, update);
+    double inTask =
+        read.countBytes(translate(place.loops[atTask], definition, update));
+    double again = place.count * read.countBytes(loops) - wholeTasks * inTask;
+    const Machine &machine = plan->machine;
+    cost += wholeTasks * inTask *
+                machine.getBufferByteCost(
+                    std::max(read.source->countBytes(), machine.secondCache)) +
+            std::max(again, 0.0) * machine.getByteCost(2 * inTask) +
+            place.count *
+                LoopCosts(update, (*plan)[update].inner, machine)
+                    .countIterations(loops) *
+                chooseSweep(*plan, update, loops).cost;
+  }
+  return cost;
 }
 
 /// For one task to read or write `region` of a buffer at root.
@@ -72,7 +119,8 @@ double Trial::getTransferCost(const Stage &stage, ArrayRef<Span> region) const {
 
 double Trial::getHandoverCost(const Stage &stage) const {
   double bytes = stage.countBytes();
-  if (plan->machine.isGpu || bytes > plan->machine.secondCache)
+  if (plan->machine.isGpu || stage.isConstant ||
+      bytes > plan->machine.secondCache)
     return 0;
   return bytes * (handoverByteCost - plan->machine.getBufferByteCost(bytes));
 }
@@ -88,6 +136,10 @@ double Trial::getRereadCost(const Stage &stage, ArrayRef<Use> uses,
         !use.reads.front().dependsOn(inner.vectorLoop) || plan->machine.isGpu)
       continue;
     const Place &place = places[use.slot];
+    const Spans &loops = place.loops[llvm::to_underlying(place.level)];
+    double iterations =
+        place.count *
+        LoopCosts(*use.reader, inner, plan->machine).countIterations(loops);
     Spans region = findRegion(stage, use, place.level);
     double row = region[(*plan)[stage].innermost].getLength();
     double room = row * stage.elementBytes;
@@ -99,12 +151,11 @@ double Trial::getRereadCost(const Stage &stage, ArrayRef<Use> uses,
     if (use.slot == 0)
       bytes = std::min(bytes, plan->machine.secondCache / 2 * room /
                                   (row * stage.elementBytes));
-    LoopCosts costs(*use.reader, inner, plan->machine);
-    cost +=
-        place.count *
-        costs.countIterations(place.loops[llvm::to_underlying(place.level)]) *
-        inner.getLanes() * stage.elementBytes *
-        plan->machine.getByteCost(bytes) / 2;
+    cost += iterations * inner.getLanes() * stage.elementBytes *
+            plan->machine.getByteCost(bytes) / 2;
+    // No prefetcher follows a narrow column down long rows.
+    if (pitch > minStridedPitch && bytes > plan->machine.firstCache)
+      cost += iterations * stridedTermCost;
   }
   return cost;
 }
@@ -165,7 +216,8 @@ Trial::Trial(const Plan &plan, const Definition &anchor, Tiling chosen)
   Use store = {&anchor, 0, 1, {anchor.store}};
   Spans region = findRegion(stage, store, Level::Task);
   load.cycles = getRepeatedCost(plan, anchor, loops, own.count) +
-                tasks * taskCost + wholeTasks * getTransferCost(stage, region);
+                getRetinueCost(anchor, own) + tasks * taskCost +
+                wholeTasks * getTransferCost(stage, region);
   if (!anchor.isUpdate && !stage.isRealized && !plan.machine.isGpu)
     load.cycles += getAllocationCost(stage.countBytes());
   load.handover = getHandoverCost(stage);
@@ -214,6 +266,8 @@ void Trial::addTermLoad(Load &load, const Stage &stage,
 
 Trial::Change Trial::tryInput(const Stage &stage, ArrayRef<Use> uses) const {
   Change change = {load, {}};
+  if (stage.isPacked())
+    return change;
   Spans region = findRegion(stage, uses, Level::Task);
   double transfer = getTransferCost(stage, region);
   // Lookups touch no more than they read.
@@ -263,10 +317,25 @@ void Trial::place(Change &change, const Definition &definition,
   }
 
   const Spans &loops = place.loops[llvm::to_underlying(level)];
-  change.load.cycles +=
-      count * regionCost + getRepeatedCost(*plan, definition, loops, count);
+  change.load.cycles += count * regionCost +
+                        getRepeatedCost(*plan, definition, loops, count) +
+                        getRetinueCost(definition, place);
   if (body.inner.reducesOutside && level != Level::Term)
     addTerms(place, definition, change.load);
+}
+
+/// Whether `region` of `stage` starts and ends where the blocks of its packed
+/// operands do.
+static bool fitsBlocks(const Plan &plan, const Stage &stage,
+                       ArrayRef<Span> region) {
+  const Stage *guest = plan[*stage.definitions.front()].guest;
+  const Definition &update = *(guest ? *guest : stage).definitions.back();
+  if (!hasPackedOperand(update))
+    return true;
+  double lanes = plan[update].inner.getLanes();
+  return region.back() == stage.region.back() ||
+         (std::fmod(region.back().min - stage.region.back().min, lanes) == 0 &&
+          std::fmod(region.back().getLength(), lanes) == 0);
 }
 
 std::optional<Trial::Change> Trial::tryLevel(const Stage &stage,
@@ -274,7 +343,7 @@ std::optional<Trial::Change> Trial::tryLevel(const Stage &stage,
                                              Level level) const {
   size_t index = llvm::to_underlying(level);
   Spans &region = demand.regions[index];
-  if (region.empty() ||
+  if (region.empty() || !fitsBlocks(*plan, stage, region) ||
       (level == Level::Task && tasks < 2 && !plan->machine.isGpu))
     return std::nullopt;
 
@@ -350,10 +419,10 @@ Trial::Change Trial::tryPassing(const Stage &stage, ArrayRef<Use> uses) const {
   Change change = {load, {}};
   for (const Definition *definition : stage.definitions)
     place(change, *definition, demand, reader.level, reader.count);
+  change.load = load;
   if (stage.copied) {
     const Stage &source =
         *(*plan)[*stage.definitions.front()].reads.front().first;
-    change.load = load;
     change.load.cycles +=
         getRereadCost(stage, uses,
                       source.region[(*plan)[source].innermost].getLength() *

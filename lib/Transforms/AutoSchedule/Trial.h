@@ -101,6 +101,7 @@ private:
                                  Demand demand, Level level) const;
   void place(Change &change, const Definition &definition, const Demand &demand,
              Level level, double count) const;
+  double getRetinueCost(const Definition &definition, const Place &place) const;
   double getTransferCost(const Stage &stage, ArrayRef<Span> region) const;
   double getHandoverCost(const Stage &stage) const;
   void addTermLoad(Load &load, const Stage &stage, ArrayRef<Use> uses) const;

@@ -11,6 +11,42 @@ using namespace mlir;
 using namespace mlir::weft;
 using namespace mlir::weft::autoschedule;
 
+bool Writer::isStoredInBlocks(const Stage &stage) const {
+  if (!stage.blockedDimension || stage.isPacked())
+    return stage.isPacked();
+  // Elsewhere the compiler might not see that tiles start where blocks do.
+  const Placement &placement = plan[stage],
+                  &reader = plan[*stage.copyReader->stage];
+  const Stage &owner = reader.kind == Placement::Kind::Guest
+                           ? *reader.host->stage
+                           : *stage.copyReader->stage;
+  unsigned dimension = *stage.blockedDimension;
+  const InnerLoops &tile = plan[*stage.copyReader].inner;
+  return plan[owner].kind == Placement::Kind::Root &&
+         placement.kind == Placement::Kind::Member &&
+         placement.level == Level::Task && placement.innermost == dimension &&
+         placement.window[dimension].getLength() > 2 * tile.getLanes() &&
+         tile.getLanes() * stage.elementBytes >= plan.machine.vectorBytes;
+}
+
+SmallVector<StringAttr> Writer::getReadingOrder(const Stage &copy) {
+  const Definition &reader = *copy.copyReader;
+  const Access &read = *llvm::find_if(
+      reader.reads, [&](const Access &read) { return read.source == &copy; });
+  SmallVector<std::pair<unsigned, unsigned>> lastLoops;
+  for (auto [dimension, subscript] : llvm::enumerate(read.subscripts)) {
+    lastLoops.emplace_back(0, dimension);
+    for (unsigned loop : llvm::seq(reader.getNumLoops()))
+      if (subscript.dependsOn(loop))
+        lastLoops.back().first = loop;
+  }
+  llvm::sort(lastLoops);
+  return llvm::map_to_vector(
+      llvm::make_second_range(lastLoops), [&](unsigned dimension) {
+        return copy.definitions.front()->loopNames[dimension];
+      });
+}
+
 void Writer::writePlacement(Directives &block, const Stage &stage) {
   const Placement &placement = plan[stage];
   auto computeAt = [&](Site site) {
@@ -39,8 +75,14 @@ void Writer::writePlacement(Directives &block, const Stage &stage) {
       block.add<schedule::StoreRootOp>();
     computeAt(stepSites.at(placement.anchor));
   }
-  block.storeInnermost(stage.definitions.front()->loopNames,
-                       placement.innermost);
+  if (!isStoredInBlocks(stage))
+    return block.storeInnermost(stage.definitions.front()->loopNames,
+                                placement.innermost);
+  SmallVector<StringAttr> order = getReadingOrder(stage);
+  block.storeInnermost(order, order.size() - 1);
+  block.splitStorage(
+      stage.definitions.front()->loopNames[*stage.blockedDimension],
+      plan[*stage.copyReader].inner.getLanes());
 }
 
 Writer::Partial Writer::factor(Directives &block, StringAttr loop,
@@ -79,7 +121,7 @@ void Writer::write() {
     for (const Definition *definition : stage->definitions) {
       Directives block(schedule, stage->loc,
                        stage->copied ? copyNames.at(stage) : definition->name,
-                       definition->loopNames,
+                       definition->writtenLoops,
                        stage->definitions.front()->loopNames);
       if (!definition->isUpdate)
         writePlacement(block, *stage);

@@ -46,6 +46,9 @@ protected:
   Partial factor(Directives &block, StringAttr loop, StringRef purpose,
                  ArrayRef<StringAttr> dimensions);
 
+  /// The dimensions of `copy`, in the order of its reader's loops.
+  static SmallVector<StringAttr> getReadingOrder(const Stage &copy);
+
   const Plan &plan;
   schedule::ScheduleOp schedule;
   UniqueNames &names;
@@ -54,6 +57,7 @@ protected:
   DenseMap<const Stage *, StringAttr> copyNames;
 
 private:
+  bool isStoredInBlocks(const Stage &stage) const;
   void writePlacement(Directives &block, const Stage &stage);
 };
 

@@ -160,6 +160,10 @@ static void keepRealizedStagesAtRoot(ScheduleOp schedule, graph::GraphOp whole,
 void weft::pruneSchedule(ScheduleOp schedule, graph::GraphOp graph,
                          ArrayRef<Attribute> live) {
   SchedulePruner pruner(schedule, graph, live);
+  // One that has been applied has taken its update away.
+  for (auto op : llvm::make_early_inc_range(schedule.getOps<WinogradOp>()))
+    if (!llvm::is_contained(live, op.getUpdateAttr()))
+      op.erase();
   for (StageOp block : schedule.getOps<StageOp>())
     pruner.pruneDirectives(block);
   for (OrderOp order : schedule.getOps<OrderOp>())

@@ -85,6 +85,8 @@ void Explainer::explain(nest::StorageOp storage) {
     Expr extent = fold ? indices.getConstant(fold) : box.dims[dim].getExtent();
     os << storage.getDimensionName(dim) << ": " << describe(extent)
        << (fold ? " folded" : "");
+    if (int64_t block = storage.getSplit(dim))
+      os << " in blocks of " << block;
     size *= double(getConstantUpperBound(extent).value_or(plusInfinity));
     isExact &= extent.is(ExprKind::Constant);
   });

@@ -151,13 +151,15 @@ void StageMarker::markWithin(Block &block, Place place) {
     } else if (auto storage = dyn_cast<nest::StorageOp>(op)) {
       markStorage(storage, place);
     } else if (auto produce = dyn_cast<nest::ProduceOp>(op); produce && group) {
-      Place inside = {place.record, getRow(std::exchange(group, nullptr))};
-      // The marks go inside, so that they move with the loops.
-      markWithin(*produce.getBody(), inside);
+      // The marks go inside, so that they move with the loops. A kernel finds
+      // the record itself, and so has the operands that it has unmarked.
       builder.setInsertionPointToStart(produce.getBody());
+      Place inside = {&block == &function.front() ? emitRecord() : place.record,
+                      getRow(std::exchange(group, nullptr))};
       setCurrent(inside);
+      markWithin(*produce.getBody(), inside);
       builder.setInsertionPointToEnd(produce.getBody());
-      setCurrent(place);
+      setCurrent({inside.record, place.row});
     } else if (loop && loop.getKind() == nest::LoopKind::Parallel) {
       markParallelLoop(loop, place);
     } else if (!loop || loop.getKind() != nest::LoopKind::Vector) {

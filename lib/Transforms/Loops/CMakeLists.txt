@@ -1,6 +1,9 @@
 weft_add_component(WeftLoopsTransforms
   PartitionLoops.cpp
+  PrefetchPanels.cpp
+  PromoteAccumulators.cpp
   ScalarizeTails.cpp
   SimplifyIndices.cpp
   UnrollLoops.cpp
+  UnswitchTiles.cpp
   LINK WeftTransformUtils)

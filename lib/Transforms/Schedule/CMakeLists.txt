@@ -1,4 +1,5 @@
 weft_add_component(WeftScheduleTransforms
+  ApplyWinograd.cpp
   CheckSchedule.cpp
   ChooseTails.cpp
   DeriveStages.cpp

@@ -23,23 +23,50 @@ using namespace mlir::weft;
 
 using nest::LoopKind;
 
+/// The block of `index`, and its position there. The lanes of a vector that
+/// provably stays in one block are left out of the division.
+static std::pair<Expr, Expr> splitIndex(Expr index, int64_t block) {
+  int64_t unit = block;
+  if (mod(index, block).is(ExprKind::Mod))
+    for (unit = block & -block; unit > 1 && mod(index, unit).is(ExprKind::Mod);)
+      unit /= 2;
+  Expr units = floorDiv(index, unit);
+  return {floorDiv(units, block / unit),
+          mod(units, block / unit) * unit + mod(index, unit)};
+}
+
 namespace {
 /// How a stage's coordinates map to memrefs.
 struct Layout {
   /// The stage's dimensions, from the outermost in memory.
   SmallVector<int64_t> order;
-  /// By dimension: the coordinate at position 0, and the fold or 0.
+  /// By dimension: the coordinate at position 0, and the fold and the size of a
+  /// block, or 0.
   SmallVector<Expr> origins;
-  SmallVector<int64_t> folds;
+  SmallVector<int64_t> folds, splits;
   /// The lane in each vector loop that the storage moved out of.
   SmallVector<Expr> lanes;
   SmallVector<Value, 1> memrefs;
 
+  int64_t getInnermostBlock() const {
+    for (int64_t dim : llvm::reverse(order))
+      if (splits[dim])
+        return splits[dim];
+    return 0;
+  }
+  bool isSplit() const { return getInnermostBlock() != 0; }
+
   SmallVector<Expr> getPosition(ArrayRef<Expr> point) const {
-    SmallVector<Expr> position;
-    for (int64_t dim : order)
-      position.push_back(folds[dim] ? mod(point[dim], folds[dim])
-                                    : point[dim] - origins[dim]);
+    SmallVector<Expr> position, inBlocks;
+    for (int64_t dim : order) {
+      Expr index =
+          folds[dim] ? mod(point[dim], folds[dim]) : point[dim] - origins[dim];
+      if (splits[dim])
+        std::tie(index, inBlocks.emplace_back()) =
+            splitIndex(index, splits[dim]);
+      position.push_back(index);
+    }
+    llvm::append_range(position, inBlocks);
     llvm::append_range(position, lanes);
     return position;
   }
@@ -123,22 +150,29 @@ int64_t Flattener::allowOverruns(nest::StorageOp storage, const Box &box) {
     Expr lane = indices.read(loops.front().getVariable());
     SmallVector<Expr> point =
         indices.read(load ? load.getIndices() : store.getIndices());
-    point[innermost] = point[innermost] - lane;
+    SmallVector<Expr> position = layout.getPosition(point);
+    position.back() = position.back() - lane;
     std::optional<int64_t> width =
         getConstantUpperBound(lane.getBounds().getExtent());
-    if (!width ||
-        llvm::any_of(point, [&](Expr e) { return e.dependsOn(lane); }))
+    if (!width || (store && layout.isSplit()) ||
+        llvm::any_of(position, [&](Expr e) { return e.dependsOn(lane); }))
       continue;
     // The vectorizer rounds a varying width up to a power of two.
     width = llvm::PowerOf2Ceil(std::max<int64_t>(*width, 1));
     // A store's surplus lanes must lie past the end of the row.
     Expr lastHarmful = min(lane.getBounds().min + (*width - 1),
-                           box.dims[innermost].max - point[innermost]);
+                           box.dims[innermost].max - point[innermost] + lane);
     if (store && !isAtMost(lastHarmful, lane.getBounds().max))
+      continue;
+    // Blocks get no padding.
+    if (layout.isSplit() &&
+        !isAtMost(position.back() + lane.getBounds().min + *width,
+                  indices.getConstant(layout.getInnermostBlock())))
       continue;
     nest::NestDialect::OverrunAttrHelper(user->getContext())
         .setAttr(user, Builder(user).getI64IntegerAttr(*width));
-    overrun = std::max(overrun, *width - 1);
+    if (!layout.isSplit())
+      overrun = std::max(overrun, *width - 1);
   }
   return overrun;
 }
@@ -150,7 +184,7 @@ static bool hasVectorizedRows(nest::StorageOp storage, const Layout &layout) {
     });
   };
   return layout.order.size() >= 2 && layout.lanes.empty() &&
-         !layout.folds[layout.order.back()] &&
+         !layout.isSplit() && !layout.folds[layout.order.back()] &&
          llvm::any_of(storage->getUsers(), isVectorized);
 }
 
@@ -166,6 +200,7 @@ LogicalResult Flattener::allocate(nest::StorageOp storage,
     layout.origins.push_back(storage.getTensor() ? indices.getConstant(0)
                                                  : range.min);
     layout.folds.push_back(storage.getFold(dim));
+    layout.splits.push_back(storage.getSplit(dim));
   }
   if (storage.getTensor()) {
     layout.memrefs = {storage.getTensor()};
@@ -176,6 +211,9 @@ LogicalResult Flattener::allocate(nest::StorageOp storage,
   for (int64_t dim : layout.order)
     extents.push_back(layout.folds[dim] ? indices.getConstant(layout.folds[dim])
                                         : max(box.dims[dim].getExtent(), 0));
+  for (int64_t dim : layout.order)
+    if (layout.splits[dim])
+      extents.push_back(indices.getConstant(layout.splits[dim]));
   for (nest::ForOp loop : nest::getEnclosingLoops(storage)) {
     if (loop.getKind() != LoopKind::Vector)
       continue;
@@ -221,6 +259,14 @@ LogicalResult Flattener::allocate(nest::StorageOp storage,
         (isInKernel ? maxGpuVectorBytes : cacheLineBytes) /
         getElementBytes(storage.getType().getValueTypes().front());
     align(extents.size() - 1, perLine, /*from=*/perLine);
+  }
+  for (auto [place, dim] : llvm::enumerate(layout.order)) {
+    int64_t block = layout.splits[dim];
+    if (!block)
+      continue;
+    extents[place] = ceilDiv(extents[place], block);
+    if (bounds[place] <= maxTensorExtent)
+      bounds[place] = llvm::divideCeilSigned(bounds[place], block);
   }
   Expr needed = getRangeWithin(position, box.condition).max;
 
@@ -302,6 +348,7 @@ void Flattener::rewrite(nest::PrefetchOp prefetch) {
     layout.order = llvm::to_vector(llvm::seq<int64_t>(box.dims.size()));
     layout.origins.assign(box.dims.size(), indices.getConstant(0));
     layout.folds.assign(box.dims.size(), 0);
+    layout.splits = layout.folds;
     layout.memrefs = {prefetch.getSource()};
   }
   for (Value memref : layout.memrefs) {

@@ -51,7 +51,8 @@ static void reuseAllocations(Block &block) {
   SmallVector<Lifetime> lifetimes;
   for (auto alloc : block.getOps<nest::AllocOp>())
     if (Lifetime lifetime = findLifetime(alloc);
-        lifetime.first && !belongsOnStack(alloc))
+        lifetime.first && !belongsOnStack(alloc) &&
+        alloc.getMemory() != nest::Memory::Lasting)
       lifetimes.push_back(lifetime);
   llvm::sort(lifetimes, [](const Lifetime &lhs, const Lifetime &rhs) {
     return lhs.first == rhs.first ? lhs.alloc->isBeforeInBlock(rhs.alloc)

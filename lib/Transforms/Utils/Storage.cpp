@@ -25,7 +25,7 @@ Block &weft::getStackScope(Operation *op) {
 bool weft::belongsOnStack(nest::AllocOp alloc) {
   MemRefType type = alloc.getType();
   if (std::optional<nest::Memory> memory = alloc.getMemory())
-    return *memory != nest::Memory::Heap;
+    return *memory != nest::Memory::Heap && *memory != nest::Memory::Lasting;
   return type.hasStaticShape() &&
          getBytes(type.getShape(), type.getElementType()) <=
              maxAutomaticStackBytes;
@@ -36,6 +36,16 @@ SmallVector<Value> weft::getExtents(OpBuilder &builder, nest::AllocOp alloc) {
       builder, alloc.getLoc(),
       getMixedValues(alloc.getType().getShape(), alloc.getDynamicExtents(),
                      builder));
+}
+
+void weft::replaceByView(OpBuilder &builder, nest::AllocOp alloc, Value block,
+                         int64_t offset) {
+  Location loc = alloc.getLoc();
+  Value start = arith::ConstantIndexOp::create(builder, loc, offset);
+  alloc.replaceAllUsesWith(memref::ViewOp::create(builder, loc, alloc.getType(),
+                                                  block, start, ValueRange())
+                               .getResult());
+  alloc.erase();
 }
 
 Lifetime weft::findLifetime(nest::AllocOp alloc) {
