@@ -38,8 +38,10 @@ endfunction()
 
 file(GLOB sources ${root}/include/Dialect/*/*Ops.td)
 foreach(source IN LISTS sources)
-  string(REGEX MATCH "([^/]+)Ops\\.td$" _ ${source})
-  string(TOLOWER ${CMAKE_MATCH_1} dialect)
+  string(REGEX REPLACE "Ops\\.td$" "Base.td" base ${source})
+  file(READ ${base} text)
+  string(REGEX MATCH "let name = \"([a-z_]+)\"" _ "${text}")
+  set(dialect ${CMAKE_MATCH_1})
   run_tablegen(text ${source} -gen-dialect-doc -dialect=${dialect})
   # GitHub has no [TOC], and the list of enums includes other dialects'.
   string(REPLACE "[TOC]" "" text "${text}")

@@ -152,10 +152,10 @@ def Schedule_WinogradOp : Schedule_Op<"winograd", [HasParent<"ScheduleOp">]> {
     for tiles of 2 by 2 or 4 by 4 points. That changes roundings, so the sum must
     allow regrouping. The stride is 1, and the height and the width are static.
 
-    The new stages can be scheduled like any other: `@s_filter`, `@s_rows` and
-    `@s_tiles` transform the operands, `@s_products` and `@s_products_update`
-    multiply them, and `@s_columns` and `@s_blocks` transform back. `@s` adds the
-    result to its own definition.
+    The new stages can be scheduled like any other. `@s_filter`, `@s_rows` and
+    `@s_tiles` transform the operands, and `@s_sums` with `@s_sums_update`
+    multiplies them. `@s_products` copies those sums, `@s_columns` and `@s_blocks`
+    transform them back, and `@s` adds the result to its own definition.
 
     ```mlir
     schedule.winograd @conv_update by 4
