@@ -11,7 +11,7 @@ from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-import numpy as np
+import numpy as np  # type: ignore[import-not-found, unused-ignore]
 from harness.arrays import aligned
 
 # Rows, terms and columns, and whether the right operand is transposed.

@@ -355,15 +355,19 @@ LogicalResult Decomposer::decompose(Operation *op) {
       evaluate(result);
     return success();
   }
-  // A body has no place for a side effect, and would lose it.
-  WalkResult effects = op->walk([&](Operation *inner) -> WalkResult {
+  // A body has no place for a tensor or for a side effect.
+  WalkResult misfits = op->walk([&](Operation *inner) -> WalkResult {
+    if (inner != op &&
+        llvm::any_of(inner->getResultTypes(), llvm::IsaPred<TensorType>))
+      return refuse(inner) << ": it makes a tensor inside the body of '"
+                           << op->getName() << "'";
     if (inner == op || inner->hasTrait<OpTrait::HasRecursiveMemoryEffects>() ||
         isMemoryEffectFree(inner) ||
         (isa<cf::AssertOp>(inner) && isa<linalg::LinalgOp>(op)))
       return WalkResult::advance();
     return refuse(inner);
   });
-  if (effects.wasInterrupted())
+  if (misfits.wasInterrupted())
     return failure();
 
   if (auto constant = dyn_cast<arith::ConstantOp>(op))

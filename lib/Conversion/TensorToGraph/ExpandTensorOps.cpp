@@ -22,6 +22,7 @@
 #include "mlir/Dialect/Index/IR/IndexDialect.h"
 #include "mlir/Dialect/Index/IR/IndexOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Tosa/IR/TosaOps.h"
 #include "mlir/Dialect/Tosa/Transforms/Passes.h"
 #include "mlir/IR/Verifier.h"
@@ -167,6 +168,21 @@ static void eraseDeadOps(Block &block) {
   }
 }
 
+/// A body computes on scalars, but StableHLO's lowering wraps each in a tensor,
+/// and a table may be written where it is used.
+static void takeTensorsOutOfBodies(graph::ComputeOp compute) {
+  compute.walk([&](tensor::ExtractOp extract) {
+    Operation *source = extract.getTensor().getDefiningOp();
+    if (isa_and_present<tensor::FromElementsOp, tensor::SplatOp>(source) &&
+        extract.getIndices().empty())
+      extract.replaceAllUsesWith(source->getOperand(0));
+  });
+  compute.walk([&](arith::ConstantOp constant) {
+    if (givesTensor(*constant) && constant->getParentOp() != compute)
+      constant->moveBefore(compute.getBody()->findAncestorOpInBlock(*constant));
+  });
+}
+
 /// Converts `op`, and names what takes its place.
 static LogicalResult expand(Operation *op, const ConversionTarget &target,
                             const FrozenRewritePatternSet &patterns) {
@@ -229,6 +245,7 @@ LogicalResult weft::expandTensorOps(Operation *root) {
   SmallVector<graph::ComputeOp> computes;
   root->walk<WalkOrder::PreOrder>([&](graph::ComputeOp compute) {
     computes.push_back(compute);
+    takeTensorsOutOfBodies(compute);
     eraseDeadOps(*compute.getBody());
     for (Operation &op : compute.getBody()->without_terminator())
       if (op.walk([](Operation *inner) {
@@ -247,9 +264,12 @@ LogicalResult weft::expandTensorOps(Operation *root) {
       [](Operation *op) { return !needsExpansion(op); });
   TypeConverter converter;
   FrozenRewritePatternSet patterns = getPatterns(context, converter);
+  // One run lists all the ops that fail.
+  bool hasFailed = false;
   for (Operation *op : ops)
-    if (failed(expand(op, target, patterns)))
-      return failure();
+    hasFailed |= failed(expand(op, target, patterns));
+  if (hasFailed)
+    return failure();
   for (graph::ComputeOp compute : computes)
     eraseDeadOps(*compute.getBody());
   return success();

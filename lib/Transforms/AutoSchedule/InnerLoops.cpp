@@ -209,7 +209,7 @@ void Lister::addRegisterTiles() {
   for (double vectors : {1, 2, 4, 8})
     if ((vectors - 1) * lanes < definition.getLength(vectorLoop))
       add(Style::RegisterTile, vectorLoop, vectors * lanes).rowLoop =
-          *definition.findLoop(innermost - 1);
+          definition.findLoop(innermost - 1);
 }
 
 void Lister::addPartialLanes() {

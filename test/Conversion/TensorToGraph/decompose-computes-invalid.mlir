@@ -119,3 +119,19 @@ graph.def @g {
     graph.yield %r : tensor<4xf32>
   }
 }
+
+// -----
+
+graph.def @g {
+  graph.placeholder @v : tensor<4xf32>
+  graph.compute @out(%v = @v : tensor<4xf32>) -> tensor<4xf32> {
+    %r = linalg.map ins(%v : tensor<4xf32>) outs(%v : tensor<4xf32>) (%x: f32, %old: f32) {
+      %i = linalg.index 0 : index
+      // expected-error @below {{it makes a tensor inside the body of 'linalg.map'}}
+      %table = tensor.from_elements %x, %x, %old, %old : tensor<4xf32>
+      %y = tensor.extract %table[%i] : tensor<4xf32>
+      linalg.yield %y : f32
+    }
+    graph.yield %r : tensor<4xf32>
+  }
+}
