@@ -1,0 +1,1 @@
+"""Whole neural networks, in Weft, ONNX Runtime and IREE."""
