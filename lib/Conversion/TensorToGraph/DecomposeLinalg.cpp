@@ -42,6 +42,7 @@ private:
   void requireFit(OpOperand &operand);
   ArrayAttr getDimensionNames(AffineMap map);
   SmallVector<Index> getSubscripts(BodyBuilder &b, AffineMap map);
+  void skipRepeats(OpOperand *operand, MutableArrayRef<Index> subscripts);
   LogicalResult bindOperands(BodyBuilder &b, ArrayRef<OpOperand *> operands);
   Value translateResult(BodyBuilder &b, OpOperand *output);
   LogicalResult requireAssertion(cf::AssertOp assertion);
@@ -148,17 +149,40 @@ SmallVector<Index> StructuredOp::getSubscripts(BodyBuilder &b, AffineMap map) {
   });
 }
 
+/// PyTorch repeats a matrix of weights for each item of a batch. A reduction
+/// that always reads the first copy shows that the items share it.
+void StructuredOp::skipRepeats(OpOperand *operand,
+                               MutableArrayRef<Index> subscripts) {
+  auto copy = operand->get().getDefiningOp<linalg::LinalgOp>();
+  if (op.getNumReductionLoops() == 0 || !copy || copy.getNumDpsInputs() != 1 ||
+      copy.getNumDpsInits() != 1 || copy.hasIndexSemantics() ||
+      copy.payloadUsesValueFromOperand(copy.getDpsInitOperand(0)))
+    return;
+  SmallVector<AffineMap> maps = copy.getIndexingMapsArray();
+  if (!maps.back().isPermutation())
+    return;
+  for (auto [dim, subscript, extent] :
+       llvm::enumerate(subscripts, decomposer.lookup(operand->get()).extents))
+    if (!maps.front().isFunctionOfDim(maps.back().getDimPosition(dim)) &&
+        getConstant(extent) != 1)
+      subscript = getAffineConstantExpr(0, op.getContext());
+}
+
 LogicalResult StructuredOp::bindOperands(BodyBuilder &b,
                                          ArrayRef<OpOperand *> operands) {
   for (OpOperand *operand : operands) {
     // A pooling window, for one, only gives loop bounds.
     if (!op.payloadUsesValueFromOperand(operand))
       continue;
-    Value value =
-        isa<TensorType>(operand->get().getType())
-            ? b.read(decomposer.lookup(operand->get()),
-                     getSubscripts(b, op.getMatchingIndexingMap(operand)))
-            : b.translate(operand->get());
+    Value value;
+    if (isa<TensorType>(operand->get().getType())) {
+      SmallVector<Index> subscripts =
+          getSubscripts(b, op.getMatchingIndexingMap(operand));
+      skipRepeats(operand, subscripts);
+      value = b.read(decomposer.lookup(operand->get()), subscripts);
+    } else {
+      value = b.translate(operand->get());
+    }
     if (!value)
       return failure();
     b.bindElement(op.getMatchingBlockArgument(operand), value);

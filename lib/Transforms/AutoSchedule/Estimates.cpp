@@ -28,18 +28,56 @@ static int64_t guessExtent(RankedTensorType type) {
   return extent;
 }
 
-void weft::autoschedule::reportMissingEstimates(graph::GraphOp graph) {
-  for (auto placeholder : graph.getOps<graph::PlaceholderOp>())
-    if (!placeholder.getType().hasStaticShape() && !placeholder.getEstimate() &&
-        !placeholder.getDefaultValue())
-      emitRemark(placeholder.getLoc(), "'")
-          << placeholder.getSymName()
-          << "' has no estimate, so it is scheduled as if each '?' were "
-          << guessExtent(placeholder.getType());
+static bool lacksEstimate(graph::PlaceholderOp placeholder) {
+  return !placeholder.getType().hasStaticShape() &&
+         !placeholder.getEstimate() && !placeholder.getDefaultValue();
 }
 
-Estimates::Estimates(const NodeGraph &graph)
-    : graph(graph), tensors(graph.getNodes(), context) {
+static bool mayBeBatch(graph::PlaceholderOp placeholder) {
+  return lacksEstimate(placeholder) && placeholder.getType().getRank() > 1 &&
+         placeholder.getType().isDynamicDim(0);
+}
+
+/// A plan for one item serves a batch too, but a plan for many would leave all
+/// cores but one idle on a single item.
+bool Estimates::takesBatches(const NodeGraph &graph) {
+  constexpr double minItemPoints = 1 << 17;
+  if (llvm::none_of(graph.getNodes().getGraph().getOps<graph::PlaceholderOp>(),
+                    mayBeBatch))
+    return false;
+  Estimates item(graph, /*isOneItem=*/true);
+  item.inferRegions(nullptr);
+  return llvm::any_of(item.regions.regions, [&](const auto &entry) {
+    auto [ranges, areStatic] = item.evaluate(entry.second);
+    return !ranges.empty() && !areStatic.contains(0) &&
+           ranges.front().getLength() == 1 &&
+           countPoints(ranges) >= minItemPoints;
+  });
+}
+
+void weft::autoschedule::reportMissingEstimates(graph::GraphOp graph) {
+  auto placeholders = graph.getOps<graph::PlaceholderOp>();
+  if (llvm::none_of(placeholders, lacksEstimate))
+    return;
+  std::optional<NodeGraph> dependencies = NodeGraph::create(graph);
+  bool takesBatches = dependencies && Estimates::takesBatches(*dependencies);
+  for (auto placeholder :
+       llvm::make_filter_range(placeholders, lacksEstimate)) {
+    InFlightDiagnostic remark = emitRemark(placeholder.getLoc(), "'");
+    remark << placeholder.getSymName()
+           << "' has no estimate, so it is scheduled as if ";
+    int64_t extent = guessExtent(placeholder.getType());
+    if (!takesBatches || !mayBeBatch(placeholder))
+      remark << "each '?' were " << extent;
+    else if (placeholder.getType().getNumDynamicDims() == 1)
+      remark << "it were a batch of 1";
+    else
+      remark << "it were a batch of 1, and each other '?' were " << extent;
+  }
+}
+
+Estimates::Estimates(const NodeGraph &graph, bool isOneItem)
+    : graph(graph), isOneItem(isOneItem), tensors(graph.getNodes(), context) {
   for (Operation *node : graph.getOrder())
     if (RankedTensorType type = graph.getNodes().getTensorType(node))
       addTensor(node, type);
@@ -73,6 +111,8 @@ void Estimates::addTensor(Operation *node, RankedTensorType type) {
         return static_cast<double>((*placeholder.getEstimate())[dimension]);
       if (FlatSymbolRefAttr fallback = placeholder.getDefaultValueAttr())
         return evaluate(tensors.lookup(fallback.getAttr())->extents[dimension]);
+      if (isOneItem && dimension == 0 && mayBeBatch(placeholder))
+        return 1.0;
     }
     if (auto realize = dyn_cast<graph::RealizeOp>(node))
       if (std::optional<Expr> extent = tensors.evaluate(
@@ -97,7 +137,7 @@ void Estimates::addTensor(Operation *node, RankedTensorType type) {
 }
 
 void Estimates::inferRegions(schedule::ScheduleOp schedule) {
-  ScopedDiagnosticHandler silence(schedule.getContext(),
+  ScopedDiagnosticHandler silence(graph.getNodes().getGraph().getContext(),
                                   [](Diagnostic &) { return success(); });
   std::optional<RootRegions> inferred =
       RootRegions::compute(graph, tensors, schedule, [&](Expr large) {

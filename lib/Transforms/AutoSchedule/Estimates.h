@@ -17,7 +17,12 @@ namespace mlir::weft::autoschedule {
 /// value for each symbol.
 class Estimates {
 public:
-  explicit Estimates(const NodeGraph &graph);
+  explicit Estimates(const NodeGraph &graph)
+      : Estimates(graph, takesBatches(graph)) {}
+
+  /// Whether the leading extents that have no estimate count items, of which
+  /// each is work enough for all cores.
+  static bool takesBatches(const NodeGraph &graph);
 
   /// Finds none if one has no bounds. Only a run that needs it reports that.
   void inferRegions(schedule::ScheduleOp schedule);
@@ -32,10 +37,13 @@ public:
   Box getRegion(Operation *node);
 
 private:
+  Estimates(const NodeGraph &graph, bool isOneItem);
+
   void addTensor(Operation *node, RankedTensorType type);
   Expr createSymbol(double value, Interval bounds = {});
 
   const NodeGraph &graph;
+  bool isOneItem;
   ExprContext context;
   TensorTable tensors;
   RootRegions regions;
