@@ -2,17 +2,15 @@
 
 import argparse
 import ctypes
-import multiprocessing
 import statistics
-import subprocess
 import tempfile
 import time
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np  # type: ignore[import-not-found, unused-ignore]
 from harness.arrays import aligned
+from harness.processes import isolated, run
 
 # Rows, terms and columns, and whether the right operand is transposed.
 SHAPES = [
@@ -50,11 +48,11 @@ func.func @product(%a: tensor<{m}x{k}xf32>, %b: {b}) -> tensor<{m}x{n}xf32> {{
 Shape = tuple[int, int, int, bool]
 
 
-def best_time(run: Callable[[], object]) -> float:
+def best_time(call: Callable[[], object]) -> float:
     times: list[float] = []
     while len(times) < 2 or sum(times) < 0.15:
         start = time.perf_counter()
-        run()
+        call()
         times.append(time.perf_counter() - start)
     return min(times)
 
@@ -86,14 +84,11 @@ def race(shape: Shape, compiler: Path, folder: Path, rounds: int) -> float:
     source, library = folder / "product.mlir", folder / "product.so"
     order = "j, k" if transposed else "k, j"
     source.write_text(PROGRAM.format(m=m, k=k, n=n, b=b, order=order))
-    subprocess.run([compiler, source, "-o", library], check=True)
-
-    # Each side has a process of its own, so that no idle threads spin beside it.
-    def isolated(side: Path | None) -> float:
-        with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as pool:
-            return pool.submit(measure, shape, side).result()
-
-    times = [(isolated(library), isolated(None)) for _ in range(rounds)]
+    run(compiler, source, "-o", library)
+    times = [
+        [isolated(measure, shape, side) for side in (library, None)]
+        for _ in range(rounds)
+    ]
     ours, theirs = np.min(times, axis=0)
     name = f"{m}x{k}x{n}" + (", transposed" if transposed else "")
     rate = 2e-9 * m * k * n / ours
