@@ -7,18 +7,13 @@
 
 #include "RecordedWindow.h"
 
+#include "Transforms/Utils/Invariance.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 using namespace mlir;
 using namespace mlir::weft;
 using namespace mlir::arith;
-
-bool weft::variesWithin(nest::ForOp loop, Expr expr) {
-  return llvm::any_of(expr.getSymbols(), [&](Expr symbol) {
-    return loop->isAncestor(symbol.getValue().getParentBlock()->getParentOp());
-  });
-}
 
 namespace {
 /// One end of a range in this window and in the last, as `i64`s, which the

@@ -13,9 +13,6 @@
 
 namespace mlir::weft {
 
-/// Whether `expr` may change while `loop` runs.
-bool variesWithin(nest::ForOp loop, Expr expr);
-
 /// Keeps a record of a stage's last window while `outermost` runs, and returns
 /// the part of `window` that the record does not cover. `first` is the region
 /// of the stage's first definition.

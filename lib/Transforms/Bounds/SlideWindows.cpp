@@ -24,6 +24,7 @@
 #include "RecordedWindow.h"
 #include "RegionInference.h"
 #include "SteadyWindow.h"
+#include "Transforms/Utils/Invariance.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 
 namespace mlir::weft {

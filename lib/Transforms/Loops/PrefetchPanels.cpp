@@ -14,6 +14,7 @@
 #include "Transforms/Loops/Passes.h"
 
 #include "Transforms/Utils/IndexEmitter.h"
+#include "Transforms/Utils/Invariance.h"
 #include "Transforms/Utils/Storage.h"
 #include "Transforms/Utils/WideLoops.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
@@ -80,10 +81,7 @@ static void prefetchNextPanel(memref::LoadOp load, IndexEmitter &indices) {
   int64_t elementBytes = getElementBytes(type.getElementType());
   if (passes < 2 ||
       double(width) * double(steps * elementBytes) > maxPanelBytes ||
-      llvm::any_of(offset.getSymbols(), [&](Expr symbol) {
-        return innermost->isAncestor(
-            symbol.getValue().getParentBlock()->getParentOp());
-      }))
+      variesWithin(innermost, offset))
     return;
 
   // A prefetch may lie beyond its row, or beyond the buffer.

@@ -15,6 +15,7 @@
 #include "Transforms/Loops/Passes.h"
 
 #include "Transforms/Utils/IndexEmitter.h"
+#include "Transforms/Utils/Invariance.h"
 #include "Transforms/Utils/Storage.h"
 #include "Transforms/Utils/WideLoops.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -147,8 +148,7 @@ std::optional<Tile> Promoter::findTile(memref::StoreOp store) {
   }
 
   auto isInvariant = [&](Expr symbol) {
-    return !tile.outermost->isAncestor(
-               symbol.getValue().getParentBlock()->getParentOp()) ||
+    return !variesWithin(tile.outermost, symbol) ||
            llvm::any_of(tile.axes, [&](const Axis &axis) {
              return axis.variable == symbol;
            });

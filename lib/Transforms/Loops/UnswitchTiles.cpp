@@ -13,6 +13,7 @@
 #include "Transforms/Loops/Passes.h"
 
 #include "Transforms/Utils/IndexEmitter.h"
+#include "Transforms/Utils/Invariance.h"
 #include "Transforms/Utils/WideLoops.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -185,12 +186,6 @@ private:
 };
 } // namespace
 
-static bool isInvariant(Expr expr, nest::ForOp loop) {
-  return llvm::none_of(expr.getSymbols(), [&](Expr symbol) {
-    return loop->isAncestor(symbol.getValue().getParentBlock()->getParentOp());
-  });
-}
-
 /// Returns nothing unless `loop` only updates a tile, whose shape it keeps.
 SmallVector<Test> Unswitcher::findTests(nest::ForOp loop) {
   SmallVector<Test> tests;
@@ -224,7 +219,7 @@ SmallVector<Test> Unswitcher::findTests(nest::ForOp loop) {
     return {};
   llvm::erase_if(tests, [&](const Test &test) {
     return holds(test.condition) || test.condition.getSize() > maxVaryingSize ||
-           !isInvariant(test.condition, loop);
+           variesWithin(loop, test.condition);
   });
   return tests;
 }
@@ -278,7 +273,7 @@ void Unswitcher::unswitch(nest::ForOp loop) {
     if (outer.getKind() != LoopKind::Serial ||
         llvm::any_of(tests,
                      [&](const Test &test) {
-                       return !isInvariant(test.condition, outer);
+                       return variesWithin(outer, test.condition);
                      }) ||
         llvm::any_of(*outer.getBody(), [&](Operation &op) {
           return &op != loop &&
