@@ -18,6 +18,8 @@ struct WeftSlot {
   _Atomic(struct WeftLasting *) block;
   Futex isFilling;
   _Atomic uint32_t numUsers;
+  /// The state that it serves, which is only compared.
+  _Atomic uintptr_t owner;
 };
 _Static_assert(sizeof(struct WeftSlot) == WeftSlotWords * sizeof(int64_t),
                "the compiler reserves this much");
@@ -27,6 +29,7 @@ struct WeftLasting {
   bool isFilled, isPublished;
   struct WeftSlot *slot;
   struct WeftLasting *next;
+  uint64_t stamps;
 };
 
 struct WeftLasting *weftLastingList;
@@ -66,6 +69,62 @@ void weftReturn(struct WeftSlot *slot, struct WeftLasting *block,
     wake(&slot->isFilling, INT32_MAX);
   }
   atomic_fetch_sub(&slot->numUsers, 1);
+}
+
+/// A state that is new takes over the first idle slot, since the old owner may
+/// be gone. If that one comes back, it finds its name on a free slot.
+static struct WeftSlot *claim(struct WeftSlot *slots, uintptr_t state) {
+  for (int isOwn = 1; isOwn >= 0; --isOwn) {
+    for (int i = 0; i < WeftSlotsForStates; ++i) {
+      uint32_t idle = 0;
+      if ((isOwn && atomic_load(&slots[i].owner) != state) ||
+          !atomic_compare_exchange_strong(&slots[i].numUsers, &idle, 1))
+        continue;
+      uintptr_t ousted = atomic_exchange(&slots[i].owner, state);
+      for (int next = WeftSlotsForStates - 1; !isOwn && next > i; --next)
+        if (!atomic_load(&slots[next].block))
+          ousted = atomic_exchange(&slots[next].owner, ousted);
+      return &slots[i];
+    }
+  }
+  return NULL;
+}
+
+struct WeftLasting *weftBorrowFor(struct WeftSlot *slots, size_t bytes,
+                                  uintptr_t state) {
+  struct WeftSlot *slot = claim(slots, state);
+  struct WeftLasting *block = slot ? atomic_load(&slot->block) : NULL;
+  if (!block && (block = weftAllocateFresh(bytes)))
+    *block = (struct WeftLasting){.slot = slot};
+  if (slot && !block)
+    atomic_fetch_sub(&slot->numUsers, 1);
+  return block;
+}
+
+void weftReturnFor(struct WeftLasting *block, struct WeftLasting **list) {
+  if (block && block->slot)
+    weftReturn(block->slot, block, list);
+  else
+    free(block);
+}
+
+uint64_t weftStamp(uintptr_t value) {
+  static _Atomic uint64_t counter;
+  char *line = (char *)value - WeftAlignment;
+  uint64_t *stamp = (uint64_t *)(line + WeftStamp);
+  if (!line[WeftIsStamped]) {
+    // Without a random number, it changes at each call.
+    *stamp = atomic_fetch_add(&counter, 1) + 1;
+    line[WeftIsStamped] = getrandom(stamp, sizeof(*stamp), 0) > 0;
+  }
+  return *stamp;
+}
+
+void weftRenew(uintptr_t address, uint64_t stamps) {
+  struct WeftLasting *block = (struct WeftLasting *)address;
+  if (block->stamps != stamps)
+    block->isFilled = false;
+  block->stamps = stamps;
 }
 
 void weftFreeLasting(struct WeftLasting **list) {

@@ -108,6 +108,7 @@ static weft_status access(const WeftGraphTable *graph, void *const *arguments,
   if (status != WEFT_OK || !isSet)
     return status;
   state[variable->offset] = 1;
+  state[variable->offset + WeftIsStamped] = 0;
   if (graph->gpu)
     graph->gpu->forget(value);
   return WEFT_OK;

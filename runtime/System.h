@@ -26,6 +26,7 @@ int open(const char *path, int flags, ...);
 enum { OpenCloseOnExec = 02000000 };
 long pread(int file, void *target, size_t bytes, long offset);
 int close(int file);
+long getrandom(void *target, size_t bytes, unsigned flags);
 
 void *memcpy(void *target, const void *source, size_t bytes);
 void *memset(void *target, int byte, size_t bytes);

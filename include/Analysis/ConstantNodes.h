@@ -12,8 +12,9 @@
 
 namespace mlir::weft {
 
-/// The tensor nodes, stages and updates that need only constants. Runs may
-/// still need different regions of such a stage.
+/// The tensor nodes, stages and updates that need only constants, and *steady*
+/// variables: those that no entry both reads and assigns. Runs may still need
+/// different regions of such a stage.
 DenseSet<Operation *> findConstantNodes(const NodeGraph &graph);
 
 /// Whether a result that takes `bytes` is kept between runs, if it is computed

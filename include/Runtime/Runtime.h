@@ -47,8 +47,10 @@ enum {
 };
 
 /// The state has a line for each variable, and then its value. The first byte
-/// of the line says whether the variable is initialized, and its end belongs to
-/// the GPU's runtime. `offset` is that of `graph.variable`.
+/// of the line says whether the variable is initialized. Whoever changes the
+/// value clears the byte at `WeftIsStamped`. The end of the line belongs to the
+/// GPU's runtime. `offset` is that of `graph.variable`.
+enum { WeftIsStamped = 1, WeftStamp = 8 };
 static inline int64_t weftGetValueOffset(int64_t offset) {
   return offset + WeftAlignment;
 }
@@ -65,8 +67,8 @@ void *weftAllocate(const weft_host *host, size_t bytes);
 void weftRelease(const weft_host *host, void *block, size_t bytes);
 
 /// An entry has a slot, of this many zeros at first, for its lasting memory:
-/// see `nest.alloc`.
-enum { WeftSlotWords = 2 };
+/// see `nest.alloc`. If that depends on variables, it has several slots.
+enum { WeftSlotWords = 3, WeftSlotsForStates = 8 };
 struct WeftSlot;
 struct WeftLasting;
 
@@ -76,9 +78,18 @@ extern struct WeftLasting *weftLastingList;
 /// Returns the block that a run has filled, or else a new one. Returns null if
 /// there is no memory.
 struct WeftLasting *weftBorrow(struct WeftSlot *slot, size_t bytes);
-/// Follows each `weftBorrow`. The first block to be filled joins `list`.
+/// Returns a block that no other run is using: if possible, the one that was
+/// last filled from `state`.
+struct WeftLasting *weftBorrowFor(struct WeftSlot *slots, size_t bytes,
+                                  uintptr_t state);
+/// Follows each of those. The first block to be filled joins `list`.
 void weftReturn(struct WeftSlot *slot, struct WeftLasting *block,
                 struct WeftLasting **list);
+void weftReturnFor(struct WeftLasting *block, struct WeftLasting **list);
+/// A random number that stays the same until the variable at `value` changes.
+uint64_t weftStamp(uintptr_t value);
+/// Has the block filled again unless it was for the same sum of stamps.
+void weftRenew(uintptr_t address, uint64_t stamps);
 /// Frees the blocks of `list`, apart from those that a run is using.
 void weftFreeLasting(struct WeftLasting **list);
 /// Lets go of the pages of a constant, if they can be read from a file again.

@@ -51,6 +51,9 @@ struct StageProfile {
   std::chrono::duration<double> time{};
   /// The points of its regions, and of its one region if it were at root.
   int64_t points = 0, pointsAtRoot = 0;
+  /// Additions and multiplications, without those that are repeated. One of
+  /// `f64` counts twice.
+  double flops = 0;
   /// The largest storage of a stage, without padding.
   int64_t maxBytes = 0;
 };

@@ -40,6 +40,10 @@ public:
   /// Whether vectors of such elements can be loaded and stored under a mask.
   bool canMask(unsigned elementBits) const;
 
+  /// Whether an instruction sums the products of the parts of two words, if the
+  /// parts have `bits` each and `numSigned` of the words hold signed ones.
+  bool hasDotProduct(unsigned bits, unsigned numSigned) const;
+
   /// An instruction set extension that the host lacks, or else nothing.
   StringRef findExtensionBeyondHost() const;
 

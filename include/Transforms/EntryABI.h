@@ -63,7 +63,13 @@ constexpr llvm::StringLiteral runtimeModuleName = "weft.gpu.module";
 /// the rows.
 constexpr llvm::StringLiteral profileFunctionName = "weft.profile";
 constexpr int64_t noProfileRow = -1;
-enum class ProfileColumn : uint8_t { Points, PointsAtRoot, Bytes, Count };
+enum class ProfileColumn : uint8_t {
+  Points,
+  PointsAtRoot,
+  Bytes,
+  Flops,
+  Count
+};
 constexpr int64_t getProfileSlot(int64_t row, ProfileColumn column) {
   return 1 + row * int64_t(ProfileColumn::Count) + int64_t(column);
 }

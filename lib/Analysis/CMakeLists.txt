@@ -2,12 +2,15 @@ weft_add_component(WeftAnalysis
   ConstantNodes.cpp
   Convolutions.cpp
   DerivedNodes.cpp
+  DotProducts.cpp
   GpuLegality.cpp
   IndexReader.cpp
   LoopLegality.cpp
   LoopPlan.cpp
   NodeGraph.cpp
+  Norms.cpp
   Placement.cpp
+  Products.cpp
   RealizationOrder.cpp
   ResultRanges.cpp
   RootRegions.cpp

@@ -7,7 +7,7 @@
 
 #include "Analysis/Convolutions.h"
 
-#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "Analysis/Products.h"
 
 using namespace mlir;
 using namespace mlir::weft;
@@ -65,28 +65,6 @@ static size_t countUses(ArrayRef<Loops> terms, unsigned loop) {
   return count;
 }
 
-/// The two reads whose product `update` adds to its point, if that is all.
-static SmallVector<graph::AtOp, 2> findFactors(graph::UpdateOp update) {
-  graph::StoreOp store = update.getStore();
-  SmallVector<graph::AtOp> own = update.getSelfReads();
-  auto sum = store.getValues().front().getDefiningOp<arith::AddFOp>();
-  if (!sum || store.getValues().size() != 1 || store.getCondition() ||
-      own.size() != 1 ||
-      update.getNumPureVariables() != store.getMap().getNumResults() ||
-      llvm::range_size(update.getBody()->getOps<graph::AtOp>()) != 3 ||
-      !llvm::is_contained(sum->getOperands(), own.front().getResult(0)))
-    return {};
-  auto product = sum.getOperand(sum.getLhs() == own.front().getResult(0))
-                     .getDefiningOp<arith::MulFOp>();
-  SmallVector<graph::AtOp, 2> factors;
-  for (Value factor : product ? product->getOperands() : ValueRange())
-    if (auto read = factor.getDefiningOp<graph::AtOp>();
-        read && read != own.front() && read->getNumResults() == 1 &&
-        !read.getChecked())
-      factors.push_back(read);
-  return factors;
-}
-
 /// Fills in the reads and the loops.
 static bool findLoops(Convolution &found, graph::AtOp input,
                       graph::AtOp filter) {
@@ -129,23 +107,15 @@ std::optional<Convolution> ConvolutionFinder::match(graph::UpdateOp update,
     obstacle = why;
     return std::nullopt;
   };
-  const graph::Nodes &nodes = graph.getNodes();
-  if (nodes.getUpdates(nodes.lookup(update.getStageAttr())).size() != 1)
-    return refuse("its stage has other updates");
-  SmallVector<graph::AtOp, 2> factors = findFactors(update);
-  if (factors.size() != 2)
-    return refuse("it must only add the product of two reads to each point");
-  auto sum = update.getStore().getValues()[0].getDefiningOp<arith::AddFOp>();
-  if (!sum.getType().isF32() && !sum.getType().isF64())
-    return refuse("its values must be 'f32' or 'f64'");
-  if (!arith::bitEnumContainsAll(sum.getFastmath(),
-                                 arith::FastMathFlags::reassoc))
-    return refuse("its sum may not be regrouped");
+  std::optional<std::array<graph::AtOp, 2>> factors =
+      findRegroupedFactors(graph.getNodes(), update, obstacle);
+  if (!factors)
+    return std::nullopt;
 
   Convolution found;
   found.update = update;
-  if (!findLoops(found, factors[0], factors[1]) &&
-      !findLoops(found, factors[1], factors[0]))
+  if (!findLoops(found, factors->front(), factors->back()) &&
+      !findLoops(found, factors->back(), factors->front()))
     return refuse("one operand must be read at 'y + ky' and 'x + kx', and all "
                   "other subscripts must be loops or constants");
 

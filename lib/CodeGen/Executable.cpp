@@ -106,13 +106,17 @@ Error Executable::load(SmallVector<char, 0> object, size_t numExports,
       {"__truncsfhf2", reinterpret_cast<void *>(weftNarrowFloat)},
       {"weftAllocate", reinterpret_cast<void *>(weftAllocate)},
       {"weftBorrow", reinterpret_cast<void *>(weftBorrow)},
+      {"weftBorrowFor", reinterpret_cast<void *>(weftBorrowFor)},
       {"weftEnter", reinterpret_cast<void *>(weftEnter)},
       {"weftEvict", reinterpret_cast<void *>(weftEvict)},
       {"weftLastingList", static_cast<void *>(&lasting)},
       {"weftLeave", reinterpret_cast<void *>(weftLeave)},
       {"weftParallelFor", reinterpret_cast<void *>(weftParallelFor)},
       {"weftRelease", reinterpret_cast<void *>(weftRelease)},
-      {"weftReturn", reinterpret_cast<void *>(weftReturn)}};
+      {"weftRenew", reinterpret_cast<void *>(weftRenew)},
+      {"weftReturn", reinterpret_cast<void *>(weftReturn)},
+      {"weftReturnFor", reinterpret_cast<void *>(weftReturnFor)},
+      {"weftStamp", reinterpret_cast<void *>(weftStamp)}};
   for (auto [symbol, address] :
        llvm::concat<const Replacement>(runtime, replacements))
     symbols[jit->mangleAndIntern(symbol)] = {

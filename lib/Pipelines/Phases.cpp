@@ -60,8 +60,10 @@ void weft::addPassesBeforeScheduling(OpPassManager &pm,
   pm.addPass(createNormalizeArithmeticPass());
   pm.addPass(createPinDecisionsPass());
   if (options.preparesConstants())
-    pm.addPass(createChooseWinogradPass());
+    pm.addPass(createChooseRewritesPass());
+  pm.addPass(createFoldNormsPass());
   pm.addPass(createApplyWinogradPass());
+  pm.addPass(createPackDotProductsPass());
   pm.addPass(createResolveNativePass());
 }
 
@@ -95,6 +97,8 @@ static void addEntryPasses(OpPassManager &pm, const PipelineOptions &options) {
 }
 
 static void addLoopPasses(OpPassManager &pm, const PipelineOptions &options) {
+  if (options.profile)
+    pm.addPass(createCountFlopsPass());
   pm.addPass(createMaterializeLoopsPass());
   OpPassManager &entries = pm.nest<nest::EntryOp>();
   entries.addPass(createInferBoundsPass());
@@ -121,6 +125,7 @@ static void addStoragePasses(OpPassManager &pm,
     entries.addPass(createPlaceKernelStoragePass());
   } else {
     // A launch can fail, and so must not write a variable.
+    entries.addPass(createPatchInPlacePass());
     entries.addPass(createUpdateInPlacePass());
   }
   entries.addPass(createHoistAllocationsPass());
@@ -239,6 +244,7 @@ static void addLLVMPasses(OpPassManager &pm, const PipelineOptions &options) {
   // First, since the passes below fold what they can.
   pm.addPass(createCallLibmPass());
   OpPassManager &selection = pm.nestAny();
+  selection.addPass(createSelectDotProductsPass());
   selection.addPass(createPermuteWindowsPass());
   selection.addPass(createZipTransposesPass());
   selection.addPass(createMaskOddVectorsPass());

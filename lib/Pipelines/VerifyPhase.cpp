@@ -54,7 +54,7 @@ static std::optional<Span> getSpan(Operation *op) {
   if (isa_and_present<graph::GraphDialect, schedule::ScheduleDialect>(
           op->getDialect()))
     return Span{Phase::Graph, Phase::Loops};
-  if (isa<PipelineOp, TensorOp, LimitOp>(op))
+  if (isa<PipelineOp, TensorOp, LimitOp, FlopsOp>(op))
     return Span{Phase::Entries, Phase::Loops};
   if (isa<RegionOp, AssumeOp, StorageOp, LoadOp, StoreOp, PrefetchOp>(op))
     return Span{Phase::Loops, Phase::Storage};

@@ -72,6 +72,7 @@ void Profiler::addTo(std::vector<StageProfile> &profile) {
         return record[getProfileSlot(row, column)];
       };
       stage.points += get(ProfileColumn::Points);
+      stage.flops += double(get(ProfileColumn::Flops));
       stage.maxBytes = std::max(stage.maxBytes, get(ProfileColumn::Bytes));
       pointsAtRoot = std::max(pointsAtRoot, get(ProfileColumn::PointsAtRoot));
     }

@@ -143,6 +143,15 @@ unsigned Processor::getVectorBits() const {
   return has("avx2") ? 256 : 128;
 }
 
+bool Processor::hasDotProduct(unsigned bits, unsigned numSigned) const {
+  if (!triple.isX86())
+    return bits == 8 && has(numSigned == 1 ? "i8mm" : "dotprod");
+  if (bits == 16)
+    return numSigned == 2;
+  return numSigned == 1 &&
+         (has("avxvnni") || (has("avx512vnni") && has("avx512vl")));
+}
+
 bool Processor::canMask(unsigned elementBits) const {
   return has("avx512bw") || (has("avx") && elementBits >= 32);
 }

@@ -8,6 +8,8 @@
 #include "Automatic.h"
 
 #include "Analysis/Convolutions.h"
+#include "Analysis/DotProducts.h"
+#include "Analysis/Norms.h"
 #include "Common/Process.h"
 #include "Common/ScheduleText.h"
 #include "Conversion/TensorToGraph/Functions.h"
@@ -62,21 +64,46 @@ overrideAtRandom(Random &random, const autoschedule::Scheduler &scheduler) {
 
 /// Tiles of 2 by 2 only halve, so they are exact on the networks' small
 /// integers.
-static LogicalResult addWinogradAtRandom(Random &random, ModuleOp module) {
+static LogicalResult rewriteAtRandom(Random &random, ModuleOp module) {
   auto graph = *module.getOps<graph::GraphOp>().begin();
   auto schedule = *module.getOps<schedule::ScheduleOp>().begin();
   std::optional<NodeGraph> nodes = NodeGraph::create(graph);
   if (!nodes || !schedule.getOps<schedule::StageOp>().empty())
     return success();
-  ConvolutionFinder finder(*nodes);
-  auto builder = OpBuilder::atBlockBegin(schedule.getBody());
-  for (auto update : graph.getOps<graph::UpdateOp>())
-    if (StringRef obstacle;
-        finder.match(update, obstacle) && random.percent(60))
-      schedule::WinogradOp::create(builder, update.getLoc(),
-                                   update.getSymName(), 2);
+  ConvolutionFinder convolutions(*nodes);
+  NormFinder norms(*nodes);
+  ExprContext context;
+  TensorTable tensors(nodes->getNodes(), context);
+  tensors.addUnknowns();
+  ValueRanges ranges(tensors);
+
+  auto builder =
+      ImplicitLocOpBuilder::atBlockBegin(graph.getLoc(), schedule.getBody());
+  for (auto update : graph.getOps<graph::UpdateOp>()) {
+    StringRef obstacle, name = update.getSymName();
+    if (norms.match(update, obstacle) && random.percent(80))
+      schedule::FoldNormOp::create(builder, name);
+    if (convolutions.match(update, obstacle) && random.percent(60))
+      schedule::WinogradOp::create(builder, name, 2);
+    std::optional<NarrowSum> sum =
+        NarrowSum::match(update, tensors, ranges, obstacle);
+    unsigned bits = random.oneOf({8, 16});
+    auto pickType = [&] {
+      return bits == 8 && random.percent(50) ? builder.getIntegerType(8, false)
+                                             : builder.getIntegerType(bits);
+    };
+    if (sum && llvm::all_of(sum->factors, [&](const NarrowSum::Factor &factor) {
+          return factor.findShift({bits, true}).has_value();
+        })) {
+      Type left = pickType();
+      schedule::DotOp::create(builder, name, cast<IntegerType>(left),
+                              pickType());
+    }
+  }
   PassManager passes(module.getContext());
+  passes.addPass(createFoldNormsPass());
   passes.addPass(createApplyWinogradPass());
+  passes.addPass(createPackDotProductsPass());
   return passes.run(module);
 }
 
@@ -88,11 +115,12 @@ LogicalResult completeAtRandom(ModuleOp module, const Schedule &schedule) {
   estimateAtRandom(random, *prepared->getOps<graph::GraphOp>().begin());
   PipelineOptions options;
   options.cpu = schedule.settings.cpu;
-  options.useRuntime = !schedule.settings.simSeed;
+  // Without the runtime, the compiler chooses no rewrites.
+  options.useRuntime = !schedule.settings.simSeed && random.percent(30);
   PassManager passes(module.getContext());
   addPassesBeforeScheduling(passes, options);
   if (failed(passes.run(*prepared)) ||
-      failed(addWinogradAtRandom(random, *prepared)))
+      (!options.useRuntime && failed(rewriteAtRandom(random, *prepared))))
     return failure();
 
   Machine machine = Machine::describeGpu();

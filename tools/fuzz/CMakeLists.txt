@@ -8,6 +8,7 @@ weft_add_tool(weft-fuzz
   GenerateGraph.cpp
   GenerateNetwork.cpp
   GeneratePlacement.cpp
+  GenerateProducts.cpp
   GenerateSchedule.cpp
   GenerateUpdate.cpp
   LibrarySubject.cpp

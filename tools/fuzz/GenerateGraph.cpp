@@ -177,6 +177,52 @@ void GraphGenerator::addAssign(const Node &variable) {
   realize.isFetched = random.percent(15);
 }
 
+/// A variable of which each run replaces one row, by an update or a selection.
+/// Stages see only the new value.
+void GraphGenerator::addPatchedVariable() {
+  ScalarType type = pickType();
+  Node &node = addNode(Node::Kind::Placeholder, "v", type, 2);
+  node.isVariable = true;
+  node.shape = {random.between(4, 9), random.oneOf({1, 5, 16, 37})};
+  for (int64_t i = 0; i < countElements(node.shape); ++i)
+    node.elements.push_back(generateValue(random, type));
+  Node variable = node;
+
+  std::vector<Variable> dims = makeVariables(2);
+  Expr y = makeLeaf(Opcode::Variable, dims[0].name);
+  Expr x = makeLeaf(Opcode::Variable, dims[1].name);
+  Expr row = makeOp(Opcode::MaxSI,
+                    {makeOp(Opcode::MinSI, {random.pick(inventory.sizes),
+                                            makeIndex(variable.shape[0] - 1)}),
+                     makeIndex(0)});
+  Expr value = generateFormula(random, {x, random.pick(inventory.sizes)}, type);
+  Node &stage = addNode(Node::Kind::Stage, "f", type, 2);
+  Definition body;
+  body.name = stage.name;
+  body.pureVariables = getDimensionNames(2);
+  body.values = {{Opcode::Read, type, {y, x}, variable.name}};
+  stage.definitions = {body};
+  if (random.percent(40)) {
+    stage.definitions[0].values = {
+        makeOp(Opcode::Select, {makeOp(Opcode::Eq, ScalarType::I1, {y, row}),
+                                value, body.values[0]})};
+  } else {
+    body.name += "_u1";
+    body.pureVariables = {x.name};
+    body.subscripts = {row, x};
+    body.values = {generateFormula(
+        random, {value, {Opcode::Read, type, body.subscripts, stage.name}},
+        type)};
+    stage.definitions.push_back(body);
+  }
+  Source source = describeTensor(variable);
+  source.name = stage.name;
+  Node &realize = addRealize(source);
+  realize.isUnsigned = variable.isUnsigned;
+  realize.assigned = variable.name;
+  offerTensor(realize);
+}
+
 Node &GraphGenerator::addRealize(const Source &stage) {
   Node &realize =
       addNode(Node::Kind::Realize, "out", stage.types[0], stage.limits.size());
@@ -319,6 +365,11 @@ Graph GraphGenerator::run() {
   if (random.percent(15))
     for (int count = random.oneOf({1, 1, 2}); count > 0; --count)
       addVariable();
+  std::vector<Node> variables;
+  llvm::copy_if(graph.nodes, std::back_inserter(variables),
+                std::mem_fn(&Node::isVariable));
+  if (random.percent(6))
+    addPatchedVariable();
   int64_t numStages = random.oneOf({2, 2, 3, 3, 3, 4, 4, 5, 6});
   if (!isLarge && random.percent(20))
     addTable();
@@ -335,9 +386,9 @@ Graph GraphGenerator::run() {
     endSegment();
     addStages(random.between(2, 4));
   }
-  for (const Node &variable :
-       llvm::filter_to_vector<0>(graph.nodes, std::mem_fn(&Node::isVariable)))
-    addAssign(variable);
+  for (const Node &variable : variables)
+    if (random.percent(85))
+      addAssign(variable);
   realizeUnreadStages();
   graph.removeDeadNodes();
   return graph;

@@ -1,19 +1,13 @@
-//===- GenerateNetwork.cpp - Layers on small integers ---------------------===//
+//===- GenerateNetwork.cpp - Random networks ------------------------------===//
 //
 // Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
-//
-// Each layer is built twice: as a stage, which the evaluator runs, and as ops
-// of linalg and tensor. Every value is a small integer, so regrouped sums and
-// fused products must still give the same numbers.
-//
-//===----------------------------------------------------------------------===//
 
-#include "Generators.h"
+#include "NetworkGenerator.h"
+
 #include "Printer.h"
-
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -26,80 +20,6 @@ namespace mlir::weft::fuzz {
 /// No sum of products of values up to this size rounds in an `f32`.
 constexpr int64_t maxMagnitude = 1 << 10;
 constexpr int64_t maxElements = 1500;
-
-namespace {
-struct Operand {
-  /// A tensor node, and what a stage should read in its place.
-  std::string tensor, source;
-  Point shape;
-  /// No element is larger than this.
-  int64_t magnitude;
-};
-
-class NetworkGenerator {
-public:
-  NetworkGenerator(Random &random, bool isFunction)
-      : random(random),
-        type(random.percent(85) ? ScalarType::F32 : ScalarType::F64) {
-    graph.hasFastMath = true;
-    graph.isFunction = isFunction;
-  }
-
-  Graph run(bool isLarge);
-
-private:
-  Operand addTensor(const Point &shape, bool isFed);
-  std::string print(ArrayRef<int64_t> shape) const;
-  std::string print(const Operand &operand) const {
-    return "%" + operand.tensor + " : " + print(operand.shape);
-  }
-  std::string printFilled(ArrayRef<int64_t> shape, int64_t value) const;
-  Expr getNumber(int64_t value) const {
-    return makeConstant(type, fromDouble(type, double(value)));
-  }
-  Expr read(const Operand &operand, std::vector<Expr> point) const {
-    return {Opcode::Read, type, std::move(point), operand.source};
-  }
-  Node &addStage(size_t rank, Expr value);
-  void addUpdate(Opcode combiner, Expr term, ArrayRef<int64_t> reductions);
-  void finishLayer(const Point &shape, int64_t magnitude,
-                   const std::string &ops);
-
-  void addLayer();
-  void wrapAround();
-  void addResidual();
-  void addTranspose();
-  void addReshape();
-  void addSlice();
-  void addPad();
-  void addBroadcast();
-  void addReduction();
-  void addProduct();
-  void addConvolution();
-  void addChannelConvolution();
-  void addScan();
-  void addBranch();
-  void addTosaMaximum();
-
-  Random &random;
-  ScalarType type;
-  Graph graph;
-  size_t numArguments = 0;
-  Operand last;
-  std::vector<Operand> earlier;
-};
-} // namespace
-
-static std::vector<Expr> getPoint(size_t rank) {
-  std::vector<Expr> point;
-  for (const std::string &name : getDimensionNames(rank))
-    point.push_back(makeLeaf(Opcode::Variable, name));
-  return point;
-}
-
-static Expr getReduction(size_t position) {
-  return makeLeaf(Opcode::Variable, "tap" + std::to_string(position));
-}
 
 static std::string printList(ArrayRef<int64_t> numbers) {
   return formatv("[{0}]", llvm::make_range(numbers.begin(), numbers.end()));
@@ -157,7 +77,7 @@ void NetworkGenerator::addUpdate(Opcode combiner, Expr term,
     update.reductions.push_back(
         {getReduction(position).name, makeIndex(0), makeIndex(extent)});
   update.subscripts = getPoint(stage.getRank());
-  Expr old = {Opcode::Read, type, update.subscripts, stage.name};
+  Expr old = {Opcode::Read, term.type, update.subscripts, stage.name};
   update.values = {makeOp(combiner, {old, std::move(term)})};
   update.freedom = Freedom::Commutative;
   stage.definitions.push_back(update);
@@ -360,104 +280,6 @@ void NetworkGenerator::addReduction() {
                       .str());
 }
 
-void NetworkGenerator::addProduct() {
-  size_t rank = last.shape.size();
-  int64_t depth = last.shape.back();
-  Point shape = last.shape;
-  // Square layers repeat each other, and so share a kernel.
-  if (random.percent(60) || depth > 40)
-    shape.back() = random.oneOf({1, 3, 8, 13, 16, 24, 35});
-  Point weightShape = {depth, shape.back()};
-  std::vector<Expr> left = getPoint(rank),
-                    right = {getReduction(0), left.back()};
-  left.back() = getReduction(0);
-  if (rank == 3) {
-    weightShape.insert(weightShape.begin(), shape.front());
-    right.insert(right.begin(), left.front());
-  }
-  Operand weights = addTensor(weightShape, random.percent(40));
-  addStage(rank, getNumber(0));
-  addUpdate(Opcode::AddF,
-            makeOp(Opcode::MulF, {read(last, left), read(weights, right)}),
-            depth);
-  constexpr const char *names[] = {"vecmat", "matmul", "batch_matmul"};
-  finishLayer(shape, last.magnitude * weights.magnitude * depth,
-              printFilled(shape, 0) +
-                  formatv("linalg.{0} ins(%{1}, %{2} : {3}, {4}) "
-                          "outs(%$.init : {5}) -> {5}",
-                          names[rank - 1], last.tensor, weights.tensor,
-                          print(last.shape), print(weightShape), print(shape))
-                      .str());
-}
-
-void NetworkGenerator::addConvolution() {
-  Point window, shape;
-  std::vector<Expr> point = getPoint(last.shape.size()), taps;
-  for (auto [variable, extent] : llvm::zip_equal(point, last.shape)) {
-    window.push_back(extent > 4 ? random.oneOf({1, 2, 3, 3}) : 1);
-    shape.push_back(extent - window.back() + 1);
-    taps.push_back(getReduction(taps.size()));
-    variable = makeOp(Opcode::AddI, {variable, taps.back()});
-  }
-  Operand weights = addTensor(window, random.percent(25));
-  addStage(shape.size(), getNumber(0));
-  addUpdate(Opcode::AddF,
-            makeOp(Opcode::MulF, {read(last, point), read(weights, taps)}),
-            window);
-  finishLayer(shape, last.magnitude * weights.magnitude * countElements(window),
-              printFilled(shape, 0) +
-                  formatv("linalg.conv_{0}d ins(%{1}, %{2} : {3}, {4}) "
-                          "outs(%$.init : {5}) -> {5}",
-                          shape.size(), last.tensor, weights.tensor,
-                          print(last.shape), print(window), print(shape))
-                      .str());
-}
-
-/// Channels come first, so the scheduler may move them last. Too few go out for
-/// it to choose Winograd's larger tiles, which round.
-void NetworkGenerator::addChannelConvolution() {
-  int64_t size =
-      last.shape[1] > 2 && last.shape[2] > 2 ? random.oneOf({1, 3, 3}) : 1;
-  int64_t stride = random.oneOf({1, 1, 1, 2});
-  Point shape = {random.oneOf({3, 6, 8, 12, 15}),
-                 (last.shape[1] - size) / stride + 1,
-                 (last.shape[2] - size) / stride + 1};
-  Point taps = {last.shape[0], size, size};
-  Operand weights =
-      addTensor({shape[0], taps[0], size, size}, random.percent(15));
-  std::vector<Expr> point = getPoint(3);
-  auto moved = [&](size_t dim) {
-    return makeOp(Opcode::AddI,
-                  {stride == 1 ? point[dim] : makeAffine(point[dim], stride, 0),
-                   getReduction(dim)});
-  };
-  addStage(3, getNumber(1));
-  addUpdate(
-      Opcode::AddF,
-      makeOp(Opcode::MulF, {read(last, {getReduction(0), moved(1), moved(2)}),
-                            read(weights, {point[0], getReduction(0),
-                                           getReduction(1), getReduction(2)})}),
-      taps);
-  finishLayer(
-      shape, last.magnitude * weights.magnitude * countElements(taps) + 1,
-      printFilled(shape, 1) +
-          formatv(
-              "linalg.generic {{indexing_maps = ["
-              "affine_map<(f, y, x, c, i, j) -> (c, {0} * y + i, {0} * x + "
-              "j)>, "
-              "affine_map<(f, y, x, c, i, j) -> (f, c, i, j)>, "
-              "affine_map<(f, y, x, c, i, j) -> (f, y, x)>], iterator_types = "
-              R"(["parallel", "parallel", "parallel", "reduction", "reduction", "reduction"]} )"
-              "ins(%{1}, %{2} : {3}, {4}) outs(%$.init : {5}) {{\n"
-              "^bb0(%$.a: {6}, %$.b: {6}, %$.c: {6}):\n"
-              "  %$.product = arith.mulf %$.a, %$.b : {6}\n"
-              "  %$.sum = arith.addf %$.c, %$.product : {6}\n"
-              "  linalg.yield %$.sum : {6}\n} -> {5}",
-              stride, last.tensor, weights.tensor, print(last.shape),
-              print(weights.shape), print(shape), printType(type))
-              .str());
-}
-
 /// The model sums each prefix afresh.
 void NetworkGenerator::addScan() {
   auto dim = static_cast<ptrdiff_t>(random.below(last.shape.size()));
@@ -548,6 +370,13 @@ void NetworkGenerator::addLayer() {
     wrapAround();
   else if (count > maxElements)
     rank > 1 ? addReduction() : addSlice();
+  else if (!graph.isFunction && choice < 9 && rank > 1 &&
+           !graph.get(last.source).isTensor() &&
+           graph.get(last.source).definitions.size() == 2)
+    addNorm();
+  else if (!graph.isFunction && last.magnitude < 100 && mayGrow &&
+           random.percent(12))
+    addQuantizedProduct();
   else if (rank == 3 && last.shape[0] <= 24 &&
            last.shape[1] * last.shape[2] <= 300 && random.percent(35))
     addChannelConvolution();

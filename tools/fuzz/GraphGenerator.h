@@ -40,6 +40,7 @@ private:
   void addTable();
   void addVariable();
   void addAssign(const Node &variable);
+  void addPatchedVariable();
   void addKeyStage();
   void addStages(int64_t count);
   void realizeUnreadStages();

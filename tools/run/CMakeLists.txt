@@ -1,5 +1,6 @@
 weft_add_tool(weft-run
   FilePlan.cpp
+  FmaLimit.cpp
   Listing.cpp
   Progress.cpp
   Reports.cpp

@@ -31,22 +31,28 @@ static std::string formatBytes(int64_t bytes) {
   return formatv("{0:f1} MiB", double(bytes) / (1 << 20));
 }
 
-void weft::printProfile(ArrayRef<StageProfile> profile, raw_ostream &os) {
+void weft::printProfile(ArrayRef<StageProfile> profile, double fmaLimit,
+                        raw_ostream &os) {
   Seconds total{};
   for (const StageProfile &stage : profile)
     total += stage.time;
 
-  constexpr const char *row = "{0,10} {1,7} {2,9} {3,11}  ";
-  os << formatv(row, "thread ms", "share", "computed", "memory") << "stage\n";
+  constexpr const char *row = "{0,10} {1,7} {2,7} {3,9} {4,11}  ";
+  os << formatv(row, "thread ms", "share", "of FMA", "computed", "memory")
+     << "stage\n";
   for (const StageProfile &stage : profile) {
-    std::string share = "-", computed = "-";
+    std::string share = "-", rate = "-", computed = "-";
     if (total.count() > 0)
       share = formatv("{0:f1}%", 100 * (stage.time / total));
+    // A few samples say nothing.
+    if (stage.flops > 0 && stage.time >= std::chrono::milliseconds(1))
+      rate =
+          formatv("{0:f0}%", 100 * stage.flops / stage.time.count() / fmaLimit);
     if (stage.pointsAtRoot > 0)
       computed =
           formatv("{0:f2}x", double(stage.points) / double(stage.pointsAtRoot));
     os << formatv(row, formatv("{0:f1}", stage.time.count() * 1e3).str(), share,
-                  computed, formatBytes(stage.maxBytes));
+                  rate, computed, formatBytes(stage.maxBytes));
     llvm::printEscapedString(stage.name, os);
     os << "\n";
   }

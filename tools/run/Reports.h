@@ -17,7 +17,8 @@ namespace mlir::weft {
 void printBenchmark(const Timings &times, raw_ostream &os);
 
 /// Prints a table of stages.
-void printProfile(ArrayRef<StageProfile> profile, raw_ostream &os);
+void printProfile(ArrayRef<StageProfile> profile, double fmaLimit,
+                  raw_ostream &os);
 
 /// Prints the JSON of `--stats`.
 void printStats(const Session &session, raw_ostream &os);

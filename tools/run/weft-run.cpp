@@ -7,6 +7,7 @@
 
 #include "Common/Tool.h"
 #include "FilePlan.h"
+#include "FmaLimit.h"
 #include "Listing.h"
 #include "Reports.h"
 #include "Session/Program.h"
@@ -134,8 +135,13 @@ static LogicalResult runSteps(Tool &tool, Session &session,
   }
   if (!flags.savePath.empty() && failed(session.save(flags.savePath)))
     return failure();
-  if (flags.session.profile)
-    printProfile(session.getProfile(), llvm::errs());
+  if (flags.session.profile) {
+    std::optional<double> limit = measureFmaLimit(
+        session.getGraph().getLoc().getContext(), flags.session.cpu);
+    if (!limit)
+      return failure();
+    printProfile(session.getProfile(), *limit, llvm::errs());
+  }
   if (!flags.session.stats)
     return success();
   return tool.check(writeOutputFile(flags.statsPath, [&](raw_ostream &os) {

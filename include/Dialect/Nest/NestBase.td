@@ -30,6 +30,7 @@ def Nest_Dialect : Dialect {
     | `nest.range` | A kernel's argument | The least and the greatest value of this index. |
     | `nest.overrun` | An access | In a `round_up` loop, this many lanes may run unmasked. |
     | `nest.lasting` | A `memref.alloc` | It was a `nest.alloc` in `lasting` memory. |
+    | `nest.state` | A lasting allocation | Each value of this argument, the state, gets a block of its own. |
     | `nest.counters` | An entry | The stage or update of each row of its `counters`. |
     | `nest.profile` | An entry | The stage or update of each row of its profile. |
     | `nest.failures` | A module | The `#nest.failure` of each check. |
@@ -46,6 +47,7 @@ def Nest_Dialect : Dialect {
                               "::mlir::DenseI64ArrayAttr":$range,
                               "::mlir::IntegerAttr":$overrun,
                               "::mlir::UnitAttr":$lasting,
+                              "::mlir::IntegerAttr":$state,
                               "::mlir::ArrayAttr":$counters,
                               "::mlir::ArrayAttr":$profile,
                               "::mlir::ArrayAttr":$failures);

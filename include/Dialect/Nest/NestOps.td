@@ -204,6 +204,28 @@ def Nest_LimitOp : Nest_Op<"limit", [
   }];
 }
 
+def Nest_SavepointOp : Nest_Op<"savepoint"> {
+  let summary = "Whether the run got this far without a failure";
+  let results = (outs I1:$reached);
+  let assemblyFormat = "attr-dict";
+}
+
+def Nest_FailedSinceOp : Nest_Op<"failed_since"> {
+  let summary = "Whether the run has failed after a savepoint";
+  let description = [{
+    An `scf.if` on the result is the one thing that runs after a failure.
+  }];
+  let arguments = (ins I1:$savepoint);
+  let results = (outs I1:$failed);
+  let assemblyFormat = "$savepoint attr-dict";
+}
+
+def Nest_FlopsOp : Nest_Op<"flops"> {
+  let summary = "The floating-point work of a stage or an update at root";
+  let arguments = (ins StrAttr:$definition, Index:$count);
+  let assemblyFormat = "$definition $count attr-dict";
+}
+
 def Nest_CheckOp : Nest_Op<"check"> {
   let summary = "Fails the run unless a condition is true";
   let description = [{
@@ -397,7 +419,8 @@ def Nest_AllocOp : Nest_Op<"alloc", [Nest_NamesResults]> {
 
     `lasting` memory is a static number of bytes at the top of an entry, of which
     the first line belongs to the runtime. Its first byte starts as 0. Once a run
-    has set that byte, later runs get the same contents, and must not write them.
+    has set that byte, later runs get the same contents, and write them only if
+    the runtime has cleared it again.
   }];
   let arguments = (ins StrAttr:$stage, Variadic<Index>:$dynamic_extents,
                        OptionalAttr<Nest_Memory>:$memory);

@@ -166,6 +166,49 @@ def Schedule_WinogradOp : Schedule_Op<"winograd", [HasParent<"ScheduleOp">]> {
   let hasVerifier = 1;
 }
 
+def Schedule_FoldNormOp : Schedule_Op<"fold_norm", [HasParent<"ScheduleOp">]> {
+  let summary = "Moves a norm after a sum of products into its weights";
+  let description = [{
+    `update`, the only one of its stage `@s`, adds products with constant
+    weights, and may be regrouped. The *norm* is the chain of additions,
+    subtractions, multiplications and divisions that alone reads `@s`, point by
+    point, with constants for each channel. Its stages remain, without those ops.
+
+    The new stage `@s_weights` holds the weights times `@s_scale`, and `@s`
+    starts from `@s_shift`. That changes roundings.
+
+    ```mlir
+    schedule.fold_norm @conv_update
+    ```
+  }];
+  let arguments = (ins FlatSymbolRefAttr:$update);
+  let assemblyFormat = "$update attr-dict";
+}
+
+def Schedule_DotOp : Schedule_Op<"dot", [HasParent<"ScheduleOp">]> {
+  let summary = "Multiplies narrow integers several at a time";
+  let description = [{
+    `update`, the first of its stage `@s`, adds products of two narrow reads to
+    an `i32`. Each read may have a zero point. The new stages `@s_left` and
+    `@s_right` pack them along the longest reduction loop, as two `i16` or as
+    four of `i8` and `ui8` in each `i32`. The update keeps its name and its loops,
+    but that loop now counts words. The result is exact.
+
+    Where a factor has a zero point, or fits its type only when shifted, `@s`
+    makes up for it with the sums of the other: `@s_left_sums` or
+    `@s_right_sums`, each with an update whose name adds `_update`.
+
+    ```mlir
+    schedule.dot @product_update as ui8, i8
+    ```
+  }];
+  let arguments = (ins FlatSymbolRefAttr:$update,
+                       TypeAttrOf<AnyInteger>:$left,
+                       TypeAttrOf<AnyInteger>:$right);
+  let assemblyFormat = "$update `as` $left `,` $right attr-dict";
+  let hasVerifier = 1;
+}
+
 def Schedule_OrderOp : Schedule_Op<"order", [HasParent<"ScheduleOp">]> {
   let summary = "Internal: the order in which stages are computed";
   let description = [{

@@ -10,12 +10,13 @@
 
 include "mlir/Pass/PassBase.td"
 
-def ChooseWinogradPass : Pass<"weft-choose-winograd", "::mlir::ModuleOp"> {
-  let summary = "Add `schedule.winograd` where it pays, for `schedule.auto`";
+def ChooseRewritesPass : Pass<"weft-choose-rewrites", "::mlir::ModuleOp"> {
+  let summary = "Add `fold_norm`, `winograd` and `dot`, for `schedule.auto`";
   let description = [{
-    Takes the convolutions with constant filters that the schedule does not
-    mention. It weighs the products saved against the transforms, and against
-    reading a larger filter in each run.
+    Takes the updates that the schedule does not mention. Every norm is folded.
+    For `winograd`, it weighs the products saved against the transforms, and
+    against reading a larger filter in each run. `dot` needs an instruction of
+    the processor, and factors that are constant or used many times.
   }];
   let dependentDialects = ["::mlir::weft::schedule::ScheduleDialect"];
 }

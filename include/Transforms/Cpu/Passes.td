@@ -54,6 +54,15 @@ def ZipTransposesPass : Pass<"weft-zip-transposes"> {
   let dependentDialects = ["vector::VectorDialect"];
 }
 
+def SelectDotProductsPass : Pass<"weft-select-dot-products"> {
+  let summary = "Multiply the parts of words in one instruction";
+  let description = [{
+    Finds the sums that `weft-pack-dot-products` writes, and uses x86's `pmaddwd`
+    or `vpdpbusd`, or Arm's `sdot`, `udot` or `usdot`. None of them saturates.
+  }];
+  let dependentDialects = ["vector::VectorDialect", "LLVM::LLVMDialect"];
+}
+
 def MaskOddVectorsPass : Pass<"weft-mask-odd-vectors"> {
   let summary = "Load and store a vector of odd length in one instruction";
   let description = [{

@@ -20,6 +20,15 @@ def CountWorkPass : Pass<"weft-count-work", "nest::EntryOp"> {
   let dependentDialects = ["nest::NestDialect"];
 }
 
+def CountFlopsPass : Pass<"weft-count-flops", "ModuleOp"> {
+  let summary = "Say how much floating-point work each definition has";
+  let description = [{
+    Adds a `nest.flops` for `weft-mark-stages`. It counts the additions and the
+    multiplications of the region at root, and those of `f64` twice.
+  }];
+  let dependentDialects = ["nest::NestDialect"];
+}
+
 def MarkStagesPass : Pass<"weft-mark-stages", "ModuleOp"> {
   let summary = "Make entries tell a profiler what they compute";
   let description = [{

@@ -26,6 +26,25 @@ def SelectProcessorPass : Pass<"weft-select-processor", "::mlir::ModuleOp"> {
   let dependentDialects = ["::mlir::LLVM::LLVMDialect"];
 }
 
+def FoldNormsPass : Pass<"weft-fold-norms", "::mlir::ModuleOp"> {
+  let summary = "Move the norms that `schedule.fold_norm` names into weights";
+  let description = [{
+    Adds the stages that the directive describes, and reports an update that has
+    no such norm. Expects expanded variables and propagated fast-math flags.
+  }];
+  let dependentDialects = ["::mlir::arith::ArithDialect"];
+}
+
+def PackDotProductsPass : Pass<"weft-pack-dot-products", "::mlir::ModuleOp"> {
+  let summary = "Pack the factors of the updates that `schedule.dot` names";
+  let description = [{
+    Adds the stages that the directive describes, and reports an update that is
+    no such sum. The products of two words are plain `arith` ops, for which
+    `weft-select-dot-products` finds an instruction.
+  }];
+  let dependentDialects = ["::mlir::arith::ArithDialect"];
+}
+
 def ApplyWinogradPass : Pass<"weft-apply-winograd", "::mlir::ModuleOp"> {
   let summary = "Replace the updates that `schedule.winograd` names";
   let description = [{

@@ -23,6 +23,17 @@ def FlattenStoragePass : Pass<"weft-flatten-storage", "nest::EntryOp"> {
   let dependentDialects = ["nest::NestDialect"];
 }
 
+def PatchInPlacePass : Pass<"weft-patch-in-place", "nest::EntryOp"> {
+  let summary = "Store only the points of a variable that change";
+  let description = [{
+    Takes a new value that starts as a copy of its variable, with a few updates
+    or under a `select` on its coordinates, if nothing else reads the old value
+    from then on. The copy and the commit go. A first pass over the same points
+    saves them, and a last one puts them back if the run has failed.
+  }];
+  let dependentDialects = ["nest::NestDialect"];
+}
+
 def UpdateInPlacePass : Pass<"weft-update-in-place", "nest::EntryOp"> {
   let summary = "Compute a variable's new value in the variable itself";
   let description = [{

@@ -40,6 +40,9 @@ public:
   /// An `i1` that is true where `condition` holds.
   Value emitCondition(OpBuilder &builder, Location loc, Expr condition);
 
+  /// `unit` for each point of `box`. The product wraps around.
+  Value emitVolume(ImplicitLocOpBuilder &builder, const Box &box, int64_t unit);
+
   /// Points `operand` at the value of `expr`.
   void set(OpOperand &operand, Expr expr);
 

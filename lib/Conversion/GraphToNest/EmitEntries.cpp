@@ -324,10 +324,13 @@ void EntryBuilder::emitCommits() {
   for (auto [variable, source] : commits)
     emitCopy(variable, source, storedValues.at(variable));
   for (graph::VariableOp variable : llvm::make_first_range(commits)) {
-    Value isSet = arith::ConstantIntOp::create(builder, 1, 8);
-    memref::StoreOp::create(
-        builder, isSet, state,
-        indices.emit(builder, builder.getLoc(), *variable.getOffset()));
+    for (auto [byte, value] : {std::pair<int, int>(0, 1), {WeftIsStamped, 0}}) {
+      Value flag = arith::ConstantIntOp::create(builder, value, 8);
+      memref::StoreOp::create(
+          builder, flag, state,
+          indices.emit(builder, builder.getLoc(),
+                       int64_t(*variable.getOffset()) + byte));
+    }
   }
 }
 

@@ -8,6 +8,7 @@
 #include "Conversion/GraphToNest/Passes.h"
 
 #include "Analysis/ConstantNodes.h"
+#include "Analysis/Products.h"
 #include "PipelineRegions.h"
 #include "Transforms/Utils/Graphs.h"
 
@@ -80,6 +81,27 @@ static void dropConditionsOfConstants(PipelineRegions &root) {
   }
 }
 
+/// A stage that reads a tensor at its own coordinates has been checked to stay
+/// within it, whatever its updates and its readers ask for.
+static void limitCopies(PipelineRegions &root) {
+  for (auto &[definition, region] : root.regions.regions) {
+    auto update = dyn_cast<graph::UpdateOp>(definition);
+    const graph::Nodes &nodes = root.dependencies->getNodes();
+    auto stage = cast<graph::StageOp>(
+        update ? nodes.lookup(update.getStageAttr()) : definition);
+    auto read = stage.getYield().getOperand(0).getDefiningOp<graph::AtOp>();
+    const TensorInfo *source =
+        read ? root.tensors->lookup(read.getSourceAttr().getAttr()) : nullptr;
+    if (!source || read.getFill() || nodes.getUpdates(stage).empty())
+      continue;
+    for (auto [range, variable] :
+         llvm::zip(region.dims, stage.getBody()->getArguments()))
+      if (std::optional<unsigned> dim = findDimension(read, variable))
+        range = intersect(range,
+                          source->getBox(root.indices.getContext()).dims[*dim]);
+  }
+}
+
 static LogicalResult limitRegions(nest::PipelineOp pipeline,
                                   graph::GraphOp graph,
                                   schedule::ScheduleOp schedule) {
@@ -90,6 +112,7 @@ static LogicalResult limitRegions(nest::PipelineOp pipeline,
   if (!root.regions.promises.empty() && failed(root.emitChecks(pipeline)))
     return failure();
   dropConditionsOfConstants(root);
+  limitCopies(root);
 
   auto builder = OpBuilder::atBlockEnd(pipeline.getBody());
   for (auto &[definition, region] : llvm::reverse(root.regions.regions)) {

@@ -122,6 +122,7 @@ static Value allocateOnHeap(Lifetime lifetime) {
             : MemRefType::get(ShapedType::kDynamic, type.getElementType()),
       lasts ? ValueRange() : ValueRange(count),
       builder.getI64IntegerAttr(cacheLineBytes));
+  block->setDiscardableAttrs(alloc->getDiscardableAttrDictionary());
   if (lasts)
     nest::NestDialect::LastingAttrHelper(builder.getContext())
         .setAttr(block, builder.getUnitAttr());

@@ -11,6 +11,7 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 namespace mlir::weft {
 #define GEN_PASS_DEF_LOWERCHECKSPASS
@@ -45,6 +46,8 @@ private:
   Hazard lowerWithin(Block &block);
   Hazard lower(Operation *&op);
   Operation *lower(nest::CheckOp check);
+  void lowerTest(Operation *op);
+  void lowerRollback(Operation *branch);
   scf::IfOp guard(Operation *op, Value isHealthy, scf::IfOp open);
 
   Value getSlot(int64_t slot) {
@@ -67,6 +70,7 @@ private:
   /// A kernel counts its checks from an argument, so that its code does not
   /// depend on what else the module holds.
   Value firstSite;
+  DenseSet<Operation *> rollbacks;
   /// The last slot is nonzero once some thread has failed. That thread fills in
   /// the others.
   int64_t claimSlot = sites ? WeftFailureWords - 1 : 1;
@@ -174,6 +178,30 @@ scf::IfOp CheckLowering::guard(Operation *op, Value isHealthy, scf::IfOp open) {
   return nullptr;
 }
 
+/// Replaces a `nest.savepoint` or a `nest.failed_since`.
+void CheckLowering::lowerTest(Operation *op) {
+  builder.setInsertionPoint(op);
+  Value result =
+      isZero(memref::LoadOp::create(builder, record, getSlot(claimSlot)));
+  if (auto test = dyn_cast<nest::FailedSinceOp>(op)) {
+    result = arith::CmpIOp::create(builder, arith::CmpIPredicate::ugt,
+                                   test.getSavepoint(), result);
+    rollbacks.insert_range(op->getUsers());
+  }
+  op->getResult(0).replaceAllUsesWith(result);
+  op->erase();
+}
+
+/// Its own checks, which only test the compiler, must not see the failure.
+void CheckLowering::lowerRollback(Operation *branch) {
+  builder.setInsertionPointToStart(&function.front());
+  llvm::SaveAndRestore<Value> fresh(
+      record,
+      memref::AllocaOp::create(builder, cast<MemRefType>(record.getType())));
+  memref::StoreOp::create(builder, getInteger(0), record, getSlot(claimSlot));
+  lower(branch);
+}
+
 Hazard CheckLowering::lowerWithin(Block &block) {
   // After a deferred failure, the function still must not write its variables.
   Hazard stopsBlock =
@@ -182,6 +210,15 @@ Hazard CheckLowering::lowerWithin(Block &block) {
   Value isHealthy;
   scf::IfOp open;
   for (Operation *op : llvm::to_vector(llvm::make_pointer_range(block))) {
+    if (isa<nest::SavepointOp, nest::FailedSinceOp>(op)) {
+      lowerTest(op);
+      open = nullptr;
+      continue;
+    }
+    if (rollbacks.contains(op)) {
+      lowerRollback(op);
+      continue;
+    }
     Hazard hazard = lower(op);
     if (op->hasTrait<OpTrait::IsTerminator>() || isMemoryEffectFree(op))
       continue;
@@ -228,7 +265,7 @@ void CheckLowering::addArguments(nest::KernelOp kernel, MemRefType recordType) {
 void CheckLowering::run() {
   WalkResult findFailure = function.walk([&](Operation *op) {
     auto call = dyn_cast<nest::CallOp>(op);
-    return isa<nest::CheckOp>(op) ||
+    return isa<nest::CheckOp, nest::SavepointOp, nest::FailedSinceOp>(op) ||
                    (call && firstSites.contains(call.getKernelAttr().getAttr()))
                ? WalkResult::interrupt()
                : WalkResult::advance();

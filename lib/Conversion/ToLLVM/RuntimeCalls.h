@@ -47,12 +47,12 @@ public:
     return getGlobal(builder, hostName);
   }
 
-  /// The address of a new slot for lasting memory.
-  Value addLastingSlot(ImplicitLocOpBuilder &builder) {
+  /// The address of `count` new slots for lasting memory.
+  Value addLastingSlots(ImplicitLocOpBuilder &builder, unsigned count) {
     OpBuilder detached(builder.getContext());
     auto slot = LLVM::GlobalOp::create(
         detached, builder.getLoc(),
-        LLVM::LLVMArrayType::get(builder.getI64Type(), WeftSlotWords),
+        LLVM::LLVMArrayType::get(builder.getI64Type(), count * WeftSlotWords),
         /*isConstant=*/false, LLVM::Linkage::Internal, "weft.slot",
         builder.getAttr<LLVM::ZeroAttr>());
     module.insert(slot);

@@ -29,6 +29,16 @@ static bool fitsPool(memref::AllocOp alloc) {
          alloc.getAlignment().value_or(1) <= WeftAlignment;
 }
 
+/// The argument that `nest.state` names, if any.
+static Value findState(memref::AllocOp alloc) {
+  IntegerAttr position =
+      nest::NestDialect::StateAttrHelper(alloc.getContext()).getAttr(alloc);
+  ValueRange arguments = alloc->getParentOfType<func::FuncOp>().getArguments();
+  return position && position.getValue().ult(arguments.size())
+             ? arguments[position.getInt()]
+             : Value();
+}
+
 static void usePool(memref::AllocOp alloc, memref::DeallocOp release,
                     RuntimeCalls &runtime, const LLVMTypeConverter &converter) {
   Location loc = alloc.getLoc();
@@ -45,13 +55,22 @@ static void usePool(memref::AllocOp alloc, memref::DeallocOp release,
       count, getWord(getElementBytes(type.getElementType())));
   bool lasts = nest::NestDialect::LastingAttrHelper(builder.getContext())
                    .isAttrPresent(alloc);
+  Value state = findState(alloc);
   Value owner =
-      lasts ? runtime.addLastingSlot(builder) : runtime.getHost(builder);
-  Value block =
-      runtime
-          .call(builder, lasts ? "weftBorrow" : "weftAllocate",
-                builder.getType<LLVM::LLVMPointerType>(), {owner, bytes})
-          .getResult();
+      lasts ? runtime.addLastingSlots(builder, state ? WeftSlotsForStates : 1)
+            : runtime.getHost(builder);
+  SmallVector<Value, 3> arguments = {owner, bytes};
+  if (state)
+    arguments.push_back(arith::IndexCastOp::create(
+        builder, builder.getI64Type(),
+        memref::ExtractAlignedPointerAsIndexOp::create(builder, state)));
+  Value block = runtime
+                    .call(builder,
+                          !lasts  ? "weftAllocate"
+                          : state ? "weftBorrowFor"
+                                  : "weftBorrow",
+                          builder.getType<LLVM::LLVMPointerType>(), arguments)
+                    .getResult();
   auto descriptor =
       MemRefDescriptor::poison(builder, loc, converter.convertType(type));
   descriptor.setAllocatedPtr(builder, loc, block);
@@ -63,7 +82,10 @@ static void usePool(memref::AllocOp alloc, memref::DeallocOp release,
   alloc.erase();
 
   builder.setInsertionPoint(release);
-  if (lasts)
+  if (lasts && state)
+    runtime.call(builder, "weftReturnFor", nullptr,
+                 {block, runtime.getGlobal(builder, lastingListName)});
+  else if (lasts)
     runtime.call(builder, "weftReturn", nullptr,
                  {owner, block, runtime.getGlobal(builder, lastingListName)});
   else

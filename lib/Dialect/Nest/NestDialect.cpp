@@ -51,7 +51,9 @@ LogicalResult NestDialect::verifyOperationAttribute(Operation *op,
       (name == getFailuresAttrHelper().getName() &&
        isArrayOf<FailureAttr>(value)) ||
       (name == getLastingAttrHelper().getName() && isa<UnitAttr>(value)) ||
-      (name == getOverrunAttrHelper().getName() && isa<IntegerAttr>(value)))
+      ((name == getOverrunAttrHelper().getName() ||
+        name == getStateAttrHelper().getName()) &&
+       isa<IntegerAttr>(value)))
     return success();
   return op->emitOpError("has an unknown or malformed attribute ") << name;
 }

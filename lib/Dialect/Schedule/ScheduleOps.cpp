@@ -155,6 +155,18 @@ LogicalResult WinogradOp::verify() {
   return success();
 }
 
+LogicalResult DotOp::verify() {
+  auto isByte = [](Type type) {
+    return type.isSignlessInteger(8) || type.isUnsignedInteger(8);
+  };
+  if ((isByte(getLeft()) && isByte(getRight())) ||
+      (getLeft().isSignlessInteger(16) && getLeft() == getRight()))
+    return success();
+  return mlir::emitError(getLoc())
+         << "the factors must both be 'i16', or each 'i8' or 'ui8', but are "
+         << getLeft() << " and " << getRight();
+}
+
 LogicalResult CacheOp::verify() {
   return graph::verifyDistinctLoopNames(getLoc(), getLoopNames());
 }

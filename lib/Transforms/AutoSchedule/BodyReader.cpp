@@ -7,6 +7,8 @@
 
 #include "BodyReader.h"
 
+#include "Analysis/DotProducts.h"
+#include "Analysis/Products.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/Matchers.h"
@@ -173,6 +175,8 @@ void BodyReader::visit(Operation *op) {
     values[result] = followed.value_or(Subscript::getUnknown(
         numLoops, loops, llvm::hash_value(result.getAsOpaquePointer())));
 
+  if (absorbed.contains(op))
+    return;
   // Arithmetic on just loops dissolves into addresses and loop bounds.
   bool isIndexing = !isAboutData &&
                     llvm::all_of(op->getResultTypes(),
@@ -188,6 +192,17 @@ BodyReader::BodyReader(Block &body, Estimates &estimates)
     : estimates(estimates), numLoops(body.getNumArguments()) {
   for (BlockArgument loop : body.getArguments())
     values[loop] = Subscript::getLoop(numLoops, loop.getArgNumber());
+  // A dot product is one instruction.
+  for (auto sum : body.getOps<arith::AddIOp>()) {
+    std::optional<DotProduct> dot = DotProduct::match(sum);
+    if (!dot)
+      continue;
+    SetVector<Operation *> parts = getSlice(sum);
+    parts.pop_back();
+    for (Value word : dot->words)
+      parts.set_subtract(getSlice(word));
+    absorbed.insert_range(parts);
+  }
   for (Operation &op : body)
     visit(&op);
 }

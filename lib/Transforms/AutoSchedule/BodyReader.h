@@ -34,6 +34,8 @@ private:
   unsigned numLoops;
   /// A float is an unknown, which knows only its loops.
   DenseMap<Value, Subscript> values;
+  /// The ops that are part of a later one's instruction.
+  DenseSet<Operation *> absorbed;
   Work work;
   LoopSet comparedLoops;
 };

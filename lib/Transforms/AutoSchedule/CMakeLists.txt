@@ -3,7 +3,7 @@ weft_add_component(WeftAutoSchedule
   Bodies.cpp
   BodyReader.cpp
   Choices.cpp
-  ChooseWinograd.cpp
+  ChooseRewrites.cpp
   Contractions.cpp
   Costs.cpp
   CpuWriter.cpp

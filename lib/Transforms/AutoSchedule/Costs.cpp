@@ -145,7 +145,11 @@ double LoopCosts::getLoadCost(const Access &read, unsigned innermost) const {
     if (!isDense(read, inner.vectorLoop, innermost))
       return 100 * lanes;
   }
-  return test + getVectorCost(read, inner.vectorLoop, lanes, innermost);
+  double cost = test + getVectorCost(read, inner.vectorLoop, lanes, innermost);
+  if (inner.style == Style::PartialLanes && inner.rowLoop &&
+      !read.dependsOn(*inner.rowLoop))
+    cost /= inner.getRows();
+  return cost;
 }
 
 double LoopCosts::getIterationCost(double work, double loads,

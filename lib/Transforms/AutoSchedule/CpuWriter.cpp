@@ -23,6 +23,10 @@ using namespace mlir::weft::autoschedule;
 using Style = InnerLoops::Style;
 using Names = SmallVector<StringAttr>;
 
+/// How many terms one pass over a row of sums takes, if each has few ops.
+static constexpr double jammedTerms = 8;
+static constexpr size_t maxJammedOps = 24;
+
 namespace {
 /// The loops of one block while they are being arranged.
 struct Nest {
@@ -128,7 +132,7 @@ void CpuWriter::cutIntoBlocks(Nest &nest, const Group &group) {
   if (bytes <= plan.machine.secondCache / 2)
     return;
   double size = std::floor(group.tiling.sizes[first] *
-                           plan.machine.secondCache / 4 / bytes);
+                           plan.machine.secondCache / 2 / bytes);
   // Each block loads and stores its tiles.
   constexpr double minTerms = 128;
   size = std::max(size, std::ceil(minTerms * update.getLength(first) /
@@ -137,6 +141,10 @@ void CpuWriter::cutIntoBlocks(Nest &nest, const Group &group) {
     nest.place(first);
   else if (size < group.tiling.sizes[first])
     nest.order.push_back(nest.block.split(nest.rest[first], "b", size));
+  else
+    return;
+  if (!group.tiling.stepLoop)
+    blockSites[&update] = {nest.block.getName(), nest.order.back()};
 }
 
 /// Each task reduces its share of `loop` into a partial result.
@@ -226,8 +234,17 @@ void CpuWriter::arrangeVectors(Nest &nest) {
   const Definition &definition = nest.definition;
   const InnerLoops &inner = nest.inner;
   Directives &block = nest.block;
+  StringAttr jammed;
   if (inner.reducesOutside) {
     termSites[&definition] = {block.getName(), nest.rest.back()};
+    // A sum is then loaded and stored once for several terms.
+    if (definition.accumulates() && !plan[definition].hasMembersInTerms &&
+        definition.loops.back().getLength() >= 2 * jammedTerms &&
+        plan[definition].varying.numOps <= maxJammedOps) {
+      jammed = nest.rest.back();
+      nest.rest.back() = block.split(jammed, "j", jammedTerms);
+      nest.marks.push_back([=, &block] { block.unroll(jammed); });
+    }
     nest.placeReductions();
   }
   placeOuterPureLoops(nest);
@@ -235,7 +252,7 @@ void CpuWriter::arrangeVectors(Nest &nest) {
   StringAttr vector = nest.rest[inner.vectorLoop];
   Directives::Tail tail = chooseTail(definition, inner.getLanes());
   double lanes = inner.getLanes();
-  if (definition.accumulates() && !inner.reducesOutside) {
+  if (definition.accumulates() && (!inner.reducesOutside || jammed)) {
     nest.order.push_back(block.split(vector, "t", lanes, tail));
     nest.marks.push_back([=, &block] { block.vectorize(vector); });
   } else {
@@ -247,6 +264,8 @@ void CpuWriter::arrangeVectors(Nest &nest) {
           block.unroll(name, size);
         });
   nest.placeReductions();
+  if (jammed)
+    nest.order.push_back(jammed);
   nest.place(inner.vectorLoop);
   llvm::for_each(inner.unrolled, [&](unsigned loop) { nest.place(loop); });
 }
@@ -334,11 +353,16 @@ void CpuWriter::arrangeTile(Nest &nest) {
 /// merge.
 void CpuWriter::writePartialLanes(Nest &nest, const Partial &partial) {
   Location loc = nest.definition.stage->loc;
+  StringAttr rows = nest.inner.rowLoop
+                        ? nest.definition.loopNames[*nest.inner.rowLoop]
+                        : nullptr;
   {
     Directives block(schedule, loc, partial.stage,
                      nest.getWrittenPartial(partial.dimension));
-    if (ArrayRef<StringAttr> loops = nest.block.getLoops(); loops.size() > 1)
-      block.computeAt(nest.block.getName(), loops[loops.size() - 2]);
+    if (ArrayRef<StringAttr> outer =
+            nest.block.getLoops().drop_back(rows ? 2 : 1);
+        !outer.empty())
+      block.computeAt(nest.block.getName(), outer.back());
     block.storeInnermost(partial.stageLoops, 0);
     Names order(llvm::drop_begin(partial.stageLoops));
     order.push_back(partial.dimension);
@@ -346,6 +370,14 @@ void CpuWriter::writePartialLanes(Nest &nest, const Partial &partial) {
     block.vectorize(partial.dimension);
   }
   Directives block(schedule, loc, partial.update, partial.updateLoops);
+  if (rows) {
+    block.split(rows, "t", nest.inner.getRows());
+    Names order(block.getLoops());
+    llvm::erase(order, rows);
+    order.insert(std::prev(order.end()), rows);
+    block.reorder(order);
+    block.unroll(rows);
+  }
   block.vectorize(partial.dimension);
 }
 
@@ -415,7 +447,11 @@ void CpuWriter::writeNest(Nest &nest, const Group *group) {
     cutIntoBlocks(nest, *group);
   }
 
-  if (inner.rowLoop)
+  if (inner.rowLoop && merged) {
+    placeOuterPureLoops(nest);
+    nest.order.push_back(
+        block.split(nest.rest[*inner.rowLoop], "t", inner.getRows()));
+  } else if (inner.rowLoop)
     arrangeTile(nest);
   else if (inner.style == Style::Vector)
     arrangeVectors(nest);

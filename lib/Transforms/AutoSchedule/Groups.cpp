@@ -71,6 +71,7 @@ private:
   void apply(Changes changes, ArrayRef<Definition *> joining = {});
   bool mayJoin(const Stage &stage, const OpenGroup &group) const;
   bool mayDrop(const Stage &copy) const;
+  double priceSharedSources(const Stage &stage, const OpenGroup &group) const;
 
   Plan &plan;
   /// The group of each definition, and its place there.
@@ -191,6 +192,28 @@ bool GroupPlanner::mayDrop(const Stage &copy) const {
   });
 }
 
+/// If `stage` leaves `group`, so must the sources that both read. This is what
+/// it costs to pass those through memory.
+double GroupPlanner::priceSharedSources(const Stage &stage,
+                                        const OpenGroup &group) const {
+  double cost = 0;
+  for (const Definition *definition : stage.definitions) {
+    for (const Stage *source : plan[*definition].reads.keys()) {
+      auto isInGroup = [&](const Definition *reader) {
+        return slots[reader->index].first == &group;
+      };
+      ArrayRef<const Definition *> readers = plan[*source].readers;
+      if (mayJoin(*source, group) && llvm::any_of(readers, isInGroup) &&
+          llvm::all_of(readers, [&](const Definition *reader) {
+            return isInGroup(reader) || !slots[reader->index].first;
+          }))
+        cost += 3 * source->countBytes() *
+                plan.machine.getBufferByteCost(source->countBytes());
+    }
+  }
+  return cost / plan.machine.cores;
+}
+
 void GroupPlanner::decide(const Stage &stage) {
   Placement &placement = plan[stage];
   if (placement.kind == Kind::Inlined)
@@ -216,6 +239,9 @@ void GroupPlanner::decide(const Stage &stage) {
   SmallVector<OpenGroup, 2> opened;
   for (const Definition *definition : stage.definitions)
     atRoot += opened.emplace_back(open(*definition)).cycles;
+
+  if (only && !plan.machine.isGpu)
+    atRoot += priceSharedSources(stage, *only);
 
   Changes joined, dropped;
   if (only && mayJoin(stage, *only))
@@ -279,8 +305,10 @@ void GroupPlanner::close(const OpenGroup &group) {
     placement.level = place.level;
     placement.slides = place.slides;
     placement.window = place.loops[llvm::to_underlying(place.level)];
-    if (place.level == Level::Term)
-      placement.host = group.definitions[place.host];
+    if (place.level != Level::Term)
+      continue;
+    placement.host = group.definitions[place.host];
+    plan[*placement.host].hasMembersInTerms = true;
   }
 }
 

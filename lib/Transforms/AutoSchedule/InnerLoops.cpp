@@ -23,7 +23,7 @@ static constexpr double maxUnrolledCases = 8;
 /// The most ops that unrolling may make of a definition's own.
 static constexpr double maxUnrolledOps = 600;
 /// So many scalar recurrences side by side hide each other's latency.
-static constexpr double scalarRows = 4;
+static constexpr double scalarRows = 4, partialRows = 4;
 
 double weft::autoschedule::chooseLanes(double length, double bytes,
                                        const Machine &machine) {
@@ -233,6 +233,22 @@ void Lister::addPartialLanes() {
   for (double vectors : {1, 2, 4})
     if (vectors * getLanes(loop) * 2 <= definition.getLength(loop))
       add(Style::PartialLanes, loop, vectors * getLanes(loop));
+
+  // Several rows share an operand, and wait for memory at the same time.
+  for (unsigned rowLoop : llvm::seq(definition.getNumPure())) {
+    if (definition.getLength(rowLoop) < partialRows ||
+        !definition.sharingLoops.contains(rowLoop) ||
+        static_cast<double>(definition.work.numOps) > maxUnrolledTerms)
+      continue;
+    for (double vectors : {1, 2}) {
+      if (vectors * getLanes(loop) * 2 > definition.getLength(loop))
+        break;
+      InnerLoops &inner =
+          add(Style::PartialLanes, loop, vectors * getLanes(loop));
+      inner.rowLoop = rowLoop;
+      inner.factors[rowLoop] = partialRows;
+    }
+  }
 }
 
 SmallVector<InnerLoops, 0>

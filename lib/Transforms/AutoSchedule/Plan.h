@@ -62,6 +62,8 @@ struct Body {
   double cost = 0;
   /// A contraction whose register tiles are computed inside these loops.
   const Stage *guest = nullptr;
+  /// Whether some stage is computed for each term of this update.
+  bool hasMembersInTerms = false;
 };
 
 /// Where a stage is computed in the loops of its group, from the outside in.

@@ -31,7 +31,7 @@ static constexpr double handoverByteCost = 0.15;
 static constexpr double regionCost = 15;
 /// A run of bytes in memory costs as if it were this much longer, as the
 /// prefetcher takes a while to notice it.
-static constexpr double runBytes = 192, warpRunBytes = 32;
+static constexpr double runBytes = 384, warpRunBytes = 32;
 /// Storage this large comes fresh from the system, at this cost for each byte.
 static constexpr double minFreshBytes = 1 << 20, freshByteCost = 0.04;
 /// What a register tile waits for in each term, if its vectors lie that far

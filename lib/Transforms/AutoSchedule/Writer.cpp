@@ -66,7 +66,9 @@ void Writer::writePlacement(Directives &block, const Stage &stage) {
   } else if (placement.level == Level::Term) {
     computeAt(termSites.at(placement.host));
   } else if (placement.level == Level::Task) {
-    computeAt(taskSites.at(placement.anchor));
+    // A copy is best made just before its block is used.
+    Site terms = blockSites.lookup(stage.copyReader);
+    computeAt(terms.loop ? terms : taskSites.at(placement.anchor));
   } else {
     if (Site task = taskSites.at(placement.anchor);
         placement.slides && task.loop)

@@ -54,6 +54,8 @@ protected:
   UniqueNames &names;
   /// By the anchor, or for terms and register tiles by their own definition.
   DenseMap<const Definition *, Site> taskSites, stepSites, termSites, tileSites;
+  /// By the anchor: the loop over the blocks of a long reduction.
+  DenseMap<const Definition *, Site> blockSites;
   DenseMap<const Stage *, StringAttr> copyNames;
 
 private:

@@ -3,6 +3,7 @@ weft_add_component(WeftCpuTransforms
   MaskOddVectors.cpp
   NarrowMasks.cpp
   PermuteWindows.cpp
+  SelectDotProducts.cpp
   ShiftDivisions.cpp
   ZipTransposes.cpp
   LINK WeftTransformUtils)

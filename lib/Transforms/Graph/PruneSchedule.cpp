@@ -157,12 +157,15 @@ static void keepRealizedStagesAtRoot(ScheduleOp schedule, graph::GraphOp whole,
   }
 }
 
+static bool isRewrite(Operation &op) {
+  return isa<DotOp, FoldNormOp, WinogradOp>(op);
+}
+
 void weft::pruneSchedule(ScheduleOp schedule, graph::GraphOp graph,
                          ArrayRef<Attribute> live) {
   SchedulePruner pruner(schedule, graph, live);
-  // One that has been applied has taken its update away.
-  for (auto op : llvm::make_early_inc_range(schedule.getOps<WinogradOp>()))
-    if (!llvm::is_contained(live, op.getUpdateAttr()))
+  for (Operation &op : llvm::make_early_inc_range(schedule.getOps()))
+    if (isRewrite(op) && !llvm::is_contained(live, op.getAttr("update")))
       op.erase();
   for (StageOp block : schedule.getOps<StageOp>())
     pruner.pruneDirectives(block);
@@ -173,6 +176,10 @@ void weft::pruneSchedule(ScheduleOp schedule, graph::GraphOp graph,
 void weft::pruneSchedule(ScheduleOp schedule, graph::GraphOp whole,
                          graph::GraphOp part) {
   schedule.setGraph(part.getSymName());
+  // They have been applied by now.
+  for (Operation &op : llvm::make_early_inc_range(schedule.getOps()))
+    if (isRewrite(op))
+      op.erase();
   SmallVector<Attribute> live;
   for (Operation &node : part.getOps())
     live.push_back(graph::Nodes::getRef(&node));

@@ -1,5 +1,6 @@
 weft_add_component(WeftInstrumentTransforms
   CheckStorage.cpp
+  CountFlops.cpp
   CountStorage.cpp
   CountWork.cpp
   ExplainLoops.cpp

@@ -38,6 +38,7 @@ private:
   void markRegion(nest::RegionOp region, Place place);
   void markStorage(nest::StorageOp storage, Place place);
   void markParallelLoop(nest::ForOp loop, Place place);
+  void markFlops(nest::ProduceOp kernel, Place place);
 
   int64_t getRow(StringAttr name) {
     return rows.try_emplace(name, rows.size()).first->second;
@@ -54,6 +55,7 @@ private:
   ImplicitLocOpBuilder builder;
   IndexEmitter indices;
   llvm::MapVector<Attribute, int64_t> rows;
+  DenseMap<Attribute, Value> flops;
 };
 } // namespace
 
@@ -87,15 +89,8 @@ void StageMarker::combine(Value record, StringAttr name, ProfileColumn column,
 }
 
 Value StageMarker::emitVolume(const Box &box, int64_t unit) {
-  auto emit = [&](Expr expr) {
-    return indices.emit(builder, builder.getLoc(), expr);
-  };
-  Value volume = emit(
-      select(box.condition, indices.getConstant(unit), indices.getConstant(0)));
-  for (Interval dim : box.dims)
-    volume =
-        arith::MulIOp::create(builder, volume, emit(max(dim.getExtent(), 0)));
-  return arith::IndexCastOp::create(builder, builder.getI64Type(), volume);
+  return arith::IndexCastOp::create(builder, builder.getI64Type(),
+                                    indices.emitVolume(builder, box, unit));
 }
 
 void StageMarker::markRegion(nest::RegionOp region, Place place) {
@@ -123,6 +118,18 @@ void StageMarker::markStorage(nest::StorageOp storage, Place place) {
     bytes += llvm::divideCeil(type.getIntOrFloatBitWidth(), 8);
   combine<arith::MaxSIOp>(place.record, storage.getStageAttr(),
                           ProfileColumn::Bytes, emitVolume(box, bytes));
+}
+
+/// They count only in the runs in which the kernel is called.
+void StageMarker::markFlops(nest::ProduceOp kernel, Place place) {
+  SetVector<StringAttr> names;
+  kernel.walk(
+      [&](nest::StoreOp store) { names.insert(store.getDefinitionAttr()); });
+  for (StringAttr name : names)
+    if (Value count = flops.lookup(name))
+      combine<arith::MaxSIOp>(
+          place.record, name, ProfileColumn::Flops,
+          arith::IndexCastOp::create(builder, builder.getI64Type(), count));
 }
 
 /// A thread that waits for others is in no stage.
@@ -157,6 +164,8 @@ void StageMarker::markWithin(Block &block, Place place) {
       Place inside = {&block == &function.front() ? emitRecord() : place.record,
                       getRow(std::exchange(group, nullptr))};
       setCurrent(inside);
+      if (&block == &function.front())
+        markFlops(produce, inside);
       markWithin(*produce.getBody(), inside);
       builder.setInsertionPointToEnd(produce.getBody());
       setCurrent({inside.record, place.row});
@@ -171,6 +180,10 @@ void StageMarker::markWithin(Block &block, Place place) {
 }
 
 LogicalResult StageMarker::run() {
+  for (auto op : llvm::make_early_inc_range(function.getOps<nest::FlopsOp>())) {
+    flops[op.getDefinitionAttr()] = op.getCount();
+    op.erase();
+  }
   builder.setInsertionPointToStart(&function.front());
   markWithin(function.front(), {emitRecord(), noProfileRow});
   nest::NestDialect::ProfileAttrHelper(function.getContext())

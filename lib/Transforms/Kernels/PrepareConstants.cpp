@@ -37,14 +37,19 @@ private:
   bool isKept(nest::AllocOp alloc) const;
   void findConstantOps();
   Value placeKeptBuffers();
-  LogicalResult evict(Value global);
+  Value getAddress(Value buffer);
+  Value call(StringRef name, Type result, ValueRange words);
+  void watchVariables(Value block);
 
   nest::EntryOp entry;
   SymbolTable &symbols;
   ImplicitLocOpBuilder builder;
+  bool isValid = true;
   /// The calls that do the same in every run, and the storage that only they
   /// write.
   DenseSet<Operation *> constant;
+  /// The variables that the entry does not write.
+  SetVector<Value> steady;
 };
 } // namespace
 
@@ -84,6 +89,11 @@ bool Preparer::isKept(nest::AllocOp alloc) const {
 }
 
 void Preparer::findConstantOps() {
+  for (Value variable : entry.getOps<nest::VariableOp>())
+    if (llvm::none_of(variable.getUsers(),
+                      [&](Operation *user) { return writes(user, variable); }))
+      steady.insert(variable);
+
   SmallVector<Operation *> doubtful;
   for (Operation &op : entry.front()) {
     auto alloc = dyn_cast<nest::AllocOp>(op);
@@ -100,7 +110,7 @@ void Preparer::findConstantOps() {
     if (!alloc)
       return llvm::all_of(op->getOperands(), [&](Value buffer) {
         return constant.contains(buffer.getDefiningOp()) ||
-               isConstantGlobal(buffer);
+               isConstantGlobal(buffer) || steady.contains(buffer);
       });
     return llvm::all_of(op->getUsers(), [&](Operation *user) {
       return constant.contains(user) || !writes(user, alloc);
@@ -144,21 +154,38 @@ Value Preparer::placeKeptBuffers() {
   return block;
 }
 
-LogicalResult Preparer::evict(Value global) {
-  Type word = builder.getI64Type();
-  LLVM::LLVMFuncOp function =
-      declareExternal(symbols, "weftEvict",
-                      LLVM::LLVMFunctionType::get(
-                          builder.getType<LLVM::LLVMVoidType>(), {word, word}));
-  if (!function)
-    return failure();
-  Value address = arith::IndexCastOp::create(
-      builder, word,
-      memref::ExtractAlignedPointerAsIndexOp::create(builder, global));
-  Value bytes =
-      arith::ConstantIntOp::create(builder, int64_t(getBytes(global)), 64);
-  LLVM::CallOp::create(builder, function, ValueRange{address, bytes});
-  return success();
+Value Preparer::getAddress(Value buffer) {
+  return arith::IndexCastOp::create(
+      builder, builder.getI64Type(),
+      memref::ExtractAlignedPointerAsIndexOp::create(builder, buffer));
+}
+
+/// Calls the runtime. `result` is null if there is none.
+Value Preparer::call(StringRef name, Type result, ValueRange words) {
+  auto type = LLVM::LLVMFunctionType::get(
+      result ? result : builder.getType<LLVM::LLVMVoidType>(),
+      llvm::to_vector(words.getTypes()));
+  isValid = isValid && declareExternal(symbols, name, type);
+  return LLVM::CallOp::create(builder, type, name, words).getResult();
+}
+
+/// Has `block` filled again whenever a variable that it comes from has changed.
+void Preparer::watchVariables(Value block) {
+  Value stamps;
+  for (Value variable : steady) {
+    if (llvm::none_of(variable.getUsers(),
+                      [&](Operation *user) { return constant.contains(user); }))
+      continue;
+    Value stamp = call("weftStamp", builder.getI64Type(), getAddress(variable));
+    stamps = stamps ? arith::AddIOp::create(builder, stamps, stamp) : stamp;
+  }
+  if (!stamps)
+    return;
+  nest::NestDialect::StateAttrHelper(builder.getContext())
+      .setAttr(block.getDefiningOp(),
+               builder.getI64IntegerAttr(
+                   entry.findArgument(nest::Role::State).getArgNumber()));
+  call("weftRenew", nullptr, {getAddress(block), stamps});
 }
 
 LogicalResult Preparer::run() {
@@ -180,6 +207,7 @@ LogicalResult Preparer::run() {
   if (!block)
     return success();
 
+  watchVariables(block);
   Value start = arith::ConstantIndexOp::create(builder, 0);
   Value flag = memref::LoadOp::create(builder, block, start);
   Value isFresh =
@@ -197,14 +225,15 @@ LogicalResult Preparer::run() {
         continue;
       size_t &left =
           usesLeft.try_emplace(buffer, buffer.getNumUses()).first->second;
-      if (--left == 0 && getBytes(buffer) >= minEvictedBytes &&
-          failed(evict(buffer)))
-        return failure();
+      if (--left == 0 && getBytes(buffer) >= minEvictedBytes)
+        call("weftEvict", nullptr,
+             {getAddress(buffer), arith::ConstantIntOp::create(
+                                      builder, int64_t(getBytes(buffer)), 64)});
     }
   }
   memref::StoreOp::create(builder, arith::ConstantIntOp::create(builder, 1, 8),
                           block, start);
-  return success();
+  return success(isValid);
 }
 
 namespace {

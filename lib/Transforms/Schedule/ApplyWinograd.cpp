@@ -14,9 +14,8 @@
 #include "Transforms/Schedule/Passes.h"
 
 #include "Analysis/Convolutions.h"
-#include "Transforms/Schedule/DerivedStages.h"
+#include "Rewrites.h"
 #include "Transforms/Utils/Graphs.h"
-#include "mlir/IR/IRMapping.h"
 
 #include <cmath>
 
@@ -91,7 +90,6 @@ private:
 
   unsigned addLoop(StringRef name);
   ArrayAttr getNames(ArrayRef<unsigned> loops);
-  std::string takeName();
   Derived define(Loops loops, function_ref<Value(Point)> body);
 
   Value getIndex(int64_t value);
@@ -151,21 +149,15 @@ ArrayAttr Rewriter::getNames(ArrayRef<unsigned> loops) {
       loops, [&](unsigned loop) { return loopNames[loop]; }));
 }
 
-std::string Rewriter::takeName() {
-  return (update.getStage() + suffixes.consume_front()).str();
-}
-
 Derived Rewriter::define(Loops loops, function_ref<Value(Point)> body) {
-  builder.setInsertionPoint(update);
-  auto stage =
-      graph::StageOp::create(builder, takeName(), getNames(loops), type);
-  nodes.insert(stage);
-  builder.setInsertionPointToEnd(stage.getBody());
-  Point point;
-  for (auto [loop, variable] :
-       llvm::zip(loops, stage.getBody()->getArguments()))
-    point[loop] = variable;
-  graph::YieldOp::create(builder, body(std::move(point)));
+  graph::StageOp stage =
+      addStage(nodes, builder, update, suffixes.consume_front(),
+               getNames(loops).getValue(), [&](ValueRange variables) {
+                 Point point;
+                 for (auto [loop, variable] : llvm::zip(loops, variables))
+                   point[loop] = variable;
+                 return body(std::move(point));
+               });
   return {stage, std::move(loops)};
 }
 
@@ -197,9 +189,7 @@ Value Rewriter::getInputIndex(const Convolution::Axis &axis, Value tile,
 Value Rewriter::read(const Derived &source, const Point &point) {
   auto subscripts = llvm::map_to_vector(
       source.loops, [&](unsigned loop) { return point.at(loop); });
-  return graph::AtOp::create(builder, type, graph::Nodes::getRef(source.stage),
-                             subscripts)
-      .getResult(0);
+  return readStage(builder, source.stage, subscripts);
 }
 
 /// The loops that `point` lacks are 0.
@@ -286,7 +276,8 @@ Derived Rewriter::multiplyTiles(const Derived &tiles, const Derived &filter,
   }
   builder.setInsertionPoint(update);
   auto terms = graph::UpdateOp::create(
-      builder, takeName(), graph::Nodes::getRef(sums.stage), getNames(loops),
+      builder, (update.getStage() + suffixes.consume_front()).str(),
+      graph::Nodes::getRef(sums.stage), getNames(loops),
       builder.getArrayAttr(lower), builder.getArrayAttr(upper));
   nodes.insert(terms);
   builder.setInsertionPointToEnd(terms.getBody());
@@ -382,43 +373,22 @@ void Rewriter::run() {
 
 static LogicalResult applyWinograd(graph::GraphOp graph,
                                    schedule::ScheduleOp schedule) {
-  auto directives = schedule.getOps<schedule::WinogradOp>();
-  if (directives.empty())
+  if (schedule.getOps<schedule::WinogradOp>().empty())
     return success();
   std::optional<NodeGraph> dependencies = NodeGraph::create(graph);
   if (!dependencies)
     return failure();
   ConvolutionFinder finder(*dependencies);
   graph::Nodes nodes(graph);
-  llvm::MapVector<Operation *, std::pair<Convolution, int64_t>> found;
-  for (schedule::WinogradOp directive : directives) {
-    Location loc = directive.getLoc();
-    FailureOr<Operation *> node = nodes.resolve(directive.getUpdate(), loc);
-    if (failed(node))
-      return failure();
-    auto update = dyn_cast<graph::UpdateOp>(*node);
-    StringRef obstacle =
-        update ? "an earlier 'winograd' names it" : "it is no update";
-    std::optional<Convolution> convolution;
-    if (update && !found.contains(update))
-      convolution = finder.match(update, obstacle);
-    if (!convolution) {
-      InFlightDiagnostic error = emitError(loc, "'winograd' cannot replace '")
-                                 << directive.getUpdate() << "': " << obstacle;
-      error.attachNote((*node)->getLoc()) << "it is declared here";
-      return error;
-    }
-    for (StringRef suffix : winogradSuffixes)
-      if (failed(verifyUnusedName(
-              nodes,
-              FlatSymbolRefAttr::get(StringAttr::get(
-                  graph.getContext(), update.getStage() + suffix)),
-              directive)))
-        return failure();
-    found[update] = {*convolution, directive.getSize()};
-  }
-  for (const auto &[convolution, size] : found.values())
-    Rewriter(nodes, convolution, size).run();
+  auto matches = matchRewrites<schedule::WinogradOp, Convolution>(
+      nodes, schedule, winogradSuffixes,
+      [&](auto, graph::UpdateOp update, StringRef &obstacle) {
+        return finder.match(update, obstacle);
+      });
+  if (failed(matches))
+    return failure();
+  for (auto &[directive, convolution] : *matches)
+    Rewriter(nodes, convolution, int64_t(directive.getSize())).run();
   return success();
 }
 

@@ -3,9 +3,11 @@ weft_add_component(WeftScheduleTransforms
   CheckSchedule.cpp
   ChooseTails.cpp
   DeriveStages.cpp
+  FoldNorms.cpp
   InlineStages.cpp
   KeepCombiners.cpp
   OrderRealizations.cpp
+  PackDotProducts.cpp
   RelaxSchedule.cpp
   ResolveNative.cpp
   RFactor.cpp

@@ -1,6 +1,7 @@
 weft_add_component(WeftStorageTransforms
   FlattenStorage.cpp
   HoistAllocations.cpp
+  PatchInPlace.cpp
   PlanMemory.cpp
   ReuseAllocations.cpp
   SpecializeStrides.cpp

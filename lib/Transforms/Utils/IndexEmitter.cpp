@@ -135,6 +135,17 @@ void IndexEmitter::discard(Operation *op) {
   discarded.emplace_back(op);
 }
 
+Value IndexEmitter::emitVolume(ImplicitLocOpBuilder &builder, const Box &box,
+                               int64_t unit) {
+  Location loc = builder.getLoc();
+  Value volume = emit(builder, loc,
+                      select(box.condition, getConstant(unit), getConstant(0)));
+  for (Interval dim : box.dims)
+    volume = builder.createOrFold<arith::MulIOp>(
+        volume, emit(builder, loc, max(dim.getExtent(), 0)));
+  return volume;
+}
+
 LogicalResult IndexEmitter::finish(Operation *root) {
   discarded.clear();
   root->walk<WalkOrder::PostOrder, ReverseIterator>([](Operation *op) {

@@ -1,5 +1,5 @@
 // DEFINE: %{choose} = --weft-select-processor="triple=x86_64-linux-gnu cpu=haswell" \
-// DEFINE:   --weft-select-schedule --weft-choose-winograd
+// DEFINE:   --weft-select-schedule --weft-choose-rewrites
 // RUN: weft-opt %s --weft-to-stages %{choose} | FileCheck %s --implicit-check-not=winograd
 // RUN: weft-opt %s --weft-to-stages=strict %{choose} | not grep winograd
 

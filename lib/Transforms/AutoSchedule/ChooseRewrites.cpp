@@ -1,0 +1,226 @@
+//===- ChooseRewrites.cpp - Picks the rewrites that pay -------------------===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Transforms/AutoSchedule/Passes.h"
+
+#include "Analysis/ConstantNodes.h"
+#include "Analysis/Convolutions.h"
+#include "Analysis/DotProducts.h"
+#include "Analysis/Norms.h"
+#include "Analysis/Products.h"
+#include "Estimates.h"
+#include "Support/Processor.h"
+#include "Transforms/Utils/Graphs.h"
+
+#include <cmath>
+
+namespace mlir::weft {
+#define GEN_PASS_DEF_CHOOSEREWRITESPASS
+#include "Transforms/AutoSchedule/Passes.h.inc"
+} // namespace mlir::weft
+
+using namespace mlir;
+using namespace mlir::weft;
+
+/// With fewer, the products are too short to fill a register tile.
+static constexpr double minChannels = 16;
+/// The cycles to bring a byte of a filter from memory, and to take a vector of
+/// a tile through both stages of its transform.
+static constexpr double filterByteCost = 0.15, transformCost = 6;
+/// The new stages take longer to compile, and their filters more memory.
+static constexpr double minGain = 1.25;
+
+/// The cycles with tiles of `size` by `size`, or for 1, without any.
+static double getCost(const Convolution &convolution, double size, double bytes,
+                      double lanes) {
+  double tiles = 1, points = (size + 2) * (size + 2);
+  for (const Convolution::Axis &axis : convolution.axes)
+    tiles *= std::ceil(double(axis.extent) / size);
+  double weights = points * convolution.numChannels * convolution.numOutputs;
+  double cost = weights * (tiles / lanes / 2 + bytes * filterByteCost);
+  if (size > 1)
+    cost += tiles * points * transformCost *
+            (convolution.numChannels + convolution.numOutputs) / lanes;
+  return cost;
+}
+
+namespace {
+class Chooser {
+public:
+  Chooser(const NodeGraph &graph, schedule::ScheduleOp schedule,
+          const Processor &processor);
+
+  void chooseFoldNorm(graph::UpdateOp update);
+  void chooseWinograd(graph::UpdateOp update);
+  void chooseDot(graph::UpdateOp update);
+
+private:
+  bool isFree(graph::UpdateOp update, ArrayRef<StringLiteral> suffixes) const;
+  bool isConstant(graph::AtOp read) const {
+    return constants.contains(graph.getNodes().lookup(read.getSourceAttr()));
+  }
+  SmallVector<std::array<Packing, 2>> listPackings() const;
+
+  const NodeGraph &graph;
+  const Processor &processor;
+  OpBuilder builder;
+  DenseSet<Operation *> constants;
+  DenseSet<StringRef> mentioned;
+  NormFinder norms;
+  ConvolutionFinder convolutions;
+  std::optional<autoschedule::Estimates> estimates;
+  std::optional<ValueRanges> ranges;
+};
+} // namespace
+
+Chooser::Chooser(const NodeGraph &graph, schedule::ScheduleOp schedule,
+                 const Processor &processor)
+    : graph(graph), processor(processor),
+      builder(*schedule.getOps<schedule::AutoOp>().begin()),
+      constants(findConstantNodes(graph)), norms(graph), convolutions(graph) {
+  schedule.walk([&](Operation *op) {
+    op->getAttrDictionary().walk(
+        [&](FlatSymbolRefAttr name) { mentioned.insert(name.getValue()); });
+  });
+}
+
+/// Whether the user has left it, what it reads, and the new names alone.
+bool Chooser::isFree(graph::UpdateOp update,
+                     ArrayRef<StringLiteral> suffixes) const {
+  return !constants.contains(update) &&
+         !mentioned.contains(update.getSymName()) &&
+         llvm::none_of(update.getBody()->getOps<graph::AtOp>(),
+                       [&](graph::AtOp read) {
+                         return mentioned.contains(read.getSource());
+                       }) &&
+         llvm::none_of(suffixes, [&](StringRef suffix) {
+           std::string name = (update.getStage() + suffix).str();
+           return graph.getNodes().lookup(name) || mentioned.contains(name);
+         });
+}
+
+void Chooser::chooseFoldNorm(graph::UpdateOp update) {
+  auto isMentioned = [&](OpOperand *step) {
+    return llvm::any_of(step->getOwner()->getBlock()->getOps<graph::AtOp>(),
+                        [&](graph::AtOp read) {
+                          return mentioned.contains(read.getSource());
+                        }) ||
+           mentioned.contains(
+               graph::Nodes::getName(step->getOwner()->getParentOp()));
+  };
+  StringRef obstacle;
+  std::optional<Norm> norm = norms.match(update, obstacle);
+  if (norm && isFree(update, normSuffixes) &&
+      llvm::none_of(norm->steps, isMentioned))
+    schedule::FoldNormOp::create(builder, update.getLoc(), update.getSymName());
+}
+
+void Chooser::chooseWinograd(graph::UpdateOp update) {
+  StringRef obstacle;
+  std::optional<Convolution> found = convolutions.match(update, obstacle);
+  if (!found || !isConstant(found->filter) ||
+      std::min(found->numChannels, found->numOutputs) < minChannels ||
+      !isFree(update, winogradSuffixes))
+    return;
+  double bytes = found->filter.getType(0).getIntOrFloatBitWidth() / 8.0;
+  auto price = [&](double size) {
+    return getCost(*found, size, bytes,
+                   processor.getVectorBits() / 8.0 / bytes);
+  };
+  int size = price(4) * 1.1 < price(2) ? 4 : 2;
+  if (price(size) * minGain < price(1))
+    schedule::WinogradOp::create(builder, update.getLoc(), update.getSymName(),
+                                 size);
+}
+
+/// Those that the processor has an instruction for, the narrowest first.
+SmallVector<std::array<Packing, 2>> Chooser::listPackings() const {
+  SmallVector<std::array<Packing, 2>> packings;
+  for (unsigned bits : {8, 16})
+    for (bool isLeftSigned : {false, true})
+      for (bool isRightSigned : {true, false})
+        if (processor.hasDotProduct(bits, isLeftSigned + isRightSigned))
+          packings.push_back({{{bits, isLeftSigned}, {bits, isRightSigned}}});
+  return packings;
+}
+
+void Chooser::chooseDot(graph::UpdateOp update) {
+  // Packing a factor costs about as much as this many products with it.
+  constexpr double minUses = 8;
+  if (!update.getStore().getValues().front().getType().isInteger(32) ||
+      !findFactors(update) || !isFree(update, dotSuffixes))
+    return;
+  if (!estimates) {
+    estimates.emplace(graph).inferRegions(/*schedule=*/nullptr);
+    ranges.emplace(estimates->getTensors());
+  }
+  StringRef obstacle;
+  std::optional<NarrowSum> sum =
+      NarrowSum::match(update, estimates->getTensors(), *ranges, obstacle);
+  if (!sum || sum->extent < 3)
+    return;
+  autoschedule::Spans loops =
+      estimates->evaluate(estimates->getRegion(update)).first;
+  for (NarrowSum::Factor factor : sum->factors) {
+    double uses = 1;
+    llvm::SmallBitVector others = ~getLoops(factor.value);
+    for (unsigned loop : others.set_bits())
+      uses *= loops[loop].getLength();
+    if (uses < minUses && !isConstant(factor.read))
+      return;
+  }
+
+  // Each shifted factor takes a pass over the other one.
+  std::optional<std::array<Packing, 2>> best;
+  unsigned leastCost = UINT_MAX;
+  for (std::array<Packing, 2> packings : listPackings()) {
+    std::optional<int64_t> left = sum->factors[0].findShift(packings[0]),
+                           right = sum->factors[1].findShift(packings[1]);
+    unsigned cost = packings[0].bits + (left != 0) + (right != 0);
+    if (left && right && cost < leastCost)
+      std::tie(best, leastCost) = std::pair(packings, cost);
+  }
+  auto getType = [&](Packing packing) {
+    return packing.isSigned ? builder.getIntegerType(packing.bits)
+                            : builder.getIntegerType(packing.bits, false);
+  };
+  if (best)
+    schedule::DotOp::create(builder, update.getLoc(), update.getSymName(),
+                            getType(best->front()), getType(best->back()));
+}
+
+static LogicalResult chooseRewrites(graph::GraphOp graph,
+                                    schedule::ScheduleOp schedule,
+                                    const Processor &processor) {
+  if (schedule.getOps<schedule::AutoOp>().empty() ||
+      graph.getOps<graph::UpdateOp>().empty())
+    return success();
+  std::optional<NodeGraph> dependencies = NodeGraph::create(graph);
+  if (!dependencies)
+    return failure();
+  Chooser chooser(*dependencies, schedule, processor);
+  for (auto update : graph.getOps<graph::UpdateOp>()) {
+    chooser.chooseFoldNorm(update);
+    chooser.chooseWinograd(update);
+    chooser.chooseDot(update);
+  }
+  return success();
+}
+
+namespace {
+struct ChooseRewritesPass final
+    : weft::impl::ChooseRewritesPassBase<ChooseRewritesPass> {
+  void runOnOperation() override {
+    std::optional<Processor> processor = Processor::of(getOperation());
+    if (!processor ||
+        failed(forEachScheduledGraph(getOperation(), [&](auto... parts) {
+          return chooseRewrites(parts..., *processor);
+        })))
+      signalPassFailure();
+  }
+};
+} // namespace
