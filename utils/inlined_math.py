@@ -50,7 +50,7 @@ def build_library(folder: Path, compiler: str) -> ctypes.CDLL:
     ).encode()
     conversions = ["convert-scf-to-cf", "convert-to-llvm", "reconcile-unrealized-casts"]
     for command in (
-        ["weft-opt", "--weft-inline-math"],
+        ["weft-opt", "--weft-inline-math=gpu"],
         ["mlir-opt", *(f"--{conversion}" for conversion in conversions)],
         ["mlir-translate", "--mlir-to-llvmir"],
     ):

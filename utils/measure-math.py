@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Measures the error of Weft's transcendentals against libm in a wider type.
 
-Needs NumPy. Prints the tables in docs/arithmetic.md. With --kernels, it needs
+Needs NumPy. Prints the tables in docs/arithmetic.md. With --formulas, it needs
 weft-opt, LLVM's tools and a C compiler on the PATH.
 """
 
@@ -77,7 +77,7 @@ def find_errors(function: str, actual: Any, exact: Any) -> Any:
     return np.where(special, 0, abs(actual - exact) / np.spacing(abs(rounded)))
 
 
-def measure_cpu(weft_run: str, stride: int) -> None:
+def measure_polynomials(weft_run: str, stride: int) -> None:
     x = make_arguments(stride)
     print("| Function | Largest error (ulp) | At |\n| --- | --- | --- |")
     with tempfile.TemporaryDirectory() as name:
@@ -143,7 +143,7 @@ def call_loop(loop: Any, x: Any, y: Any) -> Any:
     return result
 
 
-def measure_kernels(count: int) -> None:
+def measure_formulas(count: int) -> None:
     with tempfile.TemporaryDirectory() as name:
         inlined = inlined_math.build_library(Path(name), "cc")
         references = build_references(Path(name))
@@ -163,15 +163,17 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--weft-run", default="build/bin/weft-run")
     parser.add_argument("--stride", type=int, default=251)
-    parser.add_argument("--kernels", action="store_true", help="measure the GPU's code")
-    parser.add_argument("--count", type=int, default=1_000_000, help="for --kernels")
+    parser.add_argument(
+        "--formulas", action="store_true", help="measure weft-inline-math"
+    )
+    parser.add_argument("--count", type=int, default=1_000_000, help="for --formulas")
     options = parser.parse_args()
 
     np.seterr(all="ignore")
-    if options.kernels:
-        measure_kernels(options.count)
+    if options.formulas:
+        measure_formulas(options.count)
     else:
-        measure_cpu(options.weft_run, options.stride)
+        measure_polynomials(options.weft_run, options.stride)
 
 
 if __name__ == "__main__":

@@ -35,7 +35,7 @@ def print_times(result: Result) -> None:
 
 def compare_all(options: Options, scratch: Path) -> tuple[list[Result], list[str]]:
     """The results, and the names of the workloads that failed."""
-    limits = Limits(options, scratch)
+    limits = Limits(options.threads, options.cpu, scratch)
     kind = automatic.AutomaticComparison if options.auto else Comparison
     results, failed = [], []
     for name in options.workloads:

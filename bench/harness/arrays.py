@@ -10,7 +10,8 @@ from .pipeline import Graph, Placeholder
 
 Array = Any  # NumPy's own type would need NumPy wherever mypy runs.
 
-DTYPES = {"f32": "float32", "u8": "uint8", "u16": "uint16"}
+KINDS = {"f": "float", "i": "int", "u": "uint"}
+DTYPES = {f"{k}{n}": f"{kind}{n}" for k, kind in KINDS.items() for n in (8, 16, 32, 64)}
 
 
 def sample(node: Placeholder) -> Array:
@@ -21,7 +22,7 @@ def sample(node: Placeholder) -> Array:
     )
     unit = 0.5 + 0.35 * np.sin(phase) + random.uniform(-0.1, 0.1, tuple(node.sizes))
     dtype = DTYPES[node.type]
-    return (unit if node.type == "f32" else unit * np.iinfo(dtype).max).astype(dtype)
+    return (unit if node.type[0] == "f" else unit * np.iinfo(dtype).max).astype(dtype)
 
 
 def aligned(values: Array) -> Array:

@@ -2,16 +2,15 @@
 
 from pathlib import Path
 
-from .options import Options
 from .pipeline import Graph
 from .processes import run, run_c_compiler
 from .work import size_in_bytes
 
 
 class Limits:
-    def __init__(self, options: Options, folder: Path) -> None:
-        self.program, self.threads = folder / "limits", str(options.threads)
-        flags = "-O2", f"-march={options.cpu or 'native'}", "-ffp-contract=fast"
+    def __init__(self, threads: int, cpu: str | None, folder: Path) -> None:
+        self.program, self.threads = folder / "limits", str(threads)
+        flags = "-O2", f"-march={cpu or 'native'}", "-ffp-contract=fast"
         source = Path(__file__).with_suffix(".c")
         run_c_compiler(*flags, "-pthread", source, "-o", self.program, "-lm")
 

@@ -1,6 +1,6 @@
 """One description of a pipeline, from which its Weft and Halide forms are made.
 
-A scalar type is written index, i1, f32, or iN or uN for a signed or unsigned integer.
+A scalar type is written index, i1, fN, or iN or uN for a signed or unsigned integer.
 """
 
 from __future__ import annotations
@@ -43,6 +43,15 @@ class Expr:
     def __rtruediv__(self, other: float) -> Expr:
         return binary("div", lift(other, self.type), self)
 
+    def __rsub__(self, other: float) -> Expr:
+        return lift(other, self.type) - self
+
+    def __lt__(self, other: Expr | float) -> Expr:
+        return Expr("lt", "i1", self, lift(other, self.type))
+
+    def __gt__(self, other: Expr | float) -> Expr:
+        return lift(other, self.type) < self
+
     def __floordiv__(self, other: int) -> Expr:
         return binary("div", self, other)
 
@@ -58,7 +67,7 @@ class Expr:
 
 def lift(value: Expr | float, type: str) -> Expr:
     if not isinstance(value, Expr):
-        return Expr("const", type, float(value) if type == "f32" else int(value))
+        return Expr("const", type, float(value) if type[0] == "f" else int(value))
     if value.type != type:
         raise TypeError(f"{value.type} used as {type}")
     return value
@@ -76,7 +85,7 @@ def maximum(a: Expr, b: Expr | float) -> Expr:
     return binary("max", a, b)
 
 
-def clamp(value: Expr, low: float, high: float) -> Expr:
+def clamp(value: Expr, low: float, high: Expr | float) -> Expr:
     return maximum(minimum(value, high), low)
 
 
@@ -89,8 +98,13 @@ def select(condition: Expr, a: Expr | float, b: Expr | float) -> Expr:
     return Expr("select", type, condition, lift(a, type), lift(b, type))
 
 
+def call(function: str, value: Expr, *others: Expr | float) -> Expr:
+    """An op of the `math` dialect."""
+    return Expr(function, value.type, value, *(lift(v, value.type) for v in others))
+
+
 def exp(value: Expr) -> Expr:
-    return Expr("exp", value.type, value)
+    return call("exp", value)
 
 
 def lerp(a: Expr, b: Expr, weight: Expr) -> Expr:
@@ -109,7 +123,8 @@ def evaluate(extent: Expr) -> int:
     if extent.op == "dim":
         placeholder, axis = extent.args
         return int(placeholder.sizes[axis])
-    return int(getattr(operator, extent.op)(*map(evaluate, extent.operands)))
+    op = "floordiv" if extent.op == "div" else extent.op
+    return int(getattr(operator, op)(*map(evaluate, extent.operands)))
 
 
 @dataclass(eq=False)
@@ -135,9 +150,10 @@ class Placeholder(Node):
 
 
 @dataclass(eq=False)
-class EdgePad(Node):
+class Pad(Node):
     dims: list[str]
     source: Placeholder
+    mode: str
 
 
 @dataclass(eq=False)
@@ -212,8 +228,8 @@ class Graph:
         shape = [None if axis in dynamic else n for axis, n in enumerate(sizes)]
         return self.add(Placeholder(name, type, shape, sizes))
 
-    def pad(self, name: str, dims: str, source: Placeholder) -> EdgePad:
-        return self.add(EdgePad(name, source.type, dims.split(), source))
+    def pad(self, name: str, dims: str, source: Placeholder, mode: str = "edge") -> Pad:
+        return self.add(Pad(name, source.type, dims.split(), source, mode))
 
     def stage(self, name: str, body: Callable[..., Expr]) -> Stage:
         dims, value = trace(body)
@@ -231,6 +247,24 @@ class Graph:
         dims = [n for n in names if n not in ranges]
         ends = {k: (lift(a, "index"), lift(b, "index")) for k, (a, b) in ranges.items()}
         self.add(Update(name, stage.type, dims, value, stage, subscripts, ends))
+
+    def reduce(
+        self,
+        name: str,
+        term: Callable[..., Expr],
+        combine: Callable[[Expr, Expr], Expr] = operator.add,
+        start: float = 0,
+        **ranges: tuple[Expr | int, Expr | int],
+    ) -> Stage:
+        """A stage that combines `term` over `ranges`."""
+        names, value = trace(term)
+        dims = [n for n in names if n not in ranges]
+        point = [Expr("var", "index", d) for d in dims]
+        stage = self.add(Stage(name, value.type, dims, lift(start, value.type)))
+        value = combine(stage[tuple(point)], value)
+        ends = {k: (lift(a, "index"), lift(b, "index")) for k, (a, b) in ranges.items()}
+        self.add(Update(f"{name}_terms", stage.type, dims, value, stage, point, ends))
+        return stage
 
     def realize(self, stage: Stage, extents: Sequence[Expr | int]) -> None:
         lifted = [lift(e, "index") for e in extents]

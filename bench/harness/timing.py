@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Protocol
 
 import numpy as np  # type: ignore[import-not-found, unused-ignore]
 
@@ -103,7 +104,8 @@ class Blas:
         return multiply
 
 
-Contestant = WeftLibrary | HalideLibrary | Blas
+class Contestant(Protocol):
+    def bind(self, graph: Graph, arrays: list[Array]) -> Call: ...
 
 
 def time_here(

@@ -12,7 +12,7 @@ from typing import Any
 import halide as hl  # type: ignore[import-not-found, import-untyped, unused-ignore]
 import numpy as np  # type: ignore[import-not-found, unused-ignore]
 
-from .pipeline import EdgePad, Expr, Graph, Node, Output, Placeholder, Stage, Update
+from .pipeline import Pad, Expr, Graph, Node, Output, Placeholder, Stage, Update
 
 OPERATORS: dict[str, Callable[..., Any]] = {
     "add": operator.add,
@@ -98,10 +98,10 @@ class HalidePipeline:
         elif isinstance(node, Update):
             self.define_update(node)
         else:
-            assert isinstance(node, EdgePad | Stage)
+            assert isinstance(node, Pad | Stage)
             loops = self.loops[name] = {d: hl.Var(d) for d in node.dims}
             point = list(loops.values())[::-1]
-            if isinstance(node, EdgePad):
+            if isinstance(node, Pad):
                 source = self.funcs[node.source.name]
                 value = hl.BoundaryConditions.repeat_edge(source)[point]
             else:

@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Sequence
 
 from .pipeline import (
-    EdgePad,
+    Pad,
     Expr,
     Graph,
     Node,
@@ -36,6 +36,7 @@ ARITH = {
     "min": ("smaller", {"f": "minnumf", "i": "minsi", "u": "minui"}),
     "max": ("larger", {"f": "maxnumf", "i": "maxsi", "u": "maxui"}),
     "eq": ("equal", {"i": "cmpi eq,", "u": "cmpi eq,"}),
+    "lt": ("less", {"f": "cmpf olt,", "i": "cmpi slt,", "u": "cmpi ult,"}),
 }
 
 
@@ -49,21 +50,24 @@ def tensor(type: str, shape: Sequence[int | None]) -> str:
 
 
 def literal(value: float, type: str) -> str:
-    if type != "f32":
+    if type[0] != "f":
         return str(value)
-    roundings = (float(f"{value:.{digits}g}") for digits in range(1, 10))
-    bits = struct.pack("f", value)
-    shortest = repr(next(v for v in roundings if struct.pack("f", v) == bits))
+    roundings = (float(f"{value:.{digits}g}") for digits in range(1, 18))
+    code = "f" if type == "f32" else "d"
+    bits = struct.pack(code, value)
+    shortest = repr(next(v for v in roundings if struct.pack(code, v) == bits))
     return shortest if "." in shortest else shortest.replace("e", ".0e")
 
 
 def cast_op(source: str, target: str) -> str | None:
-    unsigned = source[0] == "u"
+    unsigned = source[0] == "u" or source == "i1"
     if "index" in (source, target):
         return "index_castui" if unsigned else "index_cast"
-    if source == "f32":
+    if source[0] == target[0] == "f":
+        return "extf" if target == "f64" else "truncf"
+    if source[0] == "f":
         return "fptoui" if target[0] == "u" else "fptosi"
-    if target == "f32":
+    if target[0] == "f":
         return "uitofp" if unsigned else "sitofp"
     growth = int(target[1:]) - int(source[1:])
     if growth > 0:
@@ -113,7 +117,7 @@ class Body:
         return f"[{', '.join(map(self.affine, subscripts))}]"
 
     def cast(self, value: Expr, target: str) -> str:
-        if {value.type, target} == {"index", "f32"}:
+        if "index" in (value.type, target) and "f" in (value.type[0], target[0]):
             return self.cast(value.cast("i32"), target)
         op, operand = cast_op(value.type, target), self.value(value)
         if op is None:
@@ -141,8 +145,8 @@ class Body:
         operands = ", ".join(map(self.value, e.operands))
         if e.op == "select":
             return self.emit("chosen", f"arith.select {operands} : {type}")
-        if e.op == "exp":
-            return self.emit("exp", f"math.exp {operands} : {type}")
+        if e.op not in ARITH:
+            return self.emit(e.op, f"math.{e.op} {operands} : {type}")
         stem, ops = ARITH[e.op]
         return self.emit(
             stem, f"arith.{ops[first.type[0]]} {operands} : {signless(first.type)}"
@@ -178,9 +182,9 @@ def node_lines(node: Node) -> list[str]:
         estimate = f" estimate {list(node.sizes)}" if None in node.shape else ""
         type = tensor(node.type, node.shape)
         return [f"graph.placeholder @{node.name} : {type}{estimate}"]
-    if isinstance(node, EdgePad):
+    if isinstance(node, Pad):
         dims = ", ".join(node.dims)
-        return [f"graph.pad @{node.name}({dims}) = @{node.source.name} edge"]
+        return [f"graph.pad @{node.name}({dims}) = @{node.source.name} {node.mode}"]
     if isinstance(node, Output):
         extents = ", ".join(Body().affine(e, extent=True) for e in node.extents)
         type = tensor(node.type, node.shape)

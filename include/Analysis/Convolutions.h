@@ -14,9 +14,16 @@
 
 namespace mlir::weft {
 
+/// What `schedule.winograd` adds to the name of the stage, for each new node.
+constexpr std::array<StringLiteral, 8> winogradSuffixes = {
+    "_filter",      "_rows",     "_tiles",   "_sums",
+    "_sums_update", "_products", "_columns", "_blocks"};
+
 /// `s[.., y, x, ..] += input[.., y + ky, x + kx, ..] * filter[.., ky, kx, ..]`,
 /// with the dimensions of each in any order. Loops are the update's.
 struct Convolution {
+  static ArrayRef<StringLiteral> getSuffixes() { return winogradSuffixes; }
+
   /// One of the two directions in which the window moves.
   struct Axis {
     unsigned loop, tapLoop;
@@ -49,11 +56,6 @@ private:
   TensorTable tensors;
   std::optional<RootRegions> regions;
 };
-
-/// What `schedule.winograd` adds to the name of the stage, for each new node.
-constexpr std::array<StringLiteral, 8> winogradSuffixes = {
-    "_filter",      "_rows",     "_tiles",   "_sums",
-    "_sums_update", "_products", "_columns", "_blocks"};
 
 } // namespace mlir::weft
 

@@ -33,9 +33,16 @@ struct DotProduct {
   std::array<Packing, 2> packings;
 };
 
+/// What `schedule.dot` adds to the name of the stage, for each new node.
+constexpr std::array<StringLiteral, 6> dotSuffixes = {
+    "_left",  "_left_sums",  "_left_sums_update",
+    "_right", "_right_sums", "_right_sums_update"};
+
 /// What `schedule.dot` packs: `s += (left - a) * (right - b)`, where the zero
 /// points `a` and `b` do not change from term to term.
 struct NarrowSum {
+  static ArrayRef<StringLiteral> getSuffixes() { return dotSuffixes; }
+
   struct Factor {
     /// What must be subtracted from each value so that it fits, if that helps.
     std::optional<int64_t> findShift(Packing packing) const;
@@ -62,11 +69,6 @@ struct NarrowSum {
   int64_t extent;
   uint32_t numTerms;
 };
-
-/// What `schedule.dot` adds to the name of the stage, for each new node.
-constexpr std::array<StringLiteral, 6> dotSuffixes = {
-    "_left",  "_left_sums",  "_left_sums_update",
-    "_right", "_right_sums", "_right_sums_update"};
 
 } // namespace mlir::weft
 

@@ -12,9 +12,15 @@
 
 namespace mlir::weft {
 
+/// What `schedule.fold_norm` adds to the name of the stage, for each new node.
+constexpr std::array<StringLiteral, 3> normSuffixes = {"_scale", "_shift",
+                                                       "_weights"};
+
 /// What `schedule.fold_norm` moves. A *channel* is a pure loop of the update
 /// that is a whole subscript of the weights.
 struct Norm {
+  static ArrayRef<StringLiteral> getSuffixes() { return normSuffixes; }
+
   graph::UpdateOp update;
   graph::AtOp weights;
   /// Where the sum enters each op of the norm, in order.
@@ -41,10 +47,6 @@ private:
   /// For each stage, the ops outside its updates that name it.
   DenseMap<Operation *, SmallVector<Operation *, 1>> users;
 };
-
-/// What `schedule.fold_norm` adds to the name of the stage, for each new node.
-constexpr std::array<StringLiteral, 3> normSuffixes = {"_scale", "_shift",
-                                                       "_weights"};
 
 } // namespace mlir::weft
 

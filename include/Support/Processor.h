@@ -36,6 +36,9 @@ public:
   bool has(StringRef feature) const { return features.contains(feature); }
 
   unsigned getVectorBits() const;
+  unsigned getNumVectorRegisters() const {
+    return has("avx512f") || !triple.isX86() ? 32 : 16;
+  }
 
   /// Whether vectors of such elements can be loaded and stored under a mask.
   bool canMask(unsigned elementBits) const;

@@ -21,6 +21,9 @@ void addPassesBeforeScheduling(OpPassManager &pm,
 /// read once its stages are derived.
 void addJudgingPasses(OpPassManager &pm, const PipelineOptions &options);
 
+/// Those of them that apply the directives which rewrite an update.
+void addRewritePasses(OpPassManager &pm);
+
 } // namespace mlir::weft
 
 #endif // WEFT_TRANSFORMS_JUDGINGPASSES_H

@@ -19,4 +19,5 @@ weft_add_component(WeftAnalysis
   TensorTable.cpp
   UpdateTraits.cpp
   ValueRanges.cpp
+  Windows.cpp
   LINK WeftAlgebra WeftNestDialect WeftScheduleDialect)

@@ -130,6 +130,8 @@ void RootRegionsBuilder::readTensor(graph::AtOp read,
                 ->getBox(tensors.getContext());
   Operation *tensor = nodes.lookup(read.getSourceAttr());
   SmallVector<int32_t> &checked = result.checkedDimensions[read];
+  auto update = dyn_cast<graph::UpdateOp>(read->getParentOp());
+  bool isConditional = update && update.getStore().getCondition();
   SmallVector<Interval> needs;
   for (auto [dim, subscript] : llvm::enumerate(subscripts)) {
     if (subscript.isBounded()) {
@@ -138,6 +140,14 @@ void RootRegionsBuilder::readTensor(graph::AtOp read,
     }
     bool asksForCheck = llvm::is_contained(
         read.getChecked().value_or(ArrayRef<int32_t>()), int32_t(dim));
+    // A subscript that is clamped to the tensor needs it only not to be empty.
+    Interval reach =
+        hull(has.dims[dim], {has.dims[dim].max, has.dims[dim].min});
+    if (subscript.dependsOnData && subscript.isBounded() && !asksForCheck &&
+        !isConditional && holds(contains(reach, subscript))) {
+      needs.push_back({has.dims[dim].min, reach.max});
+      continue;
+    }
     bool isChecked =
         !subscript.isBounded() || ((subscript.dependsOnData || asksForCheck) &&
                                    !holds(contains(has.dims[dim], subscript)));

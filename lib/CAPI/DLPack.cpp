@@ -97,28 +97,73 @@ static bool hasSaneStrides(ArrayRef<int64_t> shape, const int64_t *strides,
   return span <= uint64_t(INT64_MAX) / type.getBytes();
 }
 
+namespace {
+/// One dimension of a copy, with its strides in bytes.
+struct Axis {
+  int64_t extent = 1, from = 0, to = 0;
+};
+} // namespace
+
+/// Copies blocks of `bytes`, or of `knownBytes` unless that is 0. It goes in
+/// squares, so that a transposed source is read in whole cache lines.
+template <size_t knownBytes>
+static void copyPlane(const char *source, char *target, Axis rows, Axis columns,
+                      size_t bytes) {
+  constexpr int64_t side = 32;
+  int64_t width =
+      std::abs(rows.from) < std::abs(columns.from) ? side : columns.extent;
+  for (int64_t top = 0; top < rows.extent; top += side)
+    for (int64_t left = 0; left < columns.extent; left += width)
+      for (int64_t y = top; y < std::min(top + side, rows.extent); ++y)
+        for (int64_t x = left, end = std::min(left + width, columns.extent);
+             x < end; ++x)
+          std::memcpy(target + y * rows.to + x * columns.to,
+                      source + y * rows.from + x * columns.from,
+                      knownBytes ? knownBytes : bytes);
+}
+
 /// Fills a tensor that is not empty from strided elements, which need not be
 /// aligned. Each dense block is one copy.
 static void gather(const char *source, const int64_t *strides, Tensor &target) {
   ArrayRef<int64_t> shape = target.getShape();
   size_t denseDims = countDenseDims(shape, strides);
   int64_t elementBytes = target.getElementType().getBytes();
-  int64_t blockBytes =
+  int64_t bytes =
       elementBytes * ShapedType::getNumElements(shape.take_back(denseDims));
+  SmallVector<Axis> axes(2);
+  for (auto [dim, extent, stride] : llvm::enumerate(shape, target.getStrides()))
+    if (dim + denseDims < shape.size() && extent > 1)
+      axes.push_back(
+          {extent, strides[dim] * elementBytes, stride * elementBytes});
 
-  SmallVector<int64_t> index(shape.size() - denseDims, 0);
-  int64_t offset = 0;
-  for (char *next = target.data(); next != target.getBytes().end();
-       next += blockBytes) {
-    std::memcpy(next, source + offset * elementBytes, blockBytes);
-    for (size_t dim : llvm::reverse(llvm::seq(index.size()))) {
-      if (++index[dim] < shape[dim]) {
-        offset += strides[dim];
-        break;
-      }
-      offset -= strides[dim] * (shape[dim] - 1);
-      index[dim] = 0;
+  // The plane has the closest neighbours of each side, the longer way inside.
+  Axis columns = axes.pop_back_val();
+  Axis *closest = llvm::min_element(axes, [](Axis lhs, Axis rhs) {
+    return std::pair(lhs.extent == 1, std::abs(lhs.from)) <
+           std::pair(rhs.extent == 1, std::abs(rhs.from));
+  });
+  Axis rows = std::exchange(*closest, {});
+  constexpr int64_t minColumns = 8;
+  if (columns.extent < minColumns && rows.extent > columns.extent)
+    std::swap(rows, columns);
+  auto *copy = bytes == 1   ? copyPlane<1>
+               : bytes == 2 ? copyPlane<2>
+               : bytes == 3 ? copyPlane<3>
+               : bytes == 4 ? copyPlane<4>
+               : bytes == 8 ? copyPlane<8>
+                            : copyPlane<0>;
+
+  int64_t numPlanes = 1;
+  for (Axis axis : axes)
+    numPlanes *= axis.extent;
+  for (int64_t plane : llvm::seq(numPlanes)) {
+    int64_t from = 0, to = 0;
+    for (Axis axis : llvm::reverse(axes)) {
+      from += plane % axis.extent * axis.from;
+      to += plane % axis.extent * axis.to;
+      plane /= axis.extent;
     }
+    copy(source + from, target.data() + to, rows, columns, bytes);
   }
 }
 

@@ -49,6 +49,14 @@ void weft::addImportPasses(OpPassManager &pm, bool strict) {
   pm.addPass(createDecomposeComputesPass({strict}));
 }
 
+void weft::addRewritePasses(OpPassManager &pm) {
+  pm.addPass(createFoldNormsPass());
+  pm.addPass(createApplyWinogradPass());
+  pm.addPass(createPackDotProductsPass());
+  pm.addPass(createCascadeWindowsPass());
+  pm.addPass(createExpandReductionsPass());
+}
+
 void weft::addPassesBeforeScheduling(OpPassManager &pm,
                                      const PipelineOptions &options) {
   pm.addPass(
@@ -58,12 +66,11 @@ void weft::addPassesBeforeScheduling(OpPassManager &pm,
   pm.addPass(createSelectSchedulePass({options.schedule}));
   pm.addPass(createExpandPadsPass());
   pm.addPass(createNormalizeArithmeticPass());
-  pm.addPass(createPinDecisionsPass());
   if (options.preparesConstants())
     pm.addPass(createChooseRewritesPass());
-  pm.addPass(createFoldNormsPass());
-  pm.addPass(createApplyWinogradPass());
-  pm.addPass(createPackDotProductsPass());
+  addRewritePasses(pm);
+  // A stage that has lost its update may now be computed in several copies.
+  pm.addPass(createPinDecisionsPass());
   pm.addPass(createResolveNativePass());
 }
 
@@ -183,6 +190,8 @@ static void addVectorPasses(OpPassManager &pm, const PipelineOptions &options) {
   legal.addPass(createCSEPass());
   legal.addPass(createReuseVectorsPass());
   legal.addPass(createStreamStoresPass());
+  if (options.explain && !options.usesGpu())
+    legal.addPass(createExplainLossesPass());
 }
 
 static void addLaunchPasses(OpPassManager &pm, const PipelineOptions &options) {
@@ -230,7 +239,7 @@ static void addVectorAndControlLowering(OpPassManager &pm) {
 static void addNVVMPasses(OpPassManager &pm, const PipelineOptions &options) {
   pm.addPass(createOutlineLaunchesPass({options.chip}));
   OpPassManager &device = pm.nest<gpu::GPUModuleOp>();
-  device.addPass(createInlineMathPass());
+  device.addPass(createInlineMathPass({/*gpu=*/true}));
   device.addPass(createLowerAffinePass());
   device.addPass(createShiftDivisionsPass());
   addVectorAndControlLowering(device);
@@ -242,11 +251,12 @@ static void addLLVMPasses(OpPassManager &pm, const PipelineOptions &options) {
   if (options.usesGpu())
     addNVVMPasses(pm, options);
   // First, since the passes below fold what they can.
-  pm.addPass(createCallLibmPass());
+  pm.addPass(createInlineMathPass());
   OpPassManager &selection = pm.nestAny();
   selection.addPass(createSelectDotProductsPass());
   selection.addPass(createPermuteWindowsPass());
   selection.addPass(createZipTransposesPass());
+  selection.addPass(createSplitOddVectorsPass());
   selection.addPass(createMaskOddVectorsPass());
   selection.addPass(createNarrowMasksPass());
   selection.addPass(createLowerAffinePass());

@@ -46,6 +46,8 @@ public:
     None,
     /// Any shape will do, but the schedule suits those of about this size.
     Size,
+    /// Likewise, but the last extent must be this one.
+    Channels,
     Shape,
     Value,
   };

@@ -5,6 +5,8 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Analysis/NodeGraph.h"
+#include "Analysis/TensorTable.h"
 #include "Dialect/Graph/Nodes.h"
 #include "Dialect/Schedule/ScheduleOps.h"
 #include "GraphSource.h"
@@ -237,6 +239,70 @@ estimateFromFeeds(const graph::Nodes &nodes,
   return dependences;
 }
 
+static RankedTensorType withChannels(RankedTensorType type, int64_t channels) {
+  SmallVector<int64_t> shape(type.getShape());
+  shape.back() = channels;
+  return type.clone(shape);
+}
+
+/// Makes a short last extent static, in large feeds and in what is realized.
+/// Vectors can then run along whole pixels.
+static void fixChannels(const graph::Nodes &nodes,
+                        const GraphSource::Request &request,
+                        MutableArrayRef<GraphSource::Dependence> dependences) {
+  constexpr int64_t maxChannels = 4, minElements = 1 << 14;
+  auto lacksChannels = [](RankedTensorType type) {
+    return type.getRank() > 1 && type.isDynamicDim(type.getRank() - 1);
+  };
+  graph::GraphOp graph = nodes.getGraph();
+  // These repeat the types of their sources.
+  if (llvm::any_of(graph.getOps(),
+                   llvm::IsaPred<graph::ComputeOp, graph::AliasOp>))
+    return;
+  DenseSet<Operation *> fed;
+  bool hasChanged = false;
+  for (auto [feed, value, dependence] :
+       llvm::zip_equal(request.feeds, request.values, dependences)) {
+    fed.insert(nodes.lookup(feed.name));
+    auto placeholder = nodes.lookup<graph::PlaceholderOp>(feed.name);
+    if (!placeholder || !value || placeholder.getDefaultValue() ||
+        !lacksChannels(placeholder.getType()) ||
+        value->getNumElements() < minElements ||
+        value->getShape().back() > maxChannels)
+      continue;
+    placeholder.setType(
+        withChannels(placeholder.getType(), value->getShape().back()));
+    dependence = GraphSource::Dependence::Channels;
+    hasChanged = true;
+  }
+
+  // The compiler reports whatever is wrong here.
+  ScopedDiagnosticHandler silence(graph.getContext(),
+                                  [](Diagnostic &) { return success(); });
+  std::optional<NodeGraph> order;
+  if (hasChanged)
+    order = NodeGraph::create(graph);
+  if (!order)
+    return;
+  ExprContext context;
+  TensorTable tensors(nodes, context);
+  tensors.addUnknowns();
+  for (Operation *node : order->getOrder()) {
+    auto realize = dyn_cast<graph::RealizeOp>(node);
+    if (!realize || fed.contains(node) || !lacksChannels(realize.getType()))
+      continue;
+    std::optional<Expr> last = tensors.evaluate(
+        cast<graph::ExtentAttr>(realize.getExtents().getValue().back()),
+        realize.getLoc());
+    if (!last || last->getConstant().value_or(0) < 1)
+      continue;
+    realize.setType(withChannels(realize.getType(), last->getOffset()));
+    TensorInfo info = *tensors.lookup(realize.getSymNameAttr());
+    info.extents.back() = *last;
+    tensors.add(realize.getSymNameAttr(), info);
+  }
+}
+
 GraphSource::Module ModuleSource::buildModule(const Request &request) const {
   OwningOpRef<ModuleOp> copy = module.get().clone();
   auto graph = cast<graph::GraphOp>(copy->getBody()->front());
@@ -255,7 +321,9 @@ GraphSource::Module ModuleSource::buildModule(const Request &request) const {
       builder, getLoc(), "run", refer(request.feeds), refer(request.fetches),
       /*commits=*/nullptr));
   SmallVector<Dependence> dependences(request.feeds.size(), Dependence::None);
-  if (isAutomatic(*copy, request.schedule))
+  if (isAutomatic(*copy, request.schedule)) {
     dependences = estimateFromFeeds(copiedNodes, request);
+    fixChannels(copiedNodes, request, dependences);
+  }
   return {std::move(copy), dependences};
 }

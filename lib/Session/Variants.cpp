@@ -29,8 +29,12 @@ Variants::Entry Variants::find(ArrayRef<Endpoint> feeds,
                                ArrayRef<const Tensor *> values) {
   auto isMet = [&](const Condition &condition) {
     const Tensor *value = values[condition.feed];
-    if (condition.isApproximate)
+    if (condition.dependence == Dependence::Size)
       return !value || areOfLikeSize(value->getShape(), condition.shape);
+    if (condition.dependence == Dependence::Channels)
+      return value && areOfLikeSize(value->getShape(), condition.shape) &&
+             value->getShape().take_back() ==
+                 ArrayRef(condition.shape).take_back();
     return getShape(feeds[condition.feed], value) ==
                ArrayRef(condition.shape) &&
            (!condition.bytes ||
@@ -55,7 +59,7 @@ void Variants::add(Entry entry, const GraphSource::Request &request,
       continue;
     Condition &condition = variant.conditions.emplace_back();
     condition.feed = position;
-    condition.isApproximate = dependence == Dependence::Size;
+    condition.dependence = dependence;
     condition.shape.assign(getShape(feed, value).value_or(ArrayRef<int64_t>()));
     if (dependence == Dependence::Value)
       condition.bytes = value->getBytes().str();

@@ -36,7 +36,7 @@ private:
     size_t feed;
     SmallVector<int64_t, 4> shape;
     std::optional<std::string> bytes;
-    bool isApproximate = false;
+    GraphSource::Dependence dependence;
   };
 
   struct Variant {

@@ -10,6 +10,7 @@
 #include "Analysis/Convolutions.h"
 #include "Analysis/DotProducts.h"
 #include "Analysis/Norms.h"
+#include "Analysis/Windows.h"
 #include "Common/Process.h"
 #include "Common/ScheduleText.h"
 #include "Conversion/TensorToGraph/Functions.h"
@@ -19,7 +20,6 @@
 #include "Transforms/AutoSchedule/Scheduler.h"
 #include "Transforms/Dialects.h"
 #include "Transforms/JudgingPasses.h"
-#include "Transforms/Schedule/Passes.h"
 #include "mlir/Parser/Parser.h"
 
 namespace mlir::weft::fuzz {
@@ -31,6 +31,8 @@ using autoschedule::Question;
 static void estimateAtRandom(Random &random, graph::GraphOp graph) {
   bool isLarge = random.percent(35);
   for (auto placeholder : graph.getOps<graph::PlaceholderOp>()) {
+    if (placeholder.getEstimate() && random.percent(60))
+      continue;
     SmallVector<int64_t> estimate(placeholder.getType().getShape());
     for (int64_t &extent : estimate)
       if (ShapedType::isDynamic(extent))
@@ -83,8 +85,19 @@ static LogicalResult rewriteAtRandom(Random &random, ModuleOp module) {
     StringRef obstacle, name = update.getSymName();
     if (norms.match(update, obstacle) && random.percent(80))
       schedule::FoldNormOp::create(builder, name);
-    if (convolutions.match(update, obstacle) && random.percent(60))
+    std::optional<Window> window = Window::match(update, tensors, obstacle);
+    if (convolutions.match(update, obstacle) && random.percent(60)) {
       schedule::WinogradOp::create(builder, name, 2);
+      continue;
+    }
+    if (window && Cascade::match(*window, tensors, obstacle)) {
+      schedule::CascadeOp::create(builder, name);
+      continue;
+    }
+    if (window && window->countOps() < 200 && random.percent(30)) {
+      schedule::ExpandOp::create(builder, name);
+      continue;
+    }
     std::optional<NarrowSum> sum =
         NarrowSum::match(update, tensors, ranges, obstacle);
     unsigned bits = random.oneOf({8, 16});
@@ -101,9 +114,7 @@ static LogicalResult rewriteAtRandom(Random &random, ModuleOp module) {
     }
   }
   PassManager passes(module.getContext());
-  passes.addPass(createFoldNormsPass());
-  passes.addPass(createApplyWinogradPass());
-  passes.addPass(createPackDotProductsPass());
+  addRewritePasses(passes);
   return passes.run(module);
 }
 

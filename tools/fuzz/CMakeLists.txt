@@ -6,6 +6,7 @@ weft_add_tool(weft-fuzz
   Formulas.cpp
   GenerateFeeds.cpp
   GenerateGraph.cpp
+  GenerateImage.cpp
   GenerateNetwork.cpp
   GeneratePlacement.cpp
   GenerateProducts.cpp

@@ -224,8 +224,10 @@ Bits Evaluator::evaluate(const Expr &expr, const Frame &frame) {
   case Opcode::Exp:
   case Opcode::Log:
   case Opcode::Tanh:
-    if (expr.type != ScalarType::F64)
-      raise(Status::Approximate);
+  case Opcode::Sin:
+  case Opcode::Atan2:
+  case Opcode::PowF:
+    raise(Status::Approximate);
     [[fallthrough]];
   default:
     return evaluateOp(expr,

@@ -17,8 +17,10 @@ static Array generateArray(Random &random, const Node &placeholder,
   for (auto [depth, extent] : llvm::enumerate(llvm::reverse(array.shape))) {
     if (extent != dynamicExtent)
       continue;
-    extent = random.pick(depth == 0 ? innerExtents : outerExtents);
-    if (depth == 2)
+    // Channels do not count.
+    size_t place = depth - (placeholder.estimate.size() == 3);
+    extent = random.pick(place == 0 ? innerExtents : outerExtents);
+    if (place == 2)
       extent = std::min<int64_t>(extent, random.between(2, 5));
   }
 
@@ -60,6 +62,8 @@ std::vector<Arrays> generateFeeds(Random &random, const Graph &graph) {
   addSet({3, 4, 5, 6}, {3, 4, 5, 6});
   addSet({7, 8, 9, 11, 13}, {2, 7, 8, 11});
   addSet({16, 17, 19, 23, 31, 37}, {5, 9, 13});
+  if (graph.isImagePipeline())
+    addSet({64, 97, 130, 259}, {17, 40, 75});
   return sets;
 }
 

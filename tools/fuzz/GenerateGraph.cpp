@@ -402,18 +402,4 @@ Graph generateGraph(Random &random, bool isLarge) {
   }
 }
 
-void avoidLibm(Graph &graph) {
-  for (Node &node : graph.nodes) {
-    walk(node, [](Expr &expr) {
-      bool hasPolynomial = llvm::is_contained(
-          {Opcode::Exp, Opcode::Log, Opcode::Tanh}, expr.opcode);
-      if (expr.opcode == Opcode::Sin ||
-          (hasPolynomial && expr.type == ScalarType::F64))
-        expr.opcode = Opcode::Sqrt;
-      else if (expr.opcode == Opcode::Atan2 || expr.opcode == Opcode::PowF)
-        expr.opcode = Opcode::RemF;
-    });
-  }
-}
-
 } // namespace mlir::weft::fuzz

@@ -23,8 +23,9 @@ Graph generateGraph(Random &random, bool isLarge);
 /// are written in linalg if `isFunction`.
 Graph generateNetwork(Random &random, bool isLarge, bool isFunction);
 
-/// Replaces the functions whose last bits differ between libm and a GPU.
-void avoidLibm(Graph &graph);
+/// Filters, resamplings and reductions of a gray or an interleaved picture,
+/// which is estimated at 1920 by 1080. The result has the input's type.
+Graph generateImagePipeline(Random &random);
 
 /// Sets of feeds, from empty or tiny ones to ones wider than a vector.
 std::vector<Arrays> generateFeeds(Random &random, const Graph &graph);

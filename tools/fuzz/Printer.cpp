@@ -11,6 +11,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Format.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/InterleavedRange.h"
 
 using llvm::formatv;
 
@@ -291,6 +292,10 @@ std::string printGraph(const Graph &graph) {
                       node.name,
                       printLiteral(node, {node.shape, node.elements}),
                       printTensorType(node));
+      else if (!node.estimate.empty())
+        os << formatv("  graph.placeholder @{0} : {1} estimate {2}\n",
+                      node.name, printTensorType(node),
+                      llvm::interleaved_array(node.estimate));
       else
         os << formatv("  graph.placeholder @{0} : {1}\n", node.name,
                       printTensorType(node));

@@ -142,6 +142,8 @@ struct Node {
   /// One extent for each dimension; all are dynamic unless this is a tensor.
   Point shape;
   bool isUnsigned = false;
+  /// The likely shape of a placeholder, or nothing.
+  Point estimate;
 
   /// The least and the greatest value to feed to a placeholder, as integers.
   std::optional<std::pair<int64_t, int64_t>> valueRange;
@@ -187,6 +189,7 @@ struct Graph {
   /// The nodes that assign variables, which each run fetches last.
   std::vector<std::string> getAssigns() const;
   bool hasVariables() const;
+  bool isImagePipeline() const { return !nodes.front().estimate.empty(); }
   size_t countStages() const;
   void removeDeadNodes();
 };

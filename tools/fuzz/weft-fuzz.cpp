@@ -46,6 +46,7 @@ struct Options {
   unsigned shrinkSeconds = 60;
   unsigned automatic = 25;
   unsigned large = 2;
+  unsigned images = 3;
   unsigned minAccepted = 0;
   std::string out;
   std::string sabotage;
@@ -97,6 +98,8 @@ static void addFlags(Flags &flags, Options &options) {
            options.automatic, 0, 100);
   addCount("--large", "Give N% of the graphs over 100 stages (default: 2)",
            options.large, 0, 100);
+  addCount("--images", "Make N% of the graphs image pipelines (default: 3)",
+           options.images, 0, 100);
   flags.add("--target", "cpu|gpu-sim", "What to schedule for (default: cpu)",
             [&options](StringRef target) -> llvm::Error {
               options.targetsGpu = target == "gpu-sim";
@@ -171,22 +174,26 @@ static Trial generateTrial(const Options &options, unsigned index) {
   Random random(options.seed, index);
   Trial trial;
   bool isLarge = random.percent(options.large);
-  trial.graph = random.percent(isLarge ? 60 : 20)
-                    ? generateNetwork(random, isLarge, random.percent(50))
-                    : generateGraph(random, isLarge);
+  if (!isLarge && random.percent(options.images))
+    trial.graph = generateImagePipeline(random);
+  else if (random.percent(isLarge ? 60 : 20))
+    trial.graph = generateNetwork(random, isLarge, random.percent(50));
+  else
+    trial.graph = generateGraph(random, isLarge);
   trial.feeds = generateFeeds(random, trial.graph);
   trial.referenceSettings = generateSettings(random);
-  if (options.targetsGpu) {
-    avoidLibm(trial.graph);
+  if (options.targetsGpu)
     addGpuSchedules(random, trial);
-  }
   while (!options.targetsGpu && trial.schedules.size() < schedulesPerGraph) {
     std::vector<Directive> directives =
         generateDirectives(random, trial.graph, /*targetsGpu=*/false);
     if (!directives.empty())
       trial.schedules.push_back({directives, generateSettings(random)});
   }
-  automate(random, trial, options.automatic);
+  // Pictures are there for the scheduler's sake.
+  automate(random, trial,
+           std::min(100U, options.automatic *
+                              (trial.graph.isImagePipeline() ? 3 : 1)));
   for (Schedule &schedule : trial.schedules) {
     // The stages of a function have other names than those of its model.
     if (trial.graph.isFunction) {

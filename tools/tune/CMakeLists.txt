@@ -1,5 +1,6 @@
 weft_add_tool(weft-tune
-  Mutations.cpp
+  Explorer.cpp
+  Footprint.cpp
   Record.cpp
   Referee.cpp
   Search.cpp

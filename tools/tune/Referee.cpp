@@ -8,6 +8,7 @@
 #include "Referee.h"
 
 #include "Common/Process.h"
+#include "llvm/Support/JSON.h"
 
 #include <cmath>
 #include <cstring>
@@ -15,6 +16,8 @@
 using namespace mlir;
 using namespace mlir::weft;
 using namespace mlir::weft::tune;
+
+namespace json = llvm::json;
 
 /// How long a schedule is timed at first, and in each turn, in seconds.
 static constexpr double firstDuration = 0.1, turnDuration = 0.05;
@@ -62,14 +65,15 @@ static bool agree(const Tensor &got, const Tensor &wanted, bool isExact) {
                          static_cast<double>(wanted.getNumElements());
 }
 
-std::unique_ptr<Session>
-Referee::createSession(schedule::ScheduleOp schedule) const {
+std::unique_ptr<Session> Referee::createSession(schedule::ScheduleOp schedule,
+                                                bool isProfiled) const {
   OwningOpRef<ModuleOp> module = workload.module.get().clone();
   for (auto other :
        llvm::make_early_inc_range(module->getOps<schedule::ScheduleOp>()))
     other.erase();
   module->push_back(schedule.clone());
   SessionOptions own = options;
+  own.profile = isProfiled;
   // Else the name `auto` would have the schedule written anew.
   auto added = cast<schedule::ScheduleOp>(module->getBody()->back());
   added.setName(own.schedule = "candidate");
@@ -128,18 +132,12 @@ Verdict Referee::judgeHere(schedule::ScheduleOp challenger,
                            schedule::ScheduleOp champion,
                            double timeToBeat) const {
   Verdict verdict;
-  ScopedDiagnosticHandler keepError(
-      challenger.getContext(), [&](Diagnostic &diagnostic) {
-        if (diagnostic.getSeverity() == DiagnosticSeverity::Error)
-          verdict.fault = "failed: " + diagnostic.str();
-        return success();
-      });
   std::unique_ptr<Session> session = createSession(challenger);
   std::optional<Fetched> results;
   if (session)
     results = computeResults(*session);
   if (!results)
-    return verdict;
+    return {"failed"};
   for (auto [name, got, wanted] : llvm::zip_equal(
            llvm::concat<const StringRef>(workload.fetches, workload.variables),
            *results, reference))
@@ -165,16 +163,37 @@ Verdict Referee::judgeHere(schedule::ScheduleOp challenger,
   return verdict;
 }
 
-Verdict Referee::judge(schedule::ScheduleOp challenger,
-                       schedule::ScheduleOp champion, double timeToBeat,
-                       function_ref<bool()> keepWaiting) const {
+static json::Object toObject(const std::map<std::string, double> &times) {
+  json::Object object;
+  for (const auto &[name, time] : times)
+    object[name] = time;
+  return object;
+}
+
+/// Calls `work` in a process of its own.
+static Verdict runApart(MLIRContext *context, function_ref<Verdict()> work,
+                        function_ref<bool()> keepWaiting) {
   // The child's last line is its verdict. A crash prints a trace instead.
   constexpr llvm::StringLiteral marker = "\nverdict ";
   Process child(
       [&](raw_ostream &os) {
-        Verdict verdict = judgeHere(challenger, champion, timeToBeat);
-        os << marker << verdict.time << ' ' << verdict.championTime << ' '
-           << verdict.wins << ' ' << verdict.fault;
+        std::string error;
+        ScopedDiagnosticHandler keepError(context, [&](Diagnostic &diagnostic) {
+          if (diagnostic.getSeverity() == DiagnosticSeverity::Error)
+            error = "failed: " + diagnostic.str();
+          return success();
+        });
+        Verdict verdict = work();
+        if (!error.empty())
+          verdict = {error};
+        os << marker
+           << json::Object{
+                  {"fault", json::fixUTF8(verdict.fault)},
+                  {"time", verdict.time},
+                  {"championTime", verdict.championTime},
+                  {"wins", verdict.wins},
+                  {"blocks", toObject(verdict.blockTimes)},
+                  {"championBlocks", toObject(verdict.championBlockTimes)}};
       },
       /*capturesStderr=*/true);
   bool isKilled = false;
@@ -183,13 +202,55 @@ Verdict Referee::judge(schedule::ScheduleOp challenger,
     return !isKilled;
   });
 
-  SmallVector<StringRef, 4> fields;
-  StringRef(result.output).split(marker).second.split(fields, ' ', 3);
-  if (!result.succeeded || fields.size() != 4)
-    return {isKilled ? "took too long" : "crashed"};
-  Verdict verdict = {fields[3].str()};
-  fields[0].getAsDouble(verdict.time);
-  fields[1].getAsDouble(verdict.championTime);
-  verdict.wins = fields[2] == "1";
-  return verdict;
+  json::Value value =
+      llvm::expectedToOptional(
+          json::parse(StringRef(result.output).split(marker).second))
+          .value_or(nullptr);
+  json::Path::Root root;
+  json::ObjectMapper fields(value, root);
+  Verdict verdict;
+  if (result.succeeded && fields && fields.map("fault", verdict.fault) &&
+      fields.map("time", verdict.time) &&
+      fields.map("championTime", verdict.championTime) &&
+      fields.map("wins", verdict.wins) &&
+      fields.map("blocks", verdict.blockTimes) &&
+      fields.map("championBlocks", verdict.championBlockTimes))
+    return verdict;
+  return {isKilled ? "took too long" : "crashed"};
+}
+
+Verdict Referee::judge(schedule::ScheduleOp challenger,
+                       schedule::ScheduleOp champion, double timeToBeat,
+                       function_ref<bool()> keepWaiting) const {
+  return runApart(
+      challenger.getContext(),
+      [&] { return judgeHere(challenger, champion, timeToBeat); }, keepWaiting);
+}
+
+Verdict Referee::profile(schedule::ScheduleOp challenger,
+                         schedule::ScheduleOp champion, double duration,
+                         function_ref<bool()> keepWaiting) const {
+  auto work = [&]() -> Verdict {
+    Verdict verdict;
+    std::array sessions = {createSession(challenger, /*isProfiled=*/true),
+                           createSession(champion, /*isProfiled=*/true)};
+    std::array times = {&verdict.blockTimes, &verdict.championBlockTimes};
+    auto addProfiles = [&](double sign) {
+      for (auto [session, own] : llvm::zip_equal(sessions, times))
+        for (const StageProfile &stage : session->getProfile())
+          (*own)[stage.name] += sign * stage.time.count();
+    };
+    if (llvm::is_contained(sessions, nullptr))
+      return {"failed"};
+    // The first runs prepare constants and touch new memory.
+    for (const auto &session : sessions)
+      time(*session, 0, HUGE_VAL);
+    addProfiles(-1);
+    for (double spent = 0; spent < duration;)
+      for (const auto &session : sessions)
+        spent += 2 * time(*session, 0, HUGE_VAL);
+    addProfiles(1);
+    return verdict;
+  };
+  return runApart(challenger.getContext(), work, keepWaiting);
 }

@@ -11,6 +11,8 @@
 #include "Dialect/Schedule/ScheduleOps.h"
 #include "Workload.h"
 
+#include <map>
+
 namespace mlir::weft::tune {
 
 /// Times are in seconds.
@@ -22,6 +24,9 @@ struct Verdict {
   double championTime = 0;
   /// Whether the challenger was clearly and consistently faster in those turns.
   bool wins = false;
+  /// After `profile`: what the samples of each block add up to, in as many runs
+  /// of either schedule.
+  std::map<std::string, double> blockTimes = {}, championBlockTimes = {};
 };
 
 /// Runs each schedule in a process of its own, which it can take down alone.
@@ -38,9 +43,15 @@ public:
   /// in turns with `champion`, as the machine's speed drifts.
   Verdict judge(schedule::ScheduleOp challenger, schedule::ScheduleOp champion,
                 double timeToBeat, function_ref<bool()> keepWaiting) const;
+  bool canProfile() const { return !options.usesGpu(); }
+  /// Samples where the two spend their time, for about `duration` seconds.
+  Verdict profile(schedule::ScheduleOp challenger,
+                  schedule::ScheduleOp champion, double duration,
+                  function_ref<bool()> keepWaiting) const;
 
 private:
-  std::unique_ptr<Session> createSession(schedule::ScheduleOp schedule) const;
+  std::unique_ptr<Session> createSession(schedule::ScheduleOp schedule,
+                                         bool isProfiled = false) const;
   FailureOr<Fetched> computeResults(Session &session) const;
   double time(Session &session, double duration, double hopeless) const;
   Verdict judgeHere(schedule::ScheduleOp challenger,

@@ -8,7 +8,8 @@
 #include "Search.h"
 
 #include "Common/ScheduleText.h"
-#include "Mutations.h"
+#include "Footprint.h"
+#include "llvm/ADT/SetOperations.h"
 #include "llvm/Support/FormatVariadic.h"
 
 #include <cmath>
@@ -19,10 +20,23 @@ using namespace mlir::weft::tune;
 
 /// After so many proposals that were tried or hopeless, few are left.
 static constexpr unsigned maxProposals = 200;
+/// After so many that touch a kernel which already has a change, few are free.
+static constexpr unsigned maxCollisions = 8;
+/// The chance of one more change to the same candidate.
+static constexpr double chanceOfMore = 0.25;
+/// From so many kernels on, they are tuned side by side.
+static constexpr size_t minKernels = 8;
+/// A kernel must gain this share, and more than chance gives: the root of its
+/// sampled seconds times `samplingNoise`.
+static constexpr double profileDuration = 1.5, minKernelGain = 0.03,
+                        samplingNoise = 5e-4;
 /// The cost model is seldom wrong by more than this factor.
-static constexpr double maxPredictedLoss = 2;
-/// A candidate may take this much longer to judge than the automatic schedule.
-static constexpr double patienceFactor = 6, minPatience = 2;
+static constexpr double maxPredictedLoss = 3;
+
+/// How long a candidate may take to judge, if the first took `effort`.
+static double getPatience(double effort) { return 4 + effort * 6; }
+/// What the last comparison needs.
+static double getReserve(double effort) { return effort * 2 + 0.5; }
 
 Search::Search(const autoschedule::Scheduler &scheduler, const Referee &referee,
                Record record, Location loc, Clock::time_point start,
@@ -63,16 +77,76 @@ Search::makeCandidate(autoschedule::Overrides overrides) const {
   return {std::move(overrides), std::move(result), std::move(text)};
 }
 
-std::optional<Search::Candidate> Search::propose() {
-  for (unsigned count = 0; count < maxProposals && getElapsed() < seconds;
-       ++count) {
-    Candidate candidate =
-        makeCandidate(mutate(best.overrides, best.result.alternatives, random));
+/// Changes an answer of the leader, or a few, in kernels other than `taken`.
+std::optional<Search::Candidate>
+Search::propose(const DenseSet<StringAttr> &taken, unsigned numProposals) {
+  for (; numProposals > 0 && !best.result.alternatives.empty() &&
+         getElapsed() < seconds;
+       --numProposals) {
+    autoschedule::Overrides overrides = best.overrides;
+    do {
+      const autoschedule::Alternative &alternative =
+          explorer.draw(best.result.alternatives, random);
+      overrides[alternative.question] = alternative.option;
+    } while (best.result.kernels.size() < minKernels &&
+             std::bernoulli_distribution(chanceOfMore)(random));
+    Candidate candidate = makeCandidate(std::move(overrides));
+    candidate.footprint = findFootprint(best.result, candidate.result);
     if (candidate.result.cycles <= best.result.cycles * maxPredictedLoss &&
+        !llvm::set_intersects(candidate.footprint, taken) &&
         record.tried.insert(getDigest(candidate.text)).second)
       return candidate;
   }
   return std::nullopt;
+}
+
+Search::Candidate Search::combine(ArrayRef<Candidate> changes) const {
+  autoschedule::Overrides overrides = best.overrides;
+  for (const Candidate &change : changes)
+    for (auto [question, option] : change.overrides)
+      if (auto old = best.overrides.find(question);
+          old == best.overrides.end() || old->second != option)
+        overrides[question] = option;
+  return makeCandidate(std::move(overrides));
+}
+
+/// Changes many kernels at once, and keeps the changes that a profile favors.
+/// `effort` is the time to judge one schedule. The result may be the leader.
+std::optional<Search::Candidate> Search::proposeByKernel(double effort) {
+  std::vector<Candidate> changes;
+  DenseSet<StringAttr> taken;
+  double start = getElapsed();
+  while (std::optional<Candidate> change =
+             propose(taken, changes.empty() ? maxProposals : maxCollisions)) {
+    taken.insert_range(change->footprint);
+    changes.push_back(std::move(*change));
+    if (getElapsed() > start + effort / 2)
+      break;
+  }
+  if (changes.size() < 2)
+    return changes.empty() ? std::nullopt
+                           : std::optional(std::move(changes.front()));
+
+  double deadline =
+      std::min(getElapsed() + getPatience(effort) + profileDuration,
+               seconds - getReserve(effort));
+  Verdict verdict =
+      referee.profile(combine(changes).result.schedule.get(),
+                      best.result.schedule.get(), profileDuration, [&] {
+                        showProgress();
+                        return getElapsed() < deadline;
+                      });
+  llvm::erase_if(changes, [&](const Candidate &change) {
+    double time = 0, championTime = 0;
+    for (StringAttr name : change.footprint) {
+      time += verdict.blockTimes[name.str()];
+      championTime += verdict.championBlockTimes[name.str()];
+    }
+    return championTime - time <=
+           std::max(championTime * minKernelGain,
+                    std::sqrt(championTime * samplingNoise));
+  });
+  return combine(changes);
 }
 
 Verdict Search::judge(const Candidate &challenger, double timeToBeat,
@@ -88,17 +162,23 @@ Verdict Search::judge(const Candidate &challenger, double timeToBeat,
 LogicalResult Search::crown(Candidate candidate, double time) {
   best = std::move(candidate);
   bestTime = time;
+  explorer.forgetOptions();
   record.best = best.overrides;
   record.tried.insert(getDigest(best.text));
   return check(record.save(best.text));
 }
 
-/// Searches until only `reserve` seconds are left.
-LogicalResult Search::climb(double patience, double reserve) {
+LogicalResult Search::climb(double effort) {
+  double patience = getPatience(effort), reserve = getReserve(effort);
   while (getElapsed() + reserve < seconds) {
-    std::optional<Candidate> candidate = propose();
+    std::optional<Candidate> candidate =
+        best.result.kernels.size() >= minKernels && referee.canProfile()
+            ? proposeByKernel(effort)
+            : propose({}, maxProposals);
     if (!candidate)
       break;
+    if (candidate->text == best.text)
+      continue;
     double left = seconds - reserve - getElapsed();
     Verdict verdict = judge(*candidate, bestTime, std::min(patience, left));
     if (!verdict.fault.empty() && getElapsed() + reserve >= seconds) {
@@ -128,14 +208,13 @@ LogicalResult Search::run() {
     return failure();
 
   double effort = getElapsed() - before;
-  double patience = minPatience + effort * patienceFactor;
-  if (failed(climb(patience, /*reserve=*/effort * 2 + 0.5)))
+  if (failed(climb(effort)))
     return failure();
 
   // A chain of narrow wins may have been luck, so the start gets a last turn.
   double automaticTime = bestTime;
   if (best.text != automatic.text) {
-    verdict = judge(automatic, HUGE_VAL, patience);
+    verdict = judge(automatic, HUGE_VAL, getPatience(effort));
     if (!verdict.fault.empty())
       return emitError(loc, "the automatic schedule ") << verdict.fault;
     automaticTime = verdict.time;

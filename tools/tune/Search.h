@@ -9,6 +9,7 @@
 #define WEFT_TOOLS_TUNE_SEARCH_H
 
 #include "Common/StatusLine.h"
+#include "Explorer.h"
 #include "Record.h"
 #include "Referee.h"
 #include "Transforms/AutoSchedule/Scheduler.h"
@@ -35,14 +36,19 @@ private:
     autoschedule::Overrides overrides;
     autoschedule::Scheduler::Result result;
     std::string text;
+    /// Against the leader.
+    DenseSet<StringAttr> footprint = {};
   };
 
   Candidate makeCandidate(autoschedule::Overrides overrides) const;
-  std::optional<Candidate> propose();
+  std::optional<Candidate> propose(const DenseSet<StringAttr> &taken,
+                                   unsigned numProposals);
+  std::optional<Candidate> proposeByKernel(double effort);
+  Candidate combine(ArrayRef<Candidate> changes) const;
   Verdict judge(const Candidate &challenger, double timeToBeat,
                 double patience);
   LogicalResult crown(Candidate candidate, double time);
-  LogicalResult climb(double patience, double reserve);
+  LogicalResult climb(double effort);
   LogicalResult check(llvm::Error error) const;
   double getElapsed() const;
   void showProgress();
@@ -55,6 +61,7 @@ private:
   double seconds;
   StatusLine status;
   std::mt19937 random;
+  Explorer explorer;
   Candidate best;
   double bestTime = 0;
 };

@@ -8,6 +8,7 @@
 #include "Variants.h"
 
 #include "Common/ScheduleText.h"
+#include "Explorer.h"
 #include "Support/OutputFile.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -18,26 +19,18 @@ using namespace mlir::weft::autoschedule;
 
 llvm::Error tune::writeVariants(const Tool &tool, const Scheduler &scheduler,
                                 unsigned count, StringRef stem) {
-  std::vector<Overrides> variants = {scheduler.refine()};
+  Overrides automatic = scheduler.refine();
   std::vector<Alternative> alternatives =
-      scheduler.complete(variants.front()).alternatives;
-  // Close calls on which much depends come first.
-  auto getDoubt = [](const Alternative &alternative) {
-    double stake = alternative.stake + 1;
-    return std::tuple((1 + std::max(alternative.regret, 0.0) / stake) / stake,
-                      alternative.question, alternative.option);
-  };
-  llvm::sort(alternatives, [&](const auto &lhs, const auto &rhs) {
-    return getDoubt(lhs) < getDoubt(rhs);
-  });
-  for (const Alternative &alternative : alternatives)
-    variants.emplace_back(Overrides(variants.front()))[alternative.question] =
-        alternative.option;
-
+      scheduler.complete(automatic).alternatives;
+  Explorer explorer;
   llvm::StringSet<> written;
-  for (const Overrides &overrides : variants) {
-    if (written.size() == count)
-      break;
+  for (size_t tries = 0; tries <= alternatives.size() && written.size() < count;
+       ++tries) {
+    Overrides overrides = automatic;
+    if (tries > 0) {
+      const Alternative &alternative = explorer.takeBest(alternatives);
+      overrides[alternative.question] = alternative.option;
+    }
     Scheduler::Result result = scheduler.complete(overrides);
     std::string text = printSchedule(*result.schedule, "tuned");
     if (!written.insert(text).second)

@@ -48,11 +48,9 @@ static SessionOptions getSessionOptions(const Tool::Options &given) {
   SessionOptions options = given;
   if (options.schedule.empty())
     options.schedule = "auto";
-  // The search has a status line of its own, and few of its kernels are ever
-  // compiled again.
+  // The search has a status line of its own.
   options.instrument = nullptr;
   options.onProgress = nullptr;
-  options.useCache = false;
   return options;
 }
 

@@ -209,6 +209,40 @@ def Schedule_DotOp : Schedule_Op<"dot", [HasParent<"ScheduleOp">]> {
   let hasVerifier = 1;
 }
 
+def Schedule_ExpandOp : Schedule_Op<"expand", [HasParent<"ScheduleOp">]> {
+  let summary = "Writes out a short reduction in its stage";
+  let description = [{
+    `update` is the only one of its stage, revises each point from that point
+    alone, and has static reduction loops. Its iterations become part of the
+    stage's own definition, in the same order, so the stage can be inlined,
+    shifted and fused like any other.
+
+    ```mlir
+    schedule.expand @taps
+    ```
+  }];
+  let arguments = (ins FlatSymbolRefAttr:$update);
+  let assemblyFormat = "$update attr-dict";
+}
+
+def Schedule_CascadeOp : Schedule_Op<"cascade", [HasParent<"ScheduleOp">]> {
+  let summary = "Reduces a sliding window from smaller windows";
+  let description = [{
+    `update`, the only one of its stage `@s`, is associative and commutative.
+    Each of its reduction loops is static, and occurs only added to one pure
+    loop. The new stage `@s_0` holds the terms. Each of `@s_1`, `@s_2` and so on
+    combines a few points of the one before, along one dimension, and `@s` adds
+    the last to its own definition. The work grows with the logarithm of each
+    width.
+
+    ```mlir
+    schedule.cascade @window
+    ```
+  }];
+  let arguments = (ins FlatSymbolRefAttr:$update);
+  let assemblyFormat = "$update attr-dict";
+}
+
 def Schedule_OrderOp : Schedule_Op<"order", [HasParent<"ScheduleOp">]> {
   let summary = "Internal: the order in which stages are computed";
   let description = [{

@@ -50,7 +50,7 @@ def LegalizeArithmeticPass : Pass<"weft-legalize-arithmetic"> {
     - Minimum and maximum order -0 below +0. Under `nnan` they are one compare
       and one select.
     - Common `f32` transcendentals become polynomials. The others stay, for the
-      C library, behind a `math.fma` that keeps MLIR from folding them.
+      formulas of `weft-inline-math`, behind a `math.fma` that keeps MLIR from folding them.
     - The flags `nnan` and `ninf` are dropped; other flags stay.
 
     The pass expects scalar code, and removes each `graph.opaque`. It creates
@@ -64,11 +64,11 @@ def LegalizeArithmeticPass : Pass<"weft-legalize-arithmetic"> {
 def InlineMathPass : Pass<"weft-inline-math"> {
   let summary = "Compute math ops without a library";
   let description = [{
-    Replaces `arith.remf` and each inexact `math` op, such as `math.sin`, by a
-    call of a private function that it adds to the module, and one on a vector
-    by a call for each lane. The functions consist of `arith`, `scf` and exact
-    `math` ops. They read no memory and ignore fast-math flags, so they give the
-    same bits on any processor.
+    Replaces each inexact `math` op, such as `math.sin`, by a call of a private
+    function that it adds to the module, and one on a vector by a call for each
+    register. The functions consist of `arith`, `scf` and exact `math` ops. They
+    read no memory, so they give the same bits in scalars and in vectors, and on
+    any processor. Under `afn`, `powf` and `cbrt` of `f32` become shorter formulas.
 
     The pass runs on any op with a symbol table, such as a `gpu.module`, and
     leaves nested ones alone. It expects `f32` and `f64`, as
@@ -80,6 +80,10 @@ def InlineMathPass : Pass<"weft-inline-math"> {
     %y = func.call @weft_sin_f32(%x) : (f32) -> f32
     ```
   }];
+  let options = [
+    Option<"gpu", "gpu", "bool", "false",
+           "Call a function for each lane, and replace `arith.remf` too">
+  ];
   let dependentDialects = [
     "arith::ArithDialect", "func::FuncDialect", "LLVM::LLVMDialect",
     "math::MathDialect", "scf::SCFDialect", "vector::VectorDialect"

@@ -11,12 +11,13 @@
 include "mlir/Pass/PassBase.td"
 
 def ChooseRewritesPass : Pass<"weft-choose-rewrites", "::mlir::ModuleOp"> {
-  let summary = "Add `fold_norm`, `winograd` and `dot`, for `schedule.auto`";
+  let summary = "Add the rewrites that pay, for `schedule.auto`";
   let description = [{
     Takes the updates that the schedule does not mention. Every norm is folded.
     For `winograd`, it weighs the products saved against the transforms, and
     against reading a larger filter in each run. `dot` needs an instruction of
-    the processor, and factors that are constant or used many times.
+    the processor, and factors that are constant or used many times. `cascade`
+    must save loads, and `expand` takes the short reductions that are left.
   }];
   let dependentDialects = ["::mlir::weft::schedule::ScheduleDialect"];
 }

@@ -37,6 +37,9 @@ public:
   struct Result {
     OwningOpRef<schedule::ScheduleOp> schedule;
     std::vector<Alternative> alternatives;
+    /// For each loop nest at root, the blocks of what is computed or inlined
+    /// in it.
+    std::vector<SmallVector<StringAttr>> kernels;
     /// The predicted time of a run.
     double cycles = 0;
   };

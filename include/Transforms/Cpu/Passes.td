@@ -10,27 +10,6 @@
 
 include "mlir/Pass/PassBase.td"
 
-def CallLibmPass : Pass<"weft-call-libm", "ModuleOp"> {
-  let summary = "Turn inexact math ops into calls of the C library";
-  let description = [{
-    Replaces each `math` op whose result depends on the implementation, such as
-    `math.sin`, by a call of the C library, and one on a vector by a call for
-    each lane. The callees are `nobuiltin`: LLVM would otherwise fold
-    `pow(x, 0.5)` or `sin(1.0)` by its own rules, under just those schedules
-    that expose the constant. Exact ops, such as `math.sqrt`, stay.
-
-    The pass expects `f32` and `f64`, as `weft-legalize-arithmetic` leaves
-    them, and refuses other types.
-
-    ```mlir
-    %y = math.sin %x : f32
-    // becomes
-    %y = llvm.call @sinf(%x) : (f32) -> f32
-    ```
-  }];
-  let dependentDialects = ["LLVM::LLVMDialect", "vector::VectorDialect"];
-}
-
 def PermuteWindowsPass : Pass<"weft-permute-windows"> {
   let summary = "Turn a gather from a few registers' worth into permutes";
   let description = [{
@@ -61,6 +40,17 @@ def SelectDotProductsPass : Pass<"weft-select-dot-products"> {
     or `vpdpbusd`, or Arm's `sdot`, `udot` or `usdot`. None of them saturates.
   }];
   let dependentDialects = ["vector::VectorDialect", "LLVM::LLVMDialect"];
+}
+
+def SplitOddVectorsPass : Pass<"weft-split-odd-vectors"> {
+  let summary = "Compute a vector of 24 lanes as three of 8";
+  let description = [{
+    LLVM takes a long vector apart into scalars wherever it lives across a
+    branch, unless its length is a power of two. That would hit each sum and
+    each broadcast in a loop over interleaved pixels. An access that only
+    serves shuffles stays whole, so that LLVM sees the interleaving.
+  }];
+  let dependentDialects = ["arith::ArithDialect", "vector::VectorDialect"];
 }
 
 def MaskOddVectorsPass : Pass<"weft-mask-odd-vectors"> {

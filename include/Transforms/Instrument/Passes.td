@@ -48,6 +48,15 @@ def ExplainLoopsPass : Pass<"weft-explain-loops", "nest::EntryOp"> {
   }];
 }
 
+def ExplainLossesPass : Pass<"weft-explain-losses", "nest::KernelOp"> {
+  let summary = "Name what slows a kernel's loops, in remarks";
+  let description = [{
+    Changes nothing. It reports a check at each read, arithmetic that runs lane by
+    lane, and more running sums than there are registers, each with its remedy.
+    `weft-vectorize-loops` reports gathers and scatters.
+  }];
+}
+
 def CheckStoragePass : Pass<"weft-check-storage"> {
   let summary = "Check each access to intermediate storage";
   let description = [{

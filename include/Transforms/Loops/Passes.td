@@ -83,8 +83,8 @@ def ScalarizeTailsPass : Pass<"weft-scalarize-tails", "nest::KernelOp"> {
   let summary = "Run a partial vector lane by lane where masks are missing";
   let description = [{
     If the target cannot mask some access of a vector loop that may not be full,
-    the loop becomes a branch between a full vector loop and a serial loop. LLVM
-    would otherwise emit a branch for each lane of each access.
+    or has guards inside, the loop becomes a branch between a full vector loop
+    and a serial loop. LLVM would otherwise emit a branch for each lane of each access.
   }];
   let dependentDialects = ["nest::NestDialect"];
 }

@@ -56,6 +56,24 @@ def ApplyWinogradPass : Pass<"weft-apply-winograd", "::mlir::ModuleOp"> {
   let dependentDialects = ["::mlir::arith::ArithDialect"];
 }
 
+def CascadeWindowsPass : Pass<"weft-cascade-windows", "::mlir::ModuleOp"> {
+  let summary = "Replace the updates that `schedule.cascade` names";
+  let description = [{
+    Each level joins four windows of the level before. A sum then takes windows
+    of several levels, as the digits of its width say. For a minimum or a maximum,
+    the widest ones overlap. No stage reads beyond the window.
+  }];
+  let dependentDialects = ["::mlir::arith::ArithDialect"];
+}
+
+def ExpandReductionsPass : Pass<"weft-expand-reductions", "::mlir::ModuleOp"> {
+  let summary = "Replace the updates that `schedule.expand` names";
+  let description = [{
+    Copies the update's body to the end of its stage's, once for each iteration.
+  }];
+  let dependentDialects = ["::mlir::arith::ArithDialect"];
+}
+
 def ResolveNativePass : Pass<"weft-resolve-native", "::mlir::ModuleOp"> {
   let summary = "Replace each `native` factor by a number of lanes";
   let description = [{

@@ -23,6 +23,10 @@ Value slice(ImplicitLocOpBuilder &builder, Value vector, int64_t first,
 /// The lanes of all `vectors`, which have one type, one after the other.
 Value concatenate(ImplicitLocOpBuilder &builder, ArrayRef<Value> vectors);
 
+/// The first lane of each of `vectors`, which have one type, then the second
+/// lane of each, and so on.
+Value zipLanes(ImplicitLocOpBuilder &builder, ArrayRef<Value> vectors);
+
 } // namespace mlir::weft
 
 #endif // WEFT_TRANSFORMS_UTILS_SHUFFLES_H

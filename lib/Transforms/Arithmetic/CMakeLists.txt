@@ -15,4 +15,4 @@ weft_add_component(WeftArithmeticTransforms
   PinDecisions.cpp
   Rounding.cpp
   Transcendentals.cpp
-  LINK WeftNestDialect WeftGraphDialect)
+  LINK WeftTransformUtils)

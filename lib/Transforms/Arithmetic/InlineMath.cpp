@@ -5,13 +5,17 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// A kernel can call no C library. This pass gives its module a function for
-// each op and type that would need one, from the formulas in Math/.
+// A GPU can call no C library, and vectors would call it lane by lane. This
+// pass gives its module a function for each op and type that would need one,
+// from the formulas in Math/.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Math/Functions.h"
+#include "ScalarBuilder.h"
+#include "Support/Processor.h"
 #include "Transforms/Arithmetic/Passes.h"
+#include "Transforms/Utils/Shuffles.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -72,20 +76,42 @@ static Formula getFormula(Operation *op) {
       .Default(nullptr);
 }
 
+/// A short formula that `afn` allows, or null.
+static Formula getApproximation(Operation *op) {
+  if (!isa<math::CbrtOp, math::PowFOp>(op) ||
+      !getElementTypeOrSelf(op->getResult(0)).isF32() ||
+      !hasFastMath(op, arith::FastMathFlags::afn))
+    return nullptr;
+  return isa<math::CbrtOp>(op) ? unary<formula::approximateCbrt>
+                               : binary<formula::approximatePow>;
+}
+
+static Value evaluate(ImplicitLocOpBuilder &builder, Formula formula,
+                      ValueRange values) {
+  SmallVector<Term> operands;
+  for (Value value : values)
+    operands.emplace_back(builder, value);
+  return formula(operands).getValue();
+}
+
 /// The type of one lane of the result.
 static Type getScalarType(Operation *op) {
   Type type = op->getResult(0).getType();
   auto vector = dyn_cast<VectorType>(type);
-  return vector && !vector.isScalable() ? vector.getElementType() : type;
+  return vector && !vector.isScalable() && vector.getRank() == 1
+             ? vector.getElementType()
+             : type;
 }
 
-static func::FuncOp defineFunction(SymbolTable &module, Operation *op) {
+static func::FuncOp defineFunction(SymbolTable &module, Operation *op,
+                                   Type type) {
   // It serves every such op, so it has the location of none.
   ImplicitLocOpBuilder builder(module.getOp()->getLoc(), op->getContext());
-  Type type = getScalarType(op);
   std::string name = ("weft_" + op->getName().stripDialect() + "_f" +
-                      Twine(type.getIntOrFloatBitWidth()))
+                      Twine(getScalarType(op).getIntOrFloatBitWidth()))
                          .str();
+  if (auto vector = dyn_cast<VectorType>(type))
+    name += "x" + std::to_string(vector.getNumElements());
   SmallVector<Type, 2> parameters(op->getNumOperands(), type);
   auto function = func::FuncOp::create(
       builder, name, builder.getFunctionType(parameters, type));
@@ -96,38 +122,45 @@ static func::FuncOp defineFunction(SymbolTable &module, Operation *op) {
   module.insert(function);
 
   builder.setInsertionPointToStart(function.addEntryBlock());
-  SmallVector<Term> operands;
-  for (Value argument : function.getArguments())
-    operands.emplace_back(builder, argument);
-  func::ReturnOp::create(builder, getFormula(op)(operands).getValue());
+  func::ReturnOp::create(
+      builder, evaluate(builder, getFormula(op), function.getArguments()));
   return function;
 }
 
-static void replaceWithCalls(RewriterBase &rewriter, Operation *op,
-                             func::FuncOp callee) {
-  rewriter.setInsertionPoint(op);
+/// Calls `callee` on each lane, or on as many at a time as it takes.
+static Value emitCalls(ImplicitLocOpBuilder &builder, Operation *op,
+                       func::FuncOp callee) {
   auto type = dyn_cast<VectorType>(op->getResult(0).getType());
-  if (!type) {
-    rewriter.replaceOpWithNewOp<func::CallOp>(op, callee, op->getOperands());
-    return;
-  }
+  if (!type)
+    return func::CallOp::create(builder, callee, op->getOperands())
+        .getResult(0);
 
-  Location loc = op->getLoc();
-  auto lanes = llvm::map_to_vector(op->getOperands(), [&](Value operand) {
-    return vector::ToElementsOp::create(rewriter, loc, operand);
-  });
+  auto piece = dyn_cast<VectorType>(callee.getResultTypes().front());
+  int64_t count = type.getNumElements(),
+          lanes = piece ? piece.getNumElements() : 1;
   SmallVector<Value> results;
-  for (int64_t lane : llvm::seq(type.getNumElements())) {
-    SmallVector<Value> arguments = llvm::map_to_vector(
-        lanes, [&](Operation *all) -> Value { return all->getResult(lane); });
+  for (int64_t first = 0; first < count; first += lanes) {
+    auto picks = llvm::map_to_vector(llvm::seq(lanes), [&](int64_t lane) {
+      return std::min(first + lane, count - 1);
+    });
+    auto arguments =
+        llvm::map_to_vector(op->getOperands(), [&](Value operand) -> Value {
+          if (piece)
+            return rearrange(builder, operand, picks);
+          return vector::ExtractOp::create(builder, operand, first);
+        });
     results.push_back(
-        func::CallOp::create(rewriter, loc, callee, arguments).getResult(0));
+        func::CallOp::create(builder, callee, arguments).getResult(0));
   }
-  rewriter.replaceOpWithNewOp<vector::FromElementsOp>(op, type, results);
+  if (piece)
+    return slice(builder, concatenate(builder, results), 0, count);
+  return vector::FromElementsOp::create(builder, type, results);
 }
 
 namespace {
 struct InlineMathPass final : weft::impl::InlineMathPassBase<InlineMathPass> {
+  using Base::Base;
+
   bool canScheduleOn(RegisteredOperationName name) const override {
     return name.hasTrait<OpTrait::SymbolTable>();
   }
@@ -136,7 +169,9 @@ struct InlineMathPass final : weft::impl::InlineMathPassBase<InlineMathPass> {
     Operation *root = getOperation();
     SmallVector<Operation *> ops;
     root->walk([&](Operation *op) {
-      if (getFormula(op) && SymbolTable::getNearestSymbolTable(op) == root)
+      // On a CPU, LLVM's own remainder is exact too.
+      if (getFormula(op) && (gpu || !isa<arith::RemFOp>(op)) &&
+          SymbolTable::getNearestSymbolTable(op) == root)
         ops.push_back(op);
     });
     for (Operation *op : ops) {
@@ -149,13 +184,27 @@ struct InlineMathPass final : weft::impl::InlineMathPassBase<InlineMathPass> {
     }
 
     SymbolTable module(root);
-    IRRewriter rewriter(&getContext());
+    std::optional<Processor> processor = Processor::of(root);
+    if (!processor)
+      return signalPassFailure();
     DenseMap<std::pair<OperationName, Type>, func::FuncOp> functions;
     for (Operation *op : ops) {
-      func::FuncOp &callee = functions[{op->getName(), getScalarType(op)}];
-      if (!callee)
-        callee = defineFunction(module, op);
-      replaceWithCalls(rewriter, op, callee);
+      ImplicitLocOpBuilder builder(op->getLoc(), op);
+      Value result;
+      if (Formula formula = getApproximation(op)) {
+        result = evaluate(builder, formula, op->getOperands());
+      } else {
+        Type type = getScalarType(op);
+        if (!gpu && isa<VectorType>(op->getResult(0).getType()))
+          type = VectorType::get(
+              processor->getVectorBits() / type.getIntOrFloatBitWidth(), type);
+        func::FuncOp &callee = functions[{op->getName(), type}];
+        if (!callee)
+          callee = defineFunction(module, op, type);
+        result = emitCalls(builder, op, callee);
+      }
+      op->getResult(0).replaceAllUsesWith(result);
+      op->erase();
     }
   }
 };

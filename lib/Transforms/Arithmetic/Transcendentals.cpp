@@ -7,7 +7,7 @@
 //
 // A polynomial is made of ops that IEEE 754 defines exactly, so it gives the
 // same bits to a folder, to scalar code and to vector code. A function without
-// a polynomial that is accurate for every `f32` is always called in libm.
+// a polynomial that is accurate for every `f32` is left to weft-inline-math.
 //
 //===----------------------------------------------------------------------===//
 
@@ -76,7 +76,7 @@ template <typename OpT>
 static LogicalResult scaleDenormals(OpT op, PatternRewriter &rewriter) {
   Type type = op.getType();
   if (!type.isF32())
-    return rewriter.notifyMatchFailure(op, "left to libm");
+    return rewriter.notifyMatchFailure(op, "left to weft-inline-math");
   constexpr int shift = 24;
   constexpr double logOfTwo =
       std::is_same_v<OpT, math::LogOp> ? llvm::numbers::ln2 : 1.0;
@@ -93,7 +93,7 @@ static LogicalResult scaleDenormals(OpT op, PatternRewriter &rewriter) {
 
 static LogicalResult keepSignOfZero(math::ErfOp op, PatternRewriter &rewriter) {
   if (!op.getType().isF32())
-    return rewriter.notifyMatchFailure(op, "left to libm");
+    return rewriter.notifyMatchFailure(op, "left to weft-inline-math");
   ScalarBuilder b(op, rewriter);
   Value x = op.getOperand();
   Value isZero = b.compare(CmpFPredicate::OEQ, x, b.real(op.getType(), 0.0));
@@ -115,7 +115,7 @@ void weft::populateExtendDomainPatterns(RewritePatternSet &patterns) {
 static LogicalResult expandExp(math::ExpOp op, PatternRewriter &rewriter) {
   Type type = op.getType();
   if (!type.isF32())
-    return rewriter.notifyMatchFailure(op, "left to libm");
+    return rewriter.notifyMatchFailure(op, "left to weft-inline-math");
   ScalarBuilder b(op, rewriter);
   auto fma = [&](Value lhs, double factor, Value addend) {
     return b.make<math::FmaOp>(lhs, b.real(type, factor), addend);
@@ -166,7 +166,7 @@ static LogicalResult expandExp(math::ExpOp op, PatternRewriter &rewriter) {
   return b.replaceWith(result);
 }
 
-/// MLIR folds with the compiler's own libm, which need not be the program's,
+/// MLIR folds with the compiler's own libm, whose last bits are not Weft's,
 /// and gives NaN for `atan2(0, 0)`.
 template <typename OpT>
 static LogicalResult preventFolding(OpT op, PatternRewriter &rewriter) {
@@ -176,7 +176,7 @@ static LogicalResult preventFolding(OpT op, PatternRewriter &rewriter) {
 }
 
 template <typename... OpTs>
-static void addLibmFallbacks(RewritePatternSet &patterns) {
+static void addFoldingGuards(RewritePatternSet &patterns) {
   (patterns.add(preventFolding<OpTs>, /*benefit=*/0), ...);
 }
 
@@ -187,7 +187,7 @@ void weft::populateTranscendentalPatterns(RewritePatternSet &patterns) {
                                        math::LogOp::getOperationName(),
                                        math::Log2Op::getOperationName(),
                                        math::TanhOp::getOperationName()});
-  addLibmFallbacks<math::AcosOp, math::AcoshOp, math::AsinOp, math::AsinhOp,
+  addFoldingGuards<math::AcosOp, math::AcoshOp, math::AsinOp, math::AsinhOp,
                    math::AtanOp, math::Atan2Op, math::AtanhOp, math::CbrtOp,
                    math::CosOp, math::CoshOp, math::ErfOp, math::ErfcOp,
                    math::ExpOp, math::Exp2Op, math::ExpM1Op, math::LogOp,

@@ -223,8 +223,10 @@ double BodyPlanner::priceLoops(const Definition &definition,
   double loads = 0;
   for (const Access &read : listNewReads(definition, definition, points))
     loads += getLikelyLoadCost(costs, read);
+  // Phases pay mostly in the producers, which are not inlined yet.
   return costs.getCost(definition.loops,
-                       costs.getIterationCost(work, loads, innermost));
+                       costs.getIterationCost(work, loads, innermost)) *
+         (inner.phased.empty() ? 1 : 0.8);
 }
 
 Layout BodyPlanner::priceLayout(const Stage &stage, unsigned innermost) {

@@ -11,6 +11,7 @@
 #include "Analysis/Products.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "mlir/IR/Matchers.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -48,16 +49,16 @@ Work weft::autoschedule::getWork(Operation *op) {
       })
       .Case<FPToSIOp, FPToUIOp, TruncIOp, MaximumFOp, MinimumFOp>(
           [&](auto) { return inVectors(1); })
-      .Case<math::ExpOp, math::Exp2Op, math::ExpM1Op, math::LogOp, math::Log2Op,
-            math::Log10Op, math::Log1pOp, math::TanhOp, math::ErfOp>(
-          [&](auto) { return bytes > 4 ? byLane(30) : inVectors(9); })
+      .Case<math::ExpOp, math::ExpM1Op, math::LogOp, math::Log2Op,
+            math::Log1pOp, math::TanhOp, math::ErfOp>(
+          [&](auto) { return inVectors(bytes > 4 ? 22 : 9); })
       .Case<math::AbsFOp, math::AbsIOp, math::FloorOp, math::CeilOp,
             math::RoundEvenOp, math::TruncOp, math::FmaOp, math::CopySignOp>(
           [&](auto) { return inVectors(0.5); })
       .Default([&](Operation *) {
-        return isa<math::MathDialect>(op->getDialect()) || isa<RemFOp>(op)
-                   ? byLane(30)
-                   : inVectors(0.35);
+        if (isa<RemFOp>(op))
+          return byLane(30);
+        return inVectors(isa<math::MathDialect>(op->getDialect()) ? 25 : 0.35);
       });
 }
 
@@ -81,6 +82,7 @@ static Subscript getExtreme(const Subscript &lhs, const Subscript &rhs,
   extreme.offset = {pick(lhs.offset.min, rhs.offset.min),
                     pick(lhs.offset.max, rhs.offset.max)};
   extreme.irregular |= rhs.irregular;
+  extreme.isLookup |= rhs.isLookup;
   extreme.identity += rhs.identity;
   return extreme;
 }
@@ -135,6 +137,15 @@ std::optional<Subscript> BodyReader::follow(Operation *op) const {
   if (isa<IndexCastOp, IndexCastUIOp, ExtSIOp, ExtUIOp, TruncIOp,
           graph::OpaqueOp>(op))
     return lhs;
+  // A remainder may be spelled out, as in `x - x floordiv 2 * 2`.
+  if (auto product = op->getOperands().back().getDefiningOp<MulIOp>();
+      product && isa<SubIOp>(op))
+    if (auto quotient = product.getLhs().getDefiningOp<FloorDivSIOp>();
+        quotient && quotient.getLhs() == op->getOperand(0) &&
+        getConstantIntValue(product.getRhs()).value_or(0) > 0 &&
+        getConstantIntValue(product.getRhs()) ==
+            getConstantIntValue(quotient.getRhs()))
+      return lhs.modulo(*values.at(product.getRhs()).getConstant());
   if (isa<AddIOp, SubIOp>(op))
     return lhs + rhs * (isa<SubIOp>(op) ? -1 : 1);
   if (isa<MinSIOp, MinUIOp, MaxSIOp, MaxUIOp>(op))
@@ -169,6 +180,10 @@ void BodyReader::visit(Operation *op) {
     if (isa<arith::CmpIOp>(op) && value.hasSlopes())
       comparedLoops |= value.getLoops();
   }
+
+  if (isa<arith::CmpIOp>(op) && !isAboutData &&
+      values.at(op->getOperand(0)).period == 2)
+    parityLoops |= values.at(op->getOperand(0)).getLoops();
 
   std::optional<Subscript> followed = follow(op);
   for (Value result : op->getResults())

@@ -23,6 +23,8 @@ public:
   const Work &getWork() const { return work; }
   /// The loops that are compared with something.
   LoopSet getComparedLoops() const { return comparedLoops; }
+  /// Those of which only the remainder by 2 is.
+  LoopSet getParityLoops() const { return parityLoops; }
 
 private:
   void visit(Operation *op);
@@ -37,7 +39,7 @@ private:
   /// The ops that are part of a later one's instruction.
   DenseSet<Operation *> absorbed;
   Work work;
-  LoopSet comparedLoops;
+  LoopSet comparedLoops, parityLoops;
 };
 
 /// What an `arith` or `math` op costs.

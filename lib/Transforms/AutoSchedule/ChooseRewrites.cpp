@@ -12,6 +12,7 @@
 #include "Analysis/DotProducts.h"
 #include "Analysis/Norms.h"
 #include "Analysis/Products.h"
+#include "Analysis/Windows.h"
 #include "Estimates.h"
 #include "Support/Processor.h"
 #include "Transforms/Utils/Graphs.h"
@@ -55,11 +56,17 @@ public:
           const Processor &processor);
 
   void chooseFoldNorm(graph::UpdateOp update);
-  void chooseWinograd(graph::UpdateOp update);
-  void chooseDot(graph::UpdateOp update);
+  /// Each says whether it has added its directive.
+  bool chooseWinograd(graph::UpdateOp update);
+  bool chooseDot(graph::UpdateOp update);
+  bool chooseCascade(graph::UpdateOp update);
+  bool chooseExpand(graph::UpdateOp update);
 
 private:
-  bool isFree(graph::UpdateOp update, ArrayRef<StringLiteral> suffixes) const;
+  template <typename Range>
+  bool isFree(graph::UpdateOp update, const Range &suffixes) const;
+  const TensorTable &getTensors();
+  double countUses(graph::UpdateOp update, Value value);
   bool isConstant(graph::AtOp read) const {
     return constants.contains(graph.getNodes().lookup(read.getSourceAttr()));
   }
@@ -74,6 +81,7 @@ private:
   ConvolutionFinder convolutions;
   std::optional<autoschedule::Estimates> estimates;
   std::optional<ValueRanges> ranges;
+  bool hasRegions = false;
 };
 } // namespace
 
@@ -89,10 +97,11 @@ Chooser::Chooser(const NodeGraph &graph, schedule::ScheduleOp schedule,
 }
 
 /// Whether the user has left it, what it reads, and the new names alone.
-bool Chooser::isFree(graph::UpdateOp update,
-                     ArrayRef<StringLiteral> suffixes) const {
+template <typename Range>
+bool Chooser::isFree(graph::UpdateOp update, const Range &suffixes) const {
   return !constants.contains(update) &&
          !mentioned.contains(update.getSymName()) &&
+         !mentioned.contains(update.getStage()) &&
          llvm::none_of(update.getBody()->getOps<graph::AtOp>(),
                        [&](graph::AtOp read) {
                          return mentioned.contains(read.getSource());
@@ -101,6 +110,25 @@ bool Chooser::isFree(graph::UpdateOp update,
            std::string name = (update.getStage() + suffix).str();
            return graph.getNodes().lookup(name) || mentioned.contains(name);
          });
+}
+
+const TensorTable &Chooser::getTensors() {
+  if (!estimates)
+    ranges.emplace(estimates.emplace(graph).getTensors());
+  return estimates->getTensors();
+}
+
+/// How many iterations of `update` likely share one `value`.
+double Chooser::countUses(graph::UpdateOp update, Value value) {
+  if (!std::exchange(hasRegions, true))
+    estimates->inferRegions(/*schedule=*/nullptr);
+  autoschedule::Spans loops =
+      estimates->evaluate(estimates->getRegion(update)).first;
+  double uses = 1;
+  llvm::SmallBitVector others = ~getLoops(value);
+  for (unsigned loop : others.set_bits())
+    uses *= loops[loop].getLength();
+  return uses;
 }
 
 void Chooser::chooseFoldNorm(graph::UpdateOp update) {
@@ -119,22 +147,22 @@ void Chooser::chooseFoldNorm(graph::UpdateOp update) {
     schedule::FoldNormOp::create(builder, update.getLoc(), update.getSymName());
 }
 
-void Chooser::chooseWinograd(graph::UpdateOp update) {
+bool Chooser::chooseWinograd(graph::UpdateOp update) {
   StringRef obstacle;
   std::optional<Convolution> found = convolutions.match(update, obstacle);
   if (!found || !isConstant(found->filter) ||
       std::min(found->numChannels, found->numOutputs) < minChannels ||
       !isFree(update, winogradSuffixes))
-    return;
+    return false;
   double bytes = found->filter.getType(0).getIntOrFloatBitWidth() / 8.0;
   auto price = [&](double size) {
     return getCost(*found, size, bytes,
                    processor.getVectorBits() / 8.0 / bytes);
   };
   int size = price(4) * 1.1 < price(2) ? 4 : 2;
-  if (price(size) * minGain < price(1))
-    schedule::WinogradOp::create(builder, update.getLoc(), update.getSymName(),
-                                 size);
+  return price(size) * minGain < price(1) &&
+         schedule::WinogradOp::create(builder, update.getLoc(),
+                                      update.getSymName(), size);
 }
 
 /// Those that the processor has an instruction for, the narrowest first.
@@ -148,31 +176,21 @@ SmallVector<std::array<Packing, 2>> Chooser::listPackings() const {
   return packings;
 }
 
-void Chooser::chooseDot(graph::UpdateOp update) {
+bool Chooser::chooseDot(graph::UpdateOp update) {
   // Packing a factor costs about as much as this many products with it.
   constexpr double minUses = 8;
   if (!update.getStore().getValues().front().getType().isInteger(32) ||
       !findFactors(update) || !isFree(update, dotSuffixes))
-    return;
-  if (!estimates) {
-    estimates.emplace(graph).inferRegions(/*schedule=*/nullptr);
-    ranges.emplace(estimates->getTensors());
-  }
+    return false;
   StringRef obstacle;
+  const TensorTable &tensors = getTensors();
   std::optional<NarrowSum> sum =
-      NarrowSum::match(update, estimates->getTensors(), *ranges, obstacle);
+      NarrowSum::match(update, tensors, *ranges, obstacle);
   if (!sum || sum->extent < 3)
-    return;
-  autoschedule::Spans loops =
-      estimates->evaluate(estimates->getRegion(update)).first;
-  for (NarrowSum::Factor factor : sum->factors) {
-    double uses = 1;
-    llvm::SmallBitVector others = ~getLoops(factor.value);
-    for (unsigned loop : others.set_bits())
-      uses *= loops[loop].getLength();
-    if (uses < minUses && !isConstant(factor.read))
-      return;
-  }
+    return false;
+  for (const NarrowSum::Factor &factor : sum->factors)
+    if (countUses(update, factor.value) < minUses && !isConstant(factor.read))
+      return false;
 
   // Each shifted factor takes a pass over the other one.
   std::optional<std::array<Packing, 2>> best;
@@ -188,9 +206,38 @@ void Chooser::chooseDot(graph::UpdateOp update) {
     return packing.isSigned ? builder.getIntegerType(packing.bits)
                             : builder.getIntegerType(packing.bits, false);
   };
-  if (best)
-    schedule::DotOp::create(builder, update.getLoc(), update.getSymName(),
-                            getType(best->front()), getType(best->back()));
+  return best &&
+         schedule::DotOp::create(builder, update.getLoc(), update.getSymName(),
+                                 getType(best->front()), getType(best->back()));
+}
+
+bool Chooser::chooseCascade(graph::UpdateOp update) {
+  StringRef obstacle;
+  std::optional<Window> window = Window::match(update, getTensors(), obstacle);
+  std::optional<Cascade> cascade =
+      window ? Cascade::match(*window, getTensors(), obstacle) : std::nullopt;
+  return cascade && cascade->countAccesses() < window->countTerms() &&
+         isFree(update, cascade->getSuffixes()) &&
+         schedule::CascadeOp::create(builder, update.getLoc(),
+                                     update.getSymName());
+}
+
+/// A sum of products whose factors are both shared keeps its register tiles.
+bool Chooser::chooseExpand(graph::UpdateOp update) {
+  constexpr double maxTerms = 32, maxOps = 320, minShared = 4;
+  StringRef obstacle;
+  std::optional<Window> window = Window::match(update, getTensors(), obstacle);
+  if (!window || window->countTerms() > maxTerms ||
+      window->countOps() > maxOps || !isFree(update, Window::getSuffixes()))
+    return false;
+  std::optional<std::array<Value, 2>> factors = findFactors(update);
+  return (!factors || llvm::any_of(*factors,
+                                   [&](Value factor) {
+                                     return countUses(update, factor) <
+                                            minShared;
+                                   })) &&
+         schedule::ExpandOp::create(builder, update.getLoc(),
+                                    update.getSymName());
 }
 
 static LogicalResult chooseRewrites(graph::GraphOp graph,
@@ -205,8 +252,9 @@ static LogicalResult chooseRewrites(graph::GraphOp graph,
   Chooser chooser(*dependencies, schedule, processor);
   for (auto update : graph.getOps<graph::UpdateOp>()) {
     chooser.chooseFoldNorm(update);
-    chooser.chooseWinograd(update);
-    chooser.chooseDot(update);
+    if (!chooser.chooseWinograd(update) && !chooser.chooseDot(update) &&
+        !chooser.chooseCascade(update))
+      chooser.chooseExpand(update);
   }
   return success();
 }

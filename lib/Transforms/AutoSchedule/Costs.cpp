@@ -22,7 +22,7 @@ static constexpr double loadCost = 0.5;
 static constexpr double storeCost = 1;
 static constexpr double shuffleCost = 0.7;
 /// For each lane.
-static constexpr double gatherCost = 1.4;
+static constexpr double gatherCost = 2;
 /// From one term of a recurrence to the next, in registers or through memory.
 static constexpr double registerLatency = 4, memoryLatency = 8;
 /// The overheads of an iteration, of an innermost loop, and of a loop nest.
@@ -49,10 +49,23 @@ bool weft::autoschedule::isDense(const Access &access, unsigned loop,
          });
 }
 
+std::optional<unsigned>
+weft::autoschedule::findInnermostLoop(const Definition &definition,
+                                      const InnerLoops &inner) {
+  if (inner.hasVectors() && !definition.isReduction(inner.vectorLoop))
+    return inner.vectorLoop;
+  for (unsigned loop : llvm::reverse(llvm::seq(definition.getNumPure())))
+    if (!llvm::is_contained(inner.unrolled, loop))
+      return loop;
+  return std::nullopt;
+}
+
 bool LoopCosts::varies(ArrayRef<Subscript> point) const {
   return inner.hasVectors() &&
          llvm::any_of(point, [&](const Subscript &subscript) {
            return subscript.dependsOn(inner.vectorLoop) ||
+                  (inner.channelLoop &&
+                   subscript.dependsOn(*inner.channelLoop)) ||
                   (inner.style == Style::Transpose &&
                    subscript.dependsOn(*inner.rowLoop));
          });
@@ -61,14 +74,26 @@ bool LoopCosts::varies(ArrayRef<Subscript> point) const {
 double LoopCosts::getWorkCost(const Work &work, bool varies) const {
   if (!varies)
     return work.narrow + work.perLane;
-  double lanes = inner.getLanes();
+  double lanes = inner.getLanes() * inner.getChannels();
   return std::max(work.narrow, work.bytes * lanes / machine.vectorBytes) +
          work.perLane * (machine.isGpu ? 0.25 : lanes);
 }
 
-/// The distance between neighbours along `dimension`, if it is a constant.
-static double getStride(const Stage &stage, unsigned dimension,
-                        unsigned innermost) {
+double LoopCosts::getStalls(const Work &work) const {
+  if (inner.style != Style::Vector || machine.isGpu || work.narrow == 0)
+    return 1;
+  double registers =
+      std::max(1.0, work.bytes / work.narrow * inner.getLanes() *
+                        inner.getChannels() / machine.vectorBytes);
+  // A core overlaps short iterations by itself.
+  double waits = 0.8 * std::min(work.narrow / 25, 1.0) / registers;
+  double values = std::sqrt(static_cast<double>(work.numOps)) * 0.8;
+  double crowding = values * registers / machine.numRegisters;
+  return 1 + waits + std::clamp(crowding - 0.5, 0.0, 1.0) * 0.15;
+}
+
+double weft::autoschedule::getStride(const Stage &stage, unsigned dimension,
+                                     unsigned innermost) {
   double stride = 1;
   for (unsigned other : llvm::seq(stage.getRank()))
     if (dimension != innermost && (other > dimension || other == innermost))
@@ -78,17 +103,98 @@ static double getStride(const Stage &stage, unsigned dimension,
   return stride;
 }
 
-double LoopCosts::getVectorCost(const Access &access, unsigned loop,
-                                double lanes, unsigned innermost) const {
-  const Stage &source = *access.source;
+/// How many pixels lie between two lanes, if each has its channels in a row.
+std::optional<double> LoopCosts::getPixelStride(const Access &access,
+                                                unsigned innermost) const {
+  if (access.subscripts.size() < 2 || innermost + 1 != access.subscripts.size())
+    return std::nullopt;
+  const Subscript &channel = access.subscripts[innermost];
+  Access pixels = {access.source, Point(llvm::drop_end(access.subscripts))};
+  double stride =
+      std::exchange(pixels.subscripts.back().slopes[inner.vectorLoop], 1);
+  if (channel.slopes[*inner.channelLoop] != 1 ||
+      channel.dependsOn(inner.vectorLoop) ||
+      channel.irregular.contains(*inner.channelLoop) ||
+      pixels.dependsOn(*inner.channelLoop) || stride < 1 ||
+      stride > maxStride / 2 ||
+      !isDense(pixels, inner.vectorLoop, innermost - 1) ||
+      getStride(*access.source, innermost - 1, innermost) !=
+          inner.getChannels())
+    return std::nullopt;
+  return stride;
+}
+
+/// The registers that one vector of `source` takes, without its channels.
+double LoopCosts::countRegisters(const Stage &source) const {
+  return std::ceil(inner.getLanes() * source.elementBytes /
+                   machine.vectorBytes);
+}
+
+double LoopCosts::getVectorCost(const Access &access,
+                                unsigned innermost) const {
+  double channels = inner.getChannels();
+  if (!inner.channelLoop)
+    return getPlanarCost(access, innermost);
   double registers =
-      std::ceil(lanes * source.elementBytes / machine.vectorBytes);
+      std::ceil(inner.getLanes() * channels * access.source->elementBytes /
+                machine.vectorBytes);
+  if (std::optional<double> stride = getPixelStride(access, innermost))
+    return registers * (*stride * loadCost + (*stride - 1) * shuffleCost) +
+           channels * getEdgeCost(access);
+  if (!access.dependsOn(inner.vectorLoop))
+    return registers * loadCost;
+  // Lookups do not know that channels share their pixel.
+  bool isIrregular =
+      llvm::any_of(access.subscripts, [&](const Subscript &subscript) {
+        return subscript.irregular.contains(inner.vectorLoop);
+      });
+  double planes =
+      isIrregular || access.dependsOn(*inner.channelLoop) ? channels : 1;
+  return planes * getPlanarCost(access, innermost) * (isIrregular ? 3 : 1) +
+         registers * shuffleCost * planes;
+}
+
+/// What the first and the last vector of a row add to each, as they go the slow
+/// way: past a clamp, or lane by lane for want of masks.
+double LoopCosts::getEdgeCost(const Access &access) const {
+  if (machine.isGpu)
+    return 0;
+  double lanes = inner.getLanes();
+  double edges = llvm::any_of(access.subscripts,
+                              [&](const Subscript &subscript) {
+                                return subscript.isClamped &&
+                                       subscript.slopes[inner.vectorLoop] != 0;
+                              })
+                     ? 6
+                     : 0;
+  if (definition.isUpdate && access.source->isTensor() &&
+      access.source->narrowestBytes < machine.minMaskedBytes &&
+      std::fmod(definition.getLength(inner.vectorLoop), lanes) != 0)
+    ++edges;
+  return std::min(2.0, edges * inner.factors[inner.vectorLoop] /
+                           definition.getLength(inner.vectorLoop)) *
+         lanes * gatherCost;
+}
+
+double LoopCosts::getPlanarCost(const Access &access,
+                                unsigned innermost) const {
+  const Stage &source = *access.source;
+  unsigned loop = inner.vectorLoop;
+  double lanes = inner.getLanes();
+  double registers = countRegisters(source);
   // A warp's lookups mostly fall into a few cache lines.
   double gather = machine.isGpu ? 4 : lanes * gatherCost;
+  // Narrow lanes are moved one by one, and slowly between a register's halves.
+  double narrowness = source.narrowestBytes < machine.minMaskedBytes ? 1.3 : 1;
+  gather *= narrowness;
 
-  double stride = 0, rows = 1, edges = 0;
+  double stride = 0, rows = 1, choices = 0;
   for (auto [dimension, subscript] : llvm::enumerate(access.subscripts)) {
-    if (subscript.irregular.contains(loop)) {
+    // A remainder such as `x mod 2` only picks among neighbours.
+    if (subscript.irregular.contains(loop) && subscript.slopes[loop] != 0 &&
+        (subscript.offset.getLength() <= 3 || !subscript.isLookup)) {
+      choices = !inner.phased.contains(loop);
+    } else if (subscript.irregular.contains(loop)) {
       double span = std::min(subscript.offset.getLength(),
                              source.region[dimension].getLength());
       // A table in registers takes permutes, which come with masks.
@@ -101,26 +207,23 @@ double LoopCosts::getVectorCost(const Access &access, unsigned loop,
     }
     if (isSteady(subscript, loop, lanes) || subscript.slopes[loop] == 0)
       continue;
-    stride += std::abs(subscript.slopes[loop]) *
+    stride += std::abs(subscript.slopes[loop]) * inner.getPhases(loop) *
               getStride(source, dimension, innermost);
     if (std::fmod(subscript.period, maxStride) != 0)
       return gather;
-    // The first and the last vector of a row go the slow way.
-    if (subscript.isClamped && !machine.isGpu)
-      edges = std::min(1.0, 2 * lanes / definition.getLength(loop));
   }
 
   // Each lane has a cache line of its own.
-  if (stride > maxStride)
+  if (stride > (machine.isGpu ? maxStride : 2 * maxStride))
     return machine.isGpu ? lanes / 2 : gather * 1.5;
   if (rows > maxSelectedRows || (rows > 1 && stride != 0 && stride != 1))
     return gather;
   double cost = registers * loadCost * std::max(stride, 1.0);
   if (stride != 1 && stride != 0 && !machine.isGpu)
-    cost += registers * shuffleCost * std::max(stride / 2, 1.0);
+    cost += registers * shuffleCost * narrowness * std::max(stride / 2, 1.0);
   if (rows > 1)
     cost = std::min(gather, rows * (cost + registers * shuffleCost));
-  return cost + edges * gather * 2;
+  return cost + choices * registers * shuffleCost + getEdgeCost(access);
 }
 
 double LoopCosts::getLoadCost(const Access &read, unsigned innermost) const {
@@ -145,7 +248,7 @@ double LoopCosts::getLoadCost(const Access &read, unsigned innermost) const {
     if (!isDense(read, inner.vectorLoop, innermost))
       return 100 * lanes;
   }
-  double cost = test + getVectorCost(read, inner.vectorLoop, lanes, innermost);
+  double cost = test + getVectorCost(read, innermost);
   if (inner.style == Style::PartialLanes && inner.rowLoop &&
       !read.dependsOn(*inner.rowLoop))
     cost /= inner.getRows();
@@ -158,12 +261,13 @@ double LoopCosts::getIterationCost(double work, double loads,
   for (unsigned loop : inner.unrolled)
     copies *= definition.isReduction(loop) ? 1 : inner.factors[loop];
 
+  for (unsigned loop : llvm::seq(definition.getNumLoops()))
+    copies *= inner.getPhases(loop);
+
   // The stage's own points: stored, and for an update also loaded.
   double own = storeCost;
   if (varies(definition.store.subscripts)) {
-    own = getVectorCost(definition.store, inner.vectorLoop, inner.getLanes(),
-                        innermost) *
-          storeCost / loadCost;
+    own = getVectorCost(definition.store, innermost) * storeCost / loadCost;
   }
   double latency = 0;
   if (definition.getNumLoops() > definition.getNumPure()) {
@@ -173,7 +277,12 @@ double LoopCosts::getIterationCost(double work, double loads,
     if (!inner.reducesOutside && isRolled && !machine.isGpu)
       latency = definition.accumulates() ? registerLatency : memoryLatency;
     // The sum stays in a register.
-    if (!inner.reducesOutside && isRolled && definition.accumulates())
+    // Not so channels that are pulled apart.
+    bool isApart = inner.hasVectors() && !inner.channelLoop && !machine.isGpu &&
+                   !definition.isReduction(inner.vectorLoop) &&
+                   definition.pureDimensions[inner.vectorLoop] != innermost;
+    if (!inner.reducesOutside && isRolled && definition.accumulates() &&
+        !isApart)
       own /= definition.countTerms();
     if (definition.endsIndependently)
       latency = 0;
@@ -192,8 +301,10 @@ double LoopCosts::getIterationCost(double work, double loads,
            rows * 0.1 + vectors * 0.3 +
            std::max(0.0, loads - (1 + vectors) * loadCost) + rows * own;
   }
-  return std::max(rows * (work + loads + own * copies) + iterationCost,
-                  latency);
+  // Scalar accesses have more ports.
+  double accesses =
+      (loads + own * copies) * (inner.hasVectors() || machine.isGpu ? 1 : 0.6);
+  return std::max(rows * (work + accesses) + iterationCost, latency);
 }
 
 double LoopCosts::countIterations(ArrayRef<Span> loops) const {

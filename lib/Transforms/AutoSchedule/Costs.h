@@ -26,6 +26,8 @@ public:
   /// Of one vector in one row. `innermost` is the source's layout.
   double getLoadCost(const Access &read, unsigned innermost) const;
   double getWorkCost(const Work &work, bool varies) const;
+  /// The factor that a whole body loses to latencies and to spills.
+  double getStalls(const Work &work) const;
   /// Whether the lanes of a vector are at different points.
   bool varies(ArrayRef<Subscript> point) const;
 
@@ -38,8 +40,12 @@ public:
   double getCost(ArrayRef<Span> loops, double iterationCost) const;
 
 private:
-  double getVectorCost(const Access &access, unsigned loop, double lanes,
-                       unsigned innermost) const;
+  std::optional<double> getPixelStride(const Access &access,
+                                       unsigned innermost) const;
+  double countRegisters(const Stage &source) const;
+  double getEdgeCost(const Access &access) const;
+  double getPlanarCost(const Access &access, unsigned innermost) const;
+  double getVectorCost(const Access &access, unsigned innermost) const;
 
   const Definition &definition;
   const InnerLoops &inner;
@@ -61,8 +67,15 @@ inline unsigned getLastDimension(const Stage &stage) {
   return std::max(stage.getRank(), 1U) - 1;
 }
 
+/// The distance between neighbours along `dimension`; infinite unless static.
+double getStride(const Stage &stage, unsigned dimension, unsigned innermost);
+
 /// Whether lanes along `loop` touch consecutive elements.
 bool isDense(const Access &access, unsigned loop, unsigned innermost);
+
+/// The pure loop that runs along a row.
+std::optional<unsigned> findInnermostLoop(const Definition &definition,
+                                          const InnerLoops &inner);
 
 } // namespace mlir::weft::autoschedule
 

@@ -77,7 +77,8 @@ private:
   void arrangeVectors(Nest &nest);
   const Definition *findPanelsOutside(const Definition &definition) const;
   void arrangeTile(Nest &nest);
-  void writePartialLanes(Nest &nest, const Partial &partial);
+  void writePartialLanes(Nest &nest, const Partial &partial,
+                         StringAttr channels);
 };
 } // namespace
 
@@ -229,6 +230,13 @@ void CpuWriter::placeOuterPureLoops(Nest &nest) {
       nest.place(loop);
 }
 
+static void markUnrolled(Nest &nest) {
+  for (unsigned loop : nest.inner.unrolled)
+    nest.marks.push_back([&nest, loop, name = nest.rest[loop]] {
+      nest.block.unroll(name, nest.inner.factors[loop]);
+    });
+}
+
 /// One vector at a time, with short loops unrolled inside it.
 void CpuWriter::arrangeVectors(Nest &nest) {
   const Definition &definition = nest.definition;
@@ -249,25 +257,48 @@ void CpuWriter::arrangeVectors(Nest &nest) {
   }
   placeOuterPureLoops(nest);
 
-  StringAttr vector = nest.rest[inner.vectorLoop];
-  Directives::Tail tail = chooseTail(definition, inner.getLanes());
-  double lanes = inner.getLanes();
-  if (definition.accumulates() && (!inner.reducesOutside || jammed)) {
-    nest.order.push_back(block.split(vector, "t", lanes, tail));
+  // The other phased loops go around the row, and their phases inside it.
+  Names inside;
+  for (unsigned loop : llvm::seq(definition.getNumPure())) {
+    if (!inner.phased.contains(loop) || loop == inner.vectorLoop)
+      continue;
+    inside.push_back(block.splitInner(nest.rest[loop], "p", 2));
+    nest.place(loop);
+  }
+
+  StringAttr vector = nest.rest[inner.vectorLoop], phase;
+  double width = inner.factors[inner.vectorLoop];
+  Directives::Tail tail = chooseTail(definition, width);
+  if (inner.phased.contains(inner.vectorLoop) ||
+      (definition.accumulates() && (!inner.reducesOutside || jammed))) {
+    nest.order.push_back(block.split(vector, "t", width, tail));
     nest.marks.push_back([=, &block] { block.vectorize(vector); });
   } else {
-    nest.marks.push_back([=, &block] { block.vectorize(vector, lanes, tail); });
+    nest.marks.push_back([=, &block] { block.vectorize(vector, width, tail); });
   }
-  for (unsigned loop : inner.unrolled)
-    nest.marks.push_back(
-        [&block, name = nest.rest[loop], size = inner.factors[loop]] {
-          block.unroll(name, size);
-        });
+  if (inner.phased.contains(inner.vectorLoop))
+    phase = block.splitInner(vector, "p", 2);
+  for (StringAttr loop :
+       llvm::concat<StringAttr>(inside, MutableArrayRef(phase)))
+    if (loop)
+      nest.marks.push_back([=, &block] { block.unroll(loop); });
+  markUnrolled(nest);
+  if (std::optional<unsigned> loop = inner.channelLoop)
+    nest.marks.push_back([&, name = nest.rest[*loop]] {
+      block.vectorize(name, inner.getChannels());
+    });
+
   nest.placeReductions();
   if (jammed)
     nest.order.push_back(jammed);
   nest.place(inner.vectorLoop);
-  llvm::for_each(inner.unrolled, [&](unsigned loop) { nest.place(loop); });
+  llvm::append_range(nest.order, inside);
+  // Stores in the order of memory become one.
+  for (unsigned loop : inner.unrolled)
+    if (definition.findLoop(plan[*definition.stage].innermost) != loop)
+      nest.place(loop);
+  if (phase)
+    nest.order.push_back(phase);
 }
 
 /// The update whose tiles `definition` runs over, if its panels go outside.
@@ -350,8 +381,9 @@ void CpuWriter::arrangeTile(Nest &nest) {
 }
 
 /// The blocks of the partial results in the lanes, of which `nest` is the
-/// merge.
-void CpuWriter::writePartialLanes(Nest &nest, const Partial &partial) {
+/// merge. `channels` is a loop to unroll inside the lanes, or null.
+void CpuWriter::writePartialLanes(Nest &nest, const Partial &partial,
+                                  StringAttr channels) {
   Location loc = nest.definition.stage->loc;
   StringAttr rows = nest.inner.rowLoop
                         ? nest.definition.loopNames[*nest.inner.rowLoop]
@@ -379,6 +411,8 @@ void CpuWriter::writePartialLanes(Nest &nest, const Partial &partial) {
     block.unroll(rows);
   }
   block.vectorize(partial.dimension);
+  if (channels)
+    block.unroll(channels);
 }
 
 //===----------------------------------------------------------------------===//
@@ -422,11 +456,13 @@ void CpuWriter::writeNest(Nest &nest, const Group *group) {
   writeCopies(nest);
 
   std::optional<Partial> lanes;
-  StringAttr merged;
+  StringAttr merged, channels;
   if (inner.style == Style::PartialLanes) {
     if (nest.order.empty())
       block.reorder(nest.rest);
-    merged = block.splitInner(nest.rest.back(), "l", inner.getLanes());
+    channels = inner.unrolled.empty() ? nullptr : nest.rest.back();
+    merged =
+        block.splitInner(nest.rest[inner.vectorLoop], "l", inner.getLanes());
     lanes = factor(block, merged, "lane", nest.dimensions);
     for (StringAttr &loop :
          llvm::drop_begin(nest.rest, definition.getNumPure()))
@@ -455,6 +491,10 @@ void CpuWriter::writeNest(Nest &nest, const Group *group) {
     arrangeTile(nest);
   else if (inner.style == Style::Vector)
     arrangeVectors(nest);
+  else if (!merged && !inner.unrolled.empty()) {
+    placeOuterPureLoops(nest);
+    markUnrolled(nest);
+  }
   for (unsigned loop : llvm::seq<unsigned>(nest.rest.size()))
     nest.place(loop);
   if (merged)
@@ -474,7 +514,7 @@ void CpuWriter::writeNest(Nest &nest, const Group *group) {
     taskSites[&definition] = {
         block.getName(), numTaskLoops ? nest.order[numTaskLoops - 1] : nullptr};
   if (lanes)
-    writePartialLanes(nest, *lanes);
+    writePartialLanes(nest, *lanes, channels);
 }
 
 void CpuWriter::writeLoops(Directives &block, const Definition &definition) {

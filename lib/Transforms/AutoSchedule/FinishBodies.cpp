@@ -29,7 +29,8 @@ static double priceIteration(const Plan &plan, const Definition &definition,
   for (const auto &[source, reads] : body.reads)
     for (const Access &read : reads)
       loads += costs.getLoadCost(read, plan[*source].innermost);
-  return costs.getIterationCost(costs.getWorkCost(body.varying, true) +
+  return costs.getIterationCost(costs.getWorkCost(body.varying, true) *
+                                        costs.getStalls(body.varying) +
                                     costs.getWorkCost(body.uniform, false),
                                 loads, plan[*definition.stage].innermost);
 }
@@ -53,7 +54,7 @@ static bool hasSliceForEachTerm(const Definition &update, const Access &read) {
 static void chooseReductionOrder(Plan &plan, const Definition &update) {
   Body &body = plan[update];
   InnerLoops &inner = body.inner;
-  if (inner.style != Style::Vector || !update.accumulates() ||
+  if (inner.style != Style::Vector || inner.rowLoop || !update.accumulates() ||
       plan.machine.isGpu ||
       llvm::is_contained(inner.unrolled, update.getNumPure()))
     return;
@@ -73,28 +74,26 @@ static void chooseReductionOrder(Plan &plan, const Definition &update) {
 }
 
 /// Several registers at a time fill those of a narrower type, and hide
-/// latencies and the loop's own cost.
+/// latencies and the loop's own cost. Too many of a wider type spill.
 static void chooseWidth(Plan &plan, const Definition &definition) {
   Body &body = plan[definition];
   // A wider vector of a copy could straddle its blocks.
-  if (body.inner.style != Style::Vector || plan.machine.isGpu ||
-      definition.stage->blockedDimension)
+  if (body.inner.style != Style::Vector || body.inner.rowLoop ||
+      plan.machine.isGpu || definition.stage->blockedDimension)
     return;
   unsigned loop = body.inner.vectorLoop;
   double lanes = body.inner.getLanes();
-  SmallVector<InnerLoops, 3> options;
+  SmallVector<InnerLoops, 5> options;
   SmallVector<double> costs;
-  for (double times : {1, 2, 4}) {
-    if (times > 1 &&
-        lanes * times > std::min(definition.getLength(loop), 128.0))
-      break;
-    InnerLoops &wider = options.emplace_back(body.inner);
-    wider.factors[loop] = lanes * times;
-    // Each register takes room, and code, and makes edges and tails longer.
-    double ops = static_cast<double>(body.varying.numOps) * (times - 1);
-    double crowding =
-        (times - 1) * 0.04 + ops / plan.machine.numRegisters * 0.03;
-    costs.push_back(priceAtRoot(plan, definition, wider) * (1 + crowding));
+  for (double times : {1.0, 2.0, 4.0, 0.5, 0.25}) {
+    if (times > 1 ? lanes * times > std::min(definition.getLength(loop), 128.0)
+                  : times < 1 && (lanes * times < 8 || std::fmod(lanes, 4)))
+      continue;
+    InnerLoops &other = options.emplace_back(body.inner);
+    other.factors[loop] *= times;
+    // More code, and longer edges and tails.
+    costs.push_back(priceAtRoot(plan, definition, other) *
+                    (1 + std::max(times - 1, 0.0) * 0.06));
   }
   body.inner = options[plan.choices.choose(
       {Topic::VectorWidth, definition.index}, costs)];
@@ -117,7 +116,8 @@ static const Definition *findHost(const Plan &plan, const Stage &stage) {
       host.getNumLoops() != stage.getRank() || host.stage->isPacked() ||
       host.stage->isConstant != stage.isConstant ||
       plan[*host.stage].innermost != plan[stage].innermost ||
-      !body.inner.unrolled.empty() || body.varying.numOps > maxHostOps ||
+      !body.inner.unrolled.empty() || !body.inner.phased.empty() ||
+      body.varying.numOps > maxHostOps ||
       plan[*stage.definitions.front()].varying.numOps > maxHostOps)
     return nullptr;
 

@@ -47,6 +47,9 @@ public:
 
   void addScalar();
   void addVectors();
+  void addInterleaved();
+  void addPhases(unsigned vectorLoop);
+  void addPixels();
   void addTransposes();
   void addRegisterTiles();
   void addPartialLanes();
@@ -120,8 +123,10 @@ void Lister::unrollShortLoops(InnerLoops &inner) const {
 
 void Lister::addScalar() {
   InnerLoops &inner = add(Style::Scalar, 0, 1);
-  if (definition.getNumLoops() == definition.getNumPure() || machine.isGpu)
+  if (machine.isGpu)
     return;
+  if (definition.getNumLoops() == definition.getNumPure())
+    return stage.isPacked() ? void() : unrollShortLoops(inner);
   for (unsigned loop : llvm::seq(definition.getNumPure()))
     if (definition.getLength(loop) >= scalarRows)
       inner.rowLoop = loop;
@@ -139,12 +144,84 @@ void Lister::addVectors() {
          !definition.accumulates() && loop + 1 == definition.getNumLoops());
     if (!isLegal || definition.getLength(loop) < 2)
       continue;
-    InnerLoops &inner = add(Style::Vector, loop, getLanes(loop));
+    // Surplus lanes would spread the pixels of its sources.
+    double lanes = getLanes(loop);
+    if (!machine.isGpu && definition.staticLoops.contains(loop) &&
+        definition.getLength(loop) <= maxUnrolledPoints)
+      lanes = std::min(lanes, definition.getLength(loop));
+    InnerLoops &inner = add(Style::Vector, loop, lanes);
     unrollShortLoops(inner);
     inner.reducesOutside = definition.getNumLoops() > definition.getNumPure() &&
                            !definition.accumulates() &&
                            !definition.isReduction(loop) && !machine.isGpu;
+    addPhases(loop);
   }
+}
+
+/// A sum whose terms are whole pixels, wherever each lies. Several rows hide
+/// the latency, and share their subscripts.
+void Lister::addPixels() {
+  std::optional<unsigned> loop = definition.findLoop(innermost);
+  if (!definition.accumulates() || !loop || machine.isGpu ||
+      !definition.staticLoops.contains(*loop) ||
+      definition.getLength(*loop) < 2 ||
+      definition.getLength(*loop) > maxUnrolledPoints ||
+      static_cast<double>(definition.work.numOps) * scalarRows > maxUnrolledOps)
+    return;
+  for (unsigned rowLoop : llvm::seq(definition.getNumPure())) {
+    if (rowLoop == loop || definition.getLength(rowLoop) < scalarRows)
+      continue;
+    InnerLoops &inner = add(Style::Vector, *loop, definition.getLength(*loop));
+    inner.rowLoop = rowLoop;
+    inner.factors[rowLoop] = scalarRows;
+  }
+}
+
+/// Adds the last option again, with the loops that it halves unrolled by 2.
+void Lister::addPhases(unsigned vectorLoop) {
+  if (definition.isUpdate || machine.isGpu)
+    return;
+  InnerLoops inner = options.back();
+  auto ops = static_cast<double>(definition.work.numOps);
+  for (unsigned loop : inner.unrolled)
+    ops *= inner.factors[loop];
+  for (unsigned loop : llvm::reverse(llvm::seq(definition.getNumLoops()))) {
+    // Elsewhere, a region may start at an odd point.
+    if (!definition.halvedLoops.contains(loop) ||
+        (loop != vectorLoop && !stage.isRealized) ||
+        definition.getLength(loop) < 4 * inner.factors[loop] ||
+        ops > maxUnrolledOps)
+      continue;
+    inner.phased.insert(loop);
+    inner.factors[loop] *= 2;
+    ops *= 2;
+    options.push_back(inner);
+  }
+}
+
+/// Vectors along the long axis of interleaved data, as it lies in memory.
+void Lister::addInterleaved() {
+  if (stage.getRank() < 2 || innermost != getLastDimension(stage) ||
+      machine.isGpu)
+    return;
+  std::optional<unsigned> channels = definition.findLoop(innermost),
+                          loop = definition.findLoop(innermost - 1);
+  // Each lane would compute all cases.
+  if (!channels || !loop || channels == definition.caseLoop ||
+      !definition.staticLoops.contains(*channels) ||
+      definition.getLength(*channels) < 2 ||
+      definition.getLength(*channels) > maxUnrolledPoints ||
+      definition.getLength(*loop) < 2)
+    return;
+  double count = definition.getLength(*channels);
+  InnerLoops &inner =
+      add(Style::Vector, *loop,
+          std::max(2.0, getLanes(*loop) / (count == 3 ? 1 : count)));
+  inner.channelLoop = channels;
+  inner.factors[*channels] = count;
+  unrollShortLoops(inner);
+  inner.reducesOutside = definition.getNumLoops() > definition.getNumPure() &&
+                         !definition.accumulates();
 }
 
 void Lister::addTransposes() {
@@ -230,6 +307,18 @@ void Lister::addPartialLanes() {
       add(Style::PartialLanes, loop, lanes);
     return;
   }
+  // Each lane takes all channels of its pixel.
+  if (loop > definition.getNumPure() && definition.staticLoops.contains(loop) &&
+      definition.getLength(loop) <= maxUnrolledPoints) {
+    for (double vectors : {1, 2, 4}) {
+      double lanes = vectors * getLanes(loop - 1);
+      if (lanes * 2 > definition.getLength(loop - 1))
+        break;
+      InnerLoops &inner = add(Style::PartialLanes, loop - 1, lanes);
+      inner.unrolled = {loop};
+      inner.factors[loop] = definition.getLength(loop);
+    }
+  }
   for (double vectors : {1, 2, 4})
     if (vectors * getLanes(loop) * 2 <= definition.getLength(loop))
       add(Style::PartialLanes, loop, vectors * getLanes(loop));
@@ -263,6 +352,8 @@ weft::autoschedule::listInnerLoops(const Definition &definition,
   if (definition.stage->isPacked())
     return std::move(lister.options);
   lister.addVectors();
+  lister.addInterleaved();
+  lister.addPixels();
   lister.addTransposes();
   lister.addPartialLanes();
   return std::move(lister.options);
@@ -285,6 +376,16 @@ weft::autoschedule::listUnrolledPoints(const Definition &definition,
       }
     }
     points = std::move(copies);
+  }
+  for (unsigned loop : llvm::seq(numLoops)) {
+    if (!inner.phased.contains(loop))
+      continue;
+    for (size_t number : llvm::seq(points.size())) {
+      points[number][loop].even.insert(loop);
+      Point odd = points[number];
+      odd[loop].offset = {1, 1};
+      points.push_back(std::move(odd));
+    }
   }
   return points;
 }

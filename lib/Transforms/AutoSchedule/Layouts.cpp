@@ -76,6 +76,8 @@ static void permuteLoops(Definition &definition, ArrayRef<unsigned> dimensions,
   permute(definition.loops, order);
   permute(definition.staticLoops, order);
   permute(definition.sharingLoops, order);
+  permute(definition.halvedLoops, order);
+  permute(definition.parityLoops, order);
   if (definition.caseLoop)
     definition.caseLoop = findPosition(order, *definition.caseLoop);
   for (Access &access : llvm::concat<Access>(

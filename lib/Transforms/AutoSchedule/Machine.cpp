@@ -39,8 +39,7 @@ Machine Machine::describe(const Processor &processor, unsigned cores) {
   Machine machine;
   machine.preparesConstants = true;
   machine.vectorBytes = processor.getVectorBits() / 8.0;
-  machine.numRegisters =
-      processor.has("avx512f") || !processor.getTriple().isX86() ? 32 : 16;
+  machine.numRegisters = processor.getNumVectorRegisters();
   machine.minMaskedBytes = processor.canMask(8)    ? 1
                            : processor.canMask(32) ? 4
                                                    : HUGE_VAL;

@@ -42,9 +42,15 @@ bool Definition::accumulates() const {
 }
 
 Work Definition::getWork(ArrayRef<Subscript> point) const {
-  if (!caseLoop || !point[*caseLoop].getConstant())
+  double cases = 1;
+  if (caseLoop && point[*caseLoop].getConstant())
+    cases = getLength(*caseLoop);
+  for (auto [loop, coordinate] : llvm::enumerate(point))
+    if (parityLoops.contains(loop) && coordinate.getUnitLoop() &&
+        coordinate.even.contains(*coordinate.getUnitLoop()))
+      cases *= 2;
+  if (cases == 1)
     return work;
-  double cases = getLength(*caseLoop);
   return {work.narrow / cases, work.bytes / cases, work.perLane / cases,
           static_cast<size_t>(static_cast<double>(work.numOps) / cases) + 1};
 }
@@ -84,25 +90,34 @@ static void findSharing(Definition &definition) {
     for (unsigned loop : llvm::seq(definition.getNumLoops()))
       if (!read.dependsOn(loop))
         definition.sharingLoops.insert(loop);
+    for (const Subscript &subscript : read.subscripts)
+      for (auto [loop, slope] : llvm::enumerate(subscript.slopes))
+        if (std::abs(slope) == 0.5)
+          definition.halvedLoops.insert(loop);
     if (source.definitions.size() != 1 || &source == definition.stage)
       continue;
-    for (auto [dimension, subscript] : llvm::enumerate(read.subscripts))
-      if (source.definitions.front()->sharingLoops.contains(dimension))
+    const Definition &inner = *source.definitions.front();
+    for (auto [dimension, subscript] : llvm::enumerate(read.subscripts)) {
+      if (inner.sharingLoops.contains(dimension))
         definition.sharingLoops |= subscript.getLoops();
+      if (inner.halvedLoops.contains(dimension) && subscript.getUnitLoop())
+        definition.halvedLoops |= subscript.getLoops();
+    }
   }
 }
 
-/// The loop that the last selection compares with a constant.
+/// The loop that the last selection by a loop compares with a constant.
 static std::optional<unsigned> findCaseLoop(Block &body) {
-  auto choice =
-      body.getTerminator()->getOperand(0).getDefiningOp<arith::SelectOp>();
-  auto test =
-      choice ? choice.getCondition().getDefiningOp<arith::CmpIOp>() : nullptr;
-  if (!test || test.getPredicate() != arith::CmpIPredicate::eq ||
-      !test.getRhs().getDefiningOp<arith::ConstantOp>())
-    return std::nullopt;
-  auto loop = dyn_cast<BlockArgument>(test.getLhs());
-  return loop ? std::optional(loop.getArgNumber()) : std::nullopt;
+  for (Operation &op : llvm::reverse(body)) {
+    auto choice = dyn_cast<arith::SelectOp>(op);
+    auto test =
+        choice ? choice.getCondition().getDefiningOp<arith::CmpIOp>() : nullptr;
+    if (test && test.getPredicate() == arith::CmpIPredicate::eq &&
+        test.getRhs().getDefiningOp<arith::ConstantOp>())
+      if (auto loop = dyn_cast<BlockArgument>(test.getLhs()))
+        return loop.getArgNumber();
+  }
+  return std::nullopt;
 }
 
 static bool canBeKept(const Stage &stage) {
@@ -140,6 +155,7 @@ void PipelineReader::readDefinition(graph::DefinitionOpInterface op,
   BodyReader body(*op.getBody(), estimates);
   definition.work = body.getWork();
   definition.sharingLoops = body.getComparedLoops();
+  definition.halvedLoops = definition.parityLoops = body.getParityLoops();
   for (auto read : op.getBody()->getOps<graph::AtOp>())
     definition.reads.push_back({stages.at(read.getSourceAttr().getAttr()),
                                 body.getPoint(read.getMap(), read.getIndices()),

@@ -100,6 +100,9 @@ struct Definition {
   bool hasPlainBounds = false;
   /// The loops along which neighbours share work, or whose value picks a case.
   LoopSet sharingLoops;
+  /// The loops that are halved, also in a read further up, and those whose
+  /// parity picks a case here.
+  LoopSet halvedLoops, parityLoops;
   /// The loop that selects the value from a formula for each of its iterations.
   std::optional<unsigned> caseLoop;
 

@@ -36,13 +36,25 @@ struct InnerLoops {
   };
 
   bool hasVectors() const { return style != Style::Scalar; }
-  double getLanes() const { return hasVectors() ? factors[vectorLoop] : 1; }
+  /// Along `vectorLoop`.
+  double getLanes() const {
+    return hasVectors() ? factors[vectorLoop] / getPhases(vectorLoop) : 1;
+  }
+  double getChannels() const { return channelLoop ? factors[*channelLoop] : 1; }
+  double getPhases(unsigned loop) const {
+    return phased.contains(loop) ? 2 : 1;
+  }
   double getRows() const { return rowLoop ? factors[*rowLoop] : 1; }
 
   Style style = Style::Scalar;
   unsigned vectorLoop = 0;
   /// A pure loop of which several iterations run side by side.
   std::optional<unsigned> rowLoop;
+  /// The innermost dimension, if it is short and lies within the vectors: each
+  /// lane along `vectorLoop` then stands for all its points.
+  std::optional<unsigned> channelLoop;
+  /// The loops whose even and odd iterations are unrolled.
+  LoopSet phased;
   /// Short loops that are unrolled whole.
   SmallVector<unsigned, 2> unrolled;
   /// How far an iteration reaches along each loop.

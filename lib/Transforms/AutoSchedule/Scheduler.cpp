@@ -105,6 +105,39 @@ Overrides Scheduler::refine() const {
   return best;
 }
 
+static const Definition *findAnchor(const Plan &plan,
+                                    const Definition &definition) {
+  const Placement &placement = plan[*definition.stage];
+  if (placement.kind == Placement::Kind::Guest)
+    return findAnchor(plan, *placement.host);
+  return placement.kind == Placement::Kind::Member ? placement.anchor
+                                                   : &definition;
+}
+
+/// `blocks` has the names that were written for each definition.
+static std::vector<SmallVector<StringAttr>>
+listKernels(const Plan &plan, ArrayRef<SmallVector<StringAttr>> blocks) {
+  llvm::MapVector<const Definition *, SetVector<const Definition *>> members;
+  for (const Definition &definition : plan.pipeline.definitions)
+    if (plan[*definition.stage].kind != Placement::Kind::Inlined)
+      members[findAnchor(plan, definition)].insert(&definition);
+
+  std::vector<SmallVector<StringAttr>> kernels;
+  for (SetVector<const Definition *> &all : llvm::make_second_range(members)) {
+    SmallVector<StringAttr> &names = kernels.emplace_back();
+    for (size_t next = 0; next < all.size(); ++next) {
+      const Definition &definition = *all[next];
+      llvm::append_range(names, blocks[definition.index]);
+      if (blocks[definition.index].empty() && !definition.stage->copied)
+        names.push_back(definition.name);
+      for (const Access &read : definition.reads)
+        if (plan[*read.source].kind == Placement::Kind::Inlined)
+          all.insert_range(read.source->definitions);
+    }
+  }
+  return kernels;
+}
+
 Scheduler::Result Scheduler::complete(const Overrides &overrides) const {
   Plan plan = makePlan(*pipeline, machine, overrides);
   OwningOpRef<schedule::ScheduleOp> result =
@@ -116,6 +149,7 @@ Scheduler::Result Scheduler::complete(const Overrides &overrides) const {
   completeNamedStages(*pipeline, machine, derivedSchedule.get(), *result);
   UniqueNames names(graph, {schedule, derivedSchedule.get()});
   auto createWriter = machine.isGpu ? createGpuWriter : createCpuWriter;
-  createWriter(plan, *result, names)->write();
-  return {std::move(result), plan.choices.getAlternatives(), plan.cycles};
+  auto blocks = createWriter(plan, *result, names)->write();
+  return {std::move(result), plan.choices.getAlternatives(),
+          listKernels(plan, blocks), plan.cycles};
 }

@@ -19,7 +19,10 @@ static bool areAlike(const Plan &plan, const Stage &lhs, const Stage &rhs) {
   return left.level == right.level && left.slides == right.slides &&
          left.host == right.host && left.window == right.window &&
          lhs.region == rhs.region && llvm::equal(left.readers, right.readers) &&
-         inner.vectorLoop == other.vectorLoop && inner.factors == other.factors;
+         inner.vectorLoop == other.vectorLoop &&
+         inner.factors == other.factors &&
+         inner.channelLoop == other.channelLoop && inner.phased.empty() &&
+         other.phased.empty();
 }
 
 /// The share of the loads of `body` that `other` has too.

@@ -52,6 +52,7 @@ Subscript Subscript::getUnknown(unsigned numLoops, LoopSet loops,
   unknown.irregular = loops;
   unknown.identity = identity;
   unknown.isAffine = false;
+  unknown.isLookup = !loops.empty();
   return unknown;
 }
 
@@ -100,6 +101,7 @@ static Subscript withoutPeriod(const Subscript &subscript) {
       subscript.slopes.size(), subscript.getLoops(), subscript.getHash());
   flat.offset = {0, subscript.period - 1};
   flat.nesting = subscript.nesting;
+  flat.isLookup = subscript.isLookup;
   return flat;
 }
 
@@ -113,9 +115,11 @@ Subscript Subscript::operator+(const Subscript &other) const {
                 limit(sum.offset.max + more.offset.max)};
   sum.period += more.period;
   sum.irregular |= more.irregular;
+  sum.even |= more.even;
   sum.identity += more.identity;
   sum.nesting = std::max(sum.nesting, more.nesting);
   sum.isClamped |= more.isClamped;
+  sum.isLookup |= more.isLookup;
   sum.isAffine &= more.isAffine;
   return sum;
 }
@@ -156,6 +160,7 @@ Subscript Subscript::at(ArrayRef<Subscript> point, unsigned numLoops) const {
   Subscript result = getConstant(numLoops, 0);
   result.offset = offset;
   result.isClamped = isClamped;
+  result.isLookup = isLookup;
   result.isAffine = isAffine;
   size_t place = identity;
   unsigned inner = 0;
@@ -167,10 +172,20 @@ Subscript Subscript::at(ArrayRef<Subscript> point, unsigned numLoops) const {
     if (!irregular.contains(loop))
       continue;
     result.irregular |= coordinate.getLoops();
+    result.isLookup |= coordinate.isLookup;
     place = llvm::hash_combine(place, coordinate.getHash());
   }
   result.identity += place;
   result.nesting = nesting + inner;
+  // Within one phase, a half is rounded in a known way.
+  bool isWhole = llvm::all_of(llvm::enumerate(result.slopes), [&](auto slope) {
+    return std::fmod(slope.value() *
+                         (result.even.contains(slope.index()) ? 2 : 1),
+                     1) == 0;
+  });
+  if (isWhole && !result.even.empty())
+    result.offset = {std::floor(result.offset.min),
+                     std::floor(result.offset.max)};
   return period ? result.modulo(period) : result;
 }
 

@@ -85,10 +85,14 @@ struct Subscript {
   double period = 0;
   /// The loops that move the offset within its range, as a lookup does.
   LoopSet irregular;
+  /// The loops that stand for just their even iterations.
+  LoopSet even;
   /// Tells apart offsets that have the same range.
   size_t identity = 0;
   /// How many inlined stages have each divided or clamped it in turn.
   unsigned nesting = 0;
+  /// Whether data decides its offset, and not just remainders of loops.
+  bool isLookup = false;
   /// Whether it is held back at the edges of something.
   bool isClamped = false;
   /// Whether it is made of just loops and constants. Only then does a tile of a

@@ -85,9 +85,11 @@ Lister::Lister(const Plan &plan, const Definition &anchor)
   if (machine.isGpu ||
       (inner.hasVectors() && !anchor.isReduction(inner.vectorLoop)))
     columnLoop = findWarpLoop(anchor, inner);
+  else if (!anchor.isUpdate)
+    columnLoop = findInnermostLoop(anchor, inner);
   for (unsigned loop : llvm::seq(anchor.getNumPure()))
-    if (loop != columnLoop && anchor.getLength(loop) > 1 &&
-        !llvm::is_contained(inner.unrolled, loop))
+    if (loop != columnLoop && loop != inner.channelLoop &&
+        anchor.getLength(loop) > 1 && !llvm::is_contained(inner.unrolled, loop))
       outerLoops.push_back(loop);
   for (Span range : anchor.loops)
     whole.sizes.push_back(range.getLength());

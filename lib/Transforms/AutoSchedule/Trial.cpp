@@ -39,6 +39,7 @@ static constexpr double minFreshBytes = 1 << 20, freshByteCost = 0.04;
 static constexpr double minStridedPitch = 1024, stridedTermCost = 1.5;
 /// A cache picks its set by the address within a page.
 static constexpr int64_t pageBytes = 4096;
+static constexpr double lineBytes = 64;
 /// Of 48 KiB, leaving room for padding.
 static constexpr double maxSharedBytes = 36 << 10;
 
@@ -160,6 +161,32 @@ double Trial::getRereadCost(const Stage &stage, ArrayRef<Use> uses,
   return cost;
 }
 
+/// For the rows of `uses` that run down the columns of `stage`: each point
+/// takes a cache line, which should still be there for the next row.
+double Trial::getColumnCost(const Stage &stage, ArrayRef<Use> uses) const {
+  double cost = 0;
+  for (const Use &use : uses) {
+    const InnerLoops &inner = (*plan)[*use.reader].inner;
+    std::optional<unsigned> loop = findInnermostLoop(*use.reader, inner);
+    if (!loop || use.reader->isUpdate || inner.rowLoop || plan->machine.isGpu)
+      continue;
+    const Place &place = places[use.slot];
+    const Spans &loops = place.loops[llvm::to_underlying(place.level)];
+    for (const Access &read : use.reads)
+      for (auto [dimension, subscript] : llvm::enumerate(read.subscripts))
+        if (std::abs(subscript.slopes[*loop]) >= 1 &&
+            getStride(stage, dimension, (*plan)[stage].innermost) *
+                    stage.elementBytes >=
+                lineBytes)
+          cost += place.count * inner.getLanes() * lineBytes *
+                  LoopCosts(*use.reader, inner, plan->machine)
+                      .countIterations(loops) *
+                  plan->machine.getByteCost(2 * lineBytes *
+                                            loops[*loop].getLength());
+  }
+  return cost;
+}
+
 double Trial::Place::countTerms() const {
   return count * countPoints(loops[llvm::to_underlying(level)]) /
          countPoints(loops[atTerm]);
@@ -276,7 +303,7 @@ Trial::Change Trial::tryInput(const Stage &stage, ArrayRef<Use> uses) const {
     touched += countPoints(places[use.slot].loops[atTask]) *
                static_cast<double>(use.numReads);
   transfer *= std::min(1.0, 16 * touched / countPoints(region));
-  change.load.cycles += wholeTasks * transfer;
+  change.load.cycles += wholeTasks * transfer + getColumnCost(stage, uses);
   change.load.handover += getHandoverCost(stage);
   addTermLoad(change.load, stage, uses);
 

@@ -105,6 +105,7 @@ private:
   double getTransferCost(const Stage &stage, ArrayRef<Span> region) const;
   double getHandoverCost(const Stage &stage) const;
   void addTermLoad(Load &load, const Stage &stage, ArrayRef<Use> uses) const;
+  double getColumnCost(const Stage &stage, ArrayRef<Use> uses) const;
   double getRereadCost(const Stage &stage, ArrayRef<Use> uses,
                        double pitch) const;
 

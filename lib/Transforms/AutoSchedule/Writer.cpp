@@ -108,7 +108,20 @@ Writer::Partial Writer::factor(Directives &block, StringAttr loop,
   return partial;
 }
 
-void Writer::write() {
+void Writer::writeDefinition(const Definition &definition) {
+  const Stage &stage = *definition.stage;
+  Directives block(schedule, stage.loc,
+                   stage.copied ? copyNames.at(&stage) : definition.name,
+                   definition.writtenLoops,
+                   stage.definitions.front()->loopNames);
+  if (!definition.isUpdate)
+    writePlacement(block, stage);
+  writeLoops(block, definition);
+}
+
+std::vector<SmallVector<StringAttr>> Writer::write() {
+  std::vector<SmallVector<StringAttr>> written(
+      plan.pipeline.definitions.size());
   // Consumers come first, so their loops have names when producers need them.
   for (const Stage *stage : plan.pipeline.order) {
     if (stage->isMentioned || stage->constraint == Stage::Constraint::Stored)
@@ -121,13 +134,16 @@ void Writer::write() {
       continue;
     }
     for (const Definition *definition : stage->definitions) {
-      Directives block(schedule, stage->loc,
-                       stage->copied ? copyNames.at(stage) : definition->name,
-                       definition->writtenLoops,
-                       stage->definitions.front()->loopNames);
-      if (!definition->isUpdate)
-        writePlacement(block, *stage);
-      writeLoops(block, *definition);
+      Block &body = *schedule.getBody();
+      Operation *last = body.empty() ? nullptr : &body.back();
+      writeDefinition(*definition);
+      for (Operation &op : llvm::reverse(body)) {
+        if (&op == last)
+          break;
+        written[definition->index].push_back(
+            cast<schedule::StageOp>(op).getStageAttr().getAttr());
+      }
     }
   }
+  return written;
 }

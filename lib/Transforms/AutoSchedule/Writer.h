@@ -21,8 +21,9 @@ public:
       : plan(plan), schedule(schedule), names(names) {}
   virtual ~Writer() = default;
 
-  /// Appends a block for each definition that is not the user's.
-  void write();
+  /// Appends blocks for each definition that is not the user's, and returns
+  /// their names by its index.
+  std::vector<SmallVector<StringAttr>> write();
 
 protected:
   /// A loop that producers can be placed at. A null one stands for root.
@@ -61,6 +62,7 @@ protected:
 private:
   bool isStoredInBlocks(const Stage &stage) const;
   void writePlacement(Directives &block, const Stage &stage);
+  void writeDefinition(const Definition &definition);
 };
 
 std::unique_ptr<Writer> createCpuWriter(const Plan &plan,

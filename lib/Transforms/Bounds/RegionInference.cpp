@@ -110,15 +110,51 @@ RegionInference::getFootprint(Value buffer, Block *scope,
 
 /// Drops the bounds that have grown too large. They can grow with each stage of
 /// a chain, and the cost of proofs with their square.
+namespace {
+/// Bounds an expression without its selections, by taking the worse side.
+class Relaxer {
+public:
+  Expr relax(Expr expr, bool isUpper) {
+    if (Expr known = relaxed[isUpper].lookup(expr))
+      return known;
+    Expr result = expr.getContext().getConstant(expr.getOffset());
+    for (auto [atom, coefficient] : expr.getTerms())
+      result =
+          result + relaxAtom(atom, isUpper == (coefficient > 0)) * coefficient;
+    return relaxed[isUpper][expr] = result;
+  }
+
+private:
+  Expr relaxAtom(Expr atom, bool isUpper) {
+    bool isSelect = atom.is(ExprKind::Select);
+    if (!isSelect && !atom.is(ExprKind::Min) && !atom.is(ExprKind::Max))
+      return atom;
+    bool takesMax = isSelect ? isUpper : atom.is(ExprKind::Max);
+    Expr result;
+    for (Expr operand : atom.getOperands().drop_front(isSelect)) {
+      Expr part = relax(operand, isUpper);
+      result = !result    ? part
+               : takesMax ? max(result, part)
+                          : min(result, part);
+    }
+    return result;
+  }
+
+  std::array<DenseMap<Expr, Expr>, 2> relaxed;
+};
+} // namespace
+
 void RegionInference::coarsen(nest::RegionOp region, Box &box) {
   constexpr unsigned maxSize = 96;
   for (auto [dim, range] : llvm::enumerate(box.dims)) {
     bool isCoarser = false;
     for (Expr *end : {&range.min, &range.max}) {
-      if (*end && end->getSize() > maxSize) {
-        isCoarser = true;
+      if (!*end || end->getSize() <= maxSize)
+        continue;
+      isCoarser = true;
+      *end = Relaxer().relax(*end, end == &range.max);
+      if (end->getSize() > maxSize || end->is(ExprKind::Overflow))
         *end = {};
-      }
     }
     if (isCoarser)
       noteCoarsened(region, dim);

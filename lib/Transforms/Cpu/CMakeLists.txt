@@ -1,9 +1,9 @@
 weft_add_component(WeftCpuTransforms
-  CallLibm.cpp
   MaskOddVectors.cpp
   NarrowMasks.cpp
   PermuteWindows.cpp
   SelectDotProducts.cpp
   ShiftDivisions.cpp
+  SplitOddVectors.cpp
   ZipTransposes.cpp
   LINK WeftTransformUtils)

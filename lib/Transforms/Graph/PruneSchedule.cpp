@@ -158,7 +158,7 @@ static void keepRealizedStagesAtRoot(ScheduleOp schedule, graph::GraphOp whole,
 }
 
 static bool isRewrite(Operation &op) {
-  return isa<DotOp, FoldNormOp, WinogradOp>(op);
+  return isa<CascadeOp, DotOp, ExpandOp, FoldNormOp, WinogradOp>(op);
 }
 
 void weft::pruneSchedule(ScheduleOp schedule, graph::GraphOp graph,

@@ -4,5 +4,6 @@ weft_add_component(WeftInstrumentTransforms
   CountStorage.cpp
   CountWork.cpp
   ExplainLoops.cpp
+  ExplainLosses.cpp
   MarkStages.cpp
   LINK WeftTransformUtils)

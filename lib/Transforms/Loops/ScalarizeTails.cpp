@@ -10,6 +10,7 @@
 #include "Support/Processor.h"
 #include "Transforms/Utils/ConstantExtent.h"
 #include "Transforms/Utils/IndexEmitter.h"
+#include "Transforms/Utils/Invariance.h"
 #include "Transforms/Utils/Storage.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -43,7 +44,29 @@ static void scalarizeTail(nest::ForOp loop, IndexEmitter &indices) {
   Expr extent = indices.read(loop.getUpper()) - lower;
   // weft-vectorize-loops reports a loop that it cannot take.
   std::optional<int64_t> full = getMaxExtent(loop, indices);
-  if (!full || *full < 1 || *full > maxLanes || holds(extent - *full))
+  if (!full || *full < 1 || *full > maxLanes)
+    return;
+
+  // A split inside the lanes leaves its guards there.
+  Expr lane = indices.read(loop.getVariable()), isFull = extent - *full;
+  SmallVector<scf::IfOp> guards;
+  for (auto guard : loop.getBody()->getOps<scf::IfOp>()) {
+    Expr condition = indices.readCondition(guard.getCondition());
+    if (nest::getEnclosingGrid(loop) || guard.elseBlock() || !condition ||
+        !condition.dependsOn(lane))
+      continue;
+    Expr always =
+        getRange(condition, [&](Expr symbol) {
+          return symbol == lane
+                     ? std::optional(Interval{lower, lower + *full - 1})
+                     : std::nullopt;
+        }).min;
+    if (always && !variesWithin(loop, always)) {
+      isFull = both(isFull, always);
+      guards.push_back(guard);
+    }
+  }
+  if (guards.empty() && holds(isFull))
     return;
 
   // A tail that loop partitioning split off is one short of a full vector.
@@ -51,10 +74,20 @@ static void scalarizeTail(nest::ForOp loop, IndexEmitter &indices) {
     ImplicitLocOpBuilder builder(loop.getLoc(), loop);
     Value end = indices.emit(builder, loop.getLoc(), lower + *full);
     auto branch = scf::IfOp::create(
-        builder, indices.emitCondition(builder, loop.getLoc(), extent - *full),
+        builder, indices.emitCondition(builder, loop.getLoc(), isFull),
         /*withElseRegion=*/true);
     builder.setInsertionPoint(branch.thenYield());
-    cast<nest::ForOp>(builder.clone(*loop)).getUpperMutable().assign(end);
+    IRMapping mapping;
+    cast<nest::ForOp>(builder.clone(*loop, mapping))
+        .getUpperMutable()
+        .assign(end);
+    IRRewriter rewriter(builder);
+    for (scf::IfOp guard : guards) {
+      auto copy = cast<scf::IfOp>(mapping.lookup(guard.getOperation()));
+      rewriter.eraseOp(copy.thenYield());
+      rewriter.inlineBlockBefore(copy.thenBlock(), copy);
+      rewriter.eraseOp(copy);
+    }
     loop->moveBefore(branch.elseYield());
   }
   // In a kernel, storage stays in registers only if its subscripts are

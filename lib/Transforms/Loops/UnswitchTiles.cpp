@@ -215,7 +215,7 @@ SmallVector<Test> Unswitcher::findTests(nest::ForOp loop) {
     return ++numOps <= maxTileOps && visit(op) ? WalkResult::advance()
                                                : WalkResult::interrupt();
   });
-  if (walk.wasInterrupted() || numStores < 2)
+  if (walk.wasInterrupted() || numStores == 0)
     return {};
   llvm::erase_if(tests, [&](const Test &test) {
     return holds(test.condition) || test.condition.getSize() > maxVaryingSize ||

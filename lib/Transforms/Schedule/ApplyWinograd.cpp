@@ -381,8 +381,7 @@ static LogicalResult applyWinograd(graph::GraphOp graph,
   ConvolutionFinder finder(*dependencies);
   graph::Nodes nodes(graph);
   auto matches = matchRewrites<schedule::WinogradOp, Convolution>(
-      nodes, schedule, winogradSuffixes,
-      [&](auto, graph::UpdateOp update, StringRef &obstacle) {
+      nodes, schedule, [&](auto, graph::UpdateOp update, StringRef &obstacle) {
         return finder.match(update, obstacle);
       });
   if (failed(matches))

@@ -1,8 +1,10 @@
 weft_add_component(WeftScheduleTransforms
   ApplyWinograd.cpp
+  CascadeWindows.cpp
   CheckSchedule.cpp
   ChooseTails.cpp
   DeriveStages.cpp
+  ExpandReductions.cpp
   FoldNorms.cpp
   InlineStages.cpp
   KeepCombiners.cpp

@@ -102,8 +102,7 @@ static LogicalResult foldNorms(graph::GraphOp graph,
   NormFinder finder(*dependencies);
   graph::Nodes nodes(graph);
   auto matches = matchRewrites<schedule::FoldNormOp, Norm>(
-      nodes, schedule, normSuffixes,
-      [&](auto, graph::UpdateOp update, StringRef &obstacle) {
+      nodes, schedule, [&](auto, graph::UpdateOp update, StringRef &obstacle) {
         return finder.match(update, obstacle);
       });
   if (failed(matches))

@@ -181,10 +181,7 @@ Value Packer::getOffset(size_t side, const IRMapping &inStage) {
 /// The sum of `(l + a) * (r + b)` is that of `l * r`, plus `b` times that of
 /// `l`, plus `a` times that of `r + b`.
 void Packer::correctStage() {
-  IRMapping inStage;
-  for (auto [loop, dim] : llvm::enumerate(update.getPureDimensions()))
-    inStage.map(update.getBody()->getArgument(loop),
-                stage.getBody()->getArgument(dim));
+  IRMapping inStage = mapPureLoops(update, stage.getBody()->getArguments());
   graph::YieldOp yield = stage.getYield();
   builder.setInsertionPoint(yield);
   std::array<Value, 2> offsets = {getOffset(0, inStage), getOffset(1, inStage)};
@@ -250,8 +247,8 @@ static LogicalResult packDotProducts(graph::GraphOp graph,
     obstacle = "a factor has more values than its type here";
     return std::optional<NarrowSum>();
   };
-  auto matches = matchRewrites<schedule::DotOp, NarrowSum>(nodes, schedule,
-                                                           dotSuffixes, match);
+  auto matches =
+      matchRewrites<schedule::DotOp, NarrowSum>(nodes, schedule, match);
   if (failed(matches))
     return failure();
   for (auto &[directive, sum] : *matches)

@@ -19,7 +19,6 @@ namespace mlir::weft {
 template <typename OpT, typename Found>
 FailureOr<std::vector<std::pair<OpT, Found>>>
 matchRewrites(const graph::Nodes &nodes, schedule::ScheduleOp schedule,
-              ArrayRef<StringLiteral> suffixes,
               function_ref<std::optional<Found>(OpT, graph::UpdateOp,
                                                 StringRef &obstacle)>
                   match) {
@@ -44,7 +43,7 @@ matchRewrites(const graph::Nodes &nodes, schedule::ScheduleOp schedule,
       error.attachNote((*node)->getLoc()) << "it is declared here";
       return error;
     }
-    for (StringRef suffix : suffixes)
+    for (const auto &suffix : found->getSuffixes())
       if (failed(verifyUnusedName(
               nodes,
               FlatSymbolRefAttr::get(StringAttr::get(
@@ -61,6 +60,14 @@ inline Value recompute(OpBuilder &builder, Value value, IRMapping mapping) {
   for (Operation *op : getSlice(value))
     builder.clone(*op, mapping);
   return mapping.lookup(value);
+}
+
+/// Maps the pure variables of `update` to the coordinates of its stage.
+inline IRMapping mapPureLoops(graph::UpdateOp update, ValueRange point) {
+  IRMapping mapping;
+  for (auto [loop, dim] : llvm::enumerate(update.getPureDimensions()))
+    mapping.map(update.getBody()->getArgument(loop), point[dim]);
+  return mapping;
 }
 
 /// Erases the ops of `body` whose results nothing needs.

@@ -7,6 +7,7 @@
 
 #include "Transforms/Storage/Passes.h"
 
+#include "Transforms/Utils/ConstantExtent.h"
 #include "Transforms/Utils/GpuLoops.h"
 #include "Transforms/Utils/IndexEmitter.h"
 #include "Transforms/Utils/Storage.h"
@@ -79,7 +80,7 @@ public:
 private:
   void plan(nest::StorageOp storage);
   LogicalResult allocate(nest::StorageOp storage, Operation *position);
-  int64_t allowOverruns(nest::StorageOp storage, const Box &box);
+  int64_t allowOverruns(nest::StorageOp storage, const Box &box, size_t place);
   void rewrite(nest::LoadOp load);
   void rewrite(nest::StoreOp store);
   void rewrite(nest::PrefetchOp prefetch);
@@ -129,14 +130,26 @@ static bool isUsedInKernel(nest::StorageOp storage) {
   return llvm::any_of(storage->getUsers(), nest::getEnclosingGrid);
 }
 
+/// The place of the dimension that vectors run along: the last, or the one
+/// before a few channels.
+static size_t getRowPlace(const Layout &layout, const Box &box) {
+  constexpr int64_t maxChannels = 4;
+  size_t last = layout.order.size() - 1;
+  std::optional<int64_t> channels =
+      box.dims[layout.order[last]].getExtent().getConstant();
+  return last - (last > 0 && !layout.isSplit() && channels &&
+                 *channels <= maxChannels);
+}
+
 /// Marks the accesses whose surplus lanes are harmless in a `round_up` loop,
-/// and returns by how many elements they may overrun a row.
-int64_t Flattener::allowOverruns(nest::StorageOp storage, const Box &box) {
+/// and returns by how many points they may overrun the dimension at `place`.
+int64_t Flattener::allowOverruns(nest::StorageOp storage, const Box &box,
+                                 size_t place) {
   const Layout &layout = layouts[storage];
-  if (layout.order.empty() || !layout.lanes.empty() ||
-      isUsedInKernel(storage) || layout.folds[layout.order.back()])
+  if (!layout.lanes.empty() || isUsedInKernel(storage) ||
+      layout.folds[layout.order[place]])
     return 0;
-  int64_t innermost = layout.order.back(), overrun = 0;
+  int64_t along = layout.order[place], overrun = 0;
   for (Operation *user : storage->getUsers()) {
     auto load = dyn_cast<nest::LoadOp>(user);
     auto store = dyn_cast<nest::StoreOp>(user);
@@ -144,35 +157,51 @@ int64_t Flattener::allowOverruns(nest::StorageOp storage, const Box &box) {
     llvm::erase_if(loops, [](nest::ForOp loop) {
       return loop.getKind() != LoopKind::Vector;
     });
-    if ((!load && !store) || loops.size() != 1 || !loops.front().getRoundUp())
+    if ((!load && !store) || loops.empty() || !loops.front().getRoundUp())
       continue;
 
     Expr lane = indices.read(loops.front().getVariable());
     SmallVector<Expr> point =
         indices.read(load ? load.getIndices() : store.getIndices());
     SmallVector<Expr> position = layout.getPosition(point);
-    position.back() = position.back() - lane;
+    Expr &start = layout.isSplit() ? position.back() : position[place];
+    start = start - lane;
     std::optional<int64_t> width =
         getConstantUpperBound(lane.getBounds().getExtent());
-    if (!width || (store && layout.isSplit()) ||
+    if (!width || *width > maxLanes || (store && layout.isSplit()) ||
         llvm::any_of(position, [&](Expr e) { return e.dependsOn(lane); }))
       continue;
     // The vectorizer rounds a varying width up to a power of two.
     width = llvm::PowerOf2Ceil(std::max<int64_t>(*width, 1));
+    // Further vector loops may run over the channels.
+    int64_t numLanes = *width;
+    for (nest::ForOp inner : llvm::drop_begin(loops)) {
+      Expr channel = indices.read(inner.getVariable());
+      int64_t count =
+          getConstantUpperBound(channel.getBounds().getExtent()).value_or(0);
+      bool fits =
+          !layout.isSplit() && !start.dependsOn(channel) && count <= maxLanes;
+      numLanes = std::min<int64_t>(numLanes * (fits ? count : 0), maxLanes);
+    }
     // A store's surplus lanes must lie past the end of the row.
     Expr lastHarmful = min(lane.getBounds().min + (*width - 1),
-                           box.dims[innermost].max - point[innermost] + lane);
-    if (store && !isAtMost(lastHarmful, lane.getBounds().max))
+                           box.dims[along].max - point[along] + lane);
+    if (numLanes <= 0 ||
+        (store && !isAtMost(lastHarmful, lane.getBounds().max)))
       continue;
     // Blocks get no padding.
     if (layout.isSplit() &&
-        !isAtMost(position.back() + lane.getBounds().min + *width,
+        !isAtMost(start + lane.getBounds().min + *width,
                   indices.getConstant(layout.getInnermostBlock())))
       continue;
     nest::NestDialect::OverrunAttrHelper(user->getContext())
-        .setAttr(user, Builder(user).getI64IntegerAttr(*width));
-    if (!layout.isSplit())
-      overrun = std::max(overrun, *width - 1);
+        .setAttr(user, Builder(user).getI64IntegerAttr(numLanes));
+    if (layout.isSplit())
+      continue;
+    Expr last = point[along] - lane + lane.getBounds().min + (*width - 1);
+    std::optional<int64_t> reach =
+        getConstantUpperBound(last - box.dims[along].max);
+    overrun = std::max(overrun, std::min(reach.value_or(*width), *width - 1));
   }
   return overrun;
 }
@@ -221,8 +250,10 @@ LogicalResult Flattener::allocate(nest::StorageOp storage,
     layout.lanes.push_back(variable - variable.getBounds().min);
     extents.push_back(max(variable.getBounds().getExtent(), 0));
   }
-  if (int64_t overrun = allowOverruns(storage, box))
-    extents.back() = extents.back() + overrun;
+  if (!layout.order.empty())
+    for (size_t place :
+         llvm::seq(getRowPlace(layout, box), layout.order.size()))
+      extents[place] = extents[place] + allowOverruns(storage, box, place);
 
   // Hoisted storage must do for every iteration that it was moved out of.
   SmallVector<int64_t> bounds;

@@ -51,3 +51,18 @@ Value weft::concatenate(ImplicitLocOpBuilder &builder,
   }
   return parts.front();
 }
+
+Value weft::zipLanes(ImplicitLocOpBuilder &builder, ArrayRef<Value> vectors) {
+  auto count = int64_t(vectors.size());
+  // LLVM has good code for up to four.
+  if (count > 4 && count % 2 == 0)
+    return zipLanes(
+        builder, llvm::map_to_vector(llvm::seq(count / 2), [&](auto i) {
+          return zipLanes(builder, {vectors[i], vectors[i + count / 2]});
+        }));
+  int64_t width = cast<VectorType>(vectors.front().getType()).getNumElements();
+  return rearrange(builder, concatenate(builder, vectors),
+                   llvm::map_to_vector(llvm::seq(count * width), [&](auto i) {
+                     return i % count * width + i / count;
+                   }));
+}

@@ -168,7 +168,12 @@ static RowAccess flatten(ImplicitLocOpBuilder &builder, Lanes &lanes,
     } else if (isShort) {
       shortOffsets = shortOffsets + subscript * staticStride;
     } else {
-      Value steps = lanes.getVector(builder, subscript);
+      // Where a lane is active, its subscript is not negative.
+      Value steps = holds(-subscript + UINT32_MAX)
+                        ? arith::IndexCastUIOp::create(
+                              builder, lanes.getType(builder.getIndexType()),
+                              lanes.getNarrowVector(builder, subscript))
+                        : lanes.getVector(builder, subscript);
       Value term = arith::MulIOp::create(
           builder, steps,
           vector::BroadcastOp::create(builder, steps.getType(), stride));
@@ -190,6 +195,53 @@ static RowAccess flatten(ImplicitLocOpBuilder &builder, Lanes &lanes,
 Value weft::gather(ImplicitLocOpBuilder &builder, Lanes &lanes,
                    const Address &address, Value mask) {
   return emitGather(builder, lanes, flatten(builder, lanes, address, mask));
+}
+
+Value weft::gatherFromPixels(ImplicitLocOpBuilder &builder, Lanes &lanes,
+                             const Address &address) {
+  MemRefType type = address.memref.getType();
+  Type element = type.getElementType();
+  std::optional<int64_t> channel = address.subscripts.back().getConstant();
+  int64_t channels = type.getShape().back();
+  if (!channel || !type.isLastDimUnitStride() || !element.isIntOrFloat() ||
+      element.isInteger(1) || channels < 2 || *channel < 0 ||
+      *channel >= channels || channels * element.getIntOrFloatBitWidth() > 32 ||
+      !lanes.processor.getTriple().isLittleEndian())
+    return nullptr;
+
+  Address first = address;
+  first.subscripts.back() = lanes.indices.getConstant(0);
+  RowAccess access = flatten(builder, lanes, first, /*mask=*/nullptr);
+  unsigned bits = element.getIntOrFloatBitWidth();
+  Type whole = builder.getIntegerType(channels * bits);
+  SmallVector<Value> words;
+  for (int64_t lane : llvm::seq(lanes.getCount())) {
+    Value offset = vector::ExtractOp::create(builder, access.offsets, lane);
+    if (!offset.getType().isIndex())
+      offset =
+          arith::IndexCastOp::create(builder, builder.getIndexType(), offset);
+    Value pixel = vector::LoadOp::create(
+        builder, VectorType::get(channels, element), access.row,
+        Value(arith::AddIOp::create(builder, access.start, offset)));
+    Value word = vector::ExtractOp::create(
+        builder,
+        vector::BitCastOp::create(builder, VectorType::get(1, whole), pixel),
+        0);
+    words.push_back(
+        whole.isInteger(32)
+            ? word
+            : arith::ExtUIOp::create(builder, builder.getI32Type(), word));
+  }
+  Value shifted = arith::ShRUIOp::create(
+      builder,
+      vector::FromElementsOp::create(
+          builder, lanes.getType(builder.getI32Type()), words),
+      lanes.getNarrowVector(builder,
+                            lanes.indices.getConstant(*channel * bits)));
+  return builder.createOrFold<arith::BitcastOp>(
+      lanes.getType(element),
+      arith::TruncIOp::create(
+          builder, lanes.getType(builder.getIntegerType(bits)), shifted));
 }
 
 void weft::scatter(ImplicitLocOpBuilder &builder, Lanes &lanes,

@@ -25,6 +25,12 @@ Value gather(ImplicitLocOpBuilder &builder, Lanes &lanes,
 void scatter(ImplicitLocOpBuilder &builder, Lanes &lanes,
              const Address &address, Value mask, Value vector);
 
+/// If all channels of a point fit 32 bits, loads them as one word for each
+/// lane, which the gathers of the other channels then share. Otherwise returns
+/// null.
+Value gatherFromPixels(ImplicitLocOpBuilder &builder, Lanes &lanes,
+                       const Address &address);
+
 } // namespace mlir::weft
 
 #endif // WEFT_LIB_TRANSFORMS_VECTORIZE_GATHER_H

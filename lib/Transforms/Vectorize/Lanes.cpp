@@ -122,6 +122,47 @@ static bool isExactIn32Bits(Expr expr) {
          });
 }
 
+/// Computes a minimum or a maximum in 32 bits, if its operands that vary fit
+/// those after a common shift, and the others cannot win with a value beyond.
+Value Lanes::narrowExtreme(ImplicitLocOpBuilder &builder, Expr expr) {
+  bool isMin = expr.is(ExprKind::Min);
+  if (!isMin && !expr.is(ExprKind::Max))
+    return nullptr;
+  constexpr int64_t far = int64_t(1) << 40;
+  int64_t least = far, greatest = -far;
+  for (Expr operand : expr.getOperands()) {
+    if (!varies(operand))
+      continue;
+    least = std::min(least, getConstantLowerBound(operand).value_or(-far));
+    greatest = std::max(greatest, getConstantUpperBound(operand).value_or(far));
+  }
+  if (least <= -far || greatest >= far || greatest - least > UINT32_MAX)
+    return nullptr;
+  int64_t shift = greatest > INT32_MAX
+                      ? greatest - INT32_MAX
+                      : std::min<int64_t>(least - INT32_MIN, 0);
+  Value result;
+  for (Expr operand : expr.getOperands()) {
+    Expr shifted = operand - shift;
+    if (!varies(operand)) {
+      if (!holds(isMin ? shifted - INT32_MIN : -shifted + INT32_MAX))
+        return nullptr;
+      shifted = isMin ? min(shifted, INT32_MAX) : max(shifted, INT32_MIN);
+    }
+    Value part = getNarrowVector(builder, operand);
+    part = varies(operand)
+               ? arith::SubIOp::create(
+                     builder, part,
+                     getNarrowVector(builder, indices.getConstant(shift)))
+               : getNarrowVector(builder, shifted);
+    result = !result ? part
+             : isMin ? Value(arith::MinSIOp::create(builder, result, part))
+                     : arith::MaxSIOp::create(builder, result, part);
+  }
+  return arith::AddIOp::create(
+      builder, result, getNarrowVector(builder, indices.getConstant(shift)));
+}
+
 Value Lanes::widenOperation(ImplicitLocOpBuilder &builder, Expr expr,
                             Type element) {
   using namespace arith;
@@ -142,8 +183,11 @@ Value Lanes::widenOperation(ImplicitLocOpBuilder &builder, Expr expr,
                            llvm::to_vector_of<int32_t>(lanes->offsets)));
     return AddIOp::create(builder, widen(lanes->base), offsets);
   }
-  if (!element.isIndex() && !isExactIn32Bits(expr))
+  if (!element.isIndex() && !isExactIn32Bits(expr)) {
+    if (Value extreme = narrowExtreme(builder, expr))
+      return extreme;
     return IndexCastOp::create(builder, type, getVector(builder, expr));
+  }
   if (expr.is(ExprKind::Symbol))
     return spread(builder, vectors.at(expr.getValue()));
   if (expr.is(ExprKind::Sum)) {

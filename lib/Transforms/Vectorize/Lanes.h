@@ -72,6 +72,7 @@ private:
   Expr getInLane(Expr expr, int64_t lane) const;
   Value getVector(ImplicitLocOpBuilder &builder, Expr expr, Type element);
   Value widenOperation(ImplicitLocOpBuilder &builder, Expr expr, Type element);
+  Value narrowExtreme(ImplicitLocOpBuilder &builder, Expr expr);
   std::optional<SmallVector<int64_t>> evaluate(Expr atom) const;
 
   struct Loop {

@@ -138,7 +138,9 @@ void VectorReuser::reuse(const ShiftedVectors::Family &family) {
     if (isLive(member))
       byShift[vectors.lookup(member)->shift].push_back(member);
   auto type = cast<VectorType>(family.members.front().getType());
+  // LLVM would carry a vector of another length as scalars.
   if (byShift.size() < 2 || type.getElementType().isInteger(1) ||
+      !llvm::isPowerOf2_64(type.getNumElements()) ||
       family.cost <= getShuffleCost(type))
     return;
 

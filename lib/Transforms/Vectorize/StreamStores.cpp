@@ -7,6 +7,7 @@
 
 #include "Transforms/Vectorize/Passes.h"
 
+#include "Transforms/Utils/Shuffles.h"
 #include "Transforms/Utils/Storage.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -24,6 +25,12 @@ static int64_t getBytes(vector::StoreOp store) {
   return type.getNumElements() * getElementBytes(type.getElementType());
 }
 
+/// LLVM does that well only if the store follows its shuffle directly.
+static bool interleavesOddly(vector::StoreOp store) {
+  return !llvm::isPowerOf2_64(getBytes(store)) &&
+         store.getValueToStore().getDefiningOp<vector::ShuffleOp>();
+}
+
 /// The vector stores to `argument` that fill cache lines, if nothing reads it.
 static SmallVector<vector::StoreOp> findStoresToOutput(Value argument) {
   SmallVector<vector::StoreOp> stores;
@@ -35,7 +42,7 @@ static SmallVector<vector::StoreOp> findStoresToOutput(Value argument) {
             [](Value view) { return isa<MemRefType>(view.getType()); });
       } else if (auto store = dyn_cast<vector::StoreOp>(user)) {
         if (getBytes(store) % cacheLineBytes == 0 && !store.getNontemporal() &&
-            !nest::getEnclosingGrid(store))
+            !nest::getEnclosingGrid(store) && !interleavesOddly(store))
           stores.push_back(store);
       } else if (!hasSingleEffect<MemoryEffects::Write>(user)) {
         return {};
@@ -66,8 +73,8 @@ static Value emitOutgrowsCache(nest::KernelOp function, int64_t limit) {
 }
 
 /// Makes `store` nontemporal where it is aligned and `condition`, if any,
-/// holds.
-static void streamIfAligned(vector::StoreOp store, Value condition) {
+/// holds. Returns the op that stores now.
+static Operation *streamIfAligned(vector::StoreOp store, Value condition) {
   ImplicitLocOpBuilder builder(store.getLoc(), store);
   auto constant = [&](int64_t value) -> Value {
     return arith::ConstantIndexOp::create(builder, value);
@@ -76,7 +83,7 @@ static void streamIfAligned(vector::StoreOp store, Value condition) {
   int64_t bytes = getBytes(store);
   int64_t alignment = std::min(bytes & -bytes, cacheLineBytes);
   if (alignment != bytes && alignment != cacheLineBytes)
-    return;
+    return store;
 
   auto layout =
       memref::ExtractStridedMetadataOp::create(builder, store.getBase());
@@ -98,12 +105,27 @@ static void streamIfAligned(vector::StoreOp store, Value condition) {
   if (condition)
     streams = arith::AndIOp::create(builder, condition, streams);
 
+  // LLVM would take a vector of another length across the branch as scalars.
+  int64_t count = store.getVectorType().getNumElements(),
+          lanes = count & -count;
+  auto pieces = llvm::map_to_vector(llvm::seq(count / lanes), [&](int64_t n) {
+    return slice(builder, store.getValueToStore(), n * lanes, lanes);
+  });
   auto branch = scf::IfOp::create(builder, streams, /*withElseRegion=*/true);
-  builder.setInsertionPoint(branch.thenYield());
-  vector::StoreOp::create(builder, store.getValueToStore(), store.getBase(),
-                          store.getIndices(), /*nontemporal=*/true,
-                          llvm::MaybeAlign(alignment));
-  store->moveBefore(branch.elseYield());
+  for (auto [number, piece] : llvm::enumerate(pieces)) {
+    builder.setInsertionPoint(branch);
+    SmallVector<Value> position(store.getIndices());
+    if (number > 0)
+      position.back() = arith::AddIOp::create(
+          builder, position.back(), constant(int64_t(number) * lanes));
+    builder.setInsertionPoint(branch.thenYield());
+    vector::StoreOp::create(builder, piece, store.getBase(), position,
+                            /*nontemporal=*/true, llvm::MaybeAlign(alignment));
+    builder.setInsertionPoint(branch.elseYield());
+    vector::StoreOp::create(builder, piece, store.getBase(), position);
+  }
+  store.erase();
+  return branch;
 }
 
 namespace {
@@ -179,10 +201,8 @@ struct StreamStoresPass final
         stores.emplace_back(store, isLarge);
       }
     }
-    for (auto [store, condition] : stores) {
-      streamIfAligned(store, condition);
-      fences.addAfter(store, condition);
-    }
+    for (auto [store, condition] : stores)
+      fences.addAfter(streamIfAligned(store, condition), condition);
     fences.emit();
   }
 };

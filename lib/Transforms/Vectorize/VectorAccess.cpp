@@ -75,8 +75,10 @@ VectorAccess::findPieces(ArrayRef<Expr> position, bool isStore) {
   for (Expr expr : position) {
     std::optional<Subscript> dim = splitByLane(lanes, expr);
     if (!dim)
-      return refuse("its lanes are not at constant distances, as with a "
-                    "subscript that is clamped or depends on data");
+      return refuse(
+          "its lanes are not at constant distances, as with a "
+          "subscript that is clamped or depends on data; 'vectorize' a loop "
+          "that it does not depend on, or place its pad with 'compute_at'");
     dims.push_back(*dim);
   }
 
@@ -92,7 +94,8 @@ VectorAccess::findPieces(ArrayRef<Expr> position, bool isStore) {
   }
   bool isDivided = !llvm::all_equal(dims.back().bases);
   if (isDivided && rows.size() > 4)
-    return refuse("its subscript has a large divisor");
+    return refuse("its subscript has a large divisor; 'split' the loop by "
+                  "that, and 'unroll' the inner part");
   if (rows.size() > 1 && int64_t(rows.size()) * 2 > count)
     return refuse("its lanes lie in different rows; 'reorder_storage' can make "
                   "the vectorized dimension the innermost");
@@ -108,7 +111,8 @@ VectorAccess::findPieces(ArrayRef<Expr> position, bool isStore) {
     auto numLanes = int64_t(members.size());
     if (double(touched.back()) - double(touched.front()) >=
         getMaxDenseStride(isStore) * numLanes)
-      return refuse("its lanes are too far apart");
+      return refuse("its lanes are too far apart; 'vectorize' another loop, or "
+                    "use 'reorder_storage'");
 
     // Loads of different channels share their pieces if they take whole pixels.
     int64_t begin = touched.front(), end = touched.back() + 1;
@@ -270,6 +274,10 @@ Value VectorAccess::emitIrregular(ImplicitLocOpBuilder &builder, Value vector) {
       succeeded(values))
     return *values;
   obstacle = reason;
+  if (Value values = vector || mask || !takesAllChannels
+                         ? Value()
+                         : gatherFromPixels(builder, lanes, written))
+    return values;
   if (!vector)
     return gather(builder, lanes, address, mask);
   scatter(builder, lanes, address, mask, vector);

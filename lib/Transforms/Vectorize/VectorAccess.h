@@ -18,9 +18,15 @@ class VectorAccess {
 public:
   /// `mask` has the lanes that may touch memory, or is null for all.
   VectorAccess(Lanes &lanes, Address address, Value mask)
-      : lanes(lanes), address(std::move(address)), mask(mask) {}
+      : lanes(lanes), written(address), address(std::move(address)),
+        mask(mask) {}
 
-  Value load(ImplicitLocOpBuilder &builder) { return emit(builder, {}); }
+  /// `hasSiblings` says that other loads take other channels of the same
+  /// points.
+  Value load(ImplicitLocOpBuilder &builder, bool hasSiblings) {
+    takesAllChannels = hasSiblings;
+    return emit(builder, {});
+  }
   void store(ImplicitLocOpBuilder &builder, Value vector, bool nontemporal) {
     streams = nontemporal;
     emit(builder, vector);
@@ -52,11 +58,12 @@ private:
   Value emitIrregular(ImplicitLocOpBuilder &builder, Value vector);
 
   Lanes &lanes;
-  Address address;
+  /// As it was given, and with its channels joined.
+  Address written, address;
   Value mask;
   /// The elements of each point, if `address` joins several dimensions.
   int64_t channels = 1;
-  bool streams = false;
+  bool streams = false, takesAllChannels = false;
   StringRef obstacle;
 };
 

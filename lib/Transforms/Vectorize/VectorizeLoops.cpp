@@ -136,7 +136,8 @@ LogicalResult Vectorizer::widenVectorLoop(nest::ForOp loop, Mask mask) {
   Expr lane = lanes.enterLoop(isFull ? *bound : llvm::PowerOf2Ceil(*bound));
   indices.bind(loop.getVariable(), lower + lane);
 
-  Mask inner = {mask.flags ? lanes.spread(builder, mask.flags) : Value()};
+  Mask inner = {mask.flags ? lanes.spread(builder, mask.flags) : Value(),
+                mask.isTail};
   if (!isFull)
     inner = {restrict(mask, lanes.getMask(builder, extent - 1 - lane)),
              !mask.flags && !lanes.varies(extent)};
@@ -310,20 +311,37 @@ void Vectorizer::runByLane(Operation *op, Value flags) {
   builder.clone(*op, mapping);
 }
 
-/// The next op in the block that touches the memref of `store`, if it is a
-/// store to the following element.
+/// How many elements `other` lies behind `address`, if that is a constant.
+static std::optional<int64_t> getDistance(const Address &address,
+                                          ArrayRef<Expr> other) {
+  size_t dim = llvm::mismatch(address.subscripts, other).first -
+               address.subscripts.begin();
+  if (dim == other.size())
+    return 0;
+  if (!address.getDenseStride(dim))
+    return std::nullopt;
+  return (Address{address.memref, SmallVector<Expr>(other)}.getJoinedSubscript(
+              dim) -
+          address.getJoinedSubscript(dim))
+      .getConstant();
+}
+
+/// The next store in the block to the memref of `store`, if it is to the
+/// following element, and nothing but that element is loaded in between.
 static memref::StoreOp findNextChannel(memref::StoreOp store,
                                        IndexReader &indices) {
+  Address address = {store.getMemref(), indices.read(store.getIndices())};
+  auto follows = [&](auto access) {
+    return access &&
+           getDistance(address, indices.read(access.getIndices())) == 1;
+  };
   Operation *next = store->getNextNode();
   while (next && next->getNumRegions() == 0 &&
-         !llvm::is_contained(next->getOperands(), store.getMemref()))
+         (!llvm::is_contained(next->getOperands(), store.getMemref()) ||
+          follows(dyn_cast<memref::LoadOp>(next))))
     next = next->getNextNode();
   auto partner = dyn_cast_if_present<memref::StoreOp>(next);
-  SmallVector<Expr> expected = indices.read(store.getIndices());
-  if (!partner || expected.empty())
-    return nullptr;
-  expected.back() = expected.back() + 1;
-  return expected == indices.read(partner.getIndices()) ? partner : nullptr;
+  return follows(partner) ? partner : nullptr;
 }
 
 /// Stores to adjacent channels, as unrolling leaves them, become one store of
@@ -357,19 +375,30 @@ bool Vectorizer::interleave(memref::StoreOp store, Mask mask) {
   }
 
   auto count = int64_t(channels.size());
-  int64_t width = lanes.getCount();
+  address = address.joinFrom(builder, address.findVaryingDim(lanes));
   Expr channel = lanes.enterLoop(count);
   address.subscripts.back() = address.subscripts.back() + channel - (count - 1);
-  auto sources =
-      llvm::map_to_vector(llvm::seq(lanes.getCount()), [&](int64_t lane) {
-        return lane % count * width + lane / count;
-      });
-  Value values = rearrange(builder, concatenate(builder, channels), sources);
+  Value values = zipLanes(builder, channels);
   VectorAccess(lanes, address,
                mask.flags ? lanes.spread(builder, mask.flags) : Value())
       .store(builder, values, store.getNontemporal());
   lanes.leaveLoop();
   return true;
+}
+
+/// Whether the block of `load` also loads another constant channel.
+static bool hasSiblings(memref::LoadOp load) {
+  auto getChannel = [](memref::LoadOp op) {
+    return op.getIndices().empty()
+               ? std::nullopt
+               : getConstantIntValue(op.getIndices().back());
+  };
+  return getChannel(load) && !nest::getEnclosingGrid(load) &&
+         llvm::any_of(load->getBlock()->getOps<memref::LoadOp>(),
+                      [&](memref::LoadOp other) {
+                        return other.getMemref() == load.getMemref() &&
+                               getChannel(other) != getChannel(load);
+                      });
 }
 
 void Vectorizer::widenAccess(Operation *op, Value memref, ValueRange subscripts,
@@ -388,7 +417,9 @@ void Vectorizer::widenAccess(Operation *op, Value memref, ValueRange subscripts,
     access.store(builder, lanes.getVector(builder, store.getValue()),
                  store.getNontemporal());
   else
-    lanes.setVector(op->getResult(0), access.load(builder));
+    lanes.setVector(
+        op->getResult(0),
+        access.load(builder, hasSiblings(cast<memref::LoadOp>(op))));
 
   // Accesses in a masked tail matter little.
   if (explain && !access.getObstacle().empty() && !mask.flags &&

@@ -1,4 +1,4 @@
-// RUN: weft-opt %s --split-input-file --weft-inline-math --verify-diagnostics
+// RUN: weft-opt %s --split-input-file --weft-inline-math=gpu --verify-diagnostics
 
 func.func @half(%x: f16) -> f16 {
   // expected-error @below {{there is no formula for 'math.sin' on 'f16'; run 'weft-legalize-arithmetic' first}}

@@ -1,4 +1,7 @@
-// RUN: weft-opt %s --split-input-file --weft-inline-math | FileCheck %s
+// RUN: weft-opt %s --split-input-file --weft-inline-math=gpu | FileCheck %s
+// RUN: weft-opt %s --split-input-file \
+// RUN:   --weft-select-processor="triple=x86_64-linux-gnu cpu=x86-64-v3" --weft-inline-math \
+// RUN:   | FileCheck %s --check-prefix=CPU
 // RUN: weft-opt %s --split-input-file \
 // RUN:   --pass-pipeline='builtin.module(builtin.module(weft-inline-math))' \
 // RUN:   | FileCheck %s --check-prefix=NESTED
@@ -26,15 +29,24 @@ func.func @scalars(%x: f32, %y: f64) -> (f32, f64) {
 
 // CHECK-LABEL: func @vectors(
 // CHECK-SAME:      %[[X:.*]]: vector<2xf32>, %[[Y:.*]]: vector<2xf32>)
-// CHECK-NEXT:    %[[XS:.*]]:2 = vector.to_elements %[[X]]
-// CHECK-NEXT:    %[[YS:.*]]:2 = vector.to_elements %[[Y]]
-// CHECK-NEXT:    %[[FIRST:.*]] = call @weft_remf_f32(%[[XS]]#0, %[[YS]]#0)
-// CHECK-NEXT:    %[[SECOND:.*]] = call @weft_remf_f32(%[[XS]]#1, %[[YS]]#1)
-// CHECK-NEXT:    %[[RESULT:.*]] = vector.from_elements %[[FIRST]], %[[SECOND]]
+// CHECK-COUNT-2: call @weft_remf_f32(
+// CHECK-NEXT:    %[[RESULT:.*]] = vector.from_elements
 // CHECK-NEXT:    return %[[RESULT]]
+// CPU:           arith.remf
 func.func @vectors(%x: vector<2xf32>, %y: vector<2xf32>) -> vector<2xf32> {
   %0 = arith.remf %x, %y : vector<2xf32>
   return %0 : vector<2xf32>
+}
+
+// -----
+
+// CPU-LABEL:   func @registers(
+// CPU-COUNT-3:   call @weft_atan_f64x4({{.*}}) : (vector<4xf64>) -> vector<4xf64>
+// CPU-NOT:       call
+// CPU:           return
+func.func @registers(%x: vector<10xf64>) -> vector<10xf64> {
+  %0 = math.atan %x : vector<10xf64>
+  return %0 : vector<10xf64>
 }
 
 // -----

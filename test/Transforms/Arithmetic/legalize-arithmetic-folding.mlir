@@ -38,10 +38,10 @@ func.func @floats() -> (i32, i32, f32, f32) {
   return %0, %1, %2, %3 : i32, i32, f32, f32
 }
 
-// CHECK-LABEL: func @libm_is_not_folded(
+// CHECK-LABEL: func @functions_are_not_folded(
 // CHECK:         math.atan2
 // CHECK:         math.exp
-func.func @libm_is_not_folded() -> (f64, f64) {
+func.func @functions_are_not_folded() -> (f64, f64) {
   %zero = arith.constant 0.0 : f64
   %0 = math.atan2 %zero, %zero : f64
   %1 = math.exp %zero : f64

@@ -117,13 +117,14 @@ graph.def @siblings {
 
 // -----
 
-// Vectors run along x, with the colors unrolled, and stored as planes.
+// Vectors run along x, and hold whole pixels.
 // CHECK-LABEL: schedule.def @auto for @interleaved
 // CHECK: schedule.stage @soft {
 // CHECK:   schedule.vectorize x
-// CHECK:   schedule.unroll c by 3
+// CHECK:   schedule.vectorize c by 3
 // CHECK: schedule.stage @curved {
-// CHECK:   schedule.reorder_storage y, c, x
+// CHECK-NOT: reorder_storage
+// CHECK:   schedule.vectorize c by 3
 graph.def @interleaved {
   graph.placeholder @in : tensor<?x?x3xf32> estimate [2048, 2048, 3]
   graph.stage @curved(%y, %x, %c) -> f32 {

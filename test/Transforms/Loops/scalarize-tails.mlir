@@ -27,6 +27,26 @@ nest.kernel @never_full(%t: memref<?xi16>, %n: index, %v: i16) {
   }
 }
 
+// CHECK-LABEL: nest.kernel @guarded
+// CHECK: scf.if
+// CHECK: nest.for vector
+// CHECK-NOT: scf.if
+// CHECK: else
+// CHECK-NEXT: nest.for serial
+// CHECK: scf.if
+nest.kernel @guarded(%t: memref<?xi16>, %n: index, %v: i16) {
+  %c0 = arith.constant 0 : index
+  %c16 = arith.constant 16 : index
+  nest.for vector %x = %c0 to %c16 {
+    %even = affine.apply affine_map<(x) -> (x * 2)>(%x)
+    %room = affine.apply affine_map<(x, n) -> (n - x * 2 - 1)>(%x, %n)
+    %fits = arith.cmpi sge, %room, %c0 : index
+    scf.if %fits {
+      memref.store %v, %t[%even] : memref<?xi16>
+    }
+  }
+}
+
 // CHECK-LABEL: nest.kernel @maskable
 // CHECK-NOT: nest.for serial
 nest.kernel @maskable(%t: memref<?xf32>, %n: index, %v: f32) {

@@ -53,8 +53,9 @@ Term formula::erf(Term x) {
     });
     return fma(x, series, x);
   };
-  return branch(abs(x) < 1, nearZero,
-                [&] { return copySign(1 - erfcOfPositive(abs(x)), x); });
+  return branch(
+      !(abs(x) < 1), [&] { return copySign(1 - erfcOfPositive(abs(x)), x); },
+      nearZero);
 }
 
 Term formula::erfc(Term x) {

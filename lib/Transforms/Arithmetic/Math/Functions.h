@@ -46,6 +46,9 @@ Term acosh(Term x);
 Term atanh(Term x);
 Term cbrt(Term x);
 Term pow(Term x, Term y);
+/// For `f32`. Their errors grow with the logarithm of the result.
+Term approximateCbrt(Term x);
+Term approximatePow(Term x, Term y);
 
 // Trigonometry.cpp
 Term sin(Term x);

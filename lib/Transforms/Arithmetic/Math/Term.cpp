@@ -10,6 +10,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 using namespace mlir;
 using namespace mlir::weft;
@@ -37,6 +38,8 @@ Term Term::typed(Term other) const {
     constant = builder->getFloatAttr(type, static_cast<double>(integer));
   else
     constant = builder->getIntegerAttr(type, integer);
+  if (auto vector = dyn_cast<VectorType>(getValue().getType()))
+    constant = DenseElementsAttr::get(vector, Attribute(constant));
   return {*builder, arith::ConstantOp::create(*builder, constant)};
 }
 
@@ -138,32 +141,34 @@ static Type getFloatType(Builder &builder, unsigned width) {
   return width == 32 ? builder.getF32Type() : builder.getF64Type();
 }
 
-static Type getFloatOfSameWidth(Term integer) {
-  return getFloatType(integer.getBuilder(), getWidth(integer));
+/// Converts each lane of `x` to an `element`.
+template <typename OpT>
+static Term convert(Term x, Type element) {
+  auto vector = dyn_cast<VectorType>(x.getValue().getType());
+  return create<OpT>(x, vector ? vector.clone(element) : element, x.getValue());
 }
 
 Term formula::resize(Term x, unsigned width) {
   if (width == getWidth(x))
     return x;
   if (!x.getType().isFloat())
-    return create<arith::TruncIOp>(x, x.getBuilder().getIntegerType(width),
-                                   x.getValue());
+    return convert<arith::TruncIOp>(x, x.getBuilder().getIntegerType(width));
   Type type = getFloatType(x.getBuilder(), width);
-  return width > getWidth(x) ? create<arith::ExtFOp>(x, type, x.getValue())
-                             : create<arith::TruncFOp>(x, type, x.getValue());
+  return width > getWidth(x) ? convert<arith::ExtFOp>(x, type)
+                             : convert<arith::TruncFOp>(x, type);
 }
 
 Term formula::toBits(Term x) {
-  Type type = x.getBuilder().getIntegerType(getWidth(x));
-  return create<arith::BitcastOp>(x, type, x.getValue());
+  return convert<arith::BitcastOp>(x,
+                                   x.getBuilder().getIntegerType(getWidth(x)));
 }
 Term formula::fromBits(Term bits) {
-  return create<arith::BitcastOp>(bits, getFloatOfSameWidth(bits),
-                                  bits.getValue());
+  return convert<arith::BitcastOp>(
+      bits, getFloatType(bits.getBuilder(), getWidth(bits)));
 }
 Term formula::toFloat(Term integer) {
-  return create<arith::SIToFPOp>(integer, getFloatOfSameWidth(integer),
-                                 integer.getValue());
+  return convert<arith::SIToFPOp>(
+      integer, getFloatType(integer.getBuilder(), getWidth(integer)));
 }
 
 //===----------------------------------------------------------------------===//
@@ -193,6 +198,18 @@ formula::branchAll(Term condition, function_ref<SmallVector<Term>()> ifTrue,
                    function_ref<SmallVector<Term>()> ifFalse) {
   // The callbacks get this very builder, so terms follow it into the regions.
   ImplicitLocOpBuilder &builder = condition.getBuilder();
+  if (isa<VectorType>(condition.getValue().getType())) {
+    SmallVector<Term> usual = ifFalse();
+    Term isNeeded = create<vector::ReductionOp>(
+        condition, vector::CombiningKind::OR, condition.getValue());
+    auto merge = [&] {
+      SmallVector<Term> merged = ifTrue();
+      for (auto [rare, other] : llvm::zip_equal(merged, usual))
+        rare = select(condition, rare, other);
+      return merged;
+    };
+    return branchAll(isNeeded, merge, [&] { return usual; });
+  }
   auto op = scf::IfOp::create(
       builder, condition.getValue(),
       [&](OpBuilder &, Location) {

@@ -14,12 +14,14 @@
 #define WEFT_LIB_TRANSFORMS_ARITHMETIC_MATH_TERM_H
 
 #include "mlir/IR/Builders.h"
+#include "mlir/IR/TypeUtilities.h"
 
 #include <variant>
 
 namespace mlir::weft::formula {
 
-/// A scalar value, or a literal that takes the type of the terms beside it.
+/// A scalar or a vector, or a literal that takes the type of the terms beside
+/// it.
 class Term {
 public:
   Term(ImplicitLocOpBuilder &builder, Value value)
@@ -31,7 +33,8 @@ public:
   bool isLiteral() const { return !builder; }
   ImplicitLocOpBuilder &getBuilder() const { return *builder; }
   Value getValue() const { return std::get<Value>(content); }
-  Type getType() const { return getValue().getType(); }
+  /// The type of one lane.
+  Type getType() const { return getElementTypeOrSelf(getValue()); }
 
   /// The bits in this float's significand, with the implicit one.
   int getPrecision() const;
@@ -96,7 +99,8 @@ Term toFloat(Term integer);
 /// Converts a float to 32 or 64 bits, or truncates an integer.
 Term resize(Term x, unsigned width);
 
-/// Evaluates only the side that `condition` chooses.
+/// Evaluates only the side that `condition` chooses. In vectors, `ifFalse`
+/// always runs, and `ifTrue` if any lane needs it.
 Term branch(Term condition, function_ref<Term()> ifTrue,
             function_ref<Term()> ifFalse);
 SmallVector<Term> branchAll(Term condition,
@@ -104,6 +108,7 @@ SmallVector<Term> branchAll(Term condition,
                             function_ref<SmallVector<Term>()> ifFalse);
 
 /// Replaces `state` by `step(state)` for as long as `condition(state)` holds.
+/// It takes only scalars.
 SmallVector<Term>
 repeatWhile(ArrayRef<Term> state, function_ref<Term(ArrayRef<Term>)> condition,
             function_ref<SmallVector<Term>(ArrayRef<Term>)> step);

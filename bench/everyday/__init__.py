@@ -1,0 +1,1 @@
+"""Times `auto` on everyday jobs, each written in its most natural form."""
