@@ -158,14 +158,18 @@ static double getWeight(const Stage &stage) {
 }
 
 /// A copy or a stage of constants gets the layout that suits its reader. Others
-/// mostly keep their own.
+/// mostly keep their own, unless each point serves so many terms that it pays
+/// to move it.
 double BodyPlanner::getLikelyLoadCost(const LoopCosts &costs,
                                       const Access &read) const {
-  double cost = costs.getLoadCost(read, getLastDimension(*read.source));
-  if (read.source->copied ||
-      (read.source->isConstant && !read.source->isTensor()))
-    for (unsigned dimension : llvm::seq(read.source->getRank()))
-      cost = std::min(cost, costs.getLoadCost(read, dimension));
+  const Stage &source = *read.source;
+  double cost = costs.getLoadCost(read, getLastDimension(source));
+  if (source.isTensor())
+    return cost;
+  double moving =
+      source.copied || source.isConstant ? 0 : costs.getMovingCost(source);
+  for (unsigned dimension : llvm::seq(moving < cost ? source.getRank() : 0))
+    cost = std::min(cost, moving + costs.getLoadCost(read, dimension));
   return cost;
 }
 

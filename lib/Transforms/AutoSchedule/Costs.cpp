@@ -79,6 +79,15 @@ double LoopCosts::getWorkCost(const Work &work, bool varies) const {
          work.perLane * (machine.isGpu ? 0.25 : lanes);
 }
 
+double LoopCosts::getMovingCost(const Stage &source) const {
+  if (!definition.accumulates() || definition.isContraction || machine.isGpu)
+    return HUGE_VAL;
+  // The results move back too, and both spoil the loops next to them.
+  constexpr double pointCost = 16;
+  return countPoints(source.region) * pointCost * inner.getLanes() /
+         countPoints(definition.loops);
+}
+
 double LoopCosts::getStalls(const Work &work) const {
   if (inner.style != Style::Vector || machine.isGpu || work.narrow == 0)
     return 1;
@@ -301,9 +310,10 @@ double LoopCosts::getIterationCost(double work, double loads,
            rows * 0.1 + vectors * 0.3 +
            std::max(0.0, loads - (1 + vectors) * loadCost) + rows * own;
   }
-  // Scalar accesses have more ports.
+  // Scalar accesses have more ports, unless they wait for each other.
   double accesses =
-      (loads + own * copies) * (inner.hasVectors() || machine.isGpu ? 1 : 0.6);
+      (loads + own * copies) *
+      (inner.hasVectors() || definition.isUpdate || machine.isGpu ? 1 : 0.6);
   return std::max(rows * (work + accesses) + iterationCost, latency);
 }
 

@@ -26,6 +26,8 @@ public:
   /// Of one vector in one row. `innermost` is the source's layout.
   double getLoadCost(const Access &read, unsigned innermost) const;
   double getWorkCost(const Work &work, bool varies) const;
+  /// The share of one vector in moving all of `source` to another layout.
+  double getMovingCost(const Stage &source) const;
   /// The factor that a whole body loses to latencies and to spills.
   double getStalls(const Work &work) const;
   /// Whether the lanes of a vector are at different points.

@@ -290,6 +290,10 @@ LogicalResult Flattener::allocate(nest::StorageOp storage,
         (isInKernel ? maxGpuVectorBytes : cacheLineBytes) /
         getElementBytes(storage.getType().getValueTypes().front());
     align(extents.size() - 1, perLine, /*from=*/perLine);
+    // Rows a multiple of so many lines apart would crowd into a few cache sets.
+    constexpr int64_t crowdingLines = 16;
+    if (Expr &row = extents.back(); !isInKernel && !row.getConstant())
+      row = select(mod(row, perLine * crowdingLines) - 1, row, row + perLine);
   }
   for (auto [place, dim] : llvm::enumerate(layout.order)) {
     int64_t block = layout.splits[dim];

@@ -7,6 +7,7 @@
 
 #include "Gather.h"
 
+#include "Transforms/Utils/GpuLoops.h"
 #include "Transforms/Utils/Storage.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -192,8 +193,40 @@ static RowAccess flatten(ImplicitLocOpBuilder &builder, Lanes &lanes,
   return {row, start, offsets, getMaskOrAll(builder, lanes, mask)};
 }
 
+/// The subscripts of each lane, if they lie at constant distances, and scalar
+/// accesses beat taking their addresses out of a vector.
+static SmallVector<SmallVector<Value>, 0>
+emitEachLane(ImplicitLocOpBuilder &builder, Lanes &lanes,
+             const Address &address, Value mask) {
+  Operation *parent = builder.getBlock()->getParentOp();
+  if (mask || isLoop(parent, nest::LoopKind::Blocks) ||
+      nest::getEnclosingGrid(parent) ||
+      (lanes.processor.has("avx512f") &&
+       getElementBytes(address.getElementType()) >= 4))
+    return {};
+  SmallVector<LaneOffsets> dims;
+  for (Expr subscript : address.subscripts) {
+    std::optional<LaneOffsets> dim = lanes.getOffsets(subscript);
+    if (!dim)
+      return {};
+    dims.push_back(std::move(*dim));
+  }
+  SmallVector<SmallVector<Value>, 0> points(lanes.getCount());
+  for (auto [lane, point] : llvm::enumerate(points))
+    for (const LaneOffsets &dim : dims)
+      point.push_back(lanes.indices.emit(builder, builder.getLoc(),
+                                         dim.base + dim.offsets[lane]));
+  return points;
+}
+
 Value weft::gather(ImplicitLocOpBuilder &builder, Lanes &lanes,
                    const Address &address, Value mask) {
+  SmallVector<Value> values;
+  for (ValueRange point : emitEachLane(builder, lanes, address, mask))
+    values.push_back(memref::LoadOp::create(builder, address.memref, point));
+  if (!values.empty())
+    return vector::FromElementsOp::create(
+        builder, lanes.getType(address.getElementType()), values);
   return emitGather(builder, lanes, flatten(builder, lanes, address, mask));
 }
 
@@ -246,6 +279,13 @@ Value weft::gatherFromPixels(ImplicitLocOpBuilder &builder, Lanes &lanes,
 
 void weft::scatter(ImplicitLocOpBuilder &builder, Lanes &lanes,
                    const Address &address, Value mask, Value vector) {
+  auto points = emitEachLane(builder, lanes, address, mask);
+  for (auto [lane, point] : llvm::enumerate(points))
+    memref::StoreOp::create(
+        builder, vector::ExtractOp::create(builder, vector, int64_t(lane)),
+        address.memref, point);
+  if (!points.empty())
+    return;
   RowAccess access = flatten(builder, lanes, address, mask);
   vector::ScatterOp::create(builder, Type(), access.row, access.start,
                             access.offsets, access.mask, vector);

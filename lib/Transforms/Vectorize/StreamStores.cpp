@@ -49,6 +49,13 @@ static SmallVector<vector::StoreOp> findStoresToOutput(Value argument) {
       }
     }
   }
+  // Several streams at once compete for the few buffers that combine writes.
+  DenseMap<Block *, unsigned> streams;
+  for (vector::StoreOp store : stores)
+    ++streams[store->getBlock()];
+  llvm::erase_if(stores, [&](vector::StoreOp store) {
+    return streams[store->getBlock()] > 2;
+  });
   return stores;
 }
 
