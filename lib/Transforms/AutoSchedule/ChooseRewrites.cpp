@@ -222,7 +222,8 @@ bool Chooser::chooseCascade(graph::UpdateOp update) {
                                      update.getSymName());
 }
 
-/// A sum of products whose factors are both shared keeps its register tiles.
+/// A reduction over two operands that are each shared, by other points than the
+/// other one, keeps its register tiles.
 bool Chooser::chooseExpand(graph::UpdateOp update) {
   constexpr double maxTerms = 32, maxOps = 320, minShared = 4;
   StringRef obstacle;
@@ -230,13 +231,18 @@ bool Chooser::chooseExpand(graph::UpdateOp update) {
   if (!window || window->countTerms() > maxTerms ||
       window->countOps() > maxOps || !isFree(update, Window::getSuffixes()))
     return false;
-  std::optional<std::array<Value, 2>> factors = findFactors(update);
-  return (!factors || llvm::any_of(*factors,
-                                   [&](Value factor) {
-                                     return countUses(update, factor) <
-                                            minShared;
-                                   })) &&
-         schedule::ExpandOp::create(builder, update.getLoc(),
+  SmallVector<llvm::SmallBitVector> operands;
+  for (auto read : update.getBody()->getOps<graph::AtOp>()) {
+    if (countUses(update, read.getResult(0)) < minShared)
+      continue;
+    operands.push_back(getLoops(read.getResult(0)));
+    operands.back().resize(update.getNumPureVariables());
+  }
+  for (const llvm::SmallBitVector &one : operands)
+    for (const llvm::SmallBitVector &other : operands)
+      if (one.test(other) && other.test(one))
+        return false;
+  return schedule::ExpandOp::create(builder, update.getLoc(),
                                     update.getSymName());
 }
 
