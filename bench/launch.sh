@@ -10,7 +10,7 @@ launch() {
   read -ra targets <<<"$3"
   read -ra packages <<<"$4"
   shift 4
-  export PYTHONPATH=$root/bench
+  export PYTHONPATH=$root/bench:$root/build/python:$root/examples
 
   have python3 || install_debian python3 || die "the benchmark needs python3"
   # Report a wrong argument now, not after the build.

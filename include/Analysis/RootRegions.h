@@ -37,6 +37,14 @@ struct RootRegions {
   };
   std::vector<TensorDemand> tensorDemands;
 
+  /// Likewise for a stage with a `graph.shape`, which may also be stored to.
+  struct StageDemand {
+    Operation *access;
+    graph::StageOp stage;
+    Box box;
+  };
+  std::vector<StageDemand> stageDemands;
+
   /// What the range of a `bound` directive must contain.
   struct Promise {
     schedule::BoundOp directive;

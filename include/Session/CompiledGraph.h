@@ -95,6 +95,10 @@ public:
   compile(const Signature &signature, ArrayRef<const Tensor *> values,
           const DiagnosticHandler &handler = {});
 
+  /// What `compile` would return if it had nothing to do, or else null.
+  static std::shared_ptr<const CompiledEntry>
+  findCompiled(const Signature &signature, ArrayRef<const Tensor *> values);
+
   /// Internal: what `compile` would start from. It has one graph with one
   /// entry, whose feeds and fetches stand for the signature's.
   OwningOpRef<ModuleOp> buildModule(const Signature &signature,

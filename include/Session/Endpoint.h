@@ -28,9 +28,16 @@ struct Endpoint {
   std::optional<ArrayRef<int64_t>> shape = std::nullopt;
   /// Whether an entry fetches the node, or nothing uses it.
   bool isOutput = false;
-  /// Whether it is a function's signless argument, which takes unsigned data of
-  /// its width as it is.
+  /// Whether it is a function's signless tensor, which passes for unsigned data
+  /// of its width.
   bool takesBits = false;
+
+  /// Whether `other` needs no conversion to `own`, its type in some run.
+  bool hasBitsOf(ElementType own, ElementType other) const {
+    return other == own ||
+           (takesBits && other == ElementType::get(ElementType::Kind::Unsigned,
+                                                   own.getBytes()));
+  }
 };
 
 /// A `graph.entry`, or a signature of a TensorFlow model.

@@ -28,6 +28,15 @@ struct Feed {
 /// One value for each fetch. Groups and initializers have none.
 using Fetched = std::vector<std::optional<Tensor>>;
 
+/// What the caller has room for, for one fetch.
+struct Destination {
+  ElementType type;
+  ArrayRef<int64_t> shape;
+  /// Dense, aligned elements that no feed shares, or null. A run may put the
+  /// result there, and then returns a tensor that borrows them.
+  void *data;
+};
+
 /// The work of a stage or an update.
 struct StageStats {
   int64_t points = 0;
@@ -62,6 +71,7 @@ struct StageProfile {
 enum class RunFailure : uint8_t {
   /// A name is no node's that can be fed or fetched, or is fed twice.
   Name,
+  /// These two are also for a destination.
   FeedShape,
   FeedElements,
   Compilation,
@@ -71,6 +81,8 @@ enum class RunFailure : uint8_t {
   Execution,
   /// A checkpoint cannot be read or written, or does not fit the graph.
   Checkpoint,
+  /// See `SessionOptions::compilesOnRequest`. No error is reported.
+  NotCompiled,
 };
 
 /// Runs one graph, and keeps its variables between runs. Each combination of
@@ -94,9 +106,14 @@ public:
   CompiledGraph &getGraph() const { return *graph; }
 
   /// Evaluates `fetches`. A run that fails changes no variable. To spare the
-  /// cost of fresh memory, pass an earlier run's results as `recycled`.
-  FailureOr<Fetched> run(ArrayRef<Feed> feeds, ArrayRef<StringRef> fetches,
-                         Fetched recycled = {});
+  /// cost of fresh memory, pass an earlier run's results as `recycled`. It
+  /// fails before it starts unless each fetch fits its destination, if any.
+  FailureOr<Fetched>
+  run(ArrayRef<Feed> feeds, ArrayRef<StringRef> fetches, Fetched recycled = {},
+      ArrayRef<std::optional<Destination>> destinations = {});
+
+  /// Compiles what such a run needs.
+  LogicalResult compile(ArrayRef<Feed> feeds, ArrayRef<StringRef> fetches);
 
   /// Writes all variables to a checkpoint. Whatever happens, `path` holds
   /// either its old or its new contents.
@@ -130,7 +147,14 @@ private:
   struct Call {
     const CompiledEntry &entry;
     ArrayRef<const Tensor *> inputs;
-    ArrayRef<Endpoint> fetches;
+    const CompiledGraph::Signature &signature;
+    ArrayRef<std::optional<Destination>> destinations;
+  };
+
+  /// The feeds of a run, in the order and the types of its signature.
+  struct Inputs {
+    SmallVector<const Tensor *, 8> tensors;
+    std::list<Tensor> converted;
   };
 
   void forgetFailure();
@@ -143,7 +167,12 @@ private:
 
   FailureOr<const Tensor *> fitFeed(const Endpoint &node, const Tensor &value,
                                     std::list<Tensor> &converted);
+  const CompiledGraph::Signature *
+  resolve(ArrayRef<Feed> feeds, ArrayRef<StringRef> fetches, Inputs &inputs);
   LogicalResult allocateState();
+  LogicalResult useDestinations(const Call &call,
+                                ArrayRef<ArrayRef<int64_t>> shapes,
+                                Fetched &outputs);
   LogicalResult allocateOutputs(const Call &call, Placement placement,
                                 Fetched &outputs);
   LogicalResult runOnce(const Call &call, Placement placement,

@@ -47,6 +47,8 @@ struct SessionOptions : CodeGenOptions {
   bool profile = false;
   /// Describes the loop nest in remarks.
   bool explain = false;
+  /// Lets a run fail rather than compile, which is left to `Session::compile`.
+  bool compilesOnRequest = false;
   /// Checks each access to intermediate storage, and looks for leaks. Each run
   /// happens twice, with all tensors and allocations poisoned and against guard
   /// pages: first at their front, then at their back. Touching a guard page

@@ -44,7 +44,7 @@ typedef struct WeftError WeftError;
 /// compiled code.
 typedef enum WeftErrorCode {
   WeftErrorNone = 0,
-  /// A feed's shape does not fit its node, or the other feeds.
+  /// A feed's or an output's shape does not fit its node, or the other feeds.
   WeftErrorWrongShape = 1,
   WeftErrorOutOfBounds = 2,
   /// A variable is used before it is set.
@@ -67,13 +67,15 @@ typedef enum WeftErrorCode {
   WeftErrorInvalidProgram = 17,
   /// A name is no node's that can be fed or fetched, or is fed twice.
   WeftErrorWrongName = 18,
-  /// A feed's elements do not convert to its node's.
+  /// A feed's elements do not convert to its node's, or an output has others.
   WeftErrorWrongType = 19,
   /// The compiler refused the run: a feed is missing, say, or the schedule is
   /// illegal.
   WeftErrorCompilation = 20,
   /// A checkpoint cannot be read or written, or does not fit the graph.
   WeftErrorCheckpoint = 21,
+  /// The option `compilesOnRequest` is set, and the run lacks its code.
+  WeftErrorNotCompiled = 22,
 } WeftErrorCode;
 
 /// `WeftErrorNone` for null.
@@ -135,6 +137,11 @@ typedef struct WeftOptions {
   const char *chip;
   /// Replaces Weft's threads or its memory. It is copied.
   const weft_host *host;
+  /// Samples where the time goes, for `weftSessionGetStage`.
+  bool profile;
+  /// Lets a run fail rather than compile, so that the host chooses the thread
+  /// and the time for `weftGraphCompileFor`.
+  bool compilesOnRequest;
 } WeftOptions;
 
 //===----------------------------------------------------------------------===//
@@ -181,6 +188,8 @@ typedef struct WeftNode {
   int32_t ndim;
   /// An extent that each run decides is -1.
   const int64_t *shape;
+  /// Whether an entry fetches it, or nothing uses it.
+  bool isOutput;
 } WeftNode;
 
 /// Zero for null.
@@ -190,6 +199,22 @@ size_t weftGraphGetNumNodes(const WeftGraph *graph);
 /// null past the last.
 const WeftNode *weftGraphGetNode(const WeftGraph *graph, size_t position);
 
+/// A `graph.entry`, or a signature of a TensorFlow model. Later versions add
+/// fields only at the end.
+typedef struct WeftEntry {
+  const char *name;
+  /// None, if the entry takes the placeholders that it needs.
+  const char *const *feeds;
+  size_t numFeeds;
+  const char *const *fetches;
+  size_t numFetches;
+  /// Whether it is the only entry, or the one that the model prefers.
+  bool isDefault;
+} WeftEntry;
+
+/// The entries live as long as the handle. Returns null past the last.
+const WeftEntry *weftGraphGetEntry(const WeftGraph *graph, size_t position);
+
 /// Compiles the run that feeds and fetches these nodes, which otherwise happens
 /// when any session first runs it. A TensorFlow graph is compiled for the
 /// shapes that it is fed, so here its feeds must have static shapes and decide
@@ -197,6 +222,18 @@ const WeftNode *weftGraphGetNode(const WeftGraph *graph, size_t position);
 WeftError *weftGraphCompile(WeftGraph *graph, const char *const *feeds,
                             size_t numFeeds, const char *const *fetches,
                             size_t numFetches);
+
+typedef struct WeftFeed {
+  const char *name;
+  /// In the CPU's memory, with any strides. It is only read, and only during
+  /// the run. Elements of the same kind as the node's are converted.
+  const DLTensor *value;
+} WeftFeed;
+
+/// Compiles what a run with these feeds needs, as that run would.
+WeftError *weftGraphCompileFor(WeftGraph *graph, const WeftFeed *feeds,
+                               size_t numFeeds, const char *const *fetches,
+                               size_t numFetches);
 
 //===----------------------------------------------------------------------===//
 // Sessions
@@ -209,19 +246,35 @@ WeftError *weftSessionCreate(WeftGraph *graph, WeftSession **session);
 
 void weftSessionDestroy(WeftSession *session);
 
-typedef struct WeftFeed {
-  const char *name;
-  /// In the CPU's memory, with any strides. It is only read, and only during
-  /// the run. Elements of the same kind as the node's are converted.
-  const DLTensor *value;
-} WeftFeed;
-
 /// Evaluates `fetches`, and sets one of `results` for each: null for an action,
 /// or else a dense tensor, which lives until its `deleter` is called. A run
 /// that fails changes no variable.
 WeftError *weftSessionRun(WeftSession *session, const WeftFeed *feeds,
                           size_t numFeeds, const char *const *fetches,
                           size_t numFetches, DLManagedTensor **results);
+
+/// The same, but a fetch whose entry in `outputs` is not null is written there,
+/// and its result is null. An output has its fetch's type and shape, and any
+/// strides, and may overlap feeds. A run that fails may have written to it.
+WeftError *weftSessionRunInto(WeftSession *session, const WeftFeed *feeds,
+                              size_t numFeeds, const char *const *fetches,
+                              size_t numFetches, const DLTensor *const *outputs,
+                              DLManagedTensor **results);
+
+/// The cost of a stage or an update, in all successful runs of a session.
+typedef struct WeftStage {
+  const char *name;
+  /// Summed over threads. A fused group's time goes to its first member.
+  double seconds;
+  /// The points that it computed, and those that it would have at root.
+  int64_t points, pointsAtRoot;
+  /// Of its largest storage.
+  int64_t bytes;
+} WeftStage;
+
+/// Needs the option `profile`. Returns null past the last stage. The result
+/// lives until the next call on the session.
+const WeftStage *weftSessionGetStage(WeftSession *session, size_t position);
 
 /// Writes all variables to a safetensors file. Whatever happens, the file holds
 /// either its old or its new contents.

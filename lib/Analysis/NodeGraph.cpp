@@ -79,6 +79,8 @@ SmallVector<Dependency> weft::findDependencies(const Nodes &nodes,
           add(variable.getInitialValueAttr(), Kind::Data, variable);
       })
       .Case([&](StageOp op) {
+        if (ArrayAttr shape = getShapeAttr(op))
+          addExtents(shape);
         addBody(*op.getBody(), /*ignored=*/nullptr);
         for (UpdateOp update : nodes.getUpdates(op))
           edges.push_back({update, update, Kind::Update});

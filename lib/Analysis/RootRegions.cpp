@@ -201,10 +201,13 @@ RootRegionsBuilder::visit(graph::DefinitionOpInterface definition) {
       bool isVariable = isa_and_present<BlockArgument>(symbol.getValue());
       return isVariable ? std::optional(symbol.getBounds()) : std::nullopt;
     });
-    if (isa<graph::StageOp>(node))
-      require(node, box);
-    else if (!box.dims.empty())
+    if (auto stage = dyn_cast<graph::StageOp>(node)) {
+      require(stage, box);
+      if (graph::getShapeAttr(stage))
+        result.stageDemands.push_back({footprint.first, stage, box});
+    } else if (!box.dims.empty()) {
       result.tensorDemands.push_back({cast<graph::AtOp>(footprint.first), box});
+    }
   }
   return success();
 }

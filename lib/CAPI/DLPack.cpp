@@ -67,7 +67,7 @@ DLManagedTensor *capi::toDLPack(Tensor tensor) {
 }
 
 //===----------------------------------------------------------------------===//
-// Feeds
+// Feeds and outputs
 //===----------------------------------------------------------------------===//
 
 static std::optional<ElementType> fromDLPack(DLDataType type) {
@@ -122,19 +122,30 @@ static void copyPlane(const char *source, char *target, Axis rows, Axis columns,
                       knownBytes ? knownBytes : bytes);
 }
 
-/// Fills a tensor that is not empty from strided elements, which need not be
-/// aligned. Each dense block is one copy.
-static void gather(const char *source, const int64_t *strides, Tensor &target) {
-  ArrayRef<int64_t> shape = target.getShape();
+namespace {
+enum class Direction : uint8_t { Gather, Scatter };
+} // namespace
+
+/// Copies between a tensor that is not empty and strided elements, which need
+/// not be aligned. Each dense block is one copy.
+static void copyStrided(Direction direction, char *strided,
+                        const int64_t *strides, Tensor &dense) {
+  ArrayRef<int64_t> shape = dense.getShape();
   size_t denseDims = countDenseDims(shape, strides);
-  int64_t elementBytes = target.getElementType().getBytes();
+  int64_t elementBytes = dense.getElementType().getBytes();
   int64_t bytes =
       elementBytes * ShapedType::getNumElements(shape.take_back(denseDims));
   SmallVector<Axis> axes(2);
-  for (auto [dim, extent, stride] : llvm::enumerate(shape, target.getStrides()))
+  for (auto [dim, extent, stride] : llvm::enumerate(shape, dense.getStrides()))
     if (dim + denseDims < shape.size() && extent > 1)
       axes.push_back(
           {extent, strides[dim] * elementBytes, stride * elementBytes});
+  char *source = strided, *target = dense.data();
+  if (direction == Direction::Scatter) {
+    std::swap(source, target);
+    for (Axis &axis : axes)
+      std::swap(axis.from, axis.to);
+  }
 
   // The plane has the closest neighbours of each side, the longer way inside.
   Axis columns = axes.pop_back_val();
@@ -163,7 +174,7 @@ static void gather(const char *source, const int64_t *strides, Tensor &target) {
       to += plane % axis.extent * axis.to;
       plane /= axis.extent;
     }
-    copy(source + from, target.data() + to, rows, columns, bytes);
+    copy(source + from, target + to, rows, columns, bytes);
   }
 }
 
@@ -175,11 +186,24 @@ static bool hasOnlyZerosAndOnes(ArrayRef<char> bytes) {
   return bits <= 1;
 }
 
-WeftError *capi::importFeed(StringRef name, const DLTensor &value,
-                            SmallVectorImpl<Tensor> &tensors) {
+static char *getFirstElement(const DLTensor &value) {
+  return static_cast<char *>(value.data) + value.byte_offset;
+}
+
+static bool isDenseAndAligned(const DLTensor &value) {
+  ArrayRef<int64_t> shape(value.shape, value.ndim);
+  return countDenseDims(shape, value.strides) == shape.size() &&
+         llvm::isAddrAligned(llvm::Align(value.dtype.bits / 8),
+                             getFirstElement(value));
+}
+
+/// Errors say that one cannot `verb` the node `name`.
+static WeftError *checkTensor(const DLTensor &value, StringRef verb,
+                              StringRef name) {
   auto refuse = [&](const Twine &reason,
                     WeftErrorCode code = WeftErrorInvalidArgument) {
-    return makeError(code, "cannot feed '" + name + "': " + reason);
+    return capi::makeError(code,
+                           "cannot " + verb + " '" + name + "': " + reason);
   };
   // A GPU's driver only pins the last two, which are the host's own memory.
   if (!llvm::is_contained({kDLCPU, kDLCUDAHost, kDLROCMHost},
@@ -205,30 +229,92 @@ WeftError *capi::importFeed(StringRef name, const DLTensor &value,
   if (!bytes)
     return refuse("the size of the shape " + formatShape(shape) + " overflows",
                   WeftErrorTooLarge);
-  if (*bytes == 0) {
-    tensors.push_back(Tensor::borrow(*type, shape, nullptr));
+  if (*bytes == 0)
     return nullptr;
-  }
   if (!value.data)
     return refuse("the tensor's data is null");
   if (value.strides && !hasSaneStrides(shape, value.strides, *type))
     return refuse("the tensor's strides overflow");
+  return nullptr;
+}
 
-  char *first = static_cast<char *>(value.data) + value.byte_offset;
-  if (countDenseDims(shape, value.strides) == shape.size() &&
-      llvm::isAddrAligned(llvm::Align(type->getBytes()), first) &&
-      (!type->isBool() || hasOnlyZerosAndOnes(ArrayRef(first, *bytes)))) {
-    tensors.push_back(Tensor::borrow(*type, shape, first));
+WeftError *capi::importFeed(StringRef name, const DLTensor &value,
+                            SmallVectorImpl<Tensor> &tensors) {
+  if (WeftError *error = checkTensor(value, "feed", name))
+    return error;
+  ElementType type = *fromDLPack(value.dtype);
+  ArrayRef<int64_t> shape(value.shape, value.ndim);
+  int64_t bytes = *Tensor::countBytes(type, shape);
+  char *first = bytes ? getFirstElement(value) : nullptr;
+  if (!first ||
+      (isDenseAndAligned(value) &&
+       (!type.isBool() || hasOnlyZerosAndOnes(ArrayRef(first, bytes))))) {
+    tensors.push_back(Tensor::borrow(type, shape, first));
     return nullptr;
   }
 
-  llvm::Expected<Tensor> copy = Tensor::allocate(*type, shape);
+  llvm::Expected<Tensor> copy = Tensor::allocate(type, shape);
   if (!copy)
-    return refuse(toString(copy.takeError()), WeftErrorTooLarge);
-  gather(first, value.strides, *copy);
-  if (type->isBool())
-    for (char &byte : MutableArrayRef(copy->data(), *bytes))
+    return makeError(WeftErrorTooLarge, "cannot feed '" + name +
+                                            "': " + toString(copy.takeError()));
+  copyStrided(Direction::Gather, first, value.strides, *copy);
+  if (type.isBool())
+    for (char &byte : MutableArrayRef(copy->data(), bytes))
       byte = byte != 0;
   tensors.push_back(std::move(*copy));
   return nullptr;
+}
+
+/// Whether no two indices of a tensor that is not empty can have one address.
+static bool hasDistinctElements(const DLTensor &value) {
+  SmallVector<std::pair<int64_t, int64_t>> steps;
+  for (int32_t dim : llvm::seq(value.strides ? value.ndim : 0))
+    if (value.shape[dim] > 1)
+      steps.emplace_back(std::abs(value.strides[dim]), value.shape[dim]);
+  llvm::sort(steps);
+  int64_t reach = 0;
+  for (auto [stride, extent] : steps) {
+    if (stride <= reach)
+      return false;
+    reach += stride * (extent - 1);
+  }
+  return true;
+}
+
+WeftError *
+capi::importOutputs(ArrayRef<StringRef> names,
+                    ArrayRef<const DLTensor *> outputs, ArrayRef<Tensor> feeds,
+                    SmallVectorImpl<std::optional<Destination>> &destinations) {
+  auto taken = llvm::map_to_vector<8>(feeds, std::mem_fn(&Tensor::getBytes));
+  for (auto [name, output] : llvm::zip_equal(names, outputs)) {
+    std::optional<Destination> &destination = destinations.emplace_back();
+    if (!output)
+      continue;
+    if (WeftError *error = checkTensor(*output, "store", name))
+      return error;
+    destination = {*fromDLPack(output->dtype),
+                   ArrayRef<int64_t>(output->shape, output->ndim), nullptr};
+    int64_t size = *Tensor::countBytes(destination->type, destination->shape);
+    if (size == 0)
+      continue;
+    if (!hasDistinctElements(*output))
+      return invalidArgument("cannot store '" + name +
+                             "': the output's elements overlap each other");
+    if (!isDenseAndAligned(*output))
+      continue;
+    StringRef bytes(getFirstElement(*output), size);
+    if (llvm::any_of(taken, [&](StringRef other) {
+          return other.begin() < bytes.end() && bytes.begin() < other.end();
+        }))
+      continue;
+    destination->data = getFirstElement(*output);
+    taken.push_back(bytes);
+  }
+  return nullptr;
+}
+
+void capi::fillOutput(const DLTensor &output, Tensor &result) {
+  if (result.getNumElements() != 0 && result.data() != getFirstElement(output))
+    copyStrided(Direction::Scatter, getFirstElement(output), output.strides,
+                result);
 }

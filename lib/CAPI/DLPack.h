@@ -8,7 +8,7 @@
 #ifndef WEFT_LIB_CAPI_DLPACK_H
 #define WEFT_LIB_CAPI_DLPACK_H
 
-#include "IO/Tensor.h"
+#include "Session/Session.h"
 #include "weft-c/Weft.h"
 
 namespace mlir::weft::capi {
@@ -22,6 +22,16 @@ DLManagedTensor *toDLPack(Tensor tensor);
 /// read it in place, and else copied.
 WeftError *importFeed(StringRef name, const DLTensor &value,
                       SmallVectorImpl<Tensor> &tensors);
+
+/// Appends a destination for each output that is not null. It has data if
+/// compiled code can write there while it reads `feeds`.
+WeftError *
+importOutputs(ArrayRef<StringRef> names, ArrayRef<const DLTensor *> outputs,
+              ArrayRef<Tensor> feeds,
+              SmallVectorImpl<std::optional<Destination>> &destinations);
+
+/// Copies a result to its output, unless it lies there.
+void fillOutput(const DLTensor &output, Tensor &result);
 
 } // namespace mlir::weft::capi
 

@@ -95,6 +95,8 @@ static SessionOptions toSessionOptions(const WeftOptions &given) {
     options.optLevel = static_cast<OptLevel>(given.optLevel - WeftOptLevel0);
   options.strict = given.strict;
   options.explain = given.explain;
+  options.profile = given.profile;
+  options.compilesOnRequest = given.compilesOnRequest;
   return options;
 }
 
@@ -121,6 +123,7 @@ static WeftNode toNode(const Endpoint &endpoint,
   WeftNode node{};
   node.name = llvm::StringSaver(allocator).save(endpoint.name).data();
   node.kind = toNodeKind(endpoint.kind);
+  node.isOutput = endpoint.isOutput;
   if (endpoint.kind == Endpoint::Kind::Action)
     return node;
   if (endpoint.element)
@@ -133,6 +136,25 @@ static WeftNode toNode(const Endpoint &endpoint,
   llvm::replace_copy(*endpoint.shape, shape, ShapedType::kDynamic, int64_t(-1));
   node.shape = shape;
   return node;
+}
+
+static WeftEntry toEntry(const DeclaredEntry &entry,
+                         llvm::BumpPtrAllocator &allocator) {
+  llvm::StringSaver saver(allocator);
+  auto copy = [&](ArrayRef<StringRef> names) {
+    auto *strings = allocator.Allocate<const char *>(names.size());
+    llvm::transform(names, strings,
+                    [&](StringRef name) { return saver.save(name).data(); });
+    return strings;
+  };
+  return {
+      saver.save(entry.name).data(), copy(entry.feeds),    entry.feeds.size(),
+      copy(entry.fetches),           entry.fetches.size(), entry.isDefault};
+}
+
+const WeftEntry *weftGraphGetEntry(const WeftGraph *graph, size_t position) {
+  return graph && position < graph->entries.size() ? &graph->entries[position]
+                                                   : nullptr;
 }
 
 size_t weftGraphGetNumNodes(const WeftGraph *graph) {
@@ -171,9 +193,13 @@ static WeftError *createGraph(Loader load, const WeftOptions *given,
   if (!loaded->compiled)
     return messages.finish(WeftErrorInvalidProgram);
 
-  graph = new WeftGraph{loaded, {}, {}};
+  graph = new WeftGraph{loaded, {}, {}, {}};
   for (const Endpoint &endpoint : loaded->compiled->getEndpoints())
     graph->nodes.push_back(toNode(endpoint, graph->allocator));
+  for (const DeclaredEntry &entry : loaded->compiled->getEntries())
+    graph->entries.push_back(toEntry(entry, graph->allocator));
+  if (graph->entries.size() == 1)
+    graph->entries.front().isDefault = true;
   return messages.finish(WeftErrorNone);
 }
 

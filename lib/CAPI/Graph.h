@@ -40,7 +40,8 @@ WeftError *importStrings(const char *const *strings, size_t count,
 struct WeftGraph {
   std::shared_ptr<mlir::weft::capi::LoadedGraph> loaded;
   std::vector<WeftNode> nodes;
-  /// Holds the nodes' names and shapes.
+  std::vector<WeftEntry> entries;
+  /// Holds the names and the shapes in those.
   llvm::BumpPtrAllocator allocator;
 };
 

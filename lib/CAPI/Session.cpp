@@ -23,6 +23,7 @@ struct WeftSession {
   std::shared_ptr<LoadedGraph> loaded;
   Messages messages;
   Session session;
+  WeftStage stage{};
 };
 
 WeftError *weftSessionCreate(WeftGraph *graph, WeftSession **session) {
@@ -62,53 +63,110 @@ static WeftErrorCode getErrorCode(const Session &session) {
     return static_cast<WeftErrorCode>(session.getLastStatus());
   case RunFailure::Checkpoint:
     return WeftErrorCheckpoint;
+  case RunFailure::NotCompiled:
+    return WeftErrorNotCompiled;
   }
   llvm_unreachable("unknown failure");
 }
 
-/// Appends each feed to `fed`, and its value to `values`.
-static WeftError *importFeeds(ArrayRef<WeftFeed> feeds,
-                              SmallVectorImpl<Tensor> &values,
-                              SmallVectorImpl<Feed> &fed) {
+/// Ends a call of the session.
+static WeftError *finish(WeftSession &session, LogicalResult result) {
+  WeftErrorCode code =
+      succeeded(result) ? WeftErrorNone : getErrorCode(session.session);
+  if (code == WeftErrorNotCompiled)
+    return makeError(code, "this run needs 'weftGraphCompileFor' first");
+  return session.messages.finish(code);
+}
+
+namespace {
+/// The feeds and the fetches of a run.
+struct Request {
+  WeftError *import(const WeftFeed *given, size_t numFeeds,
+                    const char *const *names, size_t numFetches);
+
+  SmallVector<Tensor, 8> values;
+  SmallVector<Feed, 8> feeds;
+  SmallVector<StringRef, 8> fetches;
+};
+} // namespace
+
+WeftError *Request::import(const WeftFeed *given, size_t numFeeds,
+                           const char *const *names, size_t numFetches) {
+  if (numFeeds != 0 && !given)
+    return invalidArgument("'feeds' is null");
+  if (WeftError *error = importStrings(names, numFetches, "fetches", fetches))
+    return error;
   // The values must not move once they are pointed to.
-  values.reserve(feeds.size());
-  for (auto [position, feed] : llvm::enumerate(feeds)) {
+  values.reserve(numFeeds);
+  for (auto [position, feed] : llvm::enumerate(ArrayRef(given, numFeeds))) {
     if (!feed.name || !feed.value)
       return invalidArgument("'feeds[" + Twine(position) + "]." +
                              (feed.name ? "value" : "name") + "' is null");
     if (WeftError *error = importFeed(feed.name, *feed.value, values))
       return error;
-    fed.push_back({feed.name, &values.back()});
+    feeds.push_back({feed.name, &values.back()});
   }
   return nullptr;
 }
 
-WeftError *weftSessionRun(WeftSession *session, const WeftFeed *feeds,
-                          size_t numFeeds, const char *const *fetches,
-                          size_t numFetches, DLManagedTensor **results) {
+WeftError *weftGraphCompileFor(WeftGraph *graph, const WeftFeed *feeds,
+                               size_t numFeeds, const char *const *fetches,
+                               size_t numFetches) {
+  if (!graph)
+    return invalidArgument("'graph' is null");
+  Request request;
+  if (WeftError *error = request.import(feeds, numFeeds, fetches, numFetches))
+    return error;
+  WeftSession own(graph->loaded);
+  return finish(own, own.session.compile(request.feeds, request.fetches));
+}
+
+WeftError *weftSessionRunInto(WeftSession *session, const WeftFeed *feeds,
+                              size_t numFeeds, const char *const *fetches,
+                              size_t numFetches, const DLTensor *const *outputs,
+                              DLManagedTensor **results) {
   if (numFetches != 0 && !results)
     return invalidArgument("'results' is null");
   std::fill_n(results, numFetches, nullptr);
   if (!session)
     return invalidArgument("'session' is null");
-  if (numFeeds != 0 && !feeds)
-    return invalidArgument("'feeds' is null");
-
-  SmallVector<StringRef, 8> names;
-  if (WeftError *error = importStrings(fetches, numFetches, "fetches", names))
+  Request request;
+  if (WeftError *error = request.import(feeds, numFeeds, fetches, numFetches))
     return error;
-  SmallVector<Tensor, 8> values;
-  SmallVector<Feed, 8> fed;
-  if (WeftError *error = importFeeds(ArrayRef(feeds, numFeeds), values, fed))
-    return error;
+  SmallVector<std::optional<Destination>, 8> destinations;
+  if (outputs)
+    if (WeftError *error =
+            importOutputs(request.fetches, ArrayRef(outputs, numFetches),
+                          request.values, destinations))
+      return error;
 
-  FailureOr<Fetched> fetched = session->session.run(fed, names);
+  FailureOr<Fetched> fetched =
+      session->session.run(request.feeds, request.fetches, {}, destinations);
   if (failed(fetched))
-    return session->messages.finish(getErrorCode(session->session));
-  for (auto [position, tensor] : llvm::enumerate(*fetched))
-    if (tensor)
+    return finish(*session, failure());
+  for (auto [position, tensor] : llvm::enumerate(*fetched)) {
+    if (outputs && outputs[position])
+      fillOutput(*outputs[position], *tensor);
+    else if (tensor)
       results[position] = toDLPack(std::move(*tensor));
-  return session->messages.finish(WeftErrorNone);
+  }
+  return finish(*session, success());
+}
+
+WeftError *weftSessionRun(WeftSession *session, const WeftFeed *feeds,
+                          size_t numFeeds, const char *const *fetches,
+                          size_t numFetches, DLManagedTensor **results) {
+  return weftSessionRunInto(session, feeds, numFeeds, fetches, numFetches,
+                            /*outputs=*/nullptr, results);
+}
+
+const WeftStage *weftSessionGetStage(WeftSession *session, size_t position) {
+  if (!session || position >= session->session.getProfile().size())
+    return nullptr;
+  const StageProfile &stage = session->session.getProfile()[position];
+  session->stage = {stage.name.c_str(), stage.time.count(), stage.points,
+                    stage.pointsAtRoot, stage.maxBytes};
+  return &session->stage;
 }
 
 static WeftError *useCheckpoint(WeftSession *session, const char *path,
@@ -117,9 +175,7 @@ static WeftError *useCheckpoint(WeftSession *session, const char *path,
     return invalidArgument("'session' is null");
   if (!path)
     return invalidArgument("'path' is null");
-  bool isOk = succeeded((session->session.*use)(path));
-  return session->messages.finish(isOk ? WeftErrorNone
-                                       : getErrorCode(session->session));
+  return finish(*session, (session->session.*use)(path));
 }
 
 WeftError *weftSessionSave(WeftSession *session, const char *path) {

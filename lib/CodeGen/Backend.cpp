@@ -23,7 +23,6 @@
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Passes/StandardInstrumentations.h"
-#include "llvm/Support/TargetSelect.h"
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/Transforms/Scalar/LoopUnrollPass.h"
 
@@ -49,12 +48,6 @@ static llvm::CodeGenOptLevel getCodeGenLevel(OptLevel level) {
 
 llvm::Expected<std::unique_ptr<Backend>>
 Backend::create(const Processor &processor, OptLevel level) {
-  // Libraries ask the processor for its extensions in inline assembly.
-  [[maybe_unused]] static const bool canAssemble = [] {
-    llvm::InitializeAllAsmParsers();
-    return true;
-  }();
-
   std::string complaint;
   const llvm::Target *target =
       llvm::TargetRegistry::lookupTarget(processor.getTriple(), complaint);

@@ -7,6 +7,7 @@
 
 #include "IO/Buffer.h"
 
+#include "llvm/Support/Alignment.h"
 #include "llvm/Support/MathExtras.h"
 #include "llvm/Support/Process.h"
 
@@ -38,6 +39,14 @@ llvm::Expected<Buffer> Buffer::allocate(size_t size, Placement placement) {
         std::aligned_alloc(alignment, llvm::alignTo(size + 1, alignment));
     if (!block)
       return outOfMemory();
+    // Faults in small pages can cost more than computing the elements.
+    constexpr size_t hugePageBytes = 2 << 20;
+    if (size >= 2 * hugePageBytes) {
+      size_t skipped = llvm::offsetToAlignedAddr(
+          block, llvm::Align(llvm::sys::Process::getPageSizeEstimate()));
+      madvise(static_cast<char *>(block) + skipped, size - skipped,
+              MADV_HUGEPAGE);
+    }
     return Buffer(block, 0, static_cast<char *>(block), size);
   }
 

@@ -13,6 +13,7 @@
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/Program.h"
 #include "llvm/Support/SmallVectorMemoryBuffer.h"
@@ -57,7 +58,11 @@ static Expected<SmallVector<StringRef>> findDriver(llvm::StringSaver &saver) {
                                "', the C compiler that CC names");
     return command;
   }
-  for (StringRef name : {"cc", "gcc", "clang", WEFT_C_COMPILER})
+  // Only the wheel has a linker of its own.
+  SmallString<256> own(sys::fs::getMainExecutable("", nullptr));
+  sys::path::remove_filename(own);
+  sys::path::append(own, "weft-link");
+  for (StringRef name : {"cc", "gcc", "clang", own.c_str(), WEFT_C_COMPILER})
     if (StringRef path = find(name); !path.empty())
       return SmallVector<StringRef>{path};
   return createStringError("linking a shared library needs a C compiler, and "

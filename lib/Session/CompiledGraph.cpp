@@ -202,17 +202,21 @@ CompiledGraph::buildModule(const Signature &signature,
       .op;
 }
 
+Variants::Entry CompiledGraph::findCompiled(const Signature &signature,
+                                            ArrayRef<const Tensor *> values) {
+  return signature.variants->find(signature.feeds, values);
+}
+
 Variants::Entry CompiledGraph::compile(const Signature &signature,
                                        ArrayRef<const Tensor *> values,
                                        const DiagnosticHandler &handler) {
   assert(!signature.fetches.empty() && "nothing to compile");
-  Variants &known = *signature.variants;
-  if (Variants::Entry entry = known.find(signature.feeds, values))
+  if (Variants::Entry entry = findCompiled(signature, values))
     return entry;
 
   // Another thread may have compiled it while this one waited.
   Lock lock(*this, handler);
-  Variants::Entry result = known.find(signature.feeds, values);
+  Variants::Entry result = findCompiled(signature, values);
   if (result)
     return result;
 
@@ -225,7 +229,7 @@ Variants::Entry CompiledGraph::compile(const Signature &signature,
       return;
     result = CompiledEntry::compile(*module.op, options);
     if (result)
-      known.add(result, request, module.dependences);
+      signature.variants->add(result, request, module.dependences);
   });
   if (options.onProgress)
     options.onProgress("");

@@ -145,8 +145,7 @@ Endpoint ModuleSource::describe(Operation *node) const {
           .Default(Kind::OtherTensor);
   endpoint.element = ElementType::of(type);
   endpoint.shape = type.getShape();
-  endpoint.takesBits = isFunction && endpoint.kind == Kind::Placeholder &&
-                       endpoint.element->isSigned();
+  endpoint.takesBits = isFunction && endpoint.element->isSigned();
   return endpoint;
 }
 

@@ -100,9 +100,7 @@ FailureOr<const Tensor *> Session::fitFeed(const Endpoint &node,
 
   if (value.getElementType() == *node.element)
     return &value;
-  if (node.takesBits &&
-      value.getElementType() == ElementType::get(ElementType::Kind::Unsigned,
-                                                 node.element->getBytes()))
+  if (node.hasBitsOf(*node.element, value.getElementType()))
     return &converted.emplace_back(
         Tensor::borrow(*node.element, value.getShape(),
                        const_cast<char *>(value.getBytes().data())));
@@ -130,6 +128,36 @@ LogicalResult Session::allocateState() {
   return success();
 }
 
+LogicalResult Session::useDestinations(const Call &call,
+                                       ArrayRef<ArrayRef<int64_t>> shapes,
+                                       Fetched &outputs) {
+  ArrayRef<size_t> positions = call.signature.fetchPositions;
+  for (auto [destination, position] : llvm::zip(call.destinations, positions)) {
+    if (!destination)
+      continue;
+    const Endpoint &fetch = call.signature.fetches[position];
+    auto refuse = [&](RunFailure why, const Twine &has, const Twine &wants) {
+      return fail(why, fetch.loc,
+                  "'" + fetch.name + "' has " + has + ", but its output has " +
+                      wants);
+    };
+    std::optional<ElementType> type = call.entry.getOutputs()[position].element;
+    if (!type || !fetch.hasBitsOf(*type, destination->type))
+      return refuse(RunFailure::FeedElements,
+                    type ? "elements of " + type->str() : "no value",
+                    "elements of " + destination->type.str());
+    if (shapes[position] != destination->shape)
+      return refuse(RunFailure::FeedShape,
+                    "the shape " + formatShape(shapes[position]),
+                    "the shape " + formatShape(destination->shape));
+    // With repeats, another fetch might come to borrow it.
+    if (destination->data && positions.size() == outputs.size())
+      outputs[position] =
+          Tensor::borrow(*type, destination->shape, destination->data);
+  }
+  return success();
+}
+
 /// Keeps those tensors in `outputs` that already fit.
 LogicalResult Session::allocateOutputs(const Call &call, Placement placement,
                                        Fetched &outputs) {
@@ -142,11 +170,17 @@ LogicalResult Session::allocateOutputs(const Call &call, Placement placement,
                    record)))
     return failure();
 
+  SmallVector<ArrayRef<int64_t>> shapes;
   ArrayRef<int64_t> rest = extents;
-  for (auto [fetch, type, output] :
-       llvm::zip_equal(call.fetches, call.entry.getOutputs(), outputs)) {
-    ArrayRef<int64_t> shape = rest.take_front(type.rank);
-    rest = rest.drop_front(shape.size());
+  for (const CompiledEntry::Output &type : call.entry.getOutputs()) {
+    shapes.push_back(rest.take_front(type.rank));
+    rest = rest.drop_front(type.rank);
+  }
+  if (failed(useDestinations(call, shapes, outputs)))
+    return failure();
+
+  for (auto [fetch, type, shape, output] : llvm::zip_equal(
+           call.signature.fetches, call.entry.getOutputs(), shapes, outputs)) {
     if (placement == Placement::Aligned && output &&
         output->getShape() == shape && output->getElementType() == type.element)
       continue;
@@ -223,7 +257,8 @@ LogicalResult Session::runGuarded(const Call &call, Placement placement,
 
   GuardedHeap heap(placement);
   LogicalResult result =
-      runOnce({call.entry, guarded, call.fetches}, placement, outputs);
+      runOnce({call.entry, guarded, call.signature, call.destinations},
+              placement, outputs);
   if (heap.getNumLiveBlocks() == 0 && heap.getNumInvalidFrees() == 0)
     return result;
   return fail(RunFailure::Execution, graph->loc,
@@ -248,35 +283,60 @@ LogicalResult Session::runChecked(const Call &call, Fetched &outputs) {
   return runGuarded(call, Placement::GuardBack, outputs);
 }
 
-FailureOr<Fetched> Session::run(ArrayRef<Feed> feeds,
-                                ArrayRef<StringRef> fetches, Fetched recycled) {
+/// Returns null after a failure.
+const CompiledGraph::Signature *Session::resolve(ArrayRef<Feed> feeds,
+                                                 ArrayRef<StringRef> fetches,
+                                                 Inputs &inputs) {
   forgetFailure();
   const CompiledGraph::Signature *signature =
       graph->resolve(llvm::map_to_vector<8>(feeds, std::mem_fn(&Feed::node)),
                      fetches, handler);
-  if (!signature)
-    return fail(RunFailure::Name);
-
-  SmallVector<const Tensor *, 8> inputs;
-  std::list<Tensor> converted;
+  if (!signature) {
+    lastFailure = RunFailure::Name;
+    return nullptr;
+  }
   for (auto [node, position] :
        llvm::zip_equal(signature->feeds, signature->feedPositions)) {
     FailureOr<const Tensor *> input =
-        fitFeed(node, *feeds[position].value, converted);
+        fitFeed(node, *feeds[position].value, inputs.converted);
     if (failed(input))
-      return failure();
-    inputs.push_back(*input);
+      return nullptr;
+    inputs.tensors.push_back(*input);
   }
+  return signature;
+}
+
+LogicalResult Session::compile(ArrayRef<Feed> feeds,
+                               ArrayRef<StringRef> fetches) {
+  Inputs inputs;
+  const CompiledGraph::Signature *signature = resolve(feeds, fetches, inputs);
+  if (!signature)
+    return failure();
+  if (!fetches.empty() && !graph->compile(*signature, inputs.tensors, handler))
+    return fail(RunFailure::Compilation);
+  return success();
+}
+
+FailureOr<Fetched>
+Session::run(ArrayRef<Feed> feeds, ArrayRef<StringRef> fetches,
+             Fetched recycled,
+             ArrayRef<std::optional<Destination>> destinations) {
+  Inputs inputs;
+  const CompiledGraph::Signature *signature = resolve(feeds, fetches, inputs);
+  if (!signature)
+    return failure();
   if (fetches.empty())
     return Fetched();
 
+  bool mayCompile = !graph->getOptions().compilesOnRequest;
   std::shared_ptr<const CompiledEntry> entry =
-      graph->compile(*signature, inputs, handler);
+      mayCompile ? graph->compile(*signature, inputs.tensors, handler)
+                 : CompiledGraph::findCompiled(*signature, inputs.tensors);
   if (!entry)
-    return fail(RunFailure::Compilation);
-  Call call{*entry, inputs, signature->fetches};
+    return fail(mayCompile ? RunFailure::Compilation : RunFailure::NotCompiled);
+  Call call{*entry, inputs.tensors, *signature, destinations};
   Fetched outputs = std::move(recycled);
-  outputs.resize(call.fetches.size());
+  outputs.resize(signature->fetches.size());
   if (failed(allocateState()) ||
       failed(graph->getOptions().checkMemory
                  ? runChecked(call, outputs)

@@ -10,6 +10,7 @@
 #include "Support/Extensions.h"
 #include "Support/Suggestions.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "llvm/Config/Targets.h"
 #include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Support/TargetSelect.h"
@@ -22,14 +23,29 @@
 using namespace mlir;
 using namespace mlir::weft;
 
+#define INITIALIZE(TARGET)                                                     \
+  LLVMInitialize##TARGET##TargetInfo();                                        \
+  LLVMInitialize##TARGET##Target();                                            \
+  LLVMInitialize##TARGET##TargetMC();                                          \
+  LLVMInitialize##TARGET##AsmPrinter()
+
 /// Returns null if LLVM was built without the architecture.
 static std::unique_ptr<llvm::MCSubtargetInfo>
 describe(const llvm::Triple &triple, StringRef name, StringRef features) {
   [[maybe_unused]] static const bool isInitialized = [] {
-    llvm::InitializeAllTargetInfos();
-    llvm::InitializeAllTargets();
-    llvm::InitializeAllTargetMCs();
-    llvm::InitializeAllAsmPrinters();
+  // By name, so that a static link leaves out all others. Libraries ask the
+  // processor for its extensions in inline assembly.
+#if LLVM_HAS_X86_TARGET
+    INITIALIZE(X86);
+    LLVMInitializeX86AsmParser();
+#endif
+#if LLVM_HAS_AARCH64_TARGET
+    INITIALIZE(AArch64);
+    LLVMInitializeAArch64AsmParser();
+#endif
+#if LLVM_HAS_NVPTX_TARGET
+    INITIALIZE(NVPTX);
+#endif
     return true;
   }();
   std::string ignored;

@@ -12,6 +12,13 @@
 
 namespace mlir::weft::graph {
 
+/// The extents outside of which no access to a stage may lie, if it has any.
+constexpr StringLiteral shapeAttrName = "graph.shape";
+inline ArrayAttr getShapeAttr(Operation *stage) {
+  return dyn_cast_if_present<ArrayAttr>(
+      stage->getDiscardableAttr(shapeAttrName));
+}
+
 /// Answers questions about a graph's nodes in constant time. It stays valid
 /// while nodes are added and removed only through `insert` and `erase`.
 class Nodes {

@@ -33,7 +33,11 @@ struct CheckBoundsPass final
 
   void runOnOperation() override {
     if (failed(forEachPipeline(getOperation(), checkBounds)))
-      signalPassFailure();
+      return signalPassFailure();
+    // A schedule may compute beyond them.
+    getOperation().walk([](graph::StageOp stage) {
+      stage->removeDiscardableAttr(graph::shapeAttrName);
+    });
   }
 };
 } // namespace

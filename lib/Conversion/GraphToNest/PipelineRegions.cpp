@@ -26,16 +26,43 @@ static LogicalResult checkPromise(OpBuilder &builder, IndexEmitter &indices,
                               contains(promise.promised, promise.needed)));
 }
 
+static Expr staysInside(const Box &needs, ArrayRef<Interval> has,
+                        ExprContext &context) {
+  Expr fits = context.getTrue();
+  for (auto [outer, inner] : llvm::zip(has, needs.dims))
+    fits = both(fits, contains(outer, inner));
+  return either(negate(needs.condition), assuming(needs.condition, fits));
+}
+
+static LogicalResult checkDemand(OpBuilder &builder, IndexEmitter &indices,
+                                 const TensorTable &tensors,
+                                 RootRegions::StageDemand demand) {
+  ExprContext &context = indices.getContext();
+  SmallVector<Interval> has;
+  for (auto extent :
+       graph::getShapeAttr(demand.stage).getAsRange<graph::ExtentAttr>()) {
+    FailureOr<Expr> length = tensors.evaluate(extent, demand.stage.getLoc());
+    if (failed(length))
+      return failure();
+    has.push_back({context.getConstant(0), *length - 1});
+  }
+  Failure outside(Status::OutOfBounds, demand.access->getLoc());
+  outside << demand.stage.getSymNameAttr() << " is used out of bounds: "
+          << Nodes::getName(demand.access->getParentOp())
+          << " needs the region " << demand.box.dims << ", but it has " << has;
+  outside.attachNote(demand.stage.getLoc(),
+                     "realize a smaller window, or read this tensor through a "
+                     "'graph.pad'");
+  return outside.unless(builder, indices,
+                        staysInside(demand.box, has, context));
+}
+
 static LogicalResult checkDemand(OpBuilder &builder, IndexEmitter &indices,
                                  const TensorTable &tensors,
                                  RootRegions::TensorDemand demand,
                                  ArrayRef<RootRegions::Promise> promises) {
   StringAttr name = demand.read.getSourceAttr().getAttr();
   Box has = tensors.lookup(name)->getBox(indices.getContext());
-  Expr fits = indices.getContext().getTrue();
-  for (auto [outer, inner] : llvm::zip(has.dims, demand.box.dims))
-    fits = both(fits, contains(outer, inner));
-
   Failure outside(Status::OutOfBounds, demand.read.getLoc());
   outside << name << " is read out of bounds: "
           << Nodes::getName(demand.read->getParentOp()) << " needs the region "
@@ -50,9 +77,9 @@ static LogicalResult checkDemand(OpBuilder &builder, IndexEmitter &indices,
         tensors.getNodes().lookup(name)->getLoc(),
         "realize a smaller window, or read this tensor through a "
         "'graph.pad', which extends it if it is not empty");
-  Expr needed = demand.box.condition;
-  return outside.unless(builder, indices,
-                        either(negate(needed), assuming(needed, fits)));
+  return outside.unless(
+      builder, indices,
+      staysInside(demand.box, has.dims, indices.getContext()));
 }
 
 LogicalResult PipelineRegions::emitChecks(nest::PipelineOp pipeline) {
@@ -69,6 +96,9 @@ LogicalResult PipelineRegions::emitChecks(nest::PipelineOp pipeline) {
       return failure();
   for (const RootRegions::Promise &promise : regions.promises)
     if (failed(checkPromise(builder, indices, promise)))
+      return failure();
+  for (const RootRegions::StageDemand &demand : regions.stageDemands)
+    if (failed(checkDemand(builder, indices, *tensors, demand)))
       return failure();
   for (const RootRegions::TensorDemand &demand : regions.tensorDemands)
     if (failed(

@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Dialect/Graph/GraphOps.h"
+#include "Dialect/Graph/Nodes.h"
 #include "Support/Suggestions.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 
@@ -47,6 +48,10 @@ LogicalResult GraphDialect::verifyOperationAttribute(Operation *op,
     return success();
   }
 
+  // The graph's verifier checks it.
+  if (isa<StageOp>(op) && attr.getName() == shapeAttrName)
+    return success();
+
   auto variable = dyn_cast<VariableOp>(op);
   if (variable && attr.getName() == getPresetAttrHelper().getName()) {
     if (auto value = dyn_cast<DenseElementsAttr>(attr.getValue());
@@ -70,6 +75,8 @@ LogicalResult GraphDialect::verifyOperationAttribute(Operation *op,
   SmallVector<StringRef> known = {"graph.name", "graph.loops"};
   if (variable)
     known.assign({"graph.preset", "graph.no_preset"});
+  if (isa<StageOp>(op))
+    known.assign({shapeAttrName});
   suggestNames(error, attr.getName(), known, "attributes");
   return error;
 }

@@ -75,6 +75,7 @@ private:
   LogicalResult verifyBody(Block &body);
 
   LogicalResult verify(InitializerOp initializer);
+  LogicalResult verify(StageOp stage);
   LogicalResult verify(UpdateOp update);
   LogicalResult verify(PadOp pad);
   LogicalResult verify(RealizeOp realize);
@@ -244,6 +245,19 @@ LogicalResult GraphVerifier::verify(InitializerOp initializer) {
   return success();
 }
 
+LogicalResult GraphVerifier::verify(StageOp stage) {
+  if (stage->hasAttr(shapeAttrName)) {
+    ArrayAttr shape = getShapeAttr(stage);
+    if (!shape || shape.size() != nodes.getRank(stage) ||
+        !llvm::all_of(shape, llvm::IsaPred<ExtentAttr>))
+      return emitError(stage.getLoc(), "'graph.shape' must list a "
+                                       "#graph.extent for each dimension");
+    if (failed(verifyExtents(stage, shape)))
+      return failure();
+  }
+  return verifyBody(*stage.getBody());
+}
+
 LogicalResult GraphVerifier::verify(UpdateOp update) {
   Operation *stage = resolve(update, update.getStageAttr(), updatedRole);
   if (!stage || failed(verifyExtents(update, update.getLowerBounds())) ||
@@ -352,10 +366,9 @@ LogicalResult GraphVerifier::verifyUses(Operation *node) {
         return verifyFits(op, op.getValueAttr(),
                           nodes.lookup(op.getVariableAttr()));
       })
-      .Case([&](StageOp op) { return verifyBody(*op.getBody()); })
       .Case([&](RequireOp op) { return verifyExtents(op, op.getExtents()); })
-      .Case<InitializerOp, UpdateOp, PadOp, RealizeOp, ComputeOp, EntryOp>(
-          [&](auto op) { return verify(op); })
+      .Case<InitializerOp, StageOp, UpdateOp, PadOp, RealizeOp, ComputeOp,
+            EntryOp>([&](auto op) { return verify(op); })
       .Default(success());
 }
 

@@ -16,6 +16,7 @@
 #include "Estimates.h"
 #include "Support/Processor.h"
 #include "Transforms/Utils/Graphs.h"
+#include "UserSchedule.h"
 
 #include <cmath>
 
@@ -77,6 +78,8 @@ private:
   OpBuilder builder;
   DenseSet<Operation *> constants;
   DenseSet<StringRef> mentioned;
+  /// The stages that stay stored, and whose loops the user has left open.
+  DenseSet<StringRef> onlyPlaced;
   NormFinder norms;
   ConvolutionFinder convolutions;
   std::optional<autoschedule::Estimates> estimates;
@@ -94,6 +97,12 @@ Chooser::Chooser(const NodeGraph &graph, schedule::ScheduleOp schedule,
     op->getAttrDictionary().walk(
         [&](FlatSymbolRefAttr name) { mentioned.insert(name.getValue()); });
   });
+  for (auto block : schedule.getOps<schedule::StageOp>())
+    if (autoschedule::leavesLoopsOpen(block) &&
+        llvm::any_of(
+            block.getOps(),
+            llvm::IsaPred<schedule::ComputeAtOp, schedule::ComputeRootOp>))
+      onlyPlaced.insert(block.getStage());
 }
 
 /// Whether the user has left it, what it reads, and the new names alone.
@@ -229,7 +238,10 @@ bool Chooser::chooseExpand(graph::UpdateOp update) {
   StringRef obstacle;
   std::optional<Window> window = Window::match(update, getTensors(), obstacle);
   if (!window || window->countTerms() > maxTerms ||
-      window->countOps() > maxOps || !isFree(update, Window::getSuffixes()))
+      window->countOps() > maxOps || constants.contains(update) ||
+      mentioned.contains(update.getSymName()) ||
+      (mentioned.contains(update.getStage()) &&
+       !onlyPlaced.contains(update.getStage())))
     return false;
   SmallVector<llvm::SmallBitVector> operands;
   for (auto read : update.getBody()->getOps<graph::AtOp>()) {

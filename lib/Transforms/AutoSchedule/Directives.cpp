@@ -25,6 +25,12 @@ Directives::Directives(schedule::ScheduleOp schedule, Location loc,
   builder.setInsertionPointToEnd(block.getBody());
 }
 
+Directives::Directives(schedule::StageOp block, ArrayRef<StringAttr> loops)
+    : builder(
+          ImplicitLocOpBuilder::atBlockEnd(block.getLoc(), block.getBody())),
+      name(block.getStageAttr().getAttr()), block(block), loops(loops),
+      taken(loops) {}
+
 Directives::~Directives() {
   if (block.getBody()->empty())
     block.erase();

@@ -20,6 +20,8 @@ public:
   /// New loops avoid the names in `loops`, and those in `reserved`.
   Directives(schedule::ScheduleOp schedule, Location loc, StringAttr name,
              ArrayRef<StringAttr> loops, ArrayRef<StringAttr> reserved = {});
+  /// Appends to a block that exists.
+  Directives(schedule::StageOp block, ArrayRef<StringAttr> loops);
   Directives(const Directives &) = delete;
   /// Removes the block if it is empty.
   ~Directives();

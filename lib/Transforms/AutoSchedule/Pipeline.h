@@ -141,6 +141,16 @@ struct Stage {
   Constraint constraint = Constraint::None;
   /// Whether the user's directives name it, or one of its updates.
   bool isMentioned = false;
+  /// A loop of the user's, and its place among the loops of its definition.
+  struct UserLevel {
+    const Definition *consumer;
+    StringAttr loop;
+    unsigned depth;
+    /// Whether it lies around more loops, and outside all vectors.
+    bool isRoomy;
+  };
+  /// Where it is computed, as the user says or as what it reads demands.
+  std::optional<UserLevel> userLevel;
   SmallVector<Definition *, 1> definitions;
 
   /// Set if the graph has no such stage: it is a `cache` of this operand, which

@@ -44,7 +44,9 @@ std::unique_ptr<Scheduler> Scheduler::create(graph::GraphOp graph,
     return nullptr;
 
   scheduler->pipeline = Pipeline::read(*dependencies, derived, machine);
-  constrainByUser(*scheduler->pipeline, derived);
+  if (failed(constrainByUser(*scheduler->pipeline, dependencies->getNodes(),
+                             derived)))
+    return nullptr;
   chooseLayouts(*scheduler->pipeline, machine);
   findContractions(*scheduler->pipeline, /*addsCopies=*/!machine.isGpu);
   return scheduler;

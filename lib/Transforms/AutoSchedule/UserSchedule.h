@@ -14,10 +14,14 @@
 namespace mlir::weft::autoschedule {
 
 /// Marks the stages that `schedule` decides on, also by implication.
-void constrainByUser(Pipeline &pipeline, schedule::ScheduleOp schedule);
+LogicalResult constrainByUser(Pipeline &pipeline, const graph::Nodes &nodes,
+                              schedule::ScheduleOp schedule);
 
-/// Gives a block to each definition that the user's directives rely on, but
-/// that has none.
+/// Whether a block speaks only of where its stage is computed and stored.
+bool leavesLoopsOpen(schedule::StageOp block);
+
+/// Adds the level and the loop directives that the user has left open, for the
+/// stages that the user's directives rely on.
 void completeNamedStages(const Pipeline &pipeline, const Machine &machine,
                          schedule::ScheduleOp user,
                          schedule::ScheduleOp result);

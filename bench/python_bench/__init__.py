@@ -1,0 +1,1 @@
+"""Times the Python package: its calls, its pipelines and its gallery."""

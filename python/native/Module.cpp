@@ -1,0 +1,358 @@
+//===- Module.cpp - The module weft._native -------------------------------===//
+//
+// Part of Weft, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// The C API, for Python 3.11 and all later versions. `_native.pyi` has its
+// types.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Arrays.h"
+#include "Calls.h"
+
+#include <algorithm>
+#include <atomic>
+#include <deque>
+#include <string>
+#include <utility>
+
+using namespace weft::python;
+
+namespace {
+struct Session {
+  WeftSession *handle = nullptr;
+  std::atomic<bool> isBusy = false;
+};
+
+struct Graph {
+  PyObject base;
+  WeftGraph *handle;
+  /// A call takes the first that is free, so calls that take turns share
+  /// their variables.
+  std::deque<Session> *sessions;
+};
+
+/// The names and the values of one run.
+struct Request {
+  bool parse(PyObject *feedNames, PyObject *fetchNames, PyObject *values);
+
+  std::vector<WeftFeed> feeds;
+  std::vector<const char *> fetches;
+  std::vector<Argument> arguments;
+};
+} // namespace
+
+static PyObject *failureType;
+
+/// The remarks and the warnings of this thread's calls.
+static thread_local std::vector<std::pair<bool, std::string>> messages;
+
+static Graph &toGraph(PyObject *self) {
+  return *reinterpret_cast<Graph *>(self);
+}
+
+static PyObject *decode(std::string_view text) {
+  return PyUnicode_DecodeUTF8(text.data(), static_cast<Py_ssize_t>(text.size()),
+                              "backslashreplace");
+}
+
+static PyObject *raiseFailure(WeftError *error) {
+  Reference arguments = own(Py_BuildValue("iN", weftErrorGetCode(error),
+                                          decode(weftErrorGetMessage(error))));
+  weftErrorDestroy(error);
+  if (arguments)
+    PyErr_SetObject(failureType, arguments.get());
+  return nullptr;
+}
+
+/// A tuple of what `build` makes of each position.
+template <typename Builder>
+static PyObject *buildTuple(size_t size, Builder build) {
+  Reference tuple = own(PyTuple_New(static_cast<Py_ssize_t>(size)));
+  for (size_t position = 0; tuple && position < size; ++position) {
+    PyObject *item = build(position);
+    if (!item)
+      return nullptr;
+    PyTuple_SetItem(tuple.get(), static_cast<Py_ssize_t>(position), item);
+  }
+  return tuple.release();
+}
+
+static PyObject *buildNames(const char *const *names, size_t count) {
+  return buildTuple(count,
+                    [&](size_t at) { return PyBytes_FromString(names[at]); });
+}
+
+/// The strings live as long as the tuple of bytes.
+static bool parseNames(PyObject *tuple, std::vector<const char *> &names) {
+  Py_ssize_t size = PyTuple_Size(tuple);
+  names.reserve(std::max<Py_ssize_t>(size, 0));
+  for (Py_ssize_t at = 0; at < size; ++at) {
+    char *name = nullptr;
+    if (PyBytes_AsStringAndSize(PyTuple_GetItem(tuple, at), &name, nullptr))
+      return false;
+    names.push_back(name);
+  }
+  return size >= 0;
+}
+
+static bool checkSize(PyObject *tuple, size_t size) {
+  if (PyTuple_Check(tuple) && static_cast<size_t>(PyTuple_Size(tuple)) == size)
+    return true;
+  PyErr_SetString(PyExc_TypeError, "each name needs one item of a tuple");
+  return false;
+}
+
+bool Request::parse(PyObject *feedNames, PyObject *fetchNames,
+                    PyObject *values) {
+  std::vector<const char *> names;
+  if (!parseNames(feedNames, names) || !parseNames(fetchNames, fetches) ||
+      !checkSize(values, names.size()))
+    return false;
+  arguments = std::vector<Argument>(names.size());
+  feeds.resize(names.size());
+  for (size_t at = 0; at < names.size(); ++at) {
+    PyObject *value = PyTuple_GetItem(values, static_cast<Py_ssize_t>(at));
+    feeds[at] = {names[at], arguments[at].share(value, /*isWritten=*/false)};
+    if (!feeds[at].value)
+      return false;
+  }
+  return true;
+}
+
+//===----------------------------------------------------------------------===//
+// Graphs
+//===----------------------------------------------------------------------===//
+
+static PyObject *createGraph(PyTypeObject *type, PyObject *given, PyObject *) {
+  PyObject *source = nullptr;
+  const char *name = nullptr;
+  int strict = 0, explain = 0, profile = 0;
+  WeftOptions options{};
+  if (!PyArg_ParseTuple(given, "OssssIppp", &source, &name, &options.graph,
+                        &options.schedule, &options.target, &options.threads,
+                        &strict, &explain, &profile))
+    return nullptr;
+  options.size = sizeof(options);
+  options.strict = strict;
+  options.explain = explain;
+  options.profile = profile;
+  options.compilesOnRequest = true;
+  options.onMessage = [](WeftSeverity severity, const char *text, void *) {
+    messages.emplace_back(severity == WeftSeverityWarning, text);
+  };
+
+  std::vector<const char *> paths;
+  char *bytes = nullptr;
+  Py_ssize_t size = 0;
+  if (PyBytes_Check(source))
+    PyBytes_AsStringAndSize(source, &bytes, &size);
+  else if (!parseNames(source, paths))
+    return nullptr;
+  WeftGraph *handle = nullptr;
+  WeftError *error = nullptr;
+  {
+    Call call;
+    error =
+        bytes ? weftGraphCreateFromBuffer(bytes, size, name, &options, &handle)
+              : weftGraphCreateFromFiles(paths.data(), paths.size(), &options,
+                                         &handle);
+  }
+  if (error)
+    return raiseFailure(error);
+  auto *graph = PyObject_New(Graph, type);
+  if (!graph) {
+    weftGraphDestroy(handle);
+    return nullptr;
+  }
+  graph->handle = handle;
+  graph->sessions = new std::deque<Session>();
+  return &graph->base;
+}
+
+static void destroyGraph(PyObject *self) {
+  Graph &graph = toGraph(self);
+  Reference type = own(reinterpret_cast<PyObject *>(Py_TYPE(self)));
+  for (Session &session : *graph.sessions)
+    weftSessionDestroy(session.handle);
+  delete graph.sessions;
+  weftGraphDestroy(graph.handle);
+  PyObject_Free(self);
+}
+
+static PyObject *compile(PyObject *self, PyObject *given) {
+  PyObject *feeds = nullptr, *fetches = nullptr, *values = nullptr;
+  Request request;
+  if (!PyArg_UnpackTuple(given, "compile", 3, 3, &feeds, &fetches, &values) ||
+      !request.parse(feeds, fetches, values))
+    return nullptr;
+  WeftError *error = nullptr;
+  {
+    Call call;
+    error = weftGraphCompileFor(toGraph(self).handle, request.feeds.data(),
+                                request.feeds.size(), request.fetches.data(),
+                                request.fetches.size());
+  }
+  return error ? raiseFailure(error) : Py_NewRef(Py_None);
+}
+
+/// The GIL keeps other threads from taking it too.
+static Session &takeSession(Graph &graph) {
+  for (Session &session : *graph.sessions)
+    if (!session.isBusy.exchange(true))
+      return session;
+  Session &session = graph.sessions->emplace_back();
+  session.isBusy = true;
+  weftErrorDestroy(weftSessionCreate(graph.handle, &session.handle));
+  return session;
+}
+
+static PyObject *run(PyObject *self, PyObject *given) {
+  PyObject *feeds = nullptr, *fetches = nullptr, *values = nullptr,
+           *places = nullptr;
+  Request request;
+  if (!PyArg_UnpackTuple(given, "run", 4, 4, &feeds, &fetches, &values,
+                         &places) ||
+      !request.parse(feeds, fetches, values))
+    return nullptr;
+  size_t count = request.fetches.size();
+  if (places != Py_None && !checkSize(places, count))
+    return nullptr;
+  std::vector<Argument> written(places == Py_None ? 0 : count);
+  std::vector<const DLTensor *> outputs(written.size());
+  for (size_t at = 0; at < written.size(); ++at) {
+    PyObject *place = PyTuple_GetItem(places, static_cast<Py_ssize_t>(at));
+    if (place == Py_None)
+      continue;
+    outputs[at] = written[at].share(place, /*isWritten=*/true);
+    if (!outputs[at])
+      return nullptr;
+  }
+
+  std::vector<DLManagedTensor *> results(count);
+  Session &session = takeSession(toGraph(self));
+  WeftError *error = nullptr;
+  {
+    Call call;
+    error = weftSessionRunInto(
+        session.handle, request.feeds.data(), request.feeds.size(),
+        request.fetches.data(), count,
+        outputs.empty() ? nullptr : outputs.data(), results.data());
+    session.isBusy = false;
+  }
+  if (weftErrorGetCode(error) == WeftErrorNotCompiled) {
+    weftErrorDestroy(error);
+    Py_RETURN_NONE;
+  }
+  if (error)
+    return raiseFailure(error);
+  PyObject *tuple = buildTuple(count, [&](size_t at) {
+    return results[at] ? wrapResult(std::exchange(results[at], nullptr))
+                       : Py_NewRef(Py_None);
+  });
+  for (DLManagedTensor *left : results)
+    if (left)
+      left->deleter(left);
+  return tuple;
+}
+
+static PyObject *listNodes(PyObject *self, PyObject *) {
+  const WeftGraph *graph = toGraph(self).handle;
+  return buildTuple(weftGraphGetNumNodes(graph), [&](size_t at) {
+    const WeftNode &node = *weftGraphGetNode(graph, at);
+    return Py_BuildValue("yiN", node.name, node.kind,
+                         PyBool_FromLong(node.isOutput));
+  });
+}
+
+static PyObject *listEntries(PyObject *self, PyObject *) {
+  const WeftGraph *graph = toGraph(self).handle;
+  size_t count = 0;
+  while (weftGraphGetEntry(graph, count))
+    ++count;
+  return buildTuple(count, [&](size_t at) {
+    const WeftEntry &entry = *weftGraphGetEntry(graph, at);
+    return Py_BuildValue("yNNN", entry.name,
+                         buildNames(entry.feeds, entry.numFeeds),
+                         buildNames(entry.fetches, entry.numFetches),
+                         PyBool_FromLong(entry.isDefault));
+  });
+}
+
+static PyObject *listStages(PyObject *self, PyObject *) {
+  Session &session = takeSession(toGraph(self));
+  size_t count = 0;
+  while (weftSessionGetStage(session.handle, count))
+    ++count;
+  PyObject *stages = buildTuple(count, [&](size_t at) {
+    const WeftStage &stage = *weftSessionGetStage(session.handle, at);
+    return Py_BuildValue("Ndlll", decode(stage.name), stage.seconds,
+                         stage.points, stage.pointsAtRoot, stage.bytes);
+  });
+  session.isBusy = false;
+  return stages;
+}
+
+//===----------------------------------------------------------------------===//
+// The module
+//===----------------------------------------------------------------------===//
+
+static PyObject *takeMessages(PyObject *, PyObject *) {
+  auto taken = std::exchange(messages, {});
+  return buildTuple(taken.size(), [&](size_t at) {
+    return Py_BuildValue("NN", PyBool_FromLong(taken[at].first),
+                         decode(taken[at].second));
+  });
+}
+
+static PyObject *getVersion(PyObject *, PyObject *) {
+  return decode(weftGetVersion());
+}
+
+static PyMethodDef graphMethods[] = {
+    {"compile", compile, METH_VARARGS, nullptr},
+    {"run", run, METH_VARARGS, nullptr},
+    {"nodes", listNodes, METH_NOARGS, nullptr},
+    {"entries", listEntries, METH_NOARGS, nullptr},
+    {"profile", listStages, METH_NOARGS, nullptr},
+    {}};
+
+static PyMethodDef functions[] = {
+    {"take_messages", takeMessages, METH_NOARGS, nullptr},
+    {"version", getVersion, METH_NOARGS, nullptr},
+    {"before_fork", beforeFork, METH_NOARGS, nullptr},
+    {"after_fork_in_parent", afterForkInParent, METH_NOARGS, nullptr},
+    {"after_fork_in_child", afterForkInChild, METH_NOARGS, nullptr},
+    {}};
+
+static PyModuleDef definition = {PyModuleDef_HEAD_INIT,
+                                 "weft._native",
+                                 nullptr,
+                                 -1,
+                                 functions,
+                                 nullptr,
+                                 nullptr,
+                                 nullptr,
+                                 nullptr};
+
+// NOLINTNEXTLINE(readability-identifier-naming,bugprone-reserved-identifier)
+PyMODINIT_FUNC PyInit__native() {
+  PyType_Slot slots[] = {
+      {Py_tp_new, reinterpret_cast<void *>(createGraph)},
+      {Py_tp_dealloc, reinterpret_cast<void *>(destroyGraph)},
+      {Py_tp_methods, graphMethods},
+      {}};
+  PyType_Spec spec = {"weft._native.Graph", sizeof(Graph), 0, 0, slots};
+  Reference module = own(PyModule_Create(&definition));
+  Reference graphType = own(PyType_FromSpec(&spec));
+  failureType = PyErr_NewException("weft._native.Failure", nullptr, nullptr);
+  if (!module || !graphType || !failureType || !defineResultType() ||
+      PyModule_AddObjectRef(module.get(), "Graph", graphType.get()) ||
+      PyModule_AddObjectRef(module.get(), "Failure", failureType))
+    return nullptr;
+  prepareForExit();
+  return module.release();
+}

@@ -1,0 +1,112 @@
+"""Prints the body of a stage or an update."""
+
+from collections.abc import Callable, Iterable, Mapping
+
+from . import _ir as ir
+from ._errors import Location
+from ._ir import Expr, Node
+from ._syntax import Sizes, literal, loc, symbol
+
+_CASTS = ("ext", "trunc", "fpto", "sitofp", "uitofp", "index_cast")
+_AFFINE = {
+    "arith.addi": "+",
+    "arith.subi": "-",
+    "arith.muli": "*",
+    "arith.floordivsi": "floordiv",
+}
+# A deeper subscript is computed by ops.
+_MAX_AFFINE_DEPTH = 12
+
+
+class Body:
+    def __init__(
+        self,
+        loops: Mapping[Expr, str],
+        sizes: Sizes,
+        print_place: Callable[["Body", Node, tuple[Expr, ...], Location], str],
+    ) -> None:
+        """`print_place` spells a node with its subscripts."""
+        self.lines: list[str] = []
+        self.names = {variable: f"%{name}" for variable, name in loops.items()}
+        self.numbers: dict[str, int] = {}
+        self.sizes, self.print_place = sizes, print_place
+        # The ops that may round in another way.
+        self.loose: set[Expr] = set()
+
+    def add(self, text: str, location: Location, count: int = 1) -> str:
+        if text not in self.numbers:
+            self.numbers[text] = len(self.numbers)
+            results = f":{count}" * (count > 1)
+            self.lines.append(
+                f"%{self.numbers[text]}{results} = {text} {loc(location)}"
+            )
+        return f"%{self.numbers[text]}"
+
+    def values(self, exprs: Iterable[Expr]) -> list[str]:
+        roots = [self.sizes.resolve(expr) for expr in exprs]
+        for expr in ir.postorder(roots, self._list_needs):
+            if expr not in self.names:
+                self.names[expr] = self._print(expr)
+        return [self.names[root] for root in roots]
+
+    def subscript(self, expr: Expr, depth: int = 0) -> str:
+        expr = self.sizes.resolve(expr)
+        if expr.op == "const":
+            return literal(expr.constant, ir.INDEX)
+        if not self._is_affine(expr, depth):
+            return self.values([expr])[0]
+        left, right = (self.subscript(e, depth + 1) for e in expr.operands)
+        text = f"{left} {_AFFINE[expr.op]} {right}"
+        return f"({text})" if depth else text
+
+    def _is_affine(self, expr: Expr, depth: int) -> bool:
+        if expr.op not in _AFFINE or depth > _MAX_AFFINE_DEPTH:
+            return False
+        left, right = (e.constant for e in self.sizes.list_operands(expr))
+        if expr.op == "arith.floordivsi":
+            return right is not None and right > 0
+        return expr.op != "arith.muli" or left is not None or right is not None
+
+    def _list_needs(self, expr: Expr) -> list[Expr]:
+        """Of a read, only what its affine subscripts are made of."""
+        if expr in self.names:
+            return []
+        pending = [(operand, 0) for operand in self.sizes.list_operands(expr)]
+        if expr.op != "at":
+            return [operand for operand, _ in pending]
+        needs = []
+        while pending:
+            part, depth = pending.pop()
+            if self._is_affine(part, depth):
+                pending += [(e, depth + 1) for e in self.sizes.list_operands(part)]
+            elif part.op != "const":
+                needs.append(part)
+        return needs
+
+    def _print(self, expr: Expr) -> str:
+        op, where = expr.op, expr.location
+        if op == "const":
+            number = literal(expr.constant, expr.type)
+            return self.add(f"arith.constant {number} : {expr.type}", where)
+        if op == "dim":
+            return self.add(
+                f"graph.dim {symbol(expr.detail[0].name)}[{expr.detail[1]}]", where
+            )
+        if op == "value":
+            value = self.add(f"graph.at {symbol(expr.detail.name)}[] : i64", where)
+            return self.add(f"arith.index_cast {value} : i64 to index", where)
+        if op == "at":
+            node, position = expr.detail
+            types = ", ".join(map(ir.scalar_type, node.dtypes))
+            place = self.print_place(self, node, expr.operands, where)
+            name = self.add(f"graph.at {place} : {types}", where, len(node.dtypes))
+            return f"{name}#{position}" if len(node.dtypes) > 1 else name
+
+        operands = self.sizes.list_operands(expr)
+        text = f"{op} {', '.join(self.names[e] for e in operands)}"
+        if expr in self.loose and op in ("arith.addf", "arith.mulf"):
+            text += " fastmath<reassoc, contract>"
+        text += f" : {operands[-1].type}"
+        if op.startswith("arith.") and op.removeprefix("arith.").startswith(_CASTS):
+            text += f" to {expr.type}"
+        return self.add(text, where)

@@ -1,0 +1,47 @@
+from typing import Any
+
+Names = tuple[bytes, ...]
+
+class Failure(Exception):
+    """Its arguments are the code and the message of a `WeftError`."""
+
+class Graph:
+    def __init__(
+        self,
+        source: bytes | Names,
+        name: str,
+        graph: str,
+        schedule: str,
+        target: str,
+        threads: int,
+        strict: bool,
+        explain: bool,
+        profile: bool,
+        /,
+    ) -> None: ...
+    def compile(
+        self, feeds: Names, fetches: Names, arguments: tuple[Any, ...], /
+    ) -> None: ...
+    def run(
+        self,
+        feeds: Names,
+        fetches: Names,
+        arguments: tuple[Any, ...],
+        outputs: tuple[Any, ...] | None,
+        /,
+    ) -> tuple[Any, ...] | None:
+        """None if it is not compiled yet. Each result is a buffer, or None."""
+
+    def nodes(self) -> tuple[tuple[bytes, int, bool], ...]:
+        """The name, the kind, and whether it is an output."""
+
+    def entries(self) -> tuple[tuple[bytes, Names, Names, bool], ...]: ...
+    def profile(self) -> tuple[tuple[str, float, int, int, int], ...]: ...
+
+def take_messages() -> tuple[tuple[bool, str], ...]:
+    """Those of this thread's calls: whether each is a warning, and its text."""
+
+def version() -> str: ...
+def before_fork() -> None: ...
+def after_fork_in_parent() -> None: ...
+def after_fork_in_child() -> None: ...

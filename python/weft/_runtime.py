@@ -1,0 +1,133 @@
+"""Compiles and runs graphs through the C API."""
+
+import os
+import threading
+import warnings
+import weakref
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+from . import _native
+from ._errors import Error, here, translate
+from ._progress import Progress
+
+Result = TypeVar("Result")
+Names = tuple[bytes, ...]
+
+WRONG_SHAPE, COMPILATION = 1, 20
+
+
+class Lock:
+    """A lock that is free in a forked child, where its holder does not exist."""
+
+    def __init__(self) -> None:
+        self.inner = threading.Lock()
+        _locks.add(self)
+
+    def __enter__(self) -> None:
+        self.inner.acquire()
+
+    def __exit__(self, *_: object) -> None:
+        self.inner.release()
+
+
+_locks: weakref.WeakSet[Lock] = weakref.WeakSet()
+
+
+def _recover_in_child() -> None:
+    _native.after_fork_in_child()
+    for lock in _locks:
+        lock.inner = threading.Lock()
+
+
+os.register_at_fork(
+    before=_native.before_fork,
+    after_in_parent=_native.after_fork_in_parent,
+    after_in_child=_recover_in_child,
+)
+
+
+def _interruptibly(work: Callable[[], Result], remarks: list[str]) -> Result:
+    """Lets Ctrl-C reach the caller. The work then ends in the background."""
+    results: list[Result] = []
+    faults: list[Exception] = []
+    messages: list[tuple[bool, str]] = []
+    done = threading.Event()
+
+    def run() -> None:
+        try:
+            results.append(work())
+        except Exception as fault:  # noqa: BLE001
+            faults.append(fault)
+        messages.extend(_native.take_messages())
+        done.set()
+
+    try:
+        threading.Thread(target=run, name="weft", daemon=True).start()
+    except RuntimeError:
+        # Python starts no thread while it shuts down.
+        run()
+    with Progress("compiling") as progress:
+        while not done.wait(0.1):
+            progress.show()
+    for is_warning, text in messages:
+        if is_warning:
+            warnings.warn_explicit(translate(text), UserWarning, *here())
+        else:
+            remarks.append(translate(text))
+    if faults:
+        raise faults[0]
+    return results[0]
+
+
+def to_error(failure: _native.Failure) -> Error:
+    return Error(translate(failure.args[1]))
+
+
+def encode(names: Sequence[str]) -> Names:
+    return tuple(name.encode(errors="backslashreplace") for name in names)
+
+
+class Graph:
+    """Any number of threads may run it at once, unless it has variables."""
+
+    def __init__(
+        self,
+        source: bytes | Names,
+        *,
+        name: str = "<python>",
+        graph: str = "",
+        schedule: str = "",
+        target: str = "cpu",
+        threads: int | None = None,
+        strict: bool = False,
+        explain: bool = False,
+        profile: bool = False,
+    ) -> None:
+        """`source` is a program, or the paths of its files."""
+        self.remarks: list[str] = []
+        options = name, graph, schedule, target, threads or 0, strict, explain, profile
+        try:
+            self.handle = _interruptibly(
+                lambda: _native.Graph(source, *options), self.remarks
+            )
+        except _native.Failure as failure:
+            raise to_error(failure) from None
+
+    def compile(self, feeds: Names, fetches: Names, arguments: tuple[Any, ...]) -> None:
+        self.remarks = []
+        _interruptibly(
+            lambda: self.handle.compile(feeds, fetches, arguments), self.remarks
+        )
+
+    def run(
+        self,
+        feeds: Names,
+        fetches: Names,
+        arguments: tuple[Any, ...],
+        outputs: tuple[Any, ...] | None,
+    ) -> tuple[Any, ...]:
+        """Raises the C API's failure. A result is None if it has an output."""
+        while (results := self.handle.run(feeds, fetches, arguments, outputs)) is None:
+            self.compile(feeds, fetches, arguments)
+        return results
