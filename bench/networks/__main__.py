@@ -45,6 +45,8 @@ def race(name: str, options: argparse.Namespace, scratch: Path) -> float:
     if not options.no_iree:
         files.append(scratch / "model.vmfb")
         compiles.append(time_command(*IREE_COMPILE, source, "-o", files[2]))
+    if options.torch:
+        files.append(Path(f"{name}.torch"))
 
     rounds = [
         [isolated(measure, file, folder) for file in files]
@@ -65,6 +67,7 @@ def main() -> int:
     options = parse()
     os.environ.pop("OMP_NUM_THREADS", None)
     titles = ["Model", "Ratio", "Weft", "ONNX Runtime", "IREE"]
+    titles += ["Weft in `torch.compile`"] * options.torch
     titles += ["Weft compiles in", "IREE compiles in"]
     titles = [title for title in titles if not (options.no_iree and "IREE" in title)]
     print_row(*titles)

@@ -96,13 +96,19 @@ def build(name: str) -> Network:
     return vision(name)
 
 
-def export(name: str, folder: Path) -> None:
+def prepare(name: str) -> Network:
+    """The same weights each time."""
     warnings.simplefilter("ignore")
     logging.disable(logging.WARNING)
     torch.manual_seed(1)
     torch.set_grad_enabled(False)
-    module, arguments, dynamic_shapes = build(name)
-    module.eval()
+    network = build(name)
+    network[0].eval()
+    return network
+
+
+def export(name: str, folder: Path) -> None:
+    module, arguments, dynamic_shapes = prepare(name)
     # torch-mlir finds only the buffers that a state dict holds.
     for part in module.modules():
         for key, buffer in list(part.named_buffers(recurse=False)):

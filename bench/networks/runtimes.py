@@ -4,6 +4,7 @@ import ctypes
 import os
 import re
 import time
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -74,7 +75,29 @@ def load_iree(file: Path, arguments: list[Array], _: list[Array]) -> Run:
     return run
 
 
-LOADERS = {".so": load_weft, ".onnx": load_onnx, ".vmfb": load_iree}
+def load_torch(file: Path, *_: list[Array]) -> Run:
+    """No such file exists. Its stem is the model's name."""
+    import torch  # type: ignore[import-not-found, unused-ignore]
+
+    from .export import prepare
+
+    module, arguments = prepare(file.stem)[:2]
+    warnings.filterwarnings("error", "Weft leaves")
+    compiled = torch.compile(module, backend="weft", fullgraph=True)
+
+    def run() -> list[Array]:
+        results = compiled(*arguments)
+        return list(results) if isinstance(results, tuple) else [results]
+
+    return run
+
+
+LOADERS: dict[str, Callable[[Path, list[Array], list[Array]], Run]] = {
+    ".so": load_weft,
+    ".onnx": load_onnx,
+    ".vmfb": load_iree,
+    ".torch": load_torch,
+}
 
 
 def measure(file: Path, folder: Path) -> Measurement:

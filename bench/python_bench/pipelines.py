@@ -80,22 +80,20 @@ def unsharp(image: Tensor) -> Tensor:
 @w.function(fastmath=True)
 def bilateral_grid(image: Tensor) -> Tensor:
     edge = w.pad(image, "edge")
-    rows, columns = (-2, image.shape[0] // 8 + 4), (-2, image.shape[1] // 8 + 4)
-    grid = w.stage(lambda c, z, y, x: f32(0))
-    for c, y, x, j, i in w.over(2, rows, columns, 8, 8):
-        value = w.clip(edge[y * 8 + j - 4, x * 8 + i - 4], 0, 1)
-        grid[c, w.clip((value * 10 + 0.5).astype(int), 0, 10), y, x] += w.where(
-            c == 0, value, 1
-        )
+    grid = w.zeros((2, 16, image.shape[0] // 8 + 6, image.shape[1] // 8 + 6), f32)
+    for c, y, x, j, i in w.over(2, *grid.shape[2:], 8, 8):
+        value = w.clip(edge[y * 8 + j - 20, x * 8 + i - 20], 0, 1)
+        z = w.clip((value * 10 + 0.5).astype(int), 0, 10)
+        grid[c, z + 2, y, x] += w.where(c == 0, value, 1)
 
     def binomial(at: Callable[[int], Tensor]) -> Tensor:
         return at(-2) + at(-1) * 4 + at(0) * 6 + at(1) * 4 + at(2)
 
-    bz = w.stage(lambda c, z, y, x: binomial(lambda k: grid[c, z + k, y, x]))
+    bz = w.stage(lambda c, z, y, x: binomial(lambda k: grid[c, z + k + 2, y + 2, x + 2]))
     bx = w.stage(lambda c, z, y, x: binomial(lambda k: bz[c, z, y, x + k]))
     by = w.stage(lambda c, z, y, x: binomial(lambda k: bx[c, z, y + k, x]))
 
-    @w.stage(shape=(2, *image.shape))
+    @w.stage
     def sliced(c: Tensor, y: Tensor, x: Tensor) -> Tensor:
         depth = w.clip(image[y, x], 0, 1) * 10
         z = w.clip(depth.astype(int), 0, 10)
@@ -108,7 +106,7 @@ def bilateral_grid(image: Tensor) -> Tensor:
         near, far = (lerp(row(k, 0), row(k, 1), fy) for k in (0, 1))
         return lerp(near, far, depth - z.astype(f32))
 
-    return sliced[0] / sliced[1]
+    return w.stage(lambda y, x: sliced[0, y, x] / sliced[1, y, x], shape=image.shape)
 
 
 def along_both(source: Tensor, taps: Callable[..., Tensor], x_first: bool) -> Tensor:
@@ -230,15 +228,15 @@ def nl_means(image: Tensor) -> Tensor:
 
 @w.function(fastmath=True)
 def iir_blur(image: Tensor) -> Tensor:
-    image = w.stage(lambda c, y, x: image[c, y, x], shape=(3, *image.shape[1:]))
     for _ in range(2):
         _, height, width = image.shape
-        for c, x, y in w.over(3, width, (1, height)):
-            image[c, y, x] = image[c, y - 1, x] * 0.9 + image[c, y, x] * 0.1
-        for c, x, back in w.over(3, width, (1, height)):
+        scan = w.copy(image)
+        for c, x, y in w.over(scan.shape[0], width, (1, height)):
+            scan[c, y, x] = scan[c, y - 1, x] * 0.9 + scan[c, y, x] * 0.1
+        for c, x, back in w.over(scan.shape[0], width, (1, height)):
             y = height - back - 1
-            image[c, y, x] = image[c, y + 1, x] * 0.9 + image[c, y, x] * 0.1
-        image = w.transpose(image, (0, 2, 1))
+            scan[c, y, x] = scan[c, y + 1, x] * 0.9 + scan[c, y, x] * 0.1
+        image = w.transpose(scan, (0, 2, 1))
     return image
 
 

@@ -123,6 +123,14 @@ LogicalResult RootRegionsBuilder::accessStage(Operation *access,
   return success();
 }
 
+/// Whether `subscript` lies either inside `has` or wholly outside, as one does
+/// that is clamped to leave room for its neighbours.
+static bool isAllOrNothing(Interval subscript, Interval has) {
+  Expr fits = contains(has, subscript);
+  return holds(assuming(subscript.max - has.min, fits)) ||
+         holds(assuming(has.max - subscript.min, fits));
+}
+
 void RootRegionsBuilder::readTensor(graph::AtOp read,
                                     ArrayRef<IntegerRange> subscripts,
                                     Box &box) {
@@ -144,9 +152,15 @@ void RootRegionsBuilder::readTensor(graph::AtOp read,
     Interval reach =
         hull(has.dims[dim], {has.dims[dim].max, has.dims[dim].min});
     if (subscript.dependsOnData && subscript.isBounded() && !asksForCheck &&
-        !isConditional && holds(contains(reach, subscript))) {
-      needs.push_back({has.dims[dim].min, reach.max});
-      continue;
+        !isConditional) {
+      if (holds(contains(reach, subscript))) {
+        needs.push_back({has.dims[dim].min, reach.max});
+        continue;
+      }
+      if (isAllOrNothing(subscript, has.dims[dim])) {
+        needs.push_back(subscript);
+        continue;
+      }
     }
     bool isChecked =
         !subscript.isBounded() || ((subscript.dependsOnData || asksForCheck) &&

@@ -65,6 +65,7 @@ void weft::addPassesBeforeScheduling(OpPassManager &pm,
   pm.addPass(createExpandVariablesPass());
   pm.addPass(createSelectSchedulePass({options.schedule}));
   pm.addPass(createExpandPadsPass());
+  pm.addPass(createNarrowSubscriptsPass());
   pm.addPass(createNormalizeArithmeticPass());
   if (options.preparesConstants())
     pm.addPass(createChooseRewritesPass());

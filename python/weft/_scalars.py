@@ -78,10 +78,15 @@ def promote(scalar: Scalar, dtype: DType) -> Expr:
     expr = scalar.expr
     is_checked = scalar.is_weak and expr.is_extent and expr.op != "const"
     if is_checked and dtype.kind in "iu" and dtype.itemsize < 8:
-        limits = np.iinfo(dtype)
-        rooms = index_op("subi", expr, limits.min), index_op("subi", limits.max, expr)
+        least, most = int(np.iinfo(dtype).min), int(np.iinfo(dtype).max)
+        # With this margin, the compiler sees that an extent's neighbours fit too.
+        if dtype.itemsize == 4 and expr.op != "value":
+            most -= 1 << 16
+        rooms = index_op("subi", expr, least), index_op("subi", most, expr)
         message = f" does not fit {dtype}; widen the other operand with astype"
         require(index_op("minsi", *rooms), "the integer ", expr, message)
+        inside = index_op("maxsi", index_op("minsi", expr, most), least)
+        return cast(Scalar(inside, INT64), dtype)
     return cast(scalar, dtype)
 
 

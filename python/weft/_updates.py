@@ -174,7 +174,7 @@ def set_item(tensor: Tensor, key: Any, value: Operand) -> None:
         if base.shape is not None
         and ranges.get(at) == (ir.constant(0), base.shape[axis])
         and all(
-            place[axis] is at and sum(at in e.variables for e in place) == 1
+            place[axis] is at and place.count(at) == 1
             for place in (subscripts, *places)
         )
     )

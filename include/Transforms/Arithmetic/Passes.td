@@ -24,6 +24,19 @@ def NormalizeArithmeticPass : Pass<"weft-normalize-arithmetic", "ModuleOp"> {
   }];
 }
 
+def NarrowSubscriptsPass : Pass<"weft-narrow-subscripts", "::mlir::ModuleOp"> {
+  let summary = "Takes 64-bit integers out of the way to a subscript";
+  let description = [{
+    NumPy and PyTorch compute subscripts in `i64`, for which few processors have
+    vector conversions. No result changes:
+
+    - A float that is converted to `i64` and then clamped between two small
+      constants is converted to `i32`.
+    - A cast to `index` moves up through minima and maxima, and through sums that
+      cannot wrap. Their structure is then plain to the scheduler.
+  }];
+}
+
 def PinDecisionsPass : Pass<"weft-pin-decisions", "::mlir::ModuleOp"> {
   let summary = "Takes fast math away from the values that decide something";
   let description = [{

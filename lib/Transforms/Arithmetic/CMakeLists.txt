@@ -11,6 +11,7 @@ weft_add_component(WeftArithmeticTransforms
   Math/Term.cpp
   Math/Trigonometry.cpp
   NarrowSaturation.cpp
+  NarrowSubscripts.cpp
   NormalizeArithmetic.cpp
   PinDecisions.cpp
   Rounding.cpp

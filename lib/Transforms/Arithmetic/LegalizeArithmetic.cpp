@@ -12,7 +12,9 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Analysis/IndexReader.h"
 #include "Dialect/Graph/GraphOps.h"
+#include "Dialect/Nest/NestOps.h"
 #include "Patterns.h"
 #include "ScalarBuilder.h"
 #include "Transforms/Arithmetic/Passes.h"
@@ -75,6 +77,41 @@ static void dropPoisonFlags(arith::ArithFastMathInterface op) {
               arith::FastMathFlagsAttr::get(op->getContext(), kept));
 }
 
+/// Few processors convert vectors of `i64`, but a coordinate has fewer bits.
+static void convertCoordinate(arith::SIToFPOp op, IndexReader &indices,
+                              bool mayRegroup) {
+  using namespace arith;
+  auto cast = op.getIn().getDefiningOp<IndexCastOp>();
+  if (!cast || !cast.getType().isInteger(64) || isHalfFloat(op.getType()))
+    return;
+  Expr coordinate = indices.read(cast.getIn());
+  auto fits = [&](unsigned bits) {
+    return llvm::isIntN(
+               bits, getConstantLowerBound(coordinate).value_or(INT64_MIN)) &&
+           llvm::isIntN(bits,
+                        getConstantUpperBound(coordinate).value_or(INT64_MAX));
+  };
+  ImplicitLocOpBuilder builder(op.getLoc(), op);
+  if (fits(32)) {
+    op.getInMutable().assign(
+        IndexCastOp::create(builder, builder.getI32Type(), cast.getIn()));
+  } else if (fits(52) && !(mayRegroup && op.getType().isF64())) {
+    // Around this number, the last bit of an `f64` is worth 1. LLVM must not
+    // regroup the subtraction with what follows.
+    constexpr double base = 0x1.8p52;
+    Value bits = AddIOp::create(
+        builder, cast,
+        ConstantIntOp::create(builder, llvm::bit_cast<int64_t>(base), 64));
+    Value exact = SubFOp::create(
+        builder, BitcastOp::create(builder, builder.getF64Type(), bits),
+        ConstantOp::create(builder, builder.getF64FloatAttr(base)));
+    op.replaceAllUsesWith(op.getType().isF64()
+                              ? exact
+                              : TruncFOp::create(builder, op.getType(), exact));
+    op.erase();
+  }
+}
+
 namespace {
 struct LegalizeArithmeticPass final
     : weft::impl::LegalizeArithmeticPassBase<LegalizeArithmeticPass> {
@@ -104,6 +141,20 @@ struct LegalizeArithmeticPass final
         [](Operation *op) { return WalkResult(checkSupported(op)); });
     if (checked.wasInterrupted())
       return signalPassFailure();
+
+    IndexReader indices;
+    bool mayRegroup = false;
+    function->walk([&](arith::ArithFastMathInterface op) {
+      arith::FastMathFlagsAttr flags = op.getFastMathFlagsAttr();
+      mayRegroup |= flags && bitEnumContainsAny(flags.getValue(),
+                                                arith::FastMathFlags::reassoc);
+    });
+    function->walk([&](arith::SIToFPOp op) {
+      if (llvm::any_of(nest::getEnclosingLoops(op), [](nest::ForOp loop) {
+            return loop.getKind() == nest::LoopKind::Vector;
+          }))
+        convertCoordinate(op, indices, mayRegroup);
+    });
 
     for (const FrozenRewritePatternSet &patterns : steps)
       walkAndApplyPatterns(function, patterns);

@@ -145,9 +145,12 @@ void Partitioner::wish(nest::ForOp loop, Operation *source, Expr condition,
         if (!inner || !isWide(inner))
           isElsewhere |=
               !inner || !isShort(inner, indices) || isShort(loop, indices);
-        // In the steady state, a wide loop is full.
-        else if (auto full = getMaxExtent(inner, indices))
-          range.max = range.min + (*full - 1);
+        // In the steady state, a wide loop is full, and so is one that only the
+        // end of this loop cuts short.
+        if (inner && (isWide(inner) ||
+                      (!isElsewhere && range.getExtent().dependsOn(variable))))
+          if (auto full = getMaxExtent(inner, indices))
+            range.max = range.min + (*full - 1);
         return range;
       }).min;
   if (isElsewhere || !condition || holds(condition))

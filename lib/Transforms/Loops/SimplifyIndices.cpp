@@ -134,9 +134,14 @@ bool Simplifier::dissolve(nest::ForOp loop) {
   if (follows(-extent))
     return true;
   // On a GPU, the loop says who runs the body.
-  if (isOnGpu(loop.getKind()) || !follows(extent - 1) || !follows(-extent + 1))
+  if (isOnGpu(loop.getKind()) || !follows(-extent + 1))
     return false;
-  loop.getVariable().replaceAllUsesWith(loop.getLower());
+  // Even where it may not run, its tiles then have constant subscripts.
+  bool runs = follows(extent - 1);
+  if (runs || loop.getKind() == nest::LoopKind::Serial)
+    loop.getVariable().replaceAllUsesWith(loop.getLower());
+  if (!runs)
+    return false;
   moveAfter(loop, *loop.getBody());
   return true;
 }

@@ -22,6 +22,7 @@
 
 #include <cmath>
 #include <map>
+#include <random>
 
 namespace mlir::weft {
 #define GEN_PASS_DEF_UNSWITCHTILESPASS
@@ -58,11 +59,15 @@ public:
 
 private:
   double evaluate(Expr expr);
+  std::pair<double, double> getRange(Expr symbol);
+  void count();
   void sample(ArrayRef<Expr> symbols);
+  void sampleAtRandom(ArrayRef<Expr> symbols);
 
   ArrayRef<Expr> conditions, facts;
   DenseMap<Expr, double> values;
   size_t stepsLeft = 1 << 20;
+  bool hasOpenExtent = false;
 };
 } // namespace
 
@@ -80,6 +85,10 @@ Sampler::Sampler(ArrayRef<Expr> conditions, ArrayRef<Expr> facts)
   llvm::sort(ordered,
              [](Expr lhs, Expr rhs) { return lhs.getRank() < rhs.getRank(); });
   sample(ordered);
+  if (!hasOpenExtent)
+    return;
+  counts.clear();
+  sampleAtRandom(ordered);
 }
 
 double Sampler::evaluate(Expr expr) {
@@ -127,33 +136,65 @@ double Sampler::evaluate(Expr expr) {
   return value;
 }
 
+/// An end beyond this stands for an extent that only the run knows.
+constexpr double maxKnownEnd = 1 << 24;
+
+std::pair<double, double> Sampler::getRange(Expr symbol) {
+  Interval bounds = symbol.getBounds();
+  return {bounds.min ? evaluate(bounds.min) : -HUGE_VAL,
+          bounds.max ? evaluate(bounds.max) : HUGE_VAL};
+}
+
+void Sampler::count() {
+  if (llvm::any_of(facts, [&](Expr fact) { return evaluate(fact) < 0; }))
+    return;
+  Shape shape;
+  for (Expr condition : conditions)
+    shape.push_back(evaluate(condition) >= 0);
+  ++counts[shape];
+}
+
+/// There are too many combinations to try in order. What has no lower bound is
+/// mostly the number of a task.
+void Sampler::sampleAtRandom(ArrayRef<Expr> symbols) {
+  constexpr int numSamples = 2000;
+  constexpr double longest = 4096;
+  std::minstd_rand random; // NOLINT(bugprone-random-generator-seed)
+  auto draw = [&](Expr symbol) {
+    auto [first, last] = getRange(symbol);
+    double share = double(random()) / (double(std::minstd_rand::max()) + 1);
+    if (last - first < maxKnownEnd)
+      values[symbol] = first + std::floor(share * (last - first + 1));
+    else if (first < -maxKnownEnd)
+      values[symbol] = std::min(last, 0.0);
+    else
+      values[symbol] = first + std::floor(std::pow(longest, share)) - 1;
+    return first <= last;
+  };
+  for (int sample = 0; sample < numSamples; ++sample)
+    if (llvm::all_of(symbols, draw))
+      count();
+}
+
 void Sampler::sample(ArrayRef<Expr> symbols) {
   if (stepsLeft == 0) {
     isComplete = false;
     return;
   }
   --stepsLeft;
-  if (symbols.empty()) {
-    if (llvm::any_of(facts, [&](Expr fact) { return evaluate(fact) < 0; }))
-      return;
-    Shape shape;
-    for (Expr condition : conditions)
-      shape.push_back(evaluate(condition) >= 0);
-    ++counts[shape];
-    return;
-  }
+  if (symbols.empty())
+    return count();
 
-  // Tails are at the end of a loop, and an extent's small values bring them
-  // all.
+  // Tails are at the end of a loop.
   constexpr double maxCount = 1024, someCount = 48;
-  Interval bounds = symbols.front().getBounds();
-  double first = bounds.min ? evaluate(bounds.min) : -HUGE_VAL;
-  double last = bounds.max ? evaluate(bounds.max) : HUGE_VAL;
+  auto [first, last] = getRange(symbols.front());
   if (!(last - first < maxCount)) {
     isComplete = false;
-    first = last < 1 << 24 ? last - someCount : std::clamp(first, 1.0, 1e6);
-    last = first + someCount;
+    hasOpenExtent |= !(last < maxKnownEnd);
+    first = last - someCount;
   }
+  if (hasOpenExtent)
+    return;
   for (int step = 0; step <= last - first && (stepsLeft > 0 || isComplete);
        ++step) {
     values[symbols.front()] = first + step;
