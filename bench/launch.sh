@@ -25,16 +25,7 @@ launch() {
   have "${CC:-cc}" || have clang || install_debian gcc libc6-dev ||
     die "the benchmark needs a C compiler"
 
-  # The system's NumPy will not do, as it may lack OpenBLAS. Importing the
-  # packages would take seconds.
-  local venv=$root/build/bench/$module-venv
-  if ! "$venv/bin/python" -c 'import importlib.metadata as m, sys
-[*map(m.version, sys.argv[1:])]' "${packages[@]}" &>/dev/null; then
-    python3 -c 'import ensurepip' &>/dev/null || install_debian python3-venv ||
-      die "the benchmark needs Python's venv module"
-    say "installing into $venv with pip: ${packages[*]}"
-    python3 -m venv --clear "$venv"
-    "$venv/bin/pip" install -q --disable-pip-version-check "${packages[@]}" >&2
-  fi
-  exec "$venv/bin/python" -m "$module" "$@"
+  # The system's NumPy will not do, as it may lack OpenBLAS.
+  use_venv "$root/build/bench/$module-venv" "${packages[@]}"
+  exec python -m "$module" "$@"
 }

@@ -2,24 +2,24 @@
 # and the codecs inside and hidden. Other copies of them may be in the process.
 
 set(native ${PROJECT_SOURCE_DIR}/python/native)
-add_library(WeftBundle SHARED EXCLUDE_FROM_ALL $<TARGET_OBJECTS:WeftC>
+add_library(WeftBundle SHARED $<TARGET_OBJECTS:WeftC>
   ${native}/Link.cpp ${native}/Stderr.c)
 target_compile_options(WeftBundle PRIVATE -fno-exceptions)
 set_target_properties(WeftBundle PROPERTIES
   OUTPUT_NAME weft INSTALL_RPATH $ORIGIN LINK_DEPENDS ${native}/Bundle.map)
 add_custom_target(weft-wheel)
-install(TARGETS WeftBundle DESTINATION weft COMPONENT Wheel EXCLUDE_FROM_ALL)
+install(TARGETS WeftBundle DESTINATION weft COMPONENT Wheel)
 
 # Installs a program that only calls a function of the library.
 function(weft_add_launcher name main)
-  add_executable(${main} EXCLUDE_FROM_ALL ${native}/Launcher.c)
+  add_executable(${main} ${native}/Launcher.c)
   target_compile_definitions(${main} PRIVATE TOOL_MAIN=${main})
   target_link_libraries(${main} PRIVATE WeftBundle)
   set_target_properties(${main} PROPERTIES OUTPUT_NAME ${name}
     RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/launchers
     INSTALL_RPATH $ORIGIN/..)
   add_dependencies(weft-wheel ${main})
-  install(TARGETS ${main} DESTINATION weft/bin COMPONENT Wheel EXCLUDE_FROM_ALL)
+  install(TARGETS ${main} DESTINATION weft/bin COMPONENT Wheel)
 endfunction()
 
 foreach(tool compile lsp-server opt run translate tune)
@@ -36,9 +36,9 @@ foreach(tool compile lsp-server opt run translate tune)
 endforeach()
 
 weft_add_launcher(weft-link weftLinkMain)
-add_library(WeftAtFork STATIC EXCLUDE_FROM_ALL ${native}/AtFork.c)
+add_library(WeftAtFork STATIC ${native}/AtFork.c)
 add_dependencies(weft-wheel WeftAtFork)
-install(TARGETS WeftAtFork DESTINATION weft/bin COMPONENT Wheel EXCLUDE_FROM_ALL)
+install(TARGETS WeftAtFork DESTINATION weft/bin COMPONENT Wheel)
 
 # lld and upstream's passes would bring in every back end of LLVM, and Polly.
 set(unused ${LLVM_TARGETS_TO_BUILD})
@@ -71,4 +71,10 @@ target_link_options(WeftBundle PRIVATE -fuse-ld=lld -s
 install(CODE "execute_process(COMMAND_ERROR_IS_FATAL ANY COMMAND
     [[${Python3_EXECUTABLE}]] [[${native}/hide_protobuf.py]]
     [[$<TARGET_FILE:protobuf::libprotobuf>]] \"\${CMAKE_INSTALL_PREFIX}/weft/libweft.so\")"
-  COMPONENT Wheel EXCLUDE_FROM_ALL)
+  COMPONENT Wheel)
+
+# The licences of what is inside.
+foreach(package libjpeg62-turbo-dev libpng-dev libprotobuf-dev libzstd-dev zlib1g-dev)
+  install(FILES /usr/share/doc/${package}/copyright DESTINATION weft/licenses
+    RENAME ${package}.txt COMPONENT Wheel OPTIONAL)
+endforeach()

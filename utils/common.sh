@@ -4,6 +4,8 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 conda_prefix=$root/.toolchain
+# shellcheck disable=SC2034
+wheel_packages=(liblld-22-dev libzstd-dev)
 
 say() { echo "weft: $*" >&2; }
 die() { echo "error: $*" >&2; exit 1; }
@@ -55,7 +57,7 @@ find_toolchain() {
     install_debian libmlir-22-dev mlir-22-tools llvm-22-dev llvm-22-tools \
       clang-22 lld-22 libomp-22-dev libpng-dev libjpeg-dev zlib1g-dev \
       libdlpack-dev libprotobuf-dev protobuf-compiler cmake ninja-build ccache \
-      python3 "$@"; then
+      python3-dev "$@"; then
     prefix=/usr/lib/llvm-22
   else
     [[ -e $conda_prefix/.complete ]] || install_conda ||
@@ -64,6 +66,25 @@ find_toolchain() {
   fi
   # conda-forge keeps FileCheck and its like in libexec.
   PATH=$prefix/bin:$prefix/libexec/llvm:$PATH
+}
+
+# use_venv FOLDER PACKAGE...
+#
+# Puts a Python environment with these packages first on PATH.
+use_venv() {
+  local venv
+  venv=$(realpath -m "$1")
+  shift
+  # Importing the packages would take seconds.
+  if ! "$venv/bin/python" -c 'import importlib.metadata as m, sys
+[*map(m.version, sys.argv[1:])]' "$@" &>/dev/null; then
+    python3 -c 'import ensurepip' &>/dev/null || install_debian python3-venv ||
+      die "Python's venv module is missing"
+    say "installing into $venv with pip: $*"
+    python3 -m venv "$venv"
+    "$venv/bin/pip" install -q --disable-pip-version-check "$@" >&2
+  fi
+  PATH=$venv/bin:$PATH
 }
 
 # configure FOLDER [CMAKE_FLAG]...

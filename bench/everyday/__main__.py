@@ -20,8 +20,8 @@ from harness.to_mlir import to_mlir
 from harness.work import flops
 
 from .options import JOBS, RIVALS, Options, parse
-from .peers import Peer, agrees_with_peer
 from .parts import like
+from .peers import Peer, agrees_with_peer
 
 
 class Race:
@@ -79,9 +79,9 @@ def list_jobs(options: Options) -> Iterator[tuple[str, Graph, str]]:
         image = graph.placeholder("input", "u8", ast.literal_eval(shape))
         copy = graph.stage(
             "copy",
-            (lambda y, x: image[y, x])
+            (lambda y, x, image=image: image[y, x])
             if len(image.sizes) == 2
-            else (lambda y, x, c: image[y, x, c]),
+            else (lambda y, x, c, image=image: image[y, x, c]),
         )
         yield (
             f"random {number}",

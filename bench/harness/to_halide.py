@@ -12,7 +12,7 @@ from typing import Any
 import halide as hl  # type: ignore[import-not-found, import-untyped, unused-ignore]
 import numpy as np  # type: ignore[import-not-found, unused-ignore]
 
-from .pipeline import Pad, Expr, Graph, Node, Output, Placeholder, Stage, Update
+from .pipeline import Expr, Graph, Node, Output, Pad, Placeholder, Stage, Update
 
 OPERATORS: dict[str, Callable[..., Any]] = {
     "add": operator.add,

@@ -5,11 +5,11 @@ import textwrap
 from collections.abc import Sequence
 
 from .pipeline import (
-    Pad,
     Expr,
     Graph,
     Node,
     Output,
+    Pad,
     Placeholder,
     Stage,
     Update,

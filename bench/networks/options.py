@@ -36,7 +36,9 @@ def parse() -> argparse.Namespace:
     )
     parser.add_argument("--rounds", type=int, choices=range(1, 10), default=2)
     parser.add_argument("--no-iree", action="store_true", help="leave IREE out")
-    parser.add_argument("--torch", action="store_true", help="also time Weft as torch.compile's backend")
+    parser.add_argument(
+        "--torch", action="store_true", help="also time Weft as torch.compile's backend"
+    )
     return parser.parse_args()
 
 

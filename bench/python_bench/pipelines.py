@@ -89,7 +89,9 @@ def bilateral_grid(image: Tensor) -> Tensor:
     def binomial(at: Callable[[int], Tensor]) -> Tensor:
         return at(-2) + at(-1) * 4 + at(0) * 6 + at(1) * 4 + at(2)
 
-    bz = w.stage(lambda c, z, y, x: binomial(lambda k: grid[c, z + k + 2, y + 2, x + 2]))
+    bz = w.stage(
+        lambda c, z, y, x: binomial(lambda k: grid[c, z + k + 2, y + 2, x + 2])
+    )
     bx = w.stage(lambda c, z, y, x: binomial(lambda k: bz[c, z, y, x + k]))
     by = w.stage(lambda c, z, y, x: binomial(lambda k: bx[c, z, y + k, x]))
 

@@ -16,7 +16,7 @@ def shifts(xp: Any, a: Array, reach: int, mode: str = "edge") -> Any:
 def sharpen(xp: Any, photo: Array, amount: float) -> Array:
     taps = [n / 64 for n in (1, 6, 15, 20, 15, 6, 1)]
     p = xp.pad(photo, [(3, 3), (3, 3), (0, 0)], "edge").astype("f4")
-    tall = sum(t * p[k : k + photo.shape[0]] for k, t in enumerate(taps))
+    tall: Array = sum(t * p[k : k + photo.shape[0]] for k, t in enumerate(taps))
     blur = sum(t * tall[:, k : k + photo.shape[1]] for k, t in enumerate(taps))
     return xp.clip(photo + (photo - blur) * amount, 0, 255).astype("u1")
 

@@ -11,5 +11,5 @@ def equalize(levels: w.Tensor) -> w.Tensor:
         count[levels[y, x]] += 1
     for k in w.over((1, 256)):
         count[k] += count[k - 1]
-    table = (count / levels.size * 255).astype(np.uint8)
+    table: w.Tensor = (count / levels.size * 255).astype(np.uint8)
     return table[levels]

@@ -86,6 +86,18 @@ def clip(value: Operand, low: "Operand | None", high: "Operand | None") -> Tenso
         limits = np.iinfo(result.dtype)
         low = None if type(low) is int and low < limits.min else low
         high = None if type(high) is int and high > limits.max else high
-    if low is not None:
-        result = maximum(result, low)
-    return result if high is None else minimum(result, high)
+    steps = [
+        (name, end)
+        for name, end in (("maximum", low), ("minimum", high))
+        if end is not None
+    ]
+
+    def limit(point: scalars.Scalar, *ends: scalars.Scalar) -> scalars.Scalar:
+        dtype = scalars.common_type(point, *ends)
+        if not point.is_weak and point.dtype != dtype:
+            point = scalars.Scalar(scalars.cast(point, dtype), dtype)
+        for (name, _), end in zip(steps, ends, strict=True):
+            point = scalars.apply(name, point, end)
+        return point
+
+    return map_points("clip", limit, result, *(end for _, end in steps))

@@ -18,6 +18,8 @@ _TERMS = {
 class Error(Exception):
     """Weft refuses a program, a schedule or the arguments of a call."""
 
+    __module__ = "weft"
+
 
 class Location(NamedTuple):
     file: str

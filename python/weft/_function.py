@@ -31,7 +31,7 @@ Target = Literal["cpu", "cuda", "gpu-sim"]
 _PROFILE_SECONDS = 0.3
 
 
-def _describe(arguments: tuple[Any, ...]) -> tuple[Hashable, ...]:
+def _describe(arguments: tuple[Any, ...]) -> tuple[Any, ...]:
     """What tells programs apart. Anything but NumPy's arrays counts by its type."""
     return tuple(
         [

@@ -1,6 +1,6 @@
-from typing import Any
+from typing import Any, TypeAlias
 
-Names = tuple[bytes, ...]
+Names: TypeAlias = tuple[bytes, ...]
 
 class Failure(Exception):
     """Its arguments are the code and the message of a `WeftError`."""

@@ -238,7 +238,7 @@ class _Printer:
         self.stages[pad.name] = [Definition(pad.name, loops)]
 
     def print_requirements(self) -> list[str]:
-        lines = {}
+        lines: dict[str, Location] = {}
         for requirement in self.traced.trace.requirements:
             message = ", ".join(
                 quote(part)

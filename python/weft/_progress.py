@@ -2,6 +2,7 @@
 
 import sys
 import time
+from typing import Self
 
 _WIDTH = 24
 
@@ -15,7 +16,7 @@ class Progress:
             sys.stderr and sys.stderr.isatty()
         )
 
-    def __enter__(self) -> "Progress":
+    def __enter__(self) -> Self:
         return self
 
     def show(self) -> None:

@@ -30,7 +30,7 @@ class StageCost(NamedTuple):
 class Profile:
     stages: list[StageCost]
 
-    def _list_rows(self) -> list[tuple[str, ...]]:
+    def _list_rows(self) -> list[tuple[str, str, str, str, str]]:
         total = sum(stage.seconds for stage in self.stages) or 1
         return [("stage", "thread ms", "share", "computed", "memory")] + [
             (

@@ -144,7 +144,22 @@ def _divide_floats(a: Expr, b: Expr) -> tuple[Expr, Expr]:
 
 def _signed_remainder(a: Expr, b: Expr) -> Expr:
     rest = _op("subi", a, _op("muli", _op("floordivsi", a, b), b))
-    return rest if b.constant else _select(_op("cmpi eq,", b, 0), b, rest)
+    if b.constant:
+        return rest
+    if not b.is_extent:
+        return _select(_op("cmpi eq,", b, 0), b, rest)
+    # So the compiler sees that it stays inside, and that it mostly changes nothing.
+    if b.op == "dim":
+        rest = _op("remsi", a, _op("maxsi", b, 1))
+        rest = _select(_op("cmpi slt,", rest, 0), _op("addi", rest, b), rest)
+    rest = _select(
+        _op("cmpi slt,", a, b), _select(_op("cmpi slt,", a, 0), rest, a), rest
+    )
+    last = _op("subi", b, 1)
+    if b.op == "dim":
+        return _op("maxsi", _op("minsi", rest, last), 0)
+    rest = _op("minsi", rest, _op("maxsi", last, 0))
+    return _op("maxsi", rest, _op("minsi", _op("addi", b, 1), 0))
 
 
 def _integer_power(a: Expr, b: Expr) -> Expr:

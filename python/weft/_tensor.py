@@ -191,7 +191,7 @@ def asarray(
         raise error(f"this is no array: {reason}") from None
     elements = elements.astype(to_dtype(elements.dtype.newbyteorder("=")), copy=False)
     if elements.ndim == 0:
-        return Tensor(scalars.lift(elements[()]))
+        return Tensor(scalars.lift(elements.flat[0]))
     name = ir.current().take_name("constant")
     shape = tuple(map(ir.constant, elements.shape))
     return Tensor(ir.Input(name, (elements.dtype,), elements.ndim, shape, elements))

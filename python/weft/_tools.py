@@ -44,4 +44,4 @@ def run_tool(name: str, *arguments: str | os.PathLike[str], progress: Progress) 
 def main() -> None:
     """Becomes the tool that this script is named after."""
     path = _FOLDER / Path(sys.argv[0]).name
-    os.execv(path, [path, *sys.argv[1:]])
+    os.execv(path, [str(path), *sys.argv[1:]])

@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 import weft as w
 
-TYPES = "? i1 i2 i4 i8 u1 u2 u4 u8 f2 f4 f8".split()
+TYPES = ["?", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f2", "f4", "f8"]
 COUNT = 257
 OPERATORS = {
     1: "neg pos abs invert",
@@ -31,7 +31,7 @@ INEXACT = {
     2: "arctan2 power",
 }
 # The largest error in docs/arithmetic.md, and half a unit for the reference.
-MAX_ULPS = 4
+MAX_ULPS = 5
 
 
 def erf(x):

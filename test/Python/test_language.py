@@ -184,6 +184,31 @@ def test_a_recurrence_in_two_dimensions():
     assert distance(*(np.frombuffer(s, "u1") for s in (b"kitten", b"sitting"))) == 3
 
 
+@pytest.mark.parametrize("dtype", ["i4", "i8"])
+def test_a_clamp_that_leaves_room_needs_no_check(dtype):
+    @w.function
+    def step(a, places):
+        at = w.clip(places.astype(dtype), 0, a.shape[0] - 2)
+        return a[at + 1] - a[at]
+
+    a, places = np.float32([0, 1, 4, 9]), np.float32([-1e20, 1.5, 3e9, 1e20])
+    assert_array_equal(step(a, places), [1, 3, 5, 5])
+    assert "checks" not in step.explain(a, places)
+    with pytest.raises(w.Error, match="out of bounds"):
+        step(a[:1], places)
+
+
+@pytest.mark.parametrize("fastmath", [False, True])
+def test_coordinates_convert_exactly(fastmath):
+    @w.function(fastmath=fastmath)
+    def ramp(n):
+        far = w.stage(lambda i: i * 3 - (1 << 40) + 65536, shape=n)
+        return w.arange(n) + 0.5, far.astype("f4"), far * 0.25
+
+    far = np.arange(999) * 3 - (1 << 40) + 65536
+    assert_array_equal(ramp(999), [np.arange(999) + 0.5, far.astype("f4"), far * 0.25])
+
+
 def test_functions_nest_and_capture():
     table = np.float32([3, 5, 7])
     look_up = w.function(lambda i: w.asarray(table)[i])

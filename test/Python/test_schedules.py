@@ -76,7 +76,7 @@ def derived(s):
 
 
 def reductions(s):
-    ko, ki = s.box.k.split(8)
+    ko, _ = s.box.k.split(8)
     ko.rfactor("partial").compute_root().part.parallel()
     s.rows.reorder(s.rows.k, s.rows.x).atomic().k.parallel()
 

@@ -155,7 +155,7 @@ void Sampler::count() {
 }
 
 /// There are too many combinations to try in order. What has no lower bound is
-/// mostly the number of a task.
+/// often the number of a task, and so is 0 half of the time.
 void Sampler::sampleAtRandom(ArrayRef<Expr> symbols) {
   constexpr int numSamples = 2000;
   constexpr double longest = 4096;
@@ -166,7 +166,8 @@ void Sampler::sampleAtRandom(ArrayRef<Expr> symbols) {
     if (last - first < maxKnownEnd)
       values[symbol] = first + std::floor(share * (last - first + 1));
     else if (first < -maxKnownEnd)
-      values[symbol] = std::min(last, 0.0);
+      values[symbol] =
+          std::min(last, std::floor(std::pow(longest, 2 * share - 1)));
     else
       values[symbol] = first + std::floor(std::pow(longest, share)) - 1;
     return first <= last;

@@ -80,3 +80,33 @@ graph.def @distant_coordinates {
 
 schedule.def @s for @distant_coordinates {
 }
+
+// -----
+
+graph.def @shaped {
+  // expected-note @below {{realize a smaller window}}
+  graph.stage @f(%x) -> i32 attributes {graph.shape = [#graph.extent<4>]} {
+    %0 = arith.constant 0 : i32
+    graph.yield %0 : i32
+  }
+  graph.update @u of @f() over (%k = 0 to 5) {
+    %0 = arith.constant 1 : i32
+    // expected-error @below {{'f' is used out of bounds: 'u' needs the region [0 to 5], but it has [0 to 4]}}
+    graph.store %0 into [%k] : i32
+  }
+  graph.realize @out = @f[4] : tensor<4xi32>
+  graph.entry @run fetches [@out]
+}
+
+schedule.def @s for @shaped {
+}
+
+// -----
+
+graph.def @wrong_rank {
+  // expected-error @below {{'graph.shape' must list a #graph.extent for each dimension}}
+  graph.stage @f(%x) -> i32 attributes {graph.shape = []} {
+    %0 = arith.constant 0 : i32
+    graph.yield %0 : i32
+  }
+}

@@ -1,9 +1,12 @@
 // RUN: %prepare %s --weft-auto-schedule=cores=4 --weft-check-schedule | FileCheck %s
 
-// A block of the user's stays as it is, and the others are planned around it.
+// A block that only places its stage gets loops, and the others are planned
+// around it.
 // CHECK-LABEL: schedule.def @mine for @stencil
 // CHECK-NEXT: schedule.stage @rows {
 // CHECK-NEXT:   schedule.compute_root
+// CHECK-NEXT:   schedule.vectorize x by 8
+// CHECK-NEXT:   schedule.parallel y
 // CHECK-NEXT: }
 // CHECK-NEXT: schedule.stage @mean {
 // CHECK:        schedule.parallel
@@ -113,4 +116,41 @@ graph.def @stencil {
   graph.realize @out = @mean[dim(@in, 0) - 2, dim(@in, 1) - 1] : tensor<?x?xf32>
 }
 schedule.def @mine for @stencil {
+}
+
+// -----
+
+// A stage with updates goes to the innermost level of those that it reads. In
+// the innermost loop there is no room for vectors.
+// CHECK-LABEL: schedule.def @mine for @window
+// CHECK:      schedule.stage @near {
+// CHECK-NEXT:   schedule.compute_at @out x
+// CHECK-NEXT: }
+// CHECK:      schedule.stage @sum {
+// CHECK-NEXT:   schedule.compute_at @out x
+// CHECK-NEXT: }
+graph.def @window {
+  graph.placeholder @in : tensor<512x512xf32>
+  graph.pad @far(y, x) = @in edge
+  graph.pad @near(y, x) = @in wrap
+  graph.stage @sum(%y, %x) -> f32 {
+    %far = graph.at @far[%y, %x] : f32
+    graph.yield %far : f32
+  }
+  graph.update @terms of @sum(%y, %x) over (%k = 0 to 99) {
+    %sum = graph.at @sum[%y, %x] : f32
+    %near = graph.at @near[%y, %x + %k] : f32
+    %next = arith.addf %sum, %near : f32
+    graph.store %next into [%y, %x] : f32
+  }
+  graph.stage @out(%y, %x) -> f32 {
+    %sum = graph.at @sum[%y, %x] : f32
+    graph.yield %sum : f32
+  }
+  graph.realize @result = @out[512, 512] : tensor<512x512xf32>
+}
+schedule.def @mine for @window {
+  schedule.stage @far { schedule.compute_at @out y }
+  schedule.stage @near { schedule.compute_at @out x }
+  schedule.auto
 }
