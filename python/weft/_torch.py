@@ -69,7 +69,9 @@ def _import(program: Any) -> Graph:
 def _compile(program: Any, tensors: Sequence[Any]) -> Runner:
     """A function that returns a list. Raises `Error` if Weft cannot take all of it."""
     last = next(node for node in program.graph.nodes if node.op == "output")
-    examples: list[Any] = [getattr(node, "meta", {}).get("val") for node in last.args[0]]
+    examples: list[Any] = [
+        getattr(node, "meta", {}).get("val") for node in last.args[0]
+    ]
     if not all(
         isinstance(e, torch.Tensor) and all(isinstance(n, int) for n in e.shape)
         for e in examples

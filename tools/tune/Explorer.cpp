@@ -49,10 +49,10 @@ double Explorer::getPromise(const Alternative &alternative) {
          (1 + 100 * repeats * repeats);
 }
 
-const Alternative &Explorer::take(const Alternative &alternative) {
-  ++questionTries[alternative.question];
-  ++optionTries[{alternative.question, alternative.option}];
-  return alternative;
+const Alternative &Explorer::take(const Alternative *alternative) {
+  ++questionTries[alternative->question];
+  ++optionTries[{alternative->question, alternative->option}];
+  return *alternative;
 }
 
 const Alternative &Explorer::draw(ArrayRef<Alternative> alternatives,
@@ -66,12 +66,12 @@ const Alternative &Explorer::draw(ArrayRef<Alternative> alternatives,
         return getPromise(alternative) /
                std::sqrt(counts[alternative.question]);
       });
-  return take(alternatives[std::discrete_distribution<size_t>(
+  return take(&alternatives[std::discrete_distribution<size_t>(
       weights.begin(), weights.end())(random)]);
 }
 
 const Alternative &Explorer::takeBest(ArrayRef<Alternative> alternatives) {
-  return take(*llvm::max_element(
+  return take(llvm::max_element(
       alternatives, [&](const Alternative &lhs, const Alternative &rhs) {
         return getPromise(lhs) < getPromise(rhs);
       }));

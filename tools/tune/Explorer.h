@@ -32,7 +32,7 @@ public:
 private:
   double getPromise(const autoschedule::Alternative &alternative);
   const autoschedule::Alternative &
-  take(const autoschedule::Alternative &alternative);
+  take(const autoschedule::Alternative *alternative);
 
   std::map<autoschedule::Question, double> questionTries;
   std::map<std::pair<autoschedule::Question, unsigned>, double> optionTries;

@@ -41,8 +41,9 @@ static SetVector<Operation *> findSources(Value value, Operation *scope) {
       op->walk([&](Operation *inner) { sources.insert(inner); });
   };
   add(value);
-  for (size_t next = 0; next < sources.size(); ++next)
-    llvm::for_each(sources[next]->getOperands(), add);
+  size_t next = 0;
+  while (next < sources.size())
+    llvm::for_each(sources[next++]->getOperands(), add);
   return sources;
 }
 
