@@ -25,6 +25,10 @@ struct Dependency {
     Variable,
     /// It is an update of the stage.
     Update,
+    /// It is a carry of the repeat, or the next value of one. A run needs these
+    /// only if something else needs the carry.
+    Carried,
+    Next,
   };
 
   Operation *node;

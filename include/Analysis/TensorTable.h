@@ -19,10 +19,13 @@ struct TensorInfo {
   SmallVector<Expr> extents;
   /// The signed value of an integer scalar that acts as a symbolic parameter.
   Expr parameter;
+  /// The part that is computed, in the first few dimensions.
+  SmallVector<Interval, 0> window = {};
 
   Box getBox(ExprContext &context) const;
 
-  /// The same box, needed only if it has points. That makes for simpler bounds.
+  /// The part that is computed, needed only if it has points. That makes for
+  /// simpler bounds.
   Box getWindow(ExprContext &context) const;
 };
 

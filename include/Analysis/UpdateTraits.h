@@ -47,7 +47,8 @@ struct Reduction {
 struct UpdateTraits {
   UpdateTraits(graph::UpdateOp update, const TensorTable &tensors);
 
-  /// The reduction variables for which different values never touch one point.
+  /// The reduction variables for which different values never touch one point,
+  /// in any order of loops that the update allows.
   llvm::SmallBitVector independent;
 
   std::optional<Reduction> reduction;

@@ -34,9 +34,13 @@ public:
 
   /// Drops what is known of `body`, so that its variables can be bound anew.
   void forget(Block &body) {
-    for (Operation &op : body)
-      for (Value result : op.getResults())
+    body.walk([&](Operation *op) {
+      for (Value result : op->getResults())
         ranges.erase(result);
+      for (Region &region : op->getRegions())
+        for (Value argument : region.getArguments())
+          ranges.erase(argument);
+    });
   }
 
   IntegerRange getRange(Value value);
@@ -55,6 +59,13 @@ private:
   /// The ranges of stages over all coordinates. Null in that object itself.
   std::unique_ptr<ValueRanges> stageRanges;
   bool holdsStageRanges = false;
+};
+
+/// A value in the body of an `scf.while` that counts up by 1, from `start` to
+/// below `end`. Both are from outside the loop.
+struct Counter {
+  static std::optional<Counter> match(Value value);
+  Value start, end;
 };
 
 /// The range of the integer result of an `arith` or `math` op, given the ranges

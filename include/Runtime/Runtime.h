@@ -38,11 +38,13 @@ enum {
 
 /// The words of a failure record, which starts as zeros. The site is the
 /// check's position in `nest.failures`, and its message's numbers follow. The
-/// last word is the entry's own.
+/// caller may put the address of an `int32_t` in `WeftFailureInterrupt`, and
+/// all loops end once that is not 0. The last word is the entry's own.
 enum {
   WeftFailureStatus,
   WeftFailureSite,
   WeftFailureNumbers,
+  WeftFailureInterrupt = 62,
   WeftFailureWords = 64
 };
 

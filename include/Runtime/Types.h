@@ -57,7 +57,9 @@ typedef enum weft_status {
   // The GPU's memory is full.
   WEFT_GPU_OUT_OF_MEMORY = 11,
   // A kernel or another call of the driver failed.
-  WEFT_GPU_FAILED = 12
+  WEFT_GPU_FAILED = 12,
+  // The caller has stopped a loop. Only sessions give this.
+  WEFT_INTERRUPTED = 13
 } weft_status;
 
 // A view of the caller's memory. No function keeps it, or writes to a feed.

@@ -13,6 +13,7 @@
 #include "mlir/IR/BuiltinOps.h"
 #include "llvm/ADT/StringMap.h"
 
+#include <atomic>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -99,6 +100,9 @@ public:
   static std::shared_ptr<const CompiledEntry>
   findCompiled(const Signature &signature, ArrayRef<const Tensor *> values);
 
+  /// Whether any run that has been compiled has a loop.
+  bool hasLoops() const { return mayLoop; }
+
   /// Internal: what `compile` would start from. It has one graph with one
   /// entry, whose feeds and fetches stand for the signature's.
   OwningOpRef<ModuleOp> buildModule(const Signature &signature,
@@ -130,6 +134,7 @@ private:
   const StringRef name;
   const Location loc, unknownLoc;
   const std::unique_ptr<const StateLayout> layout;
+  std::atomic<bool> mayLoop = false;
 
   /// Guards the context, and the members up to the next mutex.
   std::recursive_mutex contextMutex;

@@ -112,6 +112,10 @@ public:
   run(ArrayRef<Feed> feeds, ArrayRef<StringRef> fetches, Fetched recycled = {},
       ArrayRef<std::optional<Destination>> destinations = {});
 
+  /// Ends the loops of the current run, which then fails. Any thread may call
+  /// this, and so may a signal handler. Without a run it has no effect.
+  void interrupt() { *isInterrupted = 1; }
+
   /// Compiles what such a run needs.
   LogicalResult compile(ArrayRef<Feed> feeds, ArrayRef<StringRef> fetches);
 
@@ -188,6 +192,8 @@ private:
   std::optional<Tensor> state;
   /// Null until the first run that is profiled.
   std::shared_ptr<Ticker> ticker;
+  std::unique_ptr<std::atomic<int32_t>> isInterrupted =
+      std::make_unique<std::atomic<int32_t>>(0);
   std::map<std::string, StageStats> stats;
   GpuStats gpuStats;
   std::vector<StageProfile> profile;

@@ -39,6 +39,7 @@ enum class Status : int32_t {
   UnsupportedGpu = WEFT_UNSUPPORTED_GPU,
   GpuOutOfMemory = WEFT_GPU_OUT_OF_MEMORY,
   GpuFailed = WEFT_GPU_FAILED,
+  Interrupted = WEFT_INTERRUPTED,
 };
 
 /// The state is one `memref<Nxi8>`, all zero in a new session, and aligned to

@@ -61,6 +61,8 @@ typedef enum WeftErrorCode {
   WeftErrorGpuOutOfMemory = 11,
   /// A kernel or another call of the driver failed.
   WeftErrorGpuFailed = 12,
+  /// See `weftSessionInterrupt`.
+  WeftErrorInterrupted = 13,
   /// A pointer is null, or the options or a `DLTensor` are malformed.
   WeftErrorInvalidArgument = 16,
   /// The program cannot be read, does not verify, or lacks the graph.
@@ -235,6 +237,9 @@ WeftError *weftGraphCompileFor(WeftGraph *graph, const WeftFeed *feeds,
                                size_t numFeeds, const char *const *fetches,
                                size_t numFetches);
 
+/// Whether any run that has been compiled has a loop, and so may never end.
+bool weftGraphHasLoops(const WeftGraph *graph);
+
 //===----------------------------------------------------------------------===//
 // Sessions
 //===----------------------------------------------------------------------===//
@@ -260,6 +265,10 @@ WeftError *weftSessionRunInto(WeftSession *session, const WeftFeed *feeds,
                               size_t numFeeds, const char *const *fetches,
                               size_t numFetches, const DLTensor *const *outputs,
                               DLManagedTensor **results);
+
+/// Ends the loops of the session's current run, which then fails. Any thread
+/// may call this, and so may a signal handler. Without a run it has no effect.
+void weftSessionInterrupt(WeftSession *session);
 
 /// The cost of a stage or an update, in all successful runs of a session.
 typedef struct WeftStage {

@@ -7,15 +7,19 @@ weft_add_component(WeftAnalysis
   IndexReader.cpp
   LoopLegality.cpp
   LoopPlan.cpp
+  LoopScopes.cpp
   NodeGraph.cpp
   Norms.cpp
   Placement.cpp
   Products.cpp
   RealizationOrder.cpp
+  Recurrences.cpp
   ResultRanges.cpp
+  Rings.cpp
   RootRegions.cpp
   SchedulePlan.cpp
   ScheduleTable.cpp
+  StepReach.cpp
   TensorTable.cpp
   UpdateTraits.cpp
   ValueRanges.cpp

@@ -47,19 +47,22 @@ SmallVector<Dependency> weft::findDependencies(const Nodes &nodes,
       for (auto name : names.getAsRange<FlatSymbolRefAttr>())
         add(name, kind);
   };
-  auto addExtents = [&](ArrayAttr extents) {
-    for (auto extent : extents.getAsRange<ExtentAttr>())
+  auto addExtent = [&](ExtentAttr extent) {
+    if (extent)
       for (ExtentAtomAttr atom : extent.getLeaves())
         add(atom.getNode(), atom.getDimension() ? Kind::Shape : Kind::Data);
   };
+  auto addExtents = [&](ArrayAttr extents) {
+    llvm::for_each(extents.getAsRange<ExtentAttr>(), addExtent);
+  };
   auto addBody = [&](Block &body, FlatSymbolRefAttr ignored) {
-    for (Operation &op : body) {
+    body.walk([&](Operation *op) {
       if (auto read = dyn_cast<AtOp>(op);
           read && read.getSourceAttr() != ignored)
         add(read.getSourceAttr(), Kind::Data, read);
       else if (auto dim = dyn_cast<DimOp>(op))
         add(dim.getSourceAttr(), Kind::Shape, dim);
-    }
+    });
   };
 
   TypeSwitch<Operation *>(node)
@@ -67,7 +70,28 @@ SmallVector<Dependency> weft::findDependencies(const Nodes &nodes,
           [&](PlaceholderOp op) { add(op.getDefaultValueAttr(), Kind::Data); })
       .Case<ReadOp, IsInitializedOp>(
           [&](auto op) { add(op.getVariableAttr(), Kind::Variable); })
-      .Case([&](ComputeOp op) { addAll(op.getInputs(), Kind::Data); })
+      .Case<ComputeOp, CallOp>(
+          [&](auto op) { addAll(op.getInputs(), Kind::Data); })
+      .Case([&](IterateOp op) {
+        addAll(op.getInputs(), Kind::Data);
+        addAll(op.getStarts(), Kind::Data);
+        addExtent(op.getStepsAttr());
+      })
+      .Case([&](LoopOp op) { addExtent(op.getStepsAttr()); })
+      .Case([&](CarryOp op) {
+        add(op.getLoopAttr(), Kind::Control);
+        add(op.getStartAttr(), Kind::Data);
+      })
+      .Case([&](RepeatOp op) {
+        add(op.getLoopAttr(), Kind::Control);
+        addAll(op.getCarries(), Kind::Carried);
+        addAll(op.getNexts(), Kind::Next);
+        add(op.getUntilAttr(), Kind::Data);
+      })
+      .Case([&](FinalOp op) {
+        add(op.getRepeatAttr(), Kind::Control);
+        add(op.getCarryAttr(), Kind::Shape);
+      })
       .Case([&](ResultOp op) { add(op.getComputeAttr(), Kind::Data); })
       .Case([&](RequireOp op) { addExtents(op.getExtents()); })
       .Case([&](AssignOpInterface op) {
@@ -161,6 +185,8 @@ static StringRef getVerb(Kind kind) {
   switch (kind) {
   case Kind::Data:
   case Kind::Variable:
+  case Kind::Carried:
+  case Kind::Next:
     return "reads";
   case Kind::Shape:
     return "needs the shape of";

@@ -45,8 +45,8 @@ weft::findRegroupedFactors(const graph::Nodes &nodes, graph::UpdateOp update,
     return read && read->getNumResults() == 1 && !read.getChecked();
   };
   if (!factors || !llvm::all_of(*factors, isRead) ||
-      factors->front() == factors->back() ||
-      llvm::range_size(update.getBody()->getOps<graph::AtOp>()) != 3)
+      factors->front() == factors->back() || graph::hasLoops(update) ||
+      graph::getReads(update).size() != 3)
     return refuse("it must only add the product of two reads to each point");
   auto sum = update.getStore().getValues()[0].getDefiningOp<arith::AddFOp>();
   if (!sum || (!sum.getType().isF32() && !sum.getType().isF64()))
@@ -65,7 +65,7 @@ SetVector<Operation *> weft::getSlice(Value value) {
   for (size_t next = 0; next < values.size(); ++next) {
     if (Operation *op = values[next].getDefiningOp()) {
       ops.push_back(op);
-      values.insert_range(op->getOperands());
+      values.insert_range(graph::getInputs(op));
     }
   }
   llvm::sort(ops, [](Operation *lhs, Operation *rhs) {
@@ -82,7 +82,7 @@ llvm::SmallBitVector weft::getLoops(Value value) {
   };
   visit(value);
   for (Operation *op : getSlice(value))
-    llvm::for_each(op->getOperands(), visit);
+    llvm::for_each(graph::getInputs(op), visit);
   return loops;
 }
 

@@ -139,7 +139,8 @@ void RootRegionsBuilder::readTensor(graph::AtOp read,
   Operation *tensor = nodes.lookup(read.getSourceAttr());
   SmallVector<int32_t> &checked = result.checkedDimensions[read];
   auto update = dyn_cast<graph::UpdateOp>(read->getParentOp());
-  bool isConditional = update && update.getStore().getCondition();
+  bool isConditional = isa<scf::WhileOp>(read->getParentOp()) ||
+                       (update && update.getStore().getCondition());
   SmallVector<Interval> needs;
   for (auto [dim, subscript] : llvm::enumerate(subscripts)) {
     if (subscript.isBounded()) {
@@ -204,7 +205,7 @@ RootRegionsBuilder::visit(graph::DefinitionOpInterface definition) {
     readTensor(cast<graph::AtOp>(*op), subscripts, box);
     return success();
   };
-  for (auto read : definition.getBody()->getOps<graph::AtOp>())
+  for (graph::AtOp read : graph::getReads(definition))
     if (failed(access(read, nodes.lookup(read.getSourceAttr()))))
       return failure();
   if (update && failed(access(update.getStore(), own)))

@@ -18,15 +18,17 @@ Box TensorInfo::getBox(ExprContext &context) const {
 }
 
 Box TensorInfo::getWindow(ExprContext &context) const {
-  Box window = getBox(context);
-  // Where the window has points, `max(extent, 0)` is just the extent.
+  Box box = getBox(context);
+  // Where the box has points, `max(extent, 0)` is just the extent.
   Expr empty = context.getConstant(-1);
-  for (Interval &dim : window.dims)
+  for (Interval &dim : box.dims)
     if (SmallVector<Expr> parts = distribute(dim.max, ExprKind::Max);
         parts.size() == 2 && llvm::is_contained(parts, empty))
       dim.max = parts[0] == empty ? parts[1] : parts[0];
-  window.condition = window.getNonEmptyCondition();
-  return window;
+  for (auto [dim, part] : llvm::zip(box.dims, window))
+    dim = intersect(dim, part);
+  box.condition = box.getNonEmptyCondition();
+  return box;
 }
 
 void TensorTable::addUnknowns() {
@@ -51,9 +53,12 @@ LogicalResult TensorTable::addBindings(nest::PipelineOp pipeline,
                                        IndexReader &indices) {
   for (auto tensor : pipeline.getOps<nest::TensorOp>()) {
     Value parameter = tensor.getParameter();
-    add(tensor.getNodeAttr().getAttr(),
-        {tensor.getMemref(), indices.read(tensor.getExtents()),
-         parameter ? indices.read(parameter) : Expr()});
+    TensorInfo info = {tensor.getMemref(), indices.read(tensor.getExtents()),
+                       parameter ? indices.read(parameter) : Expr()};
+    for (ValueRange ends = tensor.getWindow(); !ends.empty();
+         ends = ends.drop_front(2))
+      info.window.push_back(indices.readRange(ends[0], ends[1]));
+    add(tensor.getNodeAttr().getAttr(), std::move(info));
   }
   for (Operation &node : *nodes.getGraph().getBody()) {
     RankedTensorType type = nodes.getTensorType(&node);

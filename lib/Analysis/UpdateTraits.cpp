@@ -65,6 +65,8 @@ static DenseMap<Value, Value> findFirstEquivalents(Block &body) {
   auto getFirst = [&](Value value) { return first.lookup_or(value, value); };
   std::unordered_multimap<size_t, Operation *> seen;
   for (Operation &op : body) {
+    if (op.getNumRegions() != 0)
+      continue;
     size_t hash = OperationEquivalence::computeHash(
         &op, [&](Value value) { return hash_value(getFirst(value)); },
         OperationEquivalence::ignoreHashValue,
@@ -150,6 +152,32 @@ static bool separates(const SelfAccesses &accesses, unsigned dim,
   return false;
 }
 
+/// Whether two values of the last reduction variable never touch one point,
+/// while the others stand still.
+static bool isLastIndependent(const SelfAccesses &accesses) {
+  Expr variable = accesses.variables.back();
+  auto isSteady = [&](Expr expr) {
+    return !expr.dependsOn(variable) &&
+           llvm::none_of(accesses.unknowns,
+                         [&](Expr unknown) { return expr.dependsOn(unknown); });
+  };
+  for (auto [dim, subscript] : llvm::enumerate(accesses.stored)) {
+    if (!isSteady(subscript - variable) && !isSteady(subscript + variable))
+      continue;
+    // A read is in this iteration's own place, or in a row that none stores.
+    return llvm::all_of(accesses.reads, [&, dim = dim](const auto &read) {
+      return read.second[dim] == accesses.stored[dim] ||
+             llvm::any_of(
+                 llvm::zip(read.second, accesses.stored), [&](auto pair) {
+                   auto [mine, theirs] = pair;
+                   return isSteady(theirs) &&
+                          (mine - theirs).getConstant().value_or(0) != 0;
+                 });
+    });
+  }
+  return false;
+}
+
 //===----------------------------------------------------------------------===//
 // Reductions
 //===----------------------------------------------------------------------===//
@@ -230,9 +258,11 @@ private:
 ReductionMatcher::ReductionMatcher(graph::UpdateOp update, UpdateTraits &traits)
     : update(update), store(update.getStore()), traits(traits) {
   for (Operation &op : *update.getBody()) {
-    auto read = dyn_cast<graph::AtOp>(op);
-    if ((read && read.getSourceAttr() == update.getStageAttr()) ||
-        !llvm::all_of(op.getOperands(), [&](Value v) { return isNew(v); }))
+    if (llvm::any_of(graph::getReads(&op),
+                     [&](graph::AtOp read) {
+                       return read.getSourceAttr() == update.getStageAttr();
+                     }) ||
+        !llvm::all_of(graph::getInputs(&op), [&](Value v) { return isNew(v); }))
       dependents.insert_range(op.getResults());
   }
 }
@@ -329,4 +359,18 @@ UpdateTraits::UpdateTraits(graph::UpdateOp update, const TensorTable &tensors)
           return separates(accesses, dim, variable);
         }));
   ReductionMatcher(update, *this).match(accesses);
+
+  // The loops of such an update keep their order, so the outer ones stand
+  // still.
+  if (isCommutative() || independent.empty())
+    return;
+  if (isLastIndependent(accesses))
+    independent.set(independent.size() - 1);
+  if (ArrayAttr vouched =
+          graph::GraphDialect::IndependentAttrHelper(update.getContext())
+              .getAttr(update))
+    for (auto [position, name] : llvm::enumerate(
+             update.getLoopNames().getValue().take_back(independent.size())))
+      if (llvm::is_contained(vouched, name))
+        independent.set(position);
 }

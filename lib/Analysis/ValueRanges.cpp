@@ -7,6 +7,8 @@
 
 #include "Analysis/ValueRanges.h"
 
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
+
 using namespace mlir;
 using namespace mlir::weft;
 
@@ -26,6 +28,43 @@ static Interval limitSize(Interval range) {
   return {limit(range.min, false), limit(range.max, true)};
 }
 
+/// The loop that carries `value`, or gives it as a result.
+static scf::WhileOp getLoopOf(Value value) {
+  return dyn_cast<scf::WhileOp>(isa<OpResult>(value)
+                                    ? value.getDefiningOp()
+                                    : value.getParentBlock()->getParentOp());
+}
+
+std::optional<Counter> Counter::match(Value value) {
+  scf::WhileOp loop = getLoopOf(value);
+  if (!loop || value.getParentBlock() != loop.getAfterBody())
+    return std::nullopt;
+  auto tested = dyn_cast<BlockArgument>(
+      loop.getConditionOp()
+          .getArgs()[cast<BlockArgument>(value).getArgNumber()]);
+  if (!tested || tested.getOwner() != loop.getBeforeBody())
+    return std::nullopt;
+  unsigned position = tested.getArgNumber();
+  auto next =
+      loop.getYieldOp().getOperand(position).getDefiningOp<arith::AddIOp>();
+  if (!next || next.getLhs() != value || !isOneInteger(next.getRhs()))
+    return std::nullopt;
+
+  SetVector<Value> tests;
+  tests.insert(loop.getConditionOp().getCondition());
+  size_t visited = 0;
+  while (visited < tests.size()) {
+    Value test = tests[visited++];
+    if (auto both = test.getDefiningOp<arith::AndIOp>())
+      tests.insert_range(both->getOperands());
+    if (auto less = test.getDefiningOp<arith::CmpIOp>();
+        less && less.getPredicate() == arith::CmpIPredicate::slt &&
+        less.getLhs() == tested && loop.isDefinedOutsideOfLoop(less.getRhs()))
+      return Counter{loop.getInits()[position], less.getRhs()};
+  }
+  return std::nullopt;
+}
+
 graph::StageOp ValueRanges::getStageWithoutUpdates(graph::AtOp read) const {
   const graph::Nodes &nodes = tensors.getNodes();
   auto stage = nodes.lookup<graph::StageOp>(read.getSourceAttr());
@@ -33,8 +72,10 @@ graph::StageOp ValueRanges::getStageWithoutUpdates(graph::AtOp read) const {
 }
 
 SmallVector<Value> ValueRanges::getInputs(Value value) const {
+  if (std::optional<Counter> counter = Counter::match(value))
+    return {counter->start, counter->end};
   Operation *op = value.getDefiningOp();
-  if (!op)
+  if (!op || getLoopOf(value))
     return {};
   SmallVector<Value> inputs =
       llvm::filter_to_vector(ValueRange(op->getOperands()), [](Value operand) {
@@ -81,6 +122,14 @@ IntegerRange ValueRanges::computeRead(graph::AtOp read, unsigned position) {
 }
 
 IntegerRange ValueRanges::compute(Value value) {
+  if (getLoopOf(value)) {
+    std::optional<Counter> counter = Counter::match(value);
+    if (!counter)
+      return {{}, /*dependsOnData=*/true};
+    Expr end = ranges.lookup(counter->end).max;
+    return {{ranges.lookup(counter->start).min, end ? end - 1 : end},
+            /*dependsOnData=*/true};
+  }
   auto result = dyn_cast<OpResult>(value);
   if (!result) {
     Expr symbol = tensors.getContext().createSymbol(value);

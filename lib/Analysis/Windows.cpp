@@ -38,6 +38,8 @@ std::optional<Window> Window::match(graph::UpdateOp update,
   if (update.getNumPureVariables() != nodes.getRank(stage) ||
       update.getStore().getCondition())
     return refuse("it must store to each point, without an 'if'");
+  if (graph::hasLoops(update))
+    return refuse("its body has a loop");
 
   Window window = {update, {}, {}};
   ScopedDiagnosticHandler silence(update.getContext(),

@@ -157,6 +157,10 @@ const WeftEntry *weftGraphGetEntry(const WeftGraph *graph, size_t position) {
                                                    : nullptr;
 }
 
+bool weftGraphHasLoops(const WeftGraph *graph) {
+  return graph && graph->loaded->compiled->hasLoops();
+}
+
 size_t weftGraphGetNumNodes(const WeftGraph *graph) {
   return graph ? graph->nodes.size() : 0;
 }

@@ -44,7 +44,8 @@ static_assert(int(WeftErrorWrongShape) == WEFT_WRONG_SHAPE &&
               int(WeftErrorNoGpu) == WEFT_NO_GPU &&
               int(WeftErrorUnsupportedGpu) == WEFT_UNSUPPORTED_GPU &&
               int(WeftErrorGpuOutOfMemory) == WEFT_GPU_OUT_OF_MEMORY &&
-              int(WeftErrorGpuFailed) == WEFT_GPU_FAILED);
+              int(WeftErrorGpuFailed) == WEFT_GPU_FAILED &&
+              int(WeftErrorInterrupted) == WEFT_INTERRUPTED);
 
 /// Why the last call failed.
 static WeftErrorCode getErrorCode(const Session &session) {
@@ -158,6 +159,11 @@ WeftError *weftSessionRun(WeftSession *session, const WeftFeed *feeds,
                           size_t numFetches, DLManagedTensor **results) {
   return weftSessionRunInto(session, feeds, numFeeds, fetches, numFetches,
                             /*outputs=*/nullptr, results);
+}
+
+void weftSessionInterrupt(WeftSession *session) {
+  if (session)
+    session->session.interrupt();
 }
 
 const WeftStage *weftSessionGetStage(WeftSession *session, size_t position) {

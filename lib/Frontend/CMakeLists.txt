@@ -19,11 +19,13 @@ weft_add_component(WeftFrontend
   TensorFlow/ConstantFolder.cpp
   TensorFlow/Entries.cpp
   TensorFlow/Evaluator.cpp
+  TensorFlow/Frames.cpp
   TensorFlow/Functions.cpp
   TensorFlow/Graph.cpp
   TensorFlow/GraphBuilder.cpp
   TensorFlow/GraphFile.cpp
   TensorFlow/Importer.cpp
+  TensorFlow/Loops.cpp
   TensorFlow/Node.cpp
   TensorFlow/NodeTable.cpp
   TensorFlow/OpContext.cpp

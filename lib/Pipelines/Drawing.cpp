@@ -75,6 +75,10 @@ static StringRef getEdgeStyle(Kind kind) {
   switch (kind) {
   case Kind::Data:
     return "";
+  case Kind::Carried:
+    return " [style=dashed, label=carry]";
+  case Kind::Next:
+    return " [label=then]";
   case Kind::Shape:
     return " [style=dotted, color=gray50]";
   case Kind::Control:

@@ -45,6 +45,7 @@ static void addToFunctions(OpPassManager &pm,
 
 void weft::addImportPasses(OpPassManager &pm, bool strict) {
   pm.addPass(createImportFunctionsPass());
+  pm.addPass(createInlineCallsPass());
   pm.addPass(createExpandTensorOpsPass());
   pm.addPass(createDecomposeComputesPass({strict}));
 }
@@ -55,6 +56,7 @@ void weft::addRewritePasses(OpPassManager &pm) {
   pm.addPass(createPackDotProductsPass());
   pm.addPass(createCascadeWindowsPass());
   pm.addPass(createExpandReductionsPass());
+  pm.addPass(createSkewRecurrencesPass());
 }
 
 void weft::addPassesBeforeScheduling(OpPassManager &pm,
@@ -64,12 +66,16 @@ void weft::addPassesBeforeScheduling(OpPassManager &pm,
   addImportPasses(pm, options.strict);
   pm.addPass(createExpandVariablesPass());
   pm.addPass(createSelectSchedulePass({options.schedule}));
+  pm.addPass(createExpandForLoopsPass());
   pm.addPass(createExpandPadsPass());
   pm.addPass(createNarrowSubscriptsPass());
   pm.addPass(createNormalizeArithmeticPass());
   if (options.preparesConstants())
     pm.addPass(createChooseRewritesPass());
   addRewritePasses(pm);
+  if (!options.usesGpu())
+    pm.addPass(createChooseStepTilesPass({options.cores}));
+  pm.addPass(createTileStepsPass());
   // A stage that has lost its update may now be computed in several copies.
   pm.addPass(createPinDecisionsPass());
   pm.addPass(createResolveNativePass());
@@ -149,6 +155,7 @@ static void addKernelPasses(OpPassManager &pm, const PipelineOptions &options) {
   // Each stage gets its own remarks.
   if (!options.explain)
     pm.addPass(createMergeKernelsPass());
+  pm.addPass(createHoistCallsPass());
   if (options.preparesConstants())
     pm.addPass(createPrepareConstantsPass());
   // Checks are about each stage's own storage, and a copy to or from the GPU
@@ -166,6 +173,7 @@ static void addVectorPasses(OpPassManager &pm, const PipelineOptions &options) {
     kernels.addPass(createPromoteAccumulatorsPass());
     kernels.addPass(createPrefetchPanelsPass());
   }
+  kernels.addPass(createTrimLoopsPass());
   kernels.addPass(createPartitionLoopsPass());
   kernels.addPass(createUnrollLoopsPass());
   kernels.addPass(createSimplifyIndicesPass());

@@ -45,9 +45,11 @@ static Span getSpan(nest::ForOp loop) {
 static std::optional<Span> getSpan(Operation *op) {
   using namespace nest;
   if (isa<graph::ComputeOp, graph::ResultOp, graph::PadOp, graph::ReadOp,
-          graph::AssignOp, graph::AssignAddOp, graph::AssignSubOp>(op))
+          graph::AssignOp, graph::AssignAddOp, graph::AssignSubOp,
+          graph::CallOp, graph::IterateOp>(op))
     return Span{Phase::Graph, Phase::Graph};
-  if (isa<graph::EntryOp, graph::RequireOp>(op))
+  if (isa<graph::EntryOp, graph::RequireOp, graph::LoopOp, graph::CarryOp,
+          graph::RepeatOp, graph::FinalOp>(op))
     return Span{Phase::Graph, Phase::Entries};
   if (isa<graph::OpaqueOp>(op))
     return Span{Phase::Graph, Phase::Vectors};

@@ -147,6 +147,13 @@ CompiledEntry::compile(ModuleOp module, const SessionOptions &options) {
 // Calling
 //===----------------------------------------------------------------------===//
 
+bool CompiledEntry::hasLoops() const {
+  return failures && llvm::any_of(failures.getAsRange<nest::FailureAttr>(),
+                                  [](nest::FailureAttr site) {
+                                    return site.getStatus() == WEFT_INTERRUPTED;
+                                  });
+}
+
 void CompiledEntry::report(Status status,
                            ArrayRef<int64_t> failureRecord) const {
   if (GpuProgram::report(loc, llvm::to_underlying(status)))

@@ -40,6 +40,9 @@ public:
   /// null.
   ArrayAttr getProfiledNames() const { return profiledNames; }
 
+  /// Whether a run looks at `WeftFailureInterrupt`.
+  bool hasLoops() const;
+
   /// Fills in the extents of all outputs, one after the other.
   Status computeShapes(ArrayRef<const Tensor *> inputs,
                        MutableArrayRef<int64_t> extents,

@@ -228,8 +228,11 @@ Variants::Entry CompiledGraph::compile(const Signature &signature,
     if (!module.op)
       return;
     result = CompiledEntry::compile(*module.op, options);
-    if (result)
-      signature.variants->add(result, request, module.dependences);
+    if (!result)
+      return;
+    if (result->hasLoops())
+      mayLoop = true;
+    signature.variants->add(result, request, module.dependences);
   });
   if (options.onProgress)
     options.onProgress("");

@@ -255,8 +255,9 @@ static void fixChannels(const graph::Nodes &nodes,
   };
   graph::GraphOp graph = nodes.getGraph();
   // These repeat the types of their sources.
-  if (llvm::any_of(graph.getOps(),
-                   llvm::IsaPred<graph::ComputeOp, graph::AliasOp>))
+  if (llvm::any_of(
+          graph.getOps(),
+          llvm::IsaPred<graph::ComputeOp, graph::AliasOp, graph::CarryOp>))
     return;
   DenseSet<Operation *> fed;
   bool hasChanged = false;

@@ -14,6 +14,7 @@
 #include "Frontend/TensorFlow.h"
 #include "Support/Mistakes.h"
 #include "Support/SourceFile.h"
+#include "Transforms/Graph/Calls.h"
 #include "mlir/IR/Verifier.h"
 #include "mlir/Parser/Parser.h"
 #include "llvm/Support/FileSystem.h"
@@ -151,8 +152,17 @@ static Operation *selectGraph(ModuleOp program, StringRef name, Location loc) {
                  : isa<graph::GraphOp>(*symbol))
       graphs.push_back(symbol);
   }
-  if (name.empty() && graphs.size() == 1)
-    return graphs.front();
+  // A graph that another calls is chosen only by name.
+  DenseSet<Attribute> called;
+  for (auto graph : program.getOps<graph::GraphOp>())
+    for (StringAttr callee : getCallees(graph))
+      if (callee != graph.getSymNameAttr())
+        called.insert(callee);
+  auto roots = llvm::filter_to_vector(graphs, [&](SymbolOpInterface graph) {
+    return !called.contains(graph.getNameAttr());
+  });
+  if (name.empty() && roots.size() == 1)
+    return roots.front();
   for (SymbolOpInterface graph : graphs)
     if (!name.empty() && graph.getName() == name)
       return graph;
@@ -185,8 +195,26 @@ OwningOpRef<ModuleOp> weft::extractGraph(ModuleOp program, StringRef name) {
     return nullptr;
   OwningOpRef<ModuleOp> module = ModuleOp::create(program.getLoc());
   module->push_back(graph);
+  SetVector<StringAttr> needed;
+  needed.insert(graph.getSymNameAttr());
+  needed.insert_range(getCallees(graph));
+  for (size_t next = 1; next < needed.size(); ++next) {
+    if (auto callee = program.lookupSymbol<graph::GraphOp>(needed[next])) {
+      module->push_back(callee.clone());
+      needed.insert_range(getCallees(callee));
+    }
+  }
   for (auto schedule : program.getOps<schedule::ScheduleOp>())
-    if (schedule.getGraph() == graph.getSymName())
+    if (needed.contains(schedule.getGraphAttr().getAttr()))
       module->push_back(schedule->clone());
-  return module;
+  if (getCallees(graph).empty())
+    return module;
+
+  // Only then is each callee removed.
+  for (auto callee : llvm::drop_begin(module->getOps<graph::GraphOp>()))
+    for (auto entry :
+         llvm::make_early_inc_range(callee.getOps<graph::EntryOp>()))
+      entry.erase();
+  program.getContext()->loadDialect<schedule::ScheduleDialect>();
+  return succeeded(inlineCalls(*module)) ? std::move(module) : nullptr;
 }

@@ -229,6 +229,8 @@ LogicalResult Session::runOnce(const Call &call, Placement placement,
     profiler.emplace(names, *ticker);
   }
   CompiledEntry::FailureRecord record{};
+  record[WeftFailureInterrupt] =
+      reinterpret_cast<intptr_t>(isInterrupted.get());
   WeftGpuReport &gpu = *weftGpuGetReport();
   gpu.kernels = gpu.sharedBytes = gpu.copies = 0;
   auto start = std::chrono::steady_clock::now();
@@ -321,6 +323,7 @@ FailureOr<Fetched>
 Session::run(ArrayRef<Feed> feeds, ArrayRef<StringRef> fetches,
              Fetched recycled,
              ArrayRef<std::optional<Destination>> destinations) {
+  isInterrupted->store(0, std::memory_order_relaxed);
   Inputs inputs;
   const CompiledGraph::Signature *signature = resolve(feeds, fetches, inputs);
   if (!signature)

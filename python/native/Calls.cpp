@@ -31,6 +31,13 @@ Call::~Call() {
   PyEval_RestoreThread(thread);
 }
 
+bool Call::checkSignals() {
+  PyEval_RestoreThread(thread);
+  bool hasRaised = PyErr_CheckSignals() != 0;
+  thread = PyEval_SaveThread();
+  return hasRaised;
+}
+
 PyObject *weft::python::beforeFork(PyObject *, PyObject *) {
   PyThreadState *thread = PyEval_SaveThread();
   ++numForks;

@@ -20,6 +20,9 @@ public:
   Call(const Call &) = delete;
   ~Call();
 
+  /// Lets Python handle its signals. Returns whether that raised an exception.
+  bool checkSignals();
+
 private:
   PyThreadState *thread;
 };

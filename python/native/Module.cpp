@@ -16,6 +16,7 @@
 #include <algorithm>
 #include <atomic>
 #include <deque>
+#include <future>
 #include <string>
 #include <utility>
 
@@ -235,13 +236,36 @@ static PyObject *run(PyObject *self, PyObject *given) {
   std::vector<DLManagedTensor *> results(count);
   Session &session = takeSession(toGraph(self));
   WeftError *error = nullptr;
-  {
-    Call call;
+  auto work = [&] {
     error = weftSessionRunInto(
         session.handle, request.feeds.data(), request.feeds.size(),
         request.fetches.data(), count,
         outputs.empty() ? nullptr : outputs.data(), results.data());
+  };
+  bool hasRaised = false;
+  {
+    Call call;
+    if (weftGraphHasLoops(toGraph(self).handle)) {
+      // Only Python's own thread can tell whether a signal should end the run.
+      std::future<void> done = std::async(std::launch::async, work);
+      while (done.wait_for(std::chrono::milliseconds(50)) !=
+             std::future_status::ready)
+        if ((hasRaised = hasRaised || call.checkSignals()))
+          weftSessionInterrupt(session.handle);
+    } else {
+      work();
+    }
     session.isBusy = false;
+  }
+  auto freeResults = [&] {
+    for (DLManagedTensor *left : results)
+      if (left)
+        left->deleter(left);
+  };
+  if (hasRaised) {
+    weftErrorDestroy(error);
+    freeResults();
+    return nullptr;
   }
   if (weftErrorGetCode(error) == WeftErrorNotCompiled) {
     weftErrorDestroy(error);
@@ -253,9 +277,7 @@ static PyObject *run(PyObject *self, PyObject *given) {
     return results[at] ? wrapResult(std::exchange(results[at], nullptr))
                        : Py_NewRef(Py_None);
   });
-  for (DLManagedTensor *left : results)
-    if (left)
-      left->deleter(left);
+  freeResults();
   return tuple;
 }
 

@@ -50,6 +50,7 @@ from ._elementwise import (
 )
 from ._errors import Error
 from ._function import Function, function
+from ._iterate import iterate
 from ._load import Model, load
 from ._reductions import argmax, argmin, matmul, max, mean, min, prod, sum
 from ._schedule import Loop, Schedule, StageSchedule
@@ -97,6 +98,7 @@ __all__ = [
     "isfinite",
     "isinf",
     "isnan",
+    "iterate",
     "load",
     "log",
     "log1p",

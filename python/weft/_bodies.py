@@ -1,6 +1,8 @@
 """Prints the body of a stage or an update."""
 
-from collections.abc import Callable, Iterable, Mapping
+import itertools
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 
 from . import _ir as ir
 from ._errors import Location
@@ -29,13 +31,14 @@ class Body:
         self.lines: list[str] = []
         self.names = {variable: f"%{name}" for variable, name in loops.items()}
         self.numbers: dict[str, int] = {}
+        self.counter = itertools.count()
         self.sizes, self.print_place = sizes, print_place
         # The ops that may round in another way.
         self.loose: set[Expr] = set()
 
     def add(self, text: str, location: Location, count: int = 1) -> str:
         if text not in self.numbers:
-            self.numbers[text] = len(self.numbers)
+            self.numbers[text] = next(self.counter)
             results = f":{count}" * (count > 1)
             self.lines.append(
                 f"%{self.numbers[text]}{results} = {text} {loc(location)}"
@@ -71,6 +74,8 @@ class Body:
         """Of a read, only what its affine subscripts are made of."""
         if expr in self.names:
             return []
+        if expr.op == "loop":
+            return self._list_invariants(expr)
         pending = [(operand, 0) for operand in self.sizes.list_operands(expr)]
         if expr.op != "at":
             return [operand for operand, _ in pending]
@@ -83,11 +88,61 @@ class Body:
                 needs.append(part)
         return needs
 
+    def _list_invariants(self, expr: Expr) -> list[Expr]:
+        """What the program computed before the loop `expr`."""
+
+        def is_before(part: Expr) -> bool:
+            return part.age < expr.detail.first and part.variables <= self.names.keys()
+
+        parts = ir.postorder(
+            self.sizes.list_operands(expr),
+            lambda e: () if is_before(e) else self.sizes.list_operands(e),
+        )
+        return list(filter(is_before, parts))
+
+    @contextmanager
+    def _region(self, arguments: Mapping[Expr, str]) -> Iterator[None]:
+        outer = self.names, self.numbers, self.lines
+        self.names, self.numbers, self.lines = {**outer[0], **arguments}, dict(outer[1]), []
+        yield
+        outer[2].extend(f"  {line}" for line in self.lines)
+        self.names, self.numbers, self.lines = outer
+
+    def _print_loop(self, loop: ir.PointLoop, where: Location) -> str:
+        (first, end), state = loop.range, (loop.counter, *loop.carried)
+        starts = self.values([first, *loop.starts])
+        limit = end and self.values([end])[0]
+        types = ", ".join(expr.type for expr in state)
+        name = f"%{next(self.counter)}"
+        arguments = {expr: f"%{next(self.counter)}" for expr in state}
+        bound = ", ".join(map("{} = {}".format, arguments.values(), starts))
+        self.lines.append(f"{name}:{len(state)} = scf.while ({bound}) : ({types}) -> ({types}) {{")
+        with self._region(arguments):
+            goes_on = true = self.add("arith.constant true", where)
+            if loop.until:
+                goes_on = self.add(f"arith.xori {self.values([loop.until])[0]}, {true} : i1", where)
+            if limit:
+                below = self.add(f"arith.cmpi slt, {arguments[loop.counter]}, {limit} : index", where)
+                goes_on = self.add(f"arith.andi {below}, {goes_on} : i1", where) if loop.until else below
+            self.lines.append(f"scf.condition({goes_on}) {', '.join(arguments.values())} : {types}")
+        declared = ", ".join(f"{text}: {expr.type}" for expr, text in arguments.items())
+        self.lines += ["} do {", f"^step({declared}):"]
+        with self._region(arguments):
+            one = self.add("arith.constant 1 : index", where)
+            count = self.add(f"arith.addi {arguments[loop.counter]}, {one} : index", where)
+            self.lines.append(f"scf.yield {', '.join([count, *self.values(loop.nexts)])} : {types}")
+        self.lines.append(f"}} {loc(where)}")
+        return name
+
     def _print(self, expr: Expr) -> str:
         op, where = expr.op, expr.location
         if op == "const":
             number = literal(expr.constant, expr.type)
             return self.add(f"arith.constant {number} : {expr.type}", where)
+        if op == "loop":
+            return self._print_loop(expr.detail, where)
+        if op == "last":
+            return f"{self.names[expr.operands[0]]}#{expr.detail + 1}"
         if op == "dim":
             return self.add(
                 f"graph.dim {symbol(expr.detail[0].name)}[{expr.detail[1]}]", where
@@ -106,7 +161,7 @@ class Body:
         text = f"{op} {', '.join(self.names[e] for e in operands)}"
         if expr in self.loose and op in ("arith.addf", "arith.mulf"):
             text += " fastmath<reassoc, contract>"
-        text += f" : {operands[-1].type}"
+        text += f"{f' {expr.detail}' if expr.detail else ''} : {operands[-1].type}"
         if op.startswith("arith.") and op.removeprefix("arith.").startswith(_CASTS):
             text += f" to {expr.type}"
         return self.add(text, where)

@@ -49,9 +49,11 @@ class Expr:
 
     Besides MLIR's ops, `op` may be:
     - "var", a loop variable with the name `detail`;
+    - "carried", a value in a step of a `PointLoop`;
+    - "loop", the `PointLoop` `detail`, and "last", its value number `detail`;
     - "const", the number `detail`;
     - "dim", the extent `detail[1]` of the input `detail[0]`;
-    - "value", the integer argument `detail`;
+    - "value", the integer argument or the `Counter` `detail`;
     - "at", value number `detail[1]` of the node `detail[0]`;
     - "if_one", the second operand if the first is an extent of 1, else the third.
     """
@@ -67,6 +69,8 @@ class Expr:
     is_irregular: bool
     # Whether it is known before a run.
     is_extent: bool
+    # The nodes and the loops from this number on are younger.
+    age: int = field(default_factory=lambda: current().counter)
 
     @property
     def constant(self) -> Any:
@@ -84,6 +88,8 @@ class Node:
     number: int = field(default_factory=lambda: current().count(), init=False)
     # Whether the user's subscripts reach it, which may lie outside its shape.
     is_indexed: bool = field(default=False, init=False)
+    # Whether all reads go to one copy of the whole.
+    is_stored: bool = field(default=False, init=False)
 
 
 @dataclass(eq=False)
@@ -91,6 +97,32 @@ class Input(Node):
     """An argument, a variable, or a constant with these elements."""
 
     elements: np.ndarray[Any, Any] | None = None
+
+
+@dataclass(eq=False)
+class Counter(Input):
+    """The start of a loop on tensors, and the number of its earlier steps."""
+
+    steps: Expr | None = field(init=False)
+
+
+@dataclass(eq=False)
+class Carry(Input):
+    start: Node = field(init=False)
+    loop: Counter = field(init=False)
+
+
+@dataclass(eq=False)
+class Repeat(Node):
+    loop: Counter
+    nexts: dict[Carry, Node]
+    until: Node | None
+
+
+@dataclass(eq=False)
+class Final(Input):
+    carry: Carry = field(init=False)
+    repeat: Repeat = field(init=False)
 
 
 @dataclass(eq=False)
@@ -116,6 +148,29 @@ class Update(Node):
     subscripts: tuple[Expr, ...]
     values: tuple[Expr, ...]
     may_regroup: bool = False
+
+
+@dataclass(eq=False)
+class PointLoop:
+    """A loop within one point. Without an end of its range, it has `until`."""
+
+    counter: Expr
+    range: tuple[Expr, Expr | None]
+    carried: tuple[Expr, ...]
+    starts: tuple[Expr, ...]
+    nexts: tuple[Expr, ...]
+    until: Expr | None
+    # What is older than this was computed before the loop.
+    first: int
+
+    def list_inner(self) -> list[Expr]:
+        return [*self.nexts, *filter(None, [self.until])]
+
+    def make_results(self) -> list[Expr]:
+        operands = *filter(None, self.range), *self.starts, *self.list_inner()
+        loop = make("loop", "none", *operands, detail=self)
+        loop.variables -= {self.counter, *self.carried}
+        return [make("last", e.type, loop, detail=n) for n, e in enumerate(self.carried)]
 
 
 @dataclass
@@ -150,6 +205,10 @@ class Trace:
         self.loops: list[Loop] = []
         # The names of the stages whose bodies are being traced.
         self.open_stages: list[str] = []
+        # Likewise for the terms of reductions, and for the steps of loops on tensors.
+        self.open_terms = 0
+        self.counters: list[Counter] = []
+        self.scalar_arguments: set[Node] = set()
         # For each `Variable`, its input and the node that it holds by now.
         self.state: dict[Any, tuple[Input, Node]] = {}
         # What went wrong where no exception could be raised.
@@ -224,6 +283,12 @@ def variable(name: str) -> Expr:
     return loop
 
 
+def carried(name: str, type: str) -> Expr:
+    value = variable(name)
+    value.op, value.type, value.is_irregular = "carried", type, True
+    return value
+
+
 def index_op(name: str, left: Expr | int, right: Expr | int) -> Expr:
     operands = (constant(e) if isinstance(e, int) else e for e in (left, right))
     return make(f"arith.{name}", INDEX, *operands)
@@ -276,4 +341,29 @@ def list_sources(node: Node) -> list[Node]:
         sources.append(node.base)
     if isinstance(node, Pad):
         sources.append(node.source)
+    if isinstance(node, Carry):
+        sources += [node.start, node.loop]
+    if isinstance(node, Repeat):
+        sources += [*node.nexts, *node.nexts.values(), *filter(None, [node.until])]
+    if isinstance(node, Final):
+        sources.append(node.repeat)
     return sources
+
+
+def find_counter(extent: Expr) -> Counter | None:
+    """The innermost loop whose step decides `extent`."""
+    values = (e.detail for e in postorder([extent], lambda e: e.operands))
+    counters = (node for node in values if isinstance(node, Counter))
+    return max(counters, key=lambda node: node.number, default=None)
+
+
+def store_sources(roots: Iterable[Node], is_inside: Callable[[Node], bool]) -> None:
+    """Stores the nearest tensors that `roots` need, of those that are not inside."""
+
+    def is_tensor(node: Node) -> bool:
+        is_scalar = node.rank == 0 and len(node.dtypes) == 1
+        return not is_inside(node) and (node.shape is not None or is_scalar)
+
+    for node in postorder(roots, lambda n: () if is_tensor(n) else list_sources(n)):
+        if is_tensor(node) and list_sources(node):
+            node.is_stored, node.shape = True, node.shape or ()

@@ -1,7 +1,7 @@
 """Prints a traced function as a `graph.def`."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from . import _ir as ir
@@ -64,6 +64,10 @@ class _Printer:
         # What must follow the definition that is being printed.
         self.later: list[str] = []
         self.update: Update | None = None
+        # For each next value, a carry with its shape.
+        self.carries: dict[Node, Node] = {}
+        # The requirements on each loop's steps, and those on the run.
+        self.checks: dict[ir.Counter | None, list[str]] = {}
 
     def take_name(self, wanted: str) -> str:
         name, count = wanted, 1
@@ -78,12 +82,13 @@ class _Printer:
         return tensor_type(node.dtypes[0], map(self.sizes.static, node.shape))
 
     def realize(self, node: Node, name: str, after: Sequence[str] = ()) -> None:
-        assert node.shape is not None
-        extents = ", ".join(map(self.sizes.extent, node.shape))
+        like = self.carries.get(node, node)
+        assert like.shape is not None
+        extents = ", ".join(map(self.sizes.extent, like.shape))
         order = f" after [{', '.join(after)}]" if after else ""
         self.later.append(
             f"graph.realize {symbol(name)} = {symbol(self.chains[node].name)}[{extents}]"
-            f" : {self.get_type(node)}{order} {loc(node.location)}"
+            f" : {self.get_type(like)}{order} {loc(node.location)}"
         )
         self.realized.setdefault(node, name)
 
@@ -138,7 +143,7 @@ class _Printer:
         if is_own:
             assert self.update is not None
             name = self.chains[self.update].name
-        elif is_checked or isinstance(node, Input):
+        elif is_checked or node.is_stored or isinstance(node, Input):
             name = self.get_tensor(node)
         else:
             name = node.name if isinstance(node, Pad) else self.chains[node].name
@@ -174,7 +179,7 @@ class _Printer:
         source, loops = base.name, [f"d{axis}" for axis in range(base.rank)]
         if base in self.chains:
             source, loops = (
-                self.chains[base].name,
+                self.get_tensor(base) if base.is_stored else self.chains[base].name,
                 self.chains[base].definitions[0].loops,
             )
         body = Body({}, self.sizes, self.print_place)
@@ -237,9 +242,34 @@ class _Printer:
         )
         self.stages[pad.name] = [Definition(pad.name, loops)]
 
-    def print_requirements(self) -> list[str]:
-        lines: dict[str, Location] = {}
+    def print_loop_part(self, node: Node) -> None:
+        name = symbol(node.name)
+        if isinstance(node, ir.Counter):
+            text = f"loop {name}"
+            text += f" steps {self.sizes.extent(node.steps)}" if node.steps else ""
+        elif isinstance(node, ir.Carry):
+            start, loop = symbol(self.get_tensor(node.start)), symbol(node.loop.name)
+            text = f"carry {name} = {start} in {loop} : {self.get_type(node)}"
+        elif isinstance(node, ir.Repeat):
+            carries, nexts = (
+                ", ".join(symbol(self.get_tensor(part)) for part in parts)
+                for parts in (node.nexts, node.nexts.values())
+            )
+            text = f"repeat {name} = {symbol(node.loop.name)} carry [{carries}] then [{nexts}]"
+            text += f" until {symbol(self.get_tensor(node.until))}" if node.until else ""
+            if node.loop in self.checks:
+                text += f" after [{', '.join(self.checks[node.loop])}]"
+        else:
+            assert isinstance(node, ir.Final)
+            text = f"final {name} = {symbol(node.carry.name)} after {symbol(node.repeat.name)}"
+        self.lines.append(f"graph.{text} {loc(node.location)}")
+
+    def print_requirements(self, nodes: Container[Node]) -> None:
+        lines: dict[str, tuple[Location, ir.Counter | None]] = {}
         for requirement in self.traced.trace.requirements:
+            loop = ir.find_counter(requirement.condition)
+            if loop and loop not in nodes:
+                continue
             message = ", ".join(
                 quote(part)
                 if isinstance(part, str)
@@ -247,23 +277,26 @@ class _Printer:
                 for part in requirement.message
             )
             text = f"{self.sizes.extent(requirement.condition)} else [{message}]"
-            lines.setdefault(text, requirement.location)
+            lines.setdefault(text, (requirement.location, loop))
         # If these fail, the caller finds the code that suits its sizes.
         for extent in self.traced.trace.stretchable:
             if extent in self.sizes.ones:
                 text = self.sizes.extent(extent)
                 message = '"this code broadcasts an extent of 1"'
-                lines[f"min({text} - 1, 1 - {text}) else [{message}]"] = extent.location
-        names = [symbol(self.take_name("shape_check")) for _ in lines]
-        for name, (text, location) in zip(names, lines.items(), strict=True):
+                lines[f"min({text} - 1, 1 - {text}) else [{message}]"] = extent.location, None
+        for text, (location, loop) in lines.items():
+            name = symbol(self.take_name("shape_check"))
+            self.checks.setdefault(loop, []).append(name)
             self.lines.append(f"graph.require {name} = {text} {loc(location)}")
-        return names
 
     def print_nodes(self, outputs: Mapping[Node, list[str]]) -> None:
         nodes = sorted(ir.postorder(outputs, ir.list_sources), key=lambda n: n.number)
         users = Counter(outputs.keys())
         users.update(source for node in nodes for source in set(ir.list_sources(node)))
-        after = self.print_requirements()
+        self.print_requirements(set(nodes))
+        for node in nodes:
+            if isinstance(node, ir.Repeat):
+                self.carries |= {value: carry for carry, value in node.nexts.items()}
         for node in nodes:
             if isinstance(node, Stage):
                 self.print_stage(node)
@@ -273,13 +306,15 @@ class _Printer:
                 )
             elif isinstance(node, Pad):
                 self.print_pad(node)
+            elif isinstance(node, ir.Counter | ir.Carry | ir.Repeat | ir.Final):
+                self.print_loop_part(node)
             elif isinstance(node, Input) and node.elements is not None:
                 text = f"graph.constant {symbol(node.name)} = {dense(node.elements)}"
                 self.lines.append(f"{text} {loc(node.location)}")
             if node in self.chains:
                 self.chains[node].is_indexed |= node.is_indexed
             for name in outputs.get(node, ()):
-                self.realize(node, name, after)
+                self.realize(node, name, self.checks.get(None, ()))
             self.lines += self.later
             self.later.clear()
 

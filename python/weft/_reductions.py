@@ -35,6 +35,22 @@ Axes = int | Sequence[int] | None
 Term = Operand | Callable[..., Operand]
 
 
+def _fold_in_point(
+    ranges: Sequence[tuple[Expr, tuple[Expr, Expr]]],
+    starts: tuple[Expr, ...],
+    dtypes: Sequence[DType],
+    step: Callable[..., Sequence[Scalar]],
+) -> tuple[Expr, ...]:
+    """No stage can depend on what a loop within a point carries."""
+    if not ranges:
+        news = step(*map(Scalar, starts, dtypes))
+        return tuple(scalars.cast(new, new.dtype) for new in news)
+    carried = tuple(ir.carried("total", start.type) for start in starts)
+    nexts = _fold_in_point(ranges[1:], carried, dtypes, step)
+    loop = ir.PointLoop(*ranges[0], carried, starts, nexts, None, ir.current().count())
+    return tuple(loop.make_results())
+
+
 def _fold(
     kind: str,
     term: Scalar,
@@ -47,10 +63,13 @@ def _fold(
     """The last of the values that `step` makes of `starts`, term by term."""
     trace = ir.current()
     free = term.expr.variables.difference(ranges).union(kept)
-    point = tuple(sorted(free, key=lambda variable: variable.detail[1]))
-    name = trace.take_name("_".join([*trace.open_stages[-1:], kind]))
     dtypes = tuple(start.dtype for start in starts)
     values = tuple(scalars.cast(start, start.dtype) for start in starts)
+    if any(variable.op == "carried" for variable in free):
+        lasts = _fold_in_point(list(ranges.items()), values, dtypes, step)
+        return Scalar(lasts[-1], dtypes[-1])
+    point = tuple(sorted(free, key=lambda variable: variable.detail[1]))
+    name = trace.take_name("_".join([*trace.open_stages[-1:], kind]))
     base = ir.Stage(name, dtypes, len(point), None, point, values)
     olds = [Scalar(ir.read(base, point, n), dtype) for n, dtype in enumerate(dtypes)]
     values = tuple(scalars.cast(new, new.dtype) for new in step(*olds))
@@ -182,7 +201,11 @@ def _reduce(
             )
         ranges = {ir.variable(name): to_range(given) for name, given in named.items()}
         arguments = dict(zip(named, map(from_index, ranges), strict=True))
-        value = to_scalar(term(**arguments), f"a term of '{kind}'")
+        ir.current().open_terms += 1
+        try:
+            value = to_scalar(term(**arguments), f"a term of '{kind}'")
+        finally:
+            ir.current().open_terms -= 1
         return Tensor(combine(value, ranges, None))
     if named:
         raise error(f"ranges go with a function; give w.{kind} a lambda, or use 'axis'")

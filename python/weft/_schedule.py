@@ -33,6 +33,12 @@ def _factor(factor: Factor) -> str:
     return str(factor)
 
 
+def _spell_tiles(tiles: Sequence[int]) -> str:
+    if not isinstance(tiles, Sequence):
+        raise error("tiles are a tuple of sizes, as in (32,)")
+    return f" tiles {[_number(size) for size in tiles]}" if tiles else ""
+
+
 def _choice(value: str, *choices: str) -> str:
     if value not in choices:
         raise error(f"{value!r} is none of {', '.join(choices)}")
@@ -345,6 +351,13 @@ class StageSchedule:
     def cascade(self) -> StageSchedule:
         return self._rewrite("cascade")
 
+    def wavefront(self, tiles: tuple[int, int] | None = None) -> StageSchedule:
+        """The last two loops become `diagonal` and `lane`, inside `wave` and `block`."""
+        self._rewrite("wavefront", _spell_tiles(tiles or ()))
+        loops = ["wave", "block"] * bool(tiles) + ["diagonal", "lane"]
+        self._blocks[-1].loops[-2:] = loops
+        return self
+
     def fold_norm(self) -> StageSchedule:
         return self._rewrite("fold_norm")
 
@@ -403,6 +416,11 @@ class Schedule:
         if name.startswith("__"):
             raise AttributeError(name)
         return self[name]
+
+    def tile_steps(self, steps: int, tiles: Sequence[int] = (), loop: str = "loop") -> None:
+        """Runs several steps of the `w.iterate` of that name on a tile before the next."""
+        text = f"{symbol(str(loop))} by {_number(steps)}{_spell_tiles(tiles)}"
+        self._rewrites.append(f"schedule.tile_steps {text} {loc(here())}")
 
     def without_auto(self) -> None:
         """Leaves the other stages inlined, or else at root, serial and scalar."""

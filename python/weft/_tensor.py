@@ -278,18 +278,19 @@ def define(
     return Tensor(make_stage(ir.current().take_name(stem), point, value, shape))
 
 
-def _if_one(extent: Expr, one: Expr, other: Expr) -> Expr:
-    if extent.op == "const" or one is other:
+def if_one(extent: Expr, one: Expr, other: Expr) -> Expr:
+    """Each case is compiled by itself, so a step of a loop cannot choose."""
+    if extent.op == "const" or one is other or ir.find_counter(extent):
         return one if extent.constant == 1 else other
     ir.current().stretchable[extent] = None
-    return ir.make("if_one", ir.INDEX, extent, one, other)
+    return ir.make("if_one", one.type, extent, one, other)
 
 
 def stretch(extent: Expr, target: Expr) -> None:
     """Requires that `extent` broadcasts to `target`."""
     if extent is not target:
         message = "the extents ", extent, " and ", target, " do not broadcast"
-        ir.require_equal(_if_one(extent, target, extent), target, *message)
+        ir.require_equal(if_one(extent, target, extent), target, *message)
 
 
 def broadcast_shapes(*shapes: Shape) -> Shape:
@@ -301,7 +302,7 @@ def broadcast_shapes(*shapes: Shape) -> Shape:
             widest = extents[0]
             for extent in extents[1:]:
                 if extent.constant != 1:
-                    widest = _if_one(widest, extent, widest)
+                    widest = if_one(widest, extent, widest)
         for extent in extents:
             stretch(extent, widest)
         result.append(widest)
@@ -312,7 +313,7 @@ def broadcast_point(own: Shape, shape: Shape, point: Sequence[Expr]) -> list[Exp
     """Where `point` of `shape` lies in a tensor of the shape `own`."""
     first = len(shape) - len(own)
     return [
-        at if extent is whole else _if_one(extent, ir.constant(0), at)
+        at if extent is whole else if_one(extent, ir.constant(0), at)
         for extent, whole, at in zip(own, shape[first:], point[first:], strict=True)
     ]
 

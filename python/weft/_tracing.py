@@ -65,6 +65,7 @@ def _declare(kind: Kind, location: Location) -> tuple[Input, Tensor]:
     )
     if kind.rank > 0:
         return node, Tensor(node)
+    ir.current().scalar_arguments.add(node)
     is_integer = kind.is_weak and kind.dtype.kind == "i"
     expr = ir.make("value", ir.INDEX, detail=node) if is_integer else ir.read(node, ())
     return node, Tensor(Scalar(expr, kind.dtype, kind.is_weak))

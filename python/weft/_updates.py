@@ -1,13 +1,13 @@
 """Loops, and the assignments to points and slices in them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from . import _ir as ir
 from . import _scalars as scalars
 from ._errors import error, here
-from ._indexing import select
-from ._ir import Expr, Node, Update
+from ._indexing import View, select
+from ._ir import Expr, Node, Update, index_op
 from ._scalars import Scalar
 from ._tensor import (
     Operand,
@@ -17,6 +17,7 @@ from ._tensor import (
     check_variables,
     from_index,
     get_shape,
+    if_one,
     make_point,
     make_stage,
     read_point,
@@ -130,6 +131,47 @@ def _check_order(update: Update, loop: ir.Loop) -> None:
         )
 
 
+def _is_local(view: View, source: Tensor) -> bool:
+    """Whether the view is a fixed box, and each point of it needs only its like."""
+    ends = [*view.shape, *(start for start, _, _ in view.axes)]
+    return (
+        bool(view.axes)
+        and all(end.is_extent and not ir.find_counter(end) for end in ends)
+        and all(source.ndim == 0 if axis is None else step == 1 for _, axis, step in view.axes)
+    )
+
+
+def _overlay(base: Node, view: View, get_value: Callable[[Sequence[Expr]], Expr]) -> Node:
+    """Unlike an update, such a stage can be computed tile by tile, and step by step."""
+    assert base.shape is not None
+    zero, one, point = ir.constant(0), ir.constant(1), make_point(base.rank)
+    within, least, is_inside = [zero] * len(view.shape), one, ir.constant(1, "i1")
+    for at, extent, (start, axis, _) in zip(point, base.shape, view.axes, strict=True):
+        length, offset = one if axis is None else view.shape[axis], index_op("subi", at, start)
+        if axis is None:
+            room = index_op("minsi", start, index_op("subi", index_op("subi", extent, 1), start))
+            ir.require(room, "the subscript ", start, " lies outside an axis of ", extent)
+        elif length is extent:
+            within[axis] = at
+            continue
+        else:
+            last = index_op("subi", length, 1)
+            within[axis] = index_op("maxsi", index_op("minsi", offset, last), 0)
+            least = index_op("minsi", least, length)
+        for test, end in ("sge", zero), ("slt", length):
+            holds = ir.make(f"arith.cmpi {test},", "i1", offset, end)
+            is_inside = ir.make("arith.andi", "i1", is_inside, holds)
+
+    old, is_box = ir.read(base, point), all(a is not None for _, a, _ in view.axes)
+    detail = "{graph.likely}" if is_box else None
+    new = ir.make("arith.select", old.type, is_inside, get_value(within), old, detail=detail)
+    # An empty box has no point to clamp to.
+    is_empty = index_op("subi", 1, least)
+    ir.require(if_one(is_empty, zero, index_op("subi", least, 1)), "this slice is empty")
+    value = Scalar(if_one(is_empty, old, new), base.dtypes[0])
+    return make_stage(ir.current().take_name(base.name), point, value, base.shape)
+
+
 def set_item(tensor: Tensor, key: Any, value: Operand) -> None:
     trace = ir.current()
     if trace.open_stages:
@@ -137,7 +179,16 @@ def set_item(tensor: Tensor, key: Any, value: Operand) -> None:
     held = tensor._get()
     if isinstance(held, Scalar):
         base: Node = make_stage(trace.take_name("scalar"), (), held, ())
-    elif isinstance(held, ir.Stage | Update) or trace.state and tensor in trace.state:
+    elif trace.counters and (
+        held.number < trace.counters[-1].number or tensor in trace.state
+    ):
+        raise error(
+            f"a step cannot change '{held.name}', which is from outside its loop; "
+            "make it part of the state"
+        )
+    elif isinstance(held, ir.Stage | Update | ir.Carry | ir.Final) or (
+        tensor in trace.state
+    ):
         base = held
     else:
         raise error(
@@ -153,11 +204,18 @@ def set_item(tensor: Tensor, key: Any, value: Operand) -> None:
         )
     for extent, target in zip(own[::-1], view.shape[::-1], strict=False):
         stretch(extent, target)
-    point = make_point(len(view.shape))
-    scalar = read_point(source, broadcast_point(own, view.shape, point))
-    if scalar.dtype.kind == "f" and base.dtypes[0].kind != "f":
+    if source.dtype.kind == "f" and base.dtypes[0].kind != "f":
         raise error(f"a float does not go into {base.dtypes[0]} by itself; use astype")
-    stored = scalars.promote(scalar, base.dtypes[0])
+
+    def get_value(point: Sequence[Expr]) -> Expr:
+        scalar = read_point(source, broadcast_point(own, view.shape, point))
+        return scalars.promote(scalar, base.dtypes[0])
+
+    if trace.counters and not trace.loops and _is_local(view, source):
+        tensor._set(_overlay(base, view, get_value))
+        return
+    point = make_point(len(view.shape))
+    stored = get_value(point)
 
     ranges = {v: r for loop in trace.loops for v, r in loop.ranges.items()}
     ranges |= {v: (ir.constant(0), e) for v, e in zip(point, view.shape, strict=True)}
@@ -194,4 +252,8 @@ def set_item(tensor: Tensor, key: Any, value: Operand) -> None:
         _check_order(update, trace.loops[0])
     for loop in trace.loops:
         loop.updates.append(update)
+    if trace.counters and isinstance(_find_origin(base, 0), ir.Carry):
+        # It may then change in place, after the rest of the step.
+        others = [node for node in ir.list_sources(update) if node is not base]
+        ir.store_sources(others, lambda node: node.number > trace.loops[0].first if trace.loops else False)
     tensor._set(update)

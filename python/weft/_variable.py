@@ -70,8 +70,8 @@ class Variable(Tensor):
                 self._elements = elements
             return
 
-        if trace.loops or trace.open_stages:
-            raise error("assign a variable outside all stages and loops over w.over")
+        if trace.loops or trace.open_stages or trace.counters:
+            raise error("assign a variable outside all stages and loops")
         source, shape = asarray(value), get_shape(self)
         own = get_shape(source)
         if len(own) > len(shape):

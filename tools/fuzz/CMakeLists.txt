@@ -7,6 +7,7 @@ weft_add_tool(weft-fuzz
   GenerateFeeds.cpp
   GenerateGraph.cpp
   GenerateImage.cpp
+  GenerateLoops.cpp
   GenerateNetwork.cpp
   GeneratePlacement.cpp
   GenerateProducts.cpp

@@ -47,6 +47,8 @@ private:
 
   const Node &getNode(StringRef name) const { return *nodes.lookup(name); }
   const Array &getTensor(const std::string &name);
+  void runLoop(const Node &loop);
+  Bits runLoop(const Expr &loop, Frame frame);
   Bits readTensor(const std::string &name, const Point &point);
   Bits readPad(const Node &pad, Point point);
   /// A point's values after the definition at `position`.
@@ -66,6 +68,8 @@ private:
   const Arrays &feeds;
   llvm::StringMap<const Node *> nodes;
   Evaluation result;
+  /// The values of carries after their loops.
+  Arrays finals;
   /// By definition and by the values of its pure variables.
   std::map<std::pair<const Definition *, Point>, Stores> slices;
   int64_t steps = 0;
@@ -80,8 +84,13 @@ static int64_t floorMod(int64_t value, int64_t period) {
 
 const Array &Evaluator::getTensor(const std::string &name) {
   const Node &node = getNode(name);
-  if (node.kind == Node::Kind::Placeholder)
-    return feeds.at(name);
+  if (auto fed = feeds.find(name); fed != feeds.end())
+    return fed->second;
+  if (node.kind == Node::Kind::Final) {
+    if (!finals.count(node.source))
+      runLoop(getNode(getNode(node.source).loop));
+    return finals.at(node.source);
+  }
   auto [entry, isNew] =
       result.tensors.try_emplace(name, Array{node.shape, node.elements});
   Array &array = entry->second;
@@ -95,6 +104,47 @@ const Array &Evaluator::getTensor(const std::string &name) {
     array.elements.push_back(
         read(getNode(node.source), delinearize(i, array.shape), {})[0]);
   return array;
+}
+
+/// Each step is a run of its own, which is fed the carries and the counter.
+void Evaluator::runLoop(const Node &loop) {
+  Arrays state = feeds;
+  std::vector<const Node *> carries;
+  for (const Node &node : graph.nodes)
+    if (node.loop == loop.name)
+      state[carries.emplace_back(&node)->name] = getTensor(node.source);
+  int64_t count = evaluateAll<Point>(loop.extents, {}).front();
+  for (int64_t t = 0; t < count && !hasStopped(); ++t) {
+    state[loop.name] = {{}, {Bits(t)}};
+    Evaluator step(graph, state);
+    step.steps = steps;
+    bool ends = !loop.next.empty() && step.readTensor(loop.next, {});
+    Arrays next = state;
+    for (const Node *carry : carries)
+      if (!ends)
+        next[carry->name] = step.getTensor(carry->next);
+    steps = step.steps;
+    raise(step.result.status);
+    if (ends)
+      break;
+    state = next;
+  }
+  for (const Node *carry : carries)
+    finals[carry->name] = state.at(carry->name);
+}
+
+Bits Evaluator::runLoop(const Expr &loop, Frame frame) {
+  auto count = int64_t(evaluate(loop.operands[0], frame));
+  Bits value = evaluate(loop.operands[1], frame);
+  std::string counter = loop.name + "_t";
+  for (int64_t t = 0; t < count && !hasStopped(); ++t) {
+    frame.variables.append({{loop.name, value}, {counter, t}});
+    if (evaluate(loop.operands[3], frame))
+      break;
+    value = evaluate(loop.operands[2], frame);
+    frame.variables.pop_back_n(2);
+  }
+  return value;
 }
 
 static bool contains(const Array &array, const Point &point) {
@@ -206,6 +256,8 @@ Bits Evaluator::evaluate(const Expr &expr, const Frame &frame) {
   case Opcode::Dim: {
     // An extent needs none of the elements.
     const Node &node = getNode(expr.name);
+    if (node.kind == Node::Kind::Carry || node.kind == Node::Kind::Final)
+      return evaluate(makeLeaf(Opcode::Dim, node.source, expr.bits), {});
     if (node.kind != Node::Kind::Realize)
       return getTensor(expr.name).shape[expr.bits];
     return std::max<int64_t>(
@@ -217,6 +269,8 @@ Bits Evaluator::evaluate(const Expr &expr, const Frame &frame) {
   case Opcode::Read:
     return read(getNode(expr.name), evaluateAll<Point>(expr.operands, frame),
                 frame)[expr.bits];
+  case Opcode::Loop:
+    return runLoop(expr, frame);
   case Opcode::Mod: {
     auto operands = evaluateAll<Point>(expr.operands, frame);
     return hasStopped() ? 0 : floorMod(operands[0], operands[1]);

@@ -14,7 +14,7 @@ namespace mlir::weft::fuzz {
 
 constexpr int64_t tableSize = 5;
 
-static Source describeTensor(const Node &tensor) {
+Source describeTensor(const Node &tensor) {
   Source source = {tensor.name, tensor.types, {}};
   for (auto [dim, extent] : llvm::enumerate(tensor.shape))
     source.limits.emplace_back(Limit::get(
@@ -23,7 +23,7 @@ static Source describeTensor(const Node &tensor) {
   return source;
 }
 
-static std::vector<Variable> makeVariables(unsigned rank) {
+std::vector<Variable> makeVariables(unsigned rank) {
   std::vector<Variable> variables;
   for (const std::string &name : getDimensionNames(rank))
     variables.push_back({name, std::nullopt});
@@ -260,6 +260,8 @@ std::vector<Expr> GraphGenerator::generateTerms(Scope &scope,
         makeLeaf(Opcode::Variable, random.pick(scope.variables).name));
   if (random.percent(4))
     terms.push_back(random.pick(inventory.sizes));
+  if (hasLoops && numPointLoops < 3 && random.percent(12))
+    terms.push_back(generatePointLoop(scope));
   return terms;
 }
 
@@ -380,6 +382,14 @@ Graph GraphGenerator::run() {
       --numStages;
     }
   }
+  if (hasLoops && random.percent(75)) {
+    if (random.percent(30))
+      addRecurrence();
+    else
+      for (const Node &final : addLoop(Node(graph.nodes.front()), /*depth=*/0))
+        offerTensor(final);
+    numStages = random.oneOf({0, 1, 2});
+  }
   addStages(numStages);
   size_t wanted = isLarge ? random.oneOf({120, 120, 130, 140, 250}) : 0;
   while (graph.countStages() < wanted) {
@@ -394,10 +404,11 @@ Graph GraphGenerator::run() {
   return graph;
 }
 
-Graph generateGraph(Random &random, bool isLarge) {
+Graph generateGraph(Random &random, bool isLarge, bool hasLoops) {
   while (true) {
-    Graph graph = GraphGenerator(random, isLarge).run();
-    if (graph.countStages() > (isLarge ? maxSmallStages : 1))
+    Graph graph = GraphGenerator(random, isLarge, hasLoops).run();
+    graph.isCalled = hasLoops && !graph.hasVariables() && random.percent(10);
+    if (graph.countStages() > (isLarge ? maxSmallStages : !hasLoops))
       return graph;
   }
 }

@@ -17,7 +17,7 @@ constexpr size_t maxSmallStages = 100;
 
 /// A graph of 2 to 8 stages, or else of more than `maxSmallStages`. It is in
 /// bounds unless an input is very small.
-Graph generateGraph(Random &random, bool isLarge);
+Graph generateGraph(Random &random, bool isLarge, bool hasLoops);
 
 /// Layers as in a neural network, on static shapes and under fast math. They
 /// are written in linalg if `isFunction`.
@@ -33,6 +33,10 @@ std::vector<Arrays> generateFeeds(Random &random, const Graph &graph);
 /// Directives that are usually legal, and sometimes doubtful on purpose.
 std::vector<Directive> generateDirectives(Random &random, Graph graph,
                                           bool targetsGpu);
+
+/// Often adds `tile_steps`, or replaces all `directives` by a `wavefront`.
+void addLoopDirectives(Random &random, const Graph &graph,
+                       std::vector<Directive> &directives);
 
 } // namespace mlir::weft::fuzz
 

@@ -13,10 +13,14 @@
 
 namespace mlir::weft::fuzz {
 
+Source describeTensor(const Node &tensor);
+std::vector<Variable> makeVariables(unsigned rank);
+
 class GraphGenerator {
 public:
-  GraphGenerator(Random &random, bool isLarge)
-      : random(random), isLarge(isLarge), usualType(generateType(random)),
+  GraphGenerator(Random &random, bool isLarge, bool hasLoops)
+      : random(random), isLarge(isLarge), hasLoops(hasLoops),
+        usualType(generateType(random)),
         usualRank(random.oneOf({1, 2, 2, 2, 2, 3})) {}
   Graph run();
 
@@ -54,13 +58,25 @@ private:
   void generateStore(const Node &stage, Scope &scope, ArrayRef<Expr> previous,
                      Style style, Definition &update);
 
+  // GenerateLoops.cpp
+  Expr generatePointLoop(Scope &scope);
+  std::vector<Expr> readUnlimited(Scope &scope);
+  Node &addPureStage(ScalarType type, unsigned rank, Expr value);
+  std::string addLike(const Node &tensor, std::string stage);
+  std::string addStencil(const Node &carry, ArrayRef<Node> tensors);
+  std::string addPatch(const Node &carry);
+  std::string addNext(const Node &carry, unsigned depth);
+  std::vector<Node> addLoop(const Node &start, unsigned depth);
+  void addRecurrence();
+
   Random &random;
-  bool isLarge;
+  bool isLarge, hasLoops;
   ScalarType usualType;
   unsigned usualRank;
   Graph graph;
   Inventory inventory;
   bool hasBox = false;
+  unsigned numPointLoops = 0;
 };
 
 } // namespace mlir::weft::fuzz

@@ -139,6 +139,7 @@ private:
   std::string emit(const std::string &op, size_t numResults = 1,
                    size_t result = 0);
   std::string printRead(const Expr &read);
+  std::string printLoop(const Expr &loop);
 
   const Graph &graph;
   raw_ostream &os;
@@ -168,6 +169,43 @@ std::string BodyPrinter::printRead(const Expr &read) {
               types.size(), read.bits);
 }
 
+std::string BodyPrinter::printLoop(const Expr &loop) {
+  std::string zero = print(makeIndex(0)), one = print(makeIndex(1));
+  std::string count = print(loop.operands[0]), start = print(loop.operands[1]);
+  std::string result = "%" + std::to_string(numValues++),
+              type = printType(loop.type);
+  std::string value = "%" + loop.name, t = value + "_t";
+  auto outer = firstResults;
+  if (loop.operands[3] == makeConstant(ScalarType::I1, 0)) {
+    os << formatv("    {0} = scf.for {1} = {2} to {3} step {4} iter_args({5} = "
+                  "{6}) -> {7} {{\n",
+                  result, t, zero, count, one, value, start, type);
+    std::string next = print(loop.operands[2]);
+    os << formatv("    scf.yield {0} : {1}\n    }\n", next, type);
+    firstResults = outer;
+    return result;
+  }
+
+  os << formatv("    {0}:2 = scf.while ({1} = {2}, {3} = {4}) : (index, {5}) "
+                "-> (index, {5}) {{\n",
+                result, t, zero, value, start, type);
+  std::string isBelow =
+      emit(formatv("arith.cmpi slt, {0}, {1} : index", t, count));
+  std::string goesOn = print(makeOp(
+      Opcode::XOrI, {loop.operands[3], makeConstant(ScalarType::I1, 1)}));
+  goesOn = emit(formatv("arith.andi {0}, {1} : i1", isBelow, goesOn));
+  os << formatv("    scf.condition({0}) {1}, {2} : index, {3}\n    } do {{\n   "
+                " ^step({1}: index, {2}: {3}):\n",
+                goesOn, t, value, type);
+  firstResults = outer;
+  std::string next = print(loop.operands[2]);
+  std::string later = emit(formatv("arith.addi {0}, {1} : index", t, one));
+  os << formatv("    scf.yield {0}, {1} : index, {2}\n    }\n", later, next,
+                type);
+  firstResults = outer;
+  return result + "#1";
+}
+
 std::string BodyPrinter::print(const Expr &expr) {
   auto printOp = [&](const char *spelling, const std::string &suffix) {
     std::string operands = printList(
@@ -190,6 +228,8 @@ std::string BodyPrinter::print(const Expr &expr) {
   }
   case Opcode::Read:
     return printRead(expr);
+  case Opcode::Loop:
+    return printLoop(expr);
   case Opcode::Mod:
     break;
 #define OP(name, spelling)                                                     \
@@ -251,6 +291,41 @@ static void printPad(const Node &pad, raw_ostream &os) {
   os << "\n";
 }
 
+static void printRepeat(const Graph &graph, const Node &loop, raw_ostream &os) {
+  auto carries = llvm::make_filter_range(
+      graph.nodes, [&](const Node &node) { return node.loop == loop.name; });
+  os << formatv(
+      "  graph.loop @{0} steps {1}\n  graph.repeat @{0}_end = @{0} carry [{2}] "
+      "then [{3}]{4}\n",
+      loop.name, printExtent(loop.extents[0]),
+      printList(carries, [](const Node &carry) { return "@" + carry.name; }),
+      printList(carries, [](const Node &carry) { return "@" + carry.next; }),
+      loop.next.empty() ? "" : " until @" + loop.next);
+}
+
+/// The graph to run, with the same feeds and fetches as its callee.
+static void printCaller(const Graph &graph, raw_ostream &os) {
+  std::vector<std::string> bindings;
+  os << "graph.def @g {\n";
+  for (const Node &node : graph.nodes) {
+    if (node.kind != Node::Kind::Placeholder)
+      continue;
+    os << formatv("  graph.placeholder @{0} : {1}\n", node.name,
+                  printTensorType(node));
+    bindings.push_back(formatv("@{0} = @{0}", node.name));
+  }
+  std::vector<StringRef> fetches = graph.getFetches();
+  os << formatv(
+      "  graph.call @c = @callee({0}) -> ({1})\n", llvm::join(bindings, ", "),
+      printList(fetches, [&](StringRef name) {
+        return "@" + name.str() + " : " + printTensorType(graph.get(name));
+      }));
+  for (auto [position, name] : llvm::enumerate(fetches))
+    os << formatv("  graph.result @{0} = @c[{1}]\n", name, position);
+  os << "  graph.entry @run fetches [@" << llvm::join(fetches, ", @")
+     << "]\n}\n";
+}
+
 static std::string printFunction(const Graph &graph) {
   std::vector<std::string> arguments;
   std::string body;
@@ -277,7 +352,10 @@ std::string printGraph(const Graph &graph) {
     return printFunction(graph);
   std::string text;
   llvm::raw_string_ostream os(text);
-  os << "graph.def @g " << (graph.hasFastMath ? "fastmath<fast> {\n" : "{\n");
+  if (graph.isCalled)
+    printCaller(graph, os);
+  os << (graph.isCalled ? "graph.def @callee " : "graph.def @g ")
+     << (graph.hasFastMath ? "fastmath<fast> {\n" : "{\n");
   for (const Node &node : graph.nodes) {
     switch (node.kind) {
     case Node::Kind::Placeholder:
@@ -312,6 +390,17 @@ std::string printGraph(const Graph &graph) {
       for (const Definition &definition : node.definitions)
         printDefinition(graph, node, definition, os);
       break;
+    case Node::Kind::Loop:
+      printRepeat(graph, node, os);
+      break;
+    case Node::Kind::Carry:
+      os << formatv("  graph.carry @{0} = @{1} in @{2} : {3}\n", node.name,
+                    node.source, node.loop, printTensorType(node));
+      break;
+    case Node::Kind::Final:
+      os << formatv("  graph.final @{0} = @{1} after @{2}_end\n", node.name,
+                    node.source, graph.get(node.source).loop);
+      break;
     case Node::Kind::Realize:
       os << formatv("  graph.realize @{0} = @{1}[{2}] : {3}\n", node.name,
                     node.source, printList(node.extents, printExtent),
@@ -323,6 +412,8 @@ std::string printGraph(const Graph &graph) {
       break;
     }
   }
+  if (graph.isCalled)
+    return text + "}\n";
   if (graph.hasVariables())
     os << "  graph.initializer @init\n  graph.entry @start fetches [@init]\n";
   os << "  graph.entry @run fetches [@"
@@ -342,7 +433,9 @@ std::string printSchedule(const Schedule &schedule) {
 
   std::string text = ("schedule.def @" + scheduleName + " for @g {\n").str();
   for (const auto &[name, body] : blocks)
-    text += "  schedule.stage @" + name.str() + " {\n" + body + "  }\n";
+    text += name.empty()
+                ? body
+                : "  schedule.stage @" + name.str() + " {\n" + body + "  }\n";
   return text + (schedule.autoSeed ? "  schedule.auto\n}\n" : "}\n");
 }
 

@@ -167,11 +167,16 @@ size_t Graph::countStages() const {
 
 void Graph::removeDeadNodes() {
   std::set<std::string> live;
-  for (Node &node : llvm::reverse(nodes)) {
-    if (!node.isFetched && node.assigned.empty() && !live.count(node.name))
-      continue;
-    live.insert({node.name, node.source, node.assigned});
-    walk(node, [&](Expr &expr) { live.insert(expr.name); });
+  // A loop needs nodes that come after it.
+  for (size_t count = SIZE_MAX;
+       std::exchange(count, live.size()) != live.size();) {
+    for (Node &node : llvm::reverse(nodes)) {
+      if (!node.isFetched && node.assigned.empty() && !live.count(node.name))
+        continue;
+      live.insert(
+          {node.name, node.source, node.assigned, node.loop, node.next});
+      walk(node, [&](Expr &expr) { live.insert(expr.name); });
+    }
   }
   llvm::erase_if(nodes,
                  [&](const Node &node) { return !live.count(node.name); });

@@ -67,6 +67,10 @@ enum class Opcode : uint8_t {
   Read,
   /// The affine `mod`, which exists in subscripts only.
   Mod,
+  /// Operand 1, replaced by operand 2 until operand 3 holds, and at most
+  /// operand
+  /// 0 times. The variable `name` has its value, and `name_t` counts.
+  Loop,
 #define OP(name, spelling) name,
 #include "Opcodes.def"
 };
@@ -134,7 +138,16 @@ struct Definition {
 enum class PadMode : uint8_t { Edge, Reflect, Symmetric, Wrap, Constant };
 
 struct Node {
-  enum class Kind : uint8_t { Placeholder, Constant, Pad, Stage, Realize };
+  enum class Kind : uint8_t {
+    Placeholder,
+    Constant,
+    Pad,
+    Stage,
+    Realize,
+    Loop,
+    Carry,
+    Final
+  };
 
   Kind kind = Kind::Stage;
   std::string name;
@@ -149,8 +162,14 @@ struct Node {
   std::optional<std::pair<int64_t, int64_t>> valueRange;
   /// A constant's elements, or a pad's fill.
   std::vector<Bits> elements;
-  /// What a pad or a realize refers to.
+  /// What a pad or a realize refers to, the start of a carry, or the carry of a
+  /// final.
   std::string source;
+  /// For a carry, its loop and its next value. For a loop, `next` is any
+  /// `until`, and `extents` has its steps.
+  std::string loop, next;
+  /// Whether `tile_steps` suits this loop, or `wavefront` this stage.
+  bool isRegular = false;
   PadMode padMode = PadMode::Edge;
   std::vector<Definition> definitions;
   std::vector<Expr> extents;
@@ -183,6 +202,8 @@ struct Graph {
   bool hasFastMath = false;
   /// Whether it is written as a function on tensors, in linalg.
   bool isFunction = false;
+  /// Whether it is written as a graph that the one to run calls.
+  bool isCalled = false;
 
   const Node &get(StringRef name) const;
   std::vector<StringRef> getFetches() const;
@@ -199,7 +220,7 @@ struct Graph {
 //===----------------------------------------------------------------------===//
 
 struct Directive {
-  /// The stage or update in whose block this stands.
+  /// The stage or update in whose block this stands, or nothing.
   std::string block;
   std::string keyword;
   std::string arguments;

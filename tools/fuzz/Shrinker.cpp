@@ -118,7 +118,8 @@ static void dropOutputOrUpdate(Trial &trial, Choice &choice) {
 static void fetchEarlierStage(Trial &trial, Choice &choice) {
   for (Node &realize : trial.graph.nodes) {
     for (const Node &stage : trial.graph.nodes) {
-      if (!realize.isFetched || stage.name == realize.source)
+      if (!realize.isFetched || realize.kind != Node::Kind::Realize ||
+          stage.name == realize.source)
         break;
       if (stage.kind != Node::Kind::Stage || stage.types.size() > 1 ||
           stage.getRank() != realize.getRank() || realize.isVariable ||
@@ -176,7 +177,7 @@ static void simplifyExpr(Trial &trial, Choice &choice) {
 /// Removes what an edit has left without a purpose.
 static void tidy(Trial &trial) {
   trial.graph.removeDeadNodes();
-  std::set<std::string> live;
+  std::set<std::string> live = {""};
   for (const Node &node : trial.graph.nodes) {
     live.insert(node.name);
     for (const Definition &definition : node.definitions)

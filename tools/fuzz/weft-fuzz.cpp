@@ -47,6 +47,7 @@ struct Options {
   unsigned automatic = 25;
   unsigned large = 2;
   unsigned images = 3;
+  unsigned loops = 20;
   unsigned minAccepted = 0;
   std::string out;
   std::string sabotage;
@@ -100,6 +101,8 @@ static void addFlags(Flags &flags, Options &options) {
            options.large, 0, 100);
   addCount("--images", "Make N% of the graphs image pipelines (default: 3)",
            options.images, 0, 100);
+  addCount("--loops", "Give N% of the graphs loops (default: 20)",
+           options.loops, 0, 100);
   flags.add("--target", "cpu|gpu-sim", "What to schedule for (default: cpu)",
             [&options](StringRef target) -> llvm::Error {
               options.targetsGpu = target == "gpu-sim";
@@ -174,12 +177,14 @@ static Trial generateTrial(const Options &options, unsigned index) {
   Random random(options.seed, index);
   Trial trial;
   bool isLarge = random.percent(options.large);
-  if (!isLarge && random.percent(options.images))
+  if (!isLarge && random.percent(options.loops))
+    trial.graph = generateGraph(random, isLarge, /*hasLoops=*/true);
+  else if (!isLarge && random.percent(options.images))
     trial.graph = generateImagePipeline(random);
   else if (random.percent(isLarge ? 60 : 20))
     trial.graph = generateNetwork(random, isLarge, random.percent(50));
   else
-    trial.graph = generateGraph(random, isLarge);
+    trial.graph = generateGraph(random, isLarge, /*hasLoops=*/false);
   trial.feeds = generateFeeds(random, trial.graph);
   trial.referenceSettings = generateSettings(random);
   if (options.targetsGpu)
@@ -187,6 +192,7 @@ static Trial generateTrial(const Options &options, unsigned index) {
   while (!options.targetsGpu && trial.schedules.size() < schedulesPerGraph) {
     std::vector<Directive> directives =
         generateDirectives(random, trial.graph, /*targetsGpu=*/false);
+    addLoopDirectives(random, trial.graph, directives);
     if (!directives.empty())
       trial.schedules.push_back({directives, generateSettings(random)});
   }
@@ -195,8 +201,8 @@ static Trial generateTrial(const Options &options, unsigned index) {
            std::min(100U, options.automatic *
                               (trial.graph.isImagePipeline() ? 3 : 1)));
   for (Schedule &schedule : trial.schedules) {
-    // The stages of a function have other names than those of its model.
-    if (trial.graph.isFunction) {
+    // These stages have other names than those of their model.
+    if (trial.graph.isFunction || trial.graph.isCalled) {
       schedule.directives.clear();
       schedule.autoSeed = random.below(1000000);
     }

@@ -45,7 +45,7 @@ def LowerChecksPass : Pass<"weft-lower-checks", "ModuleOp"> {
     Option<"reportFailures", "report-failures", "bool", "false",
            "Record which check has failed, and its numbers">
   ];
-  let dependentDialects = ["nest::NestDialect"];
+  let dependentDialects = ["nest::NestDialect", "LLVM::LLVMDialect"];
 }
 
 def ConvertToAffinePass : Pass<"weft-convert-to-affine"> {

@@ -34,10 +34,13 @@ def Graph_Dialect : Dialect {
     Internal: `graph.copy_of = @n` marks an initializer's own copy of the tensor
     node `@n`. Feeding `@n` feeds the copy too. On a checked read,
     `graph.failure = "..."` replaces the error's text, and `graph.optional` lets
-    the least `index` as the first subscript skip the read.
+    the least `index` as the first subscript skip the read. On an update,
+    `graph.independent = ["lane"]` lists reduction loops whose iterations never
+    touch one point, while the loops around them stand still.
   }];
   let dependentDialects = [
-    "::mlir::arith::ArithDialect", "::mlir::math::MathDialect"
+    "::mlir::arith::ArithDialect", "::mlir::math::MathDialect",
+    "::mlir::scf::SCFDialect"
   ];
   let discardableAttrs = (ins "::mlir::StringAttr":$name,
                               "::mlir::ArrayAttr":$loops,
@@ -46,7 +49,8 @@ def Graph_Dialect : Dialect {
                               "::mlir::StringAttr":$no_preset,
                               "::mlir::FlatSymbolRefAttr":$copy_of,
                               "::mlir::StringAttr":$failure,
-                              "::mlir::UnitAttr":$optional);
+                              "::mlir::UnitAttr":$optional,
+                              "::mlir::ArrayAttr":$independent);
   let hasOperationAttrVerify = 1;
   let hasRegionArgAttrVerify = 1;
   let useDefaultAttributePrinterParser = 1;

@@ -35,6 +35,23 @@ def Graph_OrderedOpInterface : OpInterface<"OrderedOpInterface"> {
   ];
 }
 
+def Graph_TupleOpInterface : OpInterface<"TupleOpInterface"> {
+  let cppNamespace = "::mlir::weft::graph";
+  let description = [{
+    A node with several results, which `graph.result` names.
+  }];
+  let methods = [
+    InterfaceMethod<"Their types.", "::mlir::ArrayAttr", "getValueTypes">
+  ];
+  let extraSharedClassDeclaration = [{
+    ::mlir::RankedTensorType getValueType(unsigned position) {
+      return ::llvm::cast<::mlir::RankedTensorType>(
+          ::llvm::cast<::mlir::TypeAttr>($_op.getValueTypes()[position])
+              .getValue());
+    }
+  }];
+}
+
 def Graph_DefinitionOpInterface : OpInterface<"DefinitionOpInterface"> {
   let cppNamespace = "::mlir::weft::graph";
   let description = [{

@@ -11,6 +11,7 @@
 #include "Dialect/Graph/GraphAttrs.h"
 #include "mlir/Bytecode/BytecodeOpInterface.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/OpDefinition.h"
 #include "mlir/IR/SymbolTable.h"
@@ -37,6 +38,20 @@ Type getSignlessType(Type elementType);
 
 /// The nodes that `node` runs after, or null if it has no such list.
 ArrayAttr getAfterList(Operation *node);
+
+/// The reads of a stage or an update, also those in the loops of its body.
+SmallVector<AtOp> getReads(Operation *definition);
+
+/// Whether the body of a stage or an update has loops of its own.
+bool hasLoops(Operation *definition);
+
+/// The stage or update around `op`.
+inline DefinitionOpInterface getDefinition(Operation *op) {
+  return op->getParentOfType<DefinitionOpInterface>();
+}
+
+/// The operands of `op`, and what its regions use from around it.
+SmallVector<Value> getInputs(Operation *op);
 
 /// Whether subscript `position` of an access is exactly `value`.
 bool isBareSubscript(AffineMap map, ValueRange indices, unsigned position,

@@ -266,8 +266,8 @@ def Graph_StageOp : Graph_Definition<"stage"> {
   let summary = "A pure function of its coordinates";
   let description = [{
     The arguments are the coordinates, and their names are the loop names that
-    schedules use. The body holds scalar `arith` and `math` ops, `graph.at` and
-    `graph.dim`, and yields one value or a tuple.
+    schedules use. The body holds scalar `arith` and `math` ops, `graph.at`,
+    `graph.dim`, `scf.for` and `scf.while`, and yields one value or a tuple.
 
     ```mlir
     graph.stage @gradient(%y, %x) -> f32 {
@@ -400,12 +400,13 @@ def Graph_AliasOp : Graph_Node<"alias", [Graph_Tensor]> {
 }
 
 def Graph_ComputeOp : Graph_Node<"compute", [
-    IsolatedFromAbove, SingleBlock, Graph_Tensor, Graph_OrderedOpInterface]> {
+    IsolatedFromAbove, SingleBlock, Graph_Tensor, Graph_OrderedOpInterface,
+    Graph_TupleOpInterface]> {
   let summary = "A tensor computed by upstream ops on whole tensors";
   let description = [{
     Each argument stands for a tensor node. The body holds `linalg`, `tensor`,
-    `tosa`, `arith` and `math` ops, which `weft-decompose-computes` breaks into
-    stages. The node is its first result; `graph.result` names the others.
+    `tosa`, `scf`, `arith` and `math` ops, which `weft-decompose-computes` breaks
+    into stages. The node is its first result; `graph.result` names the others.
 
     `regroup` lets the body's reductions be regrouped and use fused
     multiply-adds, unless the compiler is told to be strict.
@@ -423,19 +424,13 @@ def Graph_ComputeOp : Graph_Node<"compute", [
   let regions = (region SizedRegion<1>:$bodyRegion);
   let hasCustomAssemblyFormat = 1;
   let hasVerifier = 1;
-  let extraClassDeclaration = [{
-    RankedTensorType getValueType(unsigned position) {
-      return cast<RankedTensorType>(
-          cast<TypeAttr>(getValueTypes()[position]).getValue());
-    }
-  }];
 }
 
 def Graph_ResultOp : Graph_Node<"result", [Graph_Tensor]> {
-  let summary = "One of the results of a compute";
+  let summary = "One of the results of a compute, a call or an iteration";
   let description = [{
-    Feeding the compute replaces only its first result, so it does not change
-    this node.
+    Feeding that node replaces only its first result, so it does not change this
+    one.
 
     ```mlir
     graph.result @positions = @search[1]
@@ -494,13 +489,132 @@ def Graph_EntryOp : Graph_Node<"entry"> {
 }
 
 //===----------------------------------------------------------------------===//
+// Calls and loops
+//===----------------------------------------------------------------------===//
+
+class Graph_CallNode<string mnemonic>
+    : Graph_Node<mnemonic, [Graph_Tensor, Graph_TupleOpInterface]> {
+  dag call = (ins SymbolNameAttr:$sym_name, SymbolNameAttr:$callee,
+                  StrArrayAttr:$parameters, FlatSymbolRefArrayAttr:$inputs,
+                  StrArrayAttr:$outputs, TypeArrayAttr:$value_types);
+  string callFormat =
+      "$sym_name `=` $callee `` custom<Bindings>($parameters, $inputs) ";
+  let hasVerifier = 1;
+}
+
+def Graph_CallOp : Graph_CallNode<"call"> {
+  let summary = "Tensor nodes of another graph";
+  let description = [{
+    Each placeholder of the callee is bound to a tensor node of this graph, or
+    has a default. The callee has no variables. The node is its first result;
+    `graph.result` names the others. The callee's node `@n` is called `@"soft/n"`
+    in schedules and messages.
+
+    ```mlir
+    graph.call @soft = @blur(@input = @photo) -> (@out : tensor<?x?xf32>)
+    ```
+  }];
+  let arguments = call;
+  let assemblyFormat =
+      callFormat # "`->` custom<Outputs>($outputs, $value_types) attr-dict";
+}
+
+def Graph_IterateOp : Graph_CallNode<"iterate"> {
+  let summary = "Calls another graph again and again";
+  let description = [{
+    Like `graph.call`, with *carried* placeholders. Each starts as a tensor node
+    of this graph, and `then` takes the value of a node of the callee, which must
+    have the same shape. The results are their last values.
+
+    The loop ends after `steps` steps, or before a step in which the callee's
+    `tensor<i1>` node `until` is true. Its `tensor<i64>` placeholder `counter`
+    is the number of earlier steps.
+
+    ```mlir
+    graph.iterate @final = @diffuse(@rate = @k)
+        carry (@u = @start then @next : tensor<?x?xf32>) steps value(@n)
+    ```
+  }];
+  let arguments = !con(call, (ins StrArrayAttr:$carried,
+                                  FlatSymbolRefArrayAttr:$starts,
+                                  OptionalAttr<SymbolNameAttr>:$counter,
+                                  OptionalAttr<Graph_ExtentAttr>:$steps,
+                                  OptionalAttr<SymbolNameAttr>:$until));
+  let assemblyFormat = callFormat # [{
+    `carry` custom<Carried>($carried, $starts, $outputs, $value_types)
+    (`counter` $counter^)? (`steps` custom<Extent>($steps)^)? (`until` $until^)?
+    attr-dict
+  }];
+}
+
+def Graph_LoopOp : Graph_Node<"loop", [Graph_Tensor]> {
+  let summary = "Internal: the start of a loop, and the number of earlier steps";
+  let description = [{
+    All loops take this form. A node lies *in* the loop if it depends on this
+    `tensor<i64>` other than through the loop's `graph.repeat`, and is then
+    evaluated in each step. Its value may stand in an extent.
+
+    With `tiles`, `tile_steps` steps run on one tile before the next. A point of
+    a tensor in the loop then needs none that is further away than `reach`.
+
+    ```mlir
+    graph.loop @t steps value(@n)
+    graph.carry @u = @start in @t : tensor<?xf32>
+    graph.repeat @end = @t carry [@u] then [@next] until @done
+    graph.final @out = @u after @end
+    ```
+  }];
+  let arguments = (ins SymbolNameAttr:$sym_name,
+                       OptionalAttr<Graph_ExtentAttr>:$steps,
+                       DefaultValuedAttr<I64Attr, "1">:$tile_steps,
+                       DefaultValuedAttr<DenseI64ArrayAttr, "{}">:$tiles,
+                       DefaultValuedAttr<DenseI64ArrayAttr, "{}">:$reach);
+  let assemblyFormat = "$sym_name (`steps` custom<Extent>($steps)^)? attr-dict";
+  let hasVerifier = 1;
+}
+
+def Graph_CarryOp : Graph_Node<"carry", [Graph_Tensor]> {
+  let summary = "Internal: a carried tensor, at the start of a step";
+  let description = [{
+    It has the shape of `start`. The value of an integer scalar may stand in an
+    extent.
+  }];
+  let arguments = (ins SymbolNameAttr:$sym_name, FlatSymbolRefAttr:$start,
+                       FlatSymbolRefAttr:$loop, Graph_TensorTypeAttr:$type);
+  let assemblyFormat = "$sym_name `=` $start `in` $loop `:` $type attr-dict";
+  let hasVerifier = 1;
+}
+
+def Graph_RepeatOp : Graph_Node<"repeat", [Graph_OrderedOpInterface]> {
+  let summary = "Internal: the end of a loop";
+  let description = [{
+    Gives each carry of the loop its next value. `until` is tested before each
+    step, and each step also evaluates the nodes in `after`. A run leaves out the
+    carries that it does not need.
+  }];
+  let arguments = (ins SymbolNameAttr:$sym_name, FlatSymbolRefAttr:$loop,
+                       FlatSymbolRefArrayAttr:$carries,
+                       FlatSymbolRefArrayAttr:$nexts,
+                       OptionalAttr<FlatSymbolRefAttr>:$until,
+                       Graph_OptionalNodesAttr:$after);
+  let assemblyFormat =
+      "$sym_name `=` $loop `carry` $carries `then` $nexts (`until` $until^)?" #
+      afterFormat # "attr-dict";
+  let hasVerifier = 1;
+}
+
+def Graph_FinalOp : Graph_Node<"final", [Graph_Tensor]> {
+  let summary = "Internal: a carried tensor, after the last step";
+  let arguments = (ins SymbolNameAttr:$sym_name, FlatSymbolRefAttr:$carry,
+                       FlatSymbolRefAttr:$repeat);
+  let assemblyFormat = "$sym_name `=` $carry `after` $repeat attr-dict";
+}
+
+//===----------------------------------------------------------------------===//
 // Bodies
 //===----------------------------------------------------------------------===//
 
-class Graph_BodyOp<string mnemonic, list<Trait> traits = []>
-    : Graph_Op<mnemonic, [ParentOneOf<["StageOp", "UpdateOp"]>] # traits>;
-
-def Graph_AtOp : Graph_BodyOp<"at"> {
+def Graph_AtOp : Graph_Op<"at"> {
   let summary = "Reads one point of a tensor node or a stage";
   let description = [{
     Subscripts are affine expressions of any `index` values; `floordiv` and
@@ -542,7 +656,7 @@ def Graph_AtOp : Graph_BodyOp<"at"> {
   let hasVerifier = 1;
 }
 
-def Graph_DimOp : Graph_BodyOp<"dim", [Pure]> {
+def Graph_DimOp : Graph_Op<"dim", [Pure]> {
   let summary = "An extent of a tensor node";
   let description = [{
     ```mlir
@@ -559,6 +673,7 @@ def Graph_DimOp : Graph_BodyOp<"dim", [Pure]> {
     }]>
   ];
   let assemblyFormat = "$source `[` $dimension `]` attr-dict";
+  let hasVerifier = 1;
 }
 
 def Graph_OpaqueOp : Graph_Op<"opaque", [Pure, SameOperandsAndResultType]> {

@@ -19,6 +19,11 @@ inline ArrayAttr getShapeAttr(Operation *stage) {
       stage->getDiscardableAttr(shapeAttrName));
 }
 
+/// Internal: marks the stage of a pad in a graph with loops, and an
+/// `arith.select` whose condition holds for all but the edges of its loops.
+constexpr StringLiteral padAttrName = "graph.pad",
+                        likelyAttrName = "graph.likely";
+
 /// Answers questions about a graph's nodes in constant time. It stays valid
 /// while nodes are added and removed only through `insert` and `erase`.
 class Nodes {

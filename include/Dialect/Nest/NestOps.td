@@ -175,13 +175,15 @@ def Nest_TensorOp : Nest_Op<"tensor", [
   let summary = "Binds a tensor node to a memref";
   let description = [{
     `parameter` is the value of an integer scalar that is known before the
-    pipeline starts, sign-extended.
+    pipeline starts, sign-extended. A `window` has the lower and the upper end of
+    each leading dimension, and a realize is computed only within those.
   }];
   let arguments = (ins FlatSymbolRefAttr:$node, AnyMemRef:$memref,
-                       Variadic<Index>:$extents, Optional<Index>:$parameter);
+                       Variadic<Index>:$extents, Optional<Index>:$parameter,
+                       Variadic<Index>:$window);
   let assemblyFormat = [{
-    $node `=` $memref `[` $extents `]` (`holds` $parameter^)? attr-dict
-    `:` type($memref)
+    $node `=` $memref `[` $extents `]` (`holds` $parameter^)?
+    (`window` `[` $window^ `]`)? attr-dict `:` type($memref)
   }];
   let hasVerifier = 1;
 }

@@ -243,6 +243,51 @@ def Schedule_CascadeOp : Schedule_Op<"cascade", [HasParent<"ScheduleOp">]> {
   let assemblyFormat = "$update attr-dict";
 }
 
+def Schedule_WavefrontOp : Schedule_Op<"wavefront", [HasParent<"ScheduleOp">]> {
+  let summary = "Runs a recurrence along its diagonals";
+  let description = [{
+    The last two reduction loops of `update` run over the rows and the columns
+    of its stage `@s`, which it reads at constant distances. They become
+    `diagonal` and `lane`, and the lanes of a diagonal are independent.
+
+    With `tiles`, a number of rows and one of columns, the loops are `wave`,
+    `block`, `diagonal` and `lane`. The blocks of a wave are independent too.
+
+    Without `tiles`, if only the last few rows or columns are needed, no others
+    are kept. The update then fills the new stage `@s_front`, and `@s_start` has
+    the values from before it.
+
+    ```mlir
+    schedule.wavefront @align
+    schedule.wavefront @sweep tiles [16, 256]
+    ```
+  }];
+  let arguments = (ins FlatSymbolRefAttr:$update,
+                       OptionalAttr<DenseI64ArrayAttr>:$tiles);
+  let assemblyFormat = "$update (`tiles` $tiles^)? attr-dict";
+}
+
+def Schedule_TileStepsOp
+    : Schedule_Op<"tile_steps", [HasParent<"ScheduleOp">]> {
+  let summary = "Runs several steps of a loop on one tile before the next";
+  let description = [{
+    `tiles` has a size for each of the first few dimensions of the tensors in the
+    loop. Along those, a point may need only points at a bounded distance, also
+    through a pad of any mode. The loop has `steps` and no `until`.
+
+    The tiles lean back from step to step, so no point is computed twice. The
+    stages keep their own loops, which cover one tile. `by 1` turns the tiling
+    off, and needs no `tiles`.
+
+    ```mlir
+    schedule.tile_steps @final by 8 tiles [32]
+    ```
+  }];
+  let arguments = (ins FlatSymbolRefAttr:$loop, I64Attr:$steps,
+                       OptionalAttr<DenseI64ArrayAttr>:$tiles);
+  let assemblyFormat = "$loop `by` $steps (`tiles` $tiles^)? attr-dict";
+}
+
 def Schedule_OrderOp : Schedule_Op<"order", [HasParent<"ScheduleOp">]> {
   let summary = "Internal: the order in which stages are computed";
   let description = [{

@@ -18,7 +18,21 @@ def ChooseRewritesPass : Pass<"weft-choose-rewrites", "::mlir::ModuleOp"> {
     against reading a larger filter in each run. `dot` needs an instruction of
     the processor, and factors that are constant or used many times. `cascade`
     must save loads, and `expand` takes the short reductions that are left.
+    A large recurrence gets a `wavefront`, with directives for its new loops.
   }];
+  let dependentDialects = ["::mlir::weft::schedule::ScheduleDialect"];
+}
+
+def ChooseStepTilesPass : Pass<"weft-choose-step-tiles", "::mlir::ModuleOp"> {
+  let summary = "Add `schedule.tile_steps` where it pays, for `schedule.auto`";
+  let description = [{
+    That is where the tensors of a loop outgrow the last cache. It tiles as few
+    dimensions as keep several steps of a tile within that cache.
+  }];
+  let options = [
+    Option<"cores", "cores", "unsigned", /*default=*/"0",
+           "The cores to plan for; 0 means those of the processor">
+  ];
   let dependentDialects = ["::mlir::weft::schedule::ScheduleDialect"];
 }
 

@@ -10,6 +10,23 @@
 
 include "mlir/Pass/PassBase.td"
 
+def InlineCallsPass : Pass<"weft-inline-calls", "::mlir::ModuleOp"> {
+  let summary = "Replace each call and iteration by the nodes of its callee";
+  let description = [{
+    The copy of a node `@n` for the call `@c` is `@"c/n"`, and an iteration
+    becomes a `graph.loop`. The directives of the callee's schedules join the
+    caller's. A callee without entries is removed. Recursion is an error.
+  }];
+  let dependentDialects = ["::mlir::weft::schedule::ScheduleDialect"];
+}
+
+def ExpandForLoopsPass : Pass<"weft-expand-for-loops", "::mlir::ModuleOp"> {
+  let summary = "Turn each `scf.for` in a body into an `scf.while`";
+  let description = [{
+    The new loop counts from 0 by 1, so all lanes of a vector share its counter.
+  }];
+}
+
 def ExpandVariablesPass : Pass<"weft-expand-variables", "::mlir::ModuleOp"> {
   let summary = "Make every use of a variable a read or an assign";
   let description = [{
@@ -64,8 +81,8 @@ def OrderStatePass : Pass<"weft-order-state", "::mlir::ModuleOp"> {
     run. A read becomes an alias of the last assign that it depends on, or else
     of the variable. A plain assign becomes an alias of its value, and
     `assign_add` and `assign_sub` become a stage and its realization. Groups and
-    `after` lists go, and the entry's `commits` lists the last assign to each
-    variable.
+    `after` lists go, except that a repeat lists what its loop evaluates. The
+    entry's `commits` lists the last assign to each variable.
 
     Every realize and alias that remains must be evaluated, fetched or not.
   }];

@@ -44,6 +44,16 @@ def MergeKernelsPass : Pass<"weft-merge-kernels", "ModuleOp"> {
   }];
 }
 
+def HoistCallsPass : Pass<"weft-hoist-calls", "::mlir::ModuleOp"> {
+  let summary = "Run a kernel once if each step of a loop would repeat it";
+  let description = [{
+    Such a call takes nothing that the loop changes, and its results move out of
+    the loop. If it has no scalars and cannot fail, it moves too. Otherwise it
+    runs in just the first step, since the loop may have none.
+  }];
+  let dependentDialects = ["::mlir::arith::ArithDialect"];
+}
+
 def PrepareConstantsPass : Pass<"weft-prepare-constants", "ModuleOp"> {
   let summary = "Run the kernels that take only constants in just the first run";
   let description = [{

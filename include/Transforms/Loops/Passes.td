@@ -41,6 +41,16 @@ def PromoteAccumulatorsPass
   let dependentDialects = ["nest::NestDialect"];
 }
 
+def TrimLoopsPass : Pass<"weft-trim-loops", "nest::KernelOp"> {
+  let summary = "Skip the iterations in which a guard never holds";
+  let description = [{
+    If all that a serial or a parallel loop does lies under a condition on
+    its variable, as in a triangle or along a diagonal, its range shrinks to
+    where that may hold.
+  }];
+  let dependentDialects = ["nest::NestDialect"];
+}
+
 def PartitionLoopsPass : Pass<"weft-partition-loops", "nest::KernelOp"> {
   let summary = "Split off the iterations that need no mask, clamp or guard";
   let description = [{

@@ -56,6 +56,23 @@ def ApplyWinogradPass : Pass<"weft-apply-winograd", "::mlir::ModuleOp"> {
   let dependentDialects = ["::mlir::arith::ArithDialect"];
 }
 
+def TileStepsPass : Pass<"weft-tile-steps", "::mlir::ModuleOp"> {
+  let summary = "Record each `schedule.tile_steps` on its loop";
+  let description = [{
+    Bounds inference says how far a step reaches along each tiled dimension.
+    `weft-emit-entries` builds the tiles.
+  }];
+}
+
+def SkewRecurrencesPass : Pass<"weft-skew-recurrences", "::mlir::ModuleOp"> {
+  let summary = "Replace the updates that `schedule.wavefront` names";
+  let description = [{
+    The diagonals have the least slope at which each needs only earlier ones. A
+    front keeps a few of them in turn, which are also the last rows or columns.
+  }];
+  let dependentDialects = ["::mlir::arith::ArithDialect"];
+}
+
 def CascadeWindowsPass : Pass<"weft-cascade-windows", "::mlir::ModuleOp"> {
   let summary = "Replace the updates that `schedule.cascade` names";
   let description = [{

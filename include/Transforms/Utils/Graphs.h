@@ -9,6 +9,7 @@
 #define WEFT_TRANSFORMS_UTILS_GRAPHS_H
 
 #include "Dialect/Graph/GraphOps.h"
+#include "Dialect/Graph/Nodes.h"
 #include "Dialect/Nest/NestOps.h"
 #include "Dialect/Schedule/ScheduleOps.h"
 
@@ -29,6 +30,17 @@ forEachPipeline(ModuleOp module,
 /// Computes `expr` with `arith` ops that wrap around, as a body's own do.
 Value expandWrapping(OpBuilder &builder, Location loc, AffineExpr expr,
                      ValueRange dims, ValueRange symbols = {});
+
+/// The values of `atoms`, within the body of a stage or an update.
+SmallVector<Value> emitAtoms(ImplicitLocOpBuilder &builder,
+                             const graph::Nodes &nodes,
+                             ArrayRef<graph::ExtentAtomAttr> atoms);
+
+inline Value emitExtent(ImplicitLocOpBuilder &builder,
+                        const graph::Nodes &nodes, graph::ExtentAttr extent) {
+  return expandWrapping(builder, builder.getLoc(), extent.getExpr(), {},
+                        emitAtoms(builder, nodes, extent.getAtoms()));
+}
 
 } // namespace mlir::weft
 

@@ -119,7 +119,16 @@ void BodyEmitter::emitOp(OpBuilder &builder, Operation *op) {
                                                      ranges.getRange(dim).min));
   auto read = dyn_cast<graph::AtOp>(op);
   if (!read) {
-    builder.clone(*op, mapping);
+    Operation *copy = builder.cloneWithoutRegions(*op, mapping);
+    for (auto [from, to] :
+         llvm::zip_equal(op->getRegions(), copy->getRegions())) {
+      auto inside = OpBuilder::atBlockEnd(&to.emplaceBlock());
+      for (Value carried : from.getArguments())
+        mapping.map(carried,
+                    to.addArgument(carried.getType(), carried.getLoc()));
+      for (Operation &inner : from.front())
+        emitOp(inside, &inner);
+    }
     return;
   }
   Value buffer = buffers.lookup(read.getSourceAttr().getAttr());
@@ -203,7 +212,7 @@ void BodyEmitter::emit(OpBuilder builder, const DefinitionPlan &definition,
     early.insert(condition.getDefiningOp());
     for (Operation &user : llvm::reverse(body))
       if (early.contains(&user))
-        for (Value operand : user.getOperands())
+        for (Value operand : graph::getInputs(&user))
           early.insert(operand.getDefiningOp());
     for (Operation &inner : body)
       if (early.contains(&inner))

@@ -2,10 +2,13 @@ weft_add_component(WeftGraphToNest
   BodyEmitter.cpp
   CheckBounds.cpp
   EmitEntries.cpp
+  EmitSteps.cpp
+  EmitTiledSteps.cpp
   LimitRegions.cpp
   LoopRanges.cpp
   MaterializeLoops.cpp
   PipelineRegions.cpp
+  ScopeEmitter.cpp
   SplitPhases.cpp
   TensorBinder.cpp
   LINK WeftGraphTransforms WeftTransformUtils)

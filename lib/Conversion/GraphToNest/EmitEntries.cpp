@@ -7,7 +7,8 @@
 
 #include "Conversion/GraphToNest/Passes.h"
 
-#include "TensorBinder.h"
+#include "Analysis/ScheduleTable.h"
+#include "ScopeEmitter.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
@@ -39,8 +40,10 @@ namespace {
 /// Builds one of the two functions of an entry.
 class EntryBuilder {
 public:
-  EntryBuilder(const NodeGraph &graph, graph::EntryOp entry,
-               SymbolTable &symbols, bool offloads);
+  /// `schedule` may be null if the graph has no loops.
+  EntryBuilder(const LoopScopes &scopes, graph::EntryOp entry,
+               schedule::ScheduleOp schedule, SymbolTable &symbols,
+               bool offloads);
 
   LogicalResult emitRun();
   LogicalResult emitShapes();
@@ -49,26 +52,24 @@ private:
   LogicalResult start(const Twine &suffix);
   void addArguments(ArrayRef<Operation *> tensors, nest::Role role);
   Value getMemRef(Operation *node) { return binder.getInfo(node).memref; }
-  Value allocate(Operation *node);
   Value emitConstant(graph::ConstantOp constant);
   Value viewState(Operation *node, int64_t offset);
   Value getStoredValue(graph::VariableOp variable);
   void checkState();
-  void bindMemRefs(const DenseMap<Operation *, Value> &outputs);
-  void emitPipeline();
-  void emitCopy(Operation *node, Value source, Value target);
+  void bindInputs();
   void emitCommits();
 
+  const LoopScopes &scopes;
   const NodeGraph &graph;
   const Nodes &nodes;
   graph::EntryOp entry;
   SymbolTable &symbols;
-  bool offloads;
   SmallVector<Operation *> feeds, fetches;
 
   ImplicitLocOpBuilder builder;
   IndexEmitter indices;
   TensorBinder binder;
+  ScopeEmitter emitter;
   nest::EntryOp function;
   Value state;
   /// Each variable has one view, so that `weft-update-in-place` sees all uses.
@@ -76,11 +77,14 @@ private:
 };
 } // namespace
 
-EntryBuilder::EntryBuilder(const NodeGraph &graph, graph::EntryOp entry,
-                           SymbolTable &symbols, bool offloads)
-    : graph(graph), nodes(graph.getNodes()), entry(entry), symbols(symbols),
-      offloads(offloads), builder(entry.getLoc(), entry.getContext()),
-      binder(graph, builder, indices) {
+EntryBuilder::EntryBuilder(const LoopScopes &scopes, graph::EntryOp entry,
+                           schedule::ScheduleOp schedule, SymbolTable &symbols,
+                           bool offloads)
+    : scopes(scopes), graph(scopes.getGraph()), nodes(graph.getNodes()),
+      entry(entry), symbols(symbols),
+      builder(entry.getLoc(), entry.getContext()),
+      binder(graph, builder, indices),
+      emitter(scopes, schedule, symbols, binder, builder, indices, offloads) {
   for (auto name : entry.getFeedsAttr().getAsRange<FlatSymbolRefAttr>())
     feeds.push_back(nodes.lookup(name));
   for (auto name : entry.getFetches().getAsRange<FlatSymbolRefAttr>())
@@ -102,7 +106,7 @@ LogicalResult EntryBuilder::start(const Twine &suffix) {
   for (auto [node, argument] : llvm::zip(feeds, function.getArguments()))
     if (failed(binder.bindFeed(node, argument)))
       return failure();
-  return binder.bindExtents();
+  return binder.bindExtents(scopes.getNodes(nullptr));
 }
 
 void EntryBuilder::addArguments(ArrayRef<Operation *> tensors,
@@ -133,22 +137,6 @@ LogicalResult EntryBuilder::emitShapes() {
     }
   }
   return indices.finish(function);
-}
-
-static MemRefType getDenseType(RankedTensorType type) {
-  return MemRefType::get(type.getShape(),
-                         graph::getSignlessType(type.getElementType()));
-}
-
-Value EntryBuilder::allocate(Operation *node) {
-  MemRefType type = getDenseType(nodes.getTensorType(node));
-  SmallVector<Value> extents;
-  for (auto [dim, extent] : llvm::enumerate(binder.getInfo(node).extents))
-    if (type.isDynamicDim(dim))
-      extents.push_back(indices.emit(builder, node->getLoc(), extent));
-  return nest::AllocOp::create(builder, node->getLoc(), type,
-                               Nodes::getName(node).getValue(), extents,
-                               nest::MemoryAttr());
 }
 
 Value EntryBuilder::emitConstant(graph::ConstantOp constant) {
@@ -224,8 +212,8 @@ void EntryBuilder::checkState() {
   }
 }
 
-void EntryBuilder::bindMemRefs(const DenseMap<Operation *, Value> &outputs) {
-  for (Operation *node : graph.getOrder()) {
+void EntryBuilder::bindInputs() {
+  for (Operation *node : scopes.getNodes(nullptr)) {
     if (!Nodes::isTensor(node) || getMemRef(node))
       continue;
     TensorInfo info = binder.getInfo(node);
@@ -239,71 +227,9 @@ void EntryBuilder::bindMemRefs(const DenseMap<Operation *, Value> &outputs) {
       auto variable = nodes.lookup<graph::VariableOp>(test.getVariableAttr());
       info.memref = viewState(node, *variable.getOffset());
       info.parameter = binder.loadParameter(node, info.memref);
-    } else if (isa<graph::AliasOp>(node)) {
-      info.memref = getMemRef(binder.getOrigin(node));
-      info.parameter = binder.getInfo(binder.getOrigin(node)).parameter;
-    } else {
-      info.memref = outputs.contains(node) ? outputs.at(node) : allocate(node);
     }
     binder.tensors.add(Nodes::getName(node), info);
   }
-}
-
-void EntryBuilder::emitPipeline() {
-  auto pipeline =
-      nest::PipelineOp::create(builder, Nodes::getRef(nodes.getGraph()));
-  auto inside = OpBuilder::atBlockEnd(pipeline.getBody());
-  for (Operation &node : nodes.getGraph().getOps()) {
-    if (!Nodes::isTensor(&node))
-      continue;
-    const TensorInfo &info = binder.getInfo(&node);
-    Location loc = node.getLoc();
-    SmallVector<Value> extents = indices.emit(inside, loc, info.extents);
-    nest::TensorOp::create(
-        inside, loc, Nodes::getRef(&node), info.memref, extents,
-        info.parameter ? indices.emit(inside, loc, info.parameter) : Value());
-  }
-}
-
-/// The lanes of a copy fill the widest vector. LLVM splits that where it must.
-static int64_t getCopyLanes(MemRefType type) {
-  constexpr int64_t vectorBits = 512;
-  return vectorBits / std::max<int64_t>(type.getElementTypeBitWidth(), 8);
-}
-
-void EntryBuilder::emitCopy(Operation *node, Value source, Value target) {
-  Location loc = node->getLoc();
-  auto type = cast<MemRefType>(target.getType());
-  if (offloads || (source.getType() == type && type.hasStaticShape() &&
-                   type.getLayout().isIdentity())) {
-    memref::CopyOp::create(builder, loc, source, target);
-    return;
-  }
-
-  auto copyPoint = [&](OpBuilder &body, ValueRange point) {
-    Value value = memref::LoadOp::create(body, loc, source, point);
-    memref::StoreOp::create(body, loc, value, target, point);
-  };
-  SmallVector<Expr> extents(binder.getInfo(node).extents);
-  constexpr int64_t maxScalarWidth = 4;
-  if (extents.empty() || holds(-extents.back() + maxScalarWidth))
-    return emitLoopsOver(builder, indices, loc, extents, copyPoint);
-
-  int64_t lanes = getCopyLanes(type);
-  Expr width = std::exchange(extents.back(), ceilDiv(extents.back(), lanes));
-  emitLoopsOver(
-      builder, indices, loc, extents, [&](OpBuilder &body, ValueRange outer) {
-        Expr first = indices.read(outer.back()) * lanes;
-        Value zero = indices.emit(body, loc, 0);
-        auto loop = nest::ForOp::create(
-            body, loc, nest::LoopKind::Vector, zero,
-            indices.emit(body, loc, min(width - first, lanes)));
-        body.setInsertionPointToEnd(loop.getBody());
-        SmallVector<Value> point(outer);
-        point.back() =
-            indices.emit(body, loc, first + indices.read(loop.getVariable()));
-        copyPoint(body, point);
-      });
 }
 
 void EntryBuilder::emitCommits() {
@@ -316,13 +242,13 @@ void EntryBuilder::emitCommits() {
     Value source = getMemRef(value);
     if (isa<graph::VariableOp, graph::IsInitializedOp>(
             binder.getOrigin(value))) {
-      source = allocate(variable);
-      emitCopy(variable, getMemRef(value), source);
+      source = emitter.allocate(variable);
+      emitter.emitCopy(variable, getMemRef(value), source);
     }
     commits.emplace_back(variable, source);
   }
   for (auto [variable, source] : commits)
-    emitCopy(variable, source, storedValues.at(variable));
+    emitter.emitCopy(variable, source, storedValues.at(variable));
   for (graph::VariableOp variable : llvm::make_first_range(commits)) {
     for (auto [byte, value] : {std::pair<int, int>(0, 1), {WeftIsStamped, 0}}) {
       Value flag = arith::ConstantIntOp::create(builder, value, 8);
@@ -355,11 +281,12 @@ LogicalResult EntryBuilder::emitRun() {
     for (auto variable : nodes.getGraph().getOps<graph::VariableOp>())
       storedValues[variable] = getStoredValue(variable);
   }
-  bindMemRefs(firstOutputs);
-  emitPipeline();
+  bindInputs();
+  if (failed(emitter.emitScope(scopes.getNodes(nullptr), firstOutputs)))
+    return failure();
   for (auto [node, output] : llvm::zip(fetches, outputs))
     if (getMemRef(node) != output)
-      emitCopy(node, getMemRef(node), output);
+      emitter.emitCopy(node, getMemRef(node), output);
   emitCommits();
   return indices.finish(function);
 }
@@ -383,6 +310,7 @@ static LogicalResult emitStateBytes(graph::GraphOp graph,
 
 static LogicalResult emitEntries(ModuleOp module, bool offloads) {
   SymbolTable symbols(module);
+  ScheduleTable schedules(module);
   DenseSet<StringRef> graphsWithState;
   for (auto graph : llvm::to_vector(module.getOps<graph::GraphOp>())) {
     auto entries = graph.getOps<graph::EntryOp>();
@@ -397,9 +325,17 @@ static LogicalResult emitEntries(ModuleOp module, bool offloads) {
                                        "weft-prune-to-entries and "
                                        "weft-order-state first");
     FailureOr<NodeGraph> nodes = NodeGraph::create(graph);
-    if (failed(nodes) ||
-        failed(EntryBuilder(*nodes, entry, symbols, offloads).emitRun()) ||
-        failed(EntryBuilder(*nodes, entry, symbols, offloads).emitShapes()))
+    if (failed(nodes))
+      return failure();
+    LoopScopes scopes(*nodes);
+    FailureOr<schedule::ScheduleOp> schedule =
+        scopes.hasLoops() ? schedules.getSelected(graph)
+                          : schedule::ScheduleOp();
+    if (failed(schedule) || failed(scopes.verify()) ||
+        failed(EntryBuilder(scopes, entry, *schedule, symbols, offloads)
+                   .emitRun()) ||
+        failed(EntryBuilder(scopes, entry, *schedule, symbols, offloads)
+                   .emitShapes()))
       return failure();
     entry.erase();
     for (auto require :
@@ -408,6 +344,11 @@ static LogicalResult emitEntries(ModuleOp module, bool offloads) {
     if (hasState && graphsWithState.insert(graph.getUserName()).second &&
         failed(emitStateBytes(graph, symbols)))
       return failure();
+    // Each of its pipelines has a graph of its own.
+    if (scopes.hasLoops()) {
+      schedule->erase();
+      symbols.erase(graph);
+    }
   }
   return success();
 }

@@ -44,16 +44,16 @@ static void dropConditionsOfConstants(PipelineRegions &root) {
     graph::AtOp read = demand.read;
     Box has = root.tensors->lookup(read.getSourceAttr().getAttr())
                   ->getBox(root.indices.getContext());
-    if (safe.contains(read->getParentOp()) &&
+    if (safe.contains(graph::getDefinition(read)) &&
         !llvm::equal(has.dims, demand.box.dims,
                      [](Interval outer, Interval inner) {
                        return holds(contains(outer, inner));
                      }))
-      safe.erase(read->getParentOp());
+      safe.erase(graph::getDefinition(read));
   }
   for (const auto &[read, dims] : regions.checkedDimensions)
     if (!dims.empty())
-      safe.erase(read->getParentOp());
+      safe.erase(graph::getDefinition(read));
 
   DenseSet<Operation *> unconditional;
   for (Operation *node : root.dependencies->getOrder()) {
@@ -68,10 +68,9 @@ static void dropConditionsOfConstants(PipelineRegions &root) {
     };
     if (!llvm::all_of(definitions, [&](Operation *definition) {
           const auto *region = regions.regions.find(definition);
-          return safe.contains(definition) && region != regions.regions.end() &&
-                 isStatic(region->second) &&
-                 llvm::all_of(definition->getRegion(0).getOps<graph::AtOp>(),
-                              hasSource);
+          return safe.contains(definition) && !graph::hasLoops(definition) &&
+                 region != regions.regions.end() && isStatic(region->second) &&
+                 llvm::all_of(graph::getReads(definition), hasSource);
         }))
       continue;
     unconditional.insert(node);

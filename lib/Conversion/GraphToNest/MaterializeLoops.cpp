@@ -7,6 +7,7 @@
 
 #include "Conversion/GraphToNest/Passes.h"
 
+#include "Analysis/Rings.h"
 #include "Analysis/RootRegions.h"
 #include "BodyEmitter.h"
 #include "LoopRanges.h"
@@ -49,6 +50,7 @@ private:
   LogicalResult emitLevel(OpBuilder &builder, const Level *level);
   void emitStorage(OpBuilder &builder, const StagePlan &stage);
   void emitRealize(OpBuilder &builder, graph::RealizeOp realize);
+  bool isInPlace(const DefinitionPlan &definition) const;
   LogicalResult emitGroup(OpBuilder builder, const FusedGroup &group);
   LogicalResult openNest(OpBuilder &builder, const DefinitionPlan &definition);
   LogicalResult emitMembers(OpBuilder builder,
@@ -131,14 +133,14 @@ void Materializer::emitRealize(OpBuilder &builder, graph::RealizeOp realize) {
   if (storage.getTensor() == tensor.memref)
     return;
   Location loc = realize.getLoc();
-  emitLoopsOver(builder, indices, loc, tensor.extents,
-                [&](OpBuilder &body, ValueRange point) {
-                  auto load = nest::LoadOp::create(
-                      body, loc, storage.getType().getValueTypes(), storage,
-                      point);
-                  memref::StoreOp::create(body, loc, load.getResult(0),
-                                          tensor.memref, point);
-                });
+  emitLoopsOver(
+      builder, indices, loc, tensor.getWindow(indices.getContext()).dims,
+      [&](OpBuilder &body, ValueRange point) {
+        auto load = nest::LoadOp::create(
+            body, loc, storage.getType().getValueTypes(), storage, point);
+        memref::StoreOp::create(body, loc, load.getResult(0), tensor.memref,
+                                point);
+      });
 }
 
 void Materializer::emitPrefetches(OpBuilder &builder, const Level &level) {
@@ -357,8 +359,22 @@ LogicalResult Materializer::openNest(OpBuilder &builder,
   return success();
 }
 
+/// Whether `definition` would copy a tensor onto itself.
+bool Materializer::isInPlace(const DefinitionPlan &definition) const {
+  graph::DefinitionOpInterface op = definition.op;
+  auto stage = dyn_cast<graph::StageOp>(*op);
+  graph::AtOp read = stage ? getCopiedRead(stage) : nullptr;
+  const TensorInfo *source =
+      read ? tensors.lookup(read.getSourceAttr().getAttr()) : nullptr;
+  return source && source->memref == buffers.at(stage.getSymNameAttr())
+                                         .getDefiningOp<nest::StorageOp>()
+                                         .getTensor();
+}
+
 LogicalResult Materializer::emitGroup(OpBuilder builder,
                                       const FusedGroup &group) {
+  if (group.members.size() == 1 && isInPlace(*group.members.front()))
+    return success();
   for (DefinitionPlan *member : group.members)
     if (failed(openNest(builder, *member)))
       return failure();

@@ -48,7 +48,7 @@ static LogicalResult checkDemand(OpBuilder &builder, IndexEmitter &indices,
   }
   Failure outside(Status::OutOfBounds, demand.access->getLoc());
   outside << demand.stage.getSymNameAttr() << " is used out of bounds: "
-          << Nodes::getName(demand.access->getParentOp())
+          << Nodes::getName(graph::getDefinition(demand.access))
           << " needs the region " << demand.box.dims << ", but it has " << has;
   outside.attachNote(demand.stage.getLoc(),
                      "realize a smaller window, or read this tensor through a "
@@ -65,8 +65,9 @@ static LogicalResult checkDemand(OpBuilder &builder, IndexEmitter &indices,
   Box has = tensors.lookup(name)->getBox(indices.getContext());
   Failure outside(Status::OutOfBounds, demand.read.getLoc());
   outside << name << " is read out of bounds: "
-          << Nodes::getName(demand.read->getParentOp()) << " needs the region "
-          << demand.box.dims << ", but it has " << has.dims;
+          << Nodes::getName(graph::getDefinition(demand.read))
+          << " needs the region " << demand.box.dims << ", but it has "
+          << has.dims;
   // Without its promises, the graph has been judged already.
   if (!promises.empty())
     outside.attachNote(promises.front().directive->getLoc(),

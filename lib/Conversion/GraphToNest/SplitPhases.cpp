@@ -8,6 +8,7 @@
 #include "Conversion/GraphToNest/Passes.h"
 
 #include "Analysis/TensorTable.h"
+#include "Analysis/ValueRanges.h"
 #include "Transforms/Graph/Subgraph.h"
 #include "Transforms/Utils/Graphs.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -34,6 +35,8 @@ static DenseSet<Operation *> findComputedParameters(const Nodes &nodes) {
 
   DenseSet<Operation *> parameters;
   for (size_t next = 0; next < slice.size(); ++next) {
+    if (std::optional<Counter> counter = Counter::match(slice[next]))
+      slice.insert_range(std::array{counter->start, counter->end});
     auto result = dyn_cast<OpResult>(slice[next]);
     if (!result || !result.getType().isIntOrIndex())
       continue;

@@ -88,6 +88,7 @@ Value TensorBinder::checkArgument(Operation *node, Value argument,
 LogicalResult TensorBinder::bindFeed(Operation *node, Value argument) {
   RankedTensorType type = graph.getNodes().getTensorType(node);
   Location loc = node->getLoc();
+  fed.insert(node);
   TensorInfo info;
   for (auto [dim, declared] : llvm::enumerate(type.getShape())) {
     if (!ShapedType::isDynamic(declared)) {
@@ -124,7 +125,6 @@ TensorBinder::getRealizedExtents(graph::RealizeOp realize) {
   return extents;
 }
 
-/// Checks `info` against the type of `node`, and records it.
 LogicalResult TensorBinder::bindDeclared(Operation *node, TensorInfo info) {
   RankedTensorType type = graph.getNodes().getTensorType(node);
   Failure wrongShape(Status::WrongShape, node->getLoc());
@@ -171,14 +171,15 @@ LogicalResult TensorBinder::check(graph::RequireOp require) {
                  failed(wrongShape.unless(builder, indices, values.front())));
 }
 
-LogicalResult TensorBinder::bindExtents() {
+LogicalResult TensorBinder::bindExtents(ArrayRef<Operation *> order) {
   const Nodes &nodes = graph.getNodes();
-  for (Operation *node : graph.getOrder()) {
+  for (Operation *node : order) {
     if (auto require = dyn_cast<graph::RequireOp>(node);
         require && failed(check(require)))
       return failure();
     RankedTensorType type = nodes.getTensorType(node);
-    if (!type || tensors.lookup(Nodes::getName(node)))
+    // A loop binds its counter and its carries itself.
+    if (!type || fed.contains(node) || isa<graph::LoopOp, graph::CarryOp>(node))
       continue;
     TensorInfo info;
     if (auto alias = dyn_cast<graph::AliasOp>(node)) {
@@ -186,6 +187,9 @@ LogicalResult TensorBinder::bindExtents() {
       Operation *origin = getOrigin(source);
       origins[node] = origin;
       info = getInfo(source);
+    } else if (auto final = dyn_cast<graph::FinalOp>(node)) {
+      auto carry = nodes.lookup<graph::CarryOp>(final.getCarryAttr());
+      info.extents = getInfo(nodes.lookup(carry.getStartAttr())).extents;
     } else if (auto realize = dyn_cast<graph::RealizeOp>(node)) {
       FailureOr<SmallVector<Expr>> extents = getRealizedExtents(realize);
       if (failed(extents))
@@ -212,13 +216,14 @@ LogicalResult TensorBinder::bindExtents() {
 }
 
 void weft::emitLoopsOver(OpBuilder builder, IndexEmitter &indices, Location loc,
-                         ArrayRef<Expr> extents,
+                         ArrayRef<Interval> ranges,
                          function_ref<void(OpBuilder &, ValueRange)> emitBody) {
   SmallVector<Value> point;
-  for (Expr extent : extents) {
-    Value zero = indices.emit(builder, loc, 0);
-    auto loop = nest::ForOp::create(builder, loc, nest::LoopKind::Serial, zero,
-                                    indices.emit(builder, loc, extent));
+  for (Interval range : ranges) {
+    SmallVector<Value> ends =
+        indices.emit(builder, loc, {range.min, range.max + 1});
+    auto loop = nest::ForOp::create(builder, loc, nest::LoopKind::Serial,
+                                    ends[0], ends[1]);
     builder.setInsertionPointToEnd(loop.getBody());
     point.push_back(loop.getVariable());
   }

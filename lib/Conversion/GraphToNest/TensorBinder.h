@@ -29,8 +29,12 @@ public:
 
   LogicalResult bindFeed(Operation *node, Value argument);
 
-  /// Gives extents to all nodes that are not fed, but no memrefs.
-  LogicalResult bindExtents();
+  /// Gives extents to the nodes in `order` that are not fed, but no memrefs,
+  /// and checks the conditions among them.
+  LogicalResult bindExtents(ArrayRef<Operation *> order);
+
+  /// Checks `info` against the type of `node`, and records it.
+  LogicalResult bindDeclared(Operation *node, TensorInfo info);
 
   /// A view of `argument` with the extents of `node`, which it must have.
   Value checkArgument(Operation *node, Value argument, StringRef role);
@@ -52,17 +56,17 @@ public:
 private:
   FailureOr<SmallVector<Expr>> getRealizedExtents(graph::RealizeOp realize);
   LogicalResult check(graph::RequireOp require);
-  LogicalResult bindDeclared(Operation *node, TensorInfo info);
 
   const NodeGraph &graph;
   OpBuilder &builder;
   IndexEmitter &indices;
   DenseMap<Operation *, Operation *> origins;
+  DenseSet<Operation *> fed;
 };
 
-/// Emits serial loops over `extents`, and calls `emitBody` inside them.
+/// Emits serial loops over `ranges`, and calls `emitBody` inside them.
 void emitLoopsOver(OpBuilder builder, IndexEmitter &indices, Location loc,
-                   ArrayRef<Expr> extents,
+                   ArrayRef<Interval> ranges,
                    function_ref<void(OpBuilder &, ValueRange)> emitBody);
 
 } // namespace mlir::weft

@@ -146,10 +146,10 @@ LogicalResult AffineConverter::convertWithin(Block &block) {
       convertAccess(load, load.getMemref(), load.getIndices());
     } else if (auto store = dyn_cast<memref::StoreOp>(op)) {
       convertAccess(store, store.getMemref(), store.getIndices());
-    } else if (auto branch = dyn_cast<scf::IfOp>(op)) {
-      if (failed(convertWithin(*branch.thenBlock())) ||
-          (branch.elseBlock() && failed(convertWithin(*branch.elseBlock()))))
-        return failure();
+    } else if (isa<scf::IfOp, scf::WhileOp>(op)) {
+      for (Region &region : op.getRegions())
+        if (!region.empty() && failed(convertWithin(region.front())))
+          return failure();
     }
   }
   return success();

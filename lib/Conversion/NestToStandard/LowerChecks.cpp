@@ -8,6 +8,8 @@
 #include "Conversion/NestToStandard/Passes.h"
 
 #include "Transforms/EntryABI.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
@@ -47,6 +49,7 @@ private:
   Hazard lower(Operation *&op);
   Operation *lower(nest::CheckOp check);
   void lowerTest(Operation *op);
+  void checkForInterrupt(scf::WhileOp loop);
   void lowerRollback(Operation *branch);
   scf::IfOp guard(Operation *op, Value isHealthy, scf::IfOp open);
 
@@ -117,8 +120,8 @@ Operation *CheckLowering::lower(nest::CheckOp check) {
   SmallVector<Value> entries = {status};
   if (sites) {
     entries.push_back(getNextSite());
-    for (Value number :
-         check.getNumbers().take_front(claimSlot - WeftFailureNumbers))
+    for (Value number : check.getNumbers().take_front(WeftFailureInterrupt -
+                                                      WeftFailureNumbers))
       entries.push_back(
           arith::IndexCastOp::create(builder, builder.getI64Type(), number));
     sites->push_back(nest::FailureAttr::get(
@@ -131,6 +134,38 @@ Operation *CheckLowering::lower(nest::CheckOp check) {
   return onFailure;
 }
 
+static bool isHostLoop(Operation *op) {
+  return isa<scf::WhileOp>(op) && !op->getParentOfType<gpu::LaunchOp>();
+}
+
+void CheckLowering::checkForInterrupt(scf::WhileOp loop) {
+  builder.setInsertionPoint(loop);
+  builder.setLoc(loop.getLoc());
+  // Without a flag, the slot that would have its address stands in, as 0.
+  Value given =
+      memref::LoadOp::create(builder, record, getSlot(WeftFailureInterrupt));
+  Value slot = arith::AddIOp::create(
+      builder,
+      arith::IndexCastOp::create(
+          builder, builder.getI64Type(),
+          memref::ExtractAlignedPointerAsIndexOp::create(builder, record)),
+      getInteger(WeftFailureInterrupt * sizeof(int64_t)));
+  Value address = LLVM::IntToPtrOp::create(
+      builder, builder.getType<LLVM::LLVMPointerType>(),
+      arith::SelectOp::create(builder, isZero(given), slot, given).getResult());
+
+  builder.setInsertionPoint(loop.getConditionOp());
+  auto flag =
+      LLVM::LoadOp::create(builder, builder.getI32Type(), address,
+                           /*alignment=*/sizeof(int32_t), /*isVolatile=*/true);
+  nest::CheckOp::create(
+      builder,
+      arith::CmpIOp::create(builder, arith::CmpIPredicate::eq, flag,
+                            arith::ConstantIntOp::create(builder, 0, 32)),
+      WEFT_INTERRUPTED, builder.getStrArrayAttr({"this loop was interrupted"}),
+      ValueRange(), /*deferred=*/true, /*note=*/nullptr);
+}
+
 /// Lowers the checks in `op`, which is replaced if it is one.
 Hazard CheckLowering::lower(Operation *&op) {
   if (auto check = dyn_cast<nest::CheckOp>(op)) {
@@ -140,10 +175,21 @@ Hazard CheckLowering::lower(Operation *&op) {
   }
   if (auto call = dyn_cast<nest::CallOp>(op))
     return lower(call);
+  auto loop = isHostLoop(op) ? cast<scf::WhileOp>(op) : nullptr;
+  if (loop && sites)
+    checkForInterrupt(loop);
   Hazard hazard = Hazard::None;
   for (Region &region : op->getRegions())
     for (Block &block : region)
       hazard = std::max(hazard, lowerWithin(block));
+  // What a failed read gives could keep a loop from ever ending.
+  if (loop) {
+    scf::ConditionOp test = loop.getConditionOp();
+    builder.setInsertionPoint(test);
+    test.getConditionMutable().assign(arith::AndIOp::create(
+        builder, test.getCondition(),
+        isZero(memref::LoadOp::create(builder, record, getSlot(claimSlot)))));
+  }
   return hazard;
 }
 
@@ -266,6 +312,7 @@ void CheckLowering::run() {
   WalkResult findFailure = function.walk([&](Operation *op) {
     auto call = dyn_cast<nest::CallOp>(op);
     return isa<nest::CheckOp, nest::SavepointOp, nest::FailedSinceOp>(op) ||
+                   (sites && isHostLoop(op)) ||
                    (call && firstSites.contains(call.getKernelAttr().getAttr()))
                ? WalkResult::interrupt()
                : WalkResult::advance();

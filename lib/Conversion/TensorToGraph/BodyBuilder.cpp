@@ -216,6 +216,10 @@ Value BodyBuilder::readClamped(const TensorValue &source,
 FailureOr<Value> BodyBuilder::isTaken(Operation *op) {
   Value all;
   for (; op && !isa<graph::ComputeOp>(op); op = op->getParentOp()) {
+    // A loop in a body has no step where its own branch is not taken.
+    if (isa<scf::ForOp, scf::WhileOp>(op->getParentOp()) &&
+        !decomposer.graphLoops.contains(op->getParentOp()))
+      break;
     auto branch = dyn_cast<scf::IfOp>(op->getParentOp());
     if (!branch)
       continue;

@@ -81,6 +81,7 @@ private:
   Value emit(graph::ExtentAttr extent);
   Value emit(graph::ExtentAtomAttr atom);
   LogicalResult translate(Operation *op);
+  LogicalResult translateLoop(Operation *loop);
 
   Decomposer &decomposer;
   SmallVector<Value> indices;

@@ -3,20 +3,21 @@ weft_add_component(WeftTensorToGraph
   DecomposeComputes.cpp
   DecomposeGathers.cpp
   DecomposeLinalg.cpp
+  DecomposeLoops.cpp
+  Decomposer.cpp
   DecomposeReshapes.cpp
   DecomposeTensor.cpp
   DecomposeTilings.cpp
   DecomposeTMTensor.cpp
   DecomposeWinograd.cpp
-  Decomposer.cpp
   ExpandTensorOps.cpp
   FindSizes.cpp
   Functions.cpp
   Globals.cpp
   ImportFunctions.cpp
+  NormalizeLoops.cpp
   PrepareTosa.cpp
   Requirements.cpp
-  Sizes.cpp
   StageNames.cpp
   TosaPatterns.cpp
   TranslateScalars.cpp

@@ -15,7 +15,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Analysis/NodeGraph.h"
+#include "Analysis/LoopScopes.h"
 #include "Analysis/ScheduleTable.h"
 #include "Conversion/TensorToGraph/Computes.h"
 #include "Conversion/TensorToGraph/Passes.h"
@@ -47,6 +47,7 @@ private:
 
   const NodeGraph &graph;
   const Nodes &nodes;
+  LoopScopes scopes;
   ArrayRef<schedule::ScheduleOp> schedules;
   Decomposer decomposer;
   /// The nodes that something other than a compute names, and those fed.
@@ -59,15 +60,16 @@ private:
 
 GraphDecomposer::GraphDecomposer(const NodeGraph &graph,
                                  ArrayRef<schedule::ScheduleOp> schedules)
-    : graph(graph), nodes(graph.getNodes()), schedules(schedules),
-      decomposer(nodes.getGraph()) {
+    : graph(graph), nodes(graph.getNodes()), scopes(graph),
+      schedules(schedules), decomposer(nodes.getGraph()) {
   auto addName = [&](FlatSymbolRefAttr name) {
     named.insert(nodes.lookup(name));
   };
   for (Operation *node : graph.getOrder()) {
     for (const Dependency &edge : graph.getDependencies(node))
       if (!isa<ComputeOp, ResultOp>(node) ||
-          edge.kind == Dependency::Kind::Control)
+          edge.kind == Dependency::Kind::Control ||
+          scopes.getLoop(edge.node) != scopes.getLoop(node))
         named.insert(edge.node);
     if (auto variable = dyn_cast<VariableOp>(node);
         variable && variable.getInitialValue())
@@ -116,7 +118,9 @@ LogicalResult GraphDecomposer::decompose(ComputeOp compute, bool strict) {
                  compute.getBody()->getArguments())) {
     Operation *input = nodes.lookup(name);
     auto [producer, value] = findResult(input);
-    if (!producer || fed.contains(input)) {
+    // What a loop takes from outside is computed once.
+    if (!producer || fed.contains(input) ||
+        scopes.getLoop(input) != scopes.getLoop(compute)) {
       decomposer.bind(
           argument, decomposer.describeNode(input, nodes.getTensorType(input)),
           compute.getLoc());

@@ -226,8 +226,53 @@ static LogicalResult decompose(Decomposer &d, ExtractSliceOp op) {
   });
 }
 
+/// Stores `source` into part of what a loop carries, so that a step takes no
+/// longer than its slice. The slice has been required to lie inside.
+static LogicalResult patch(Decomposer &d, Operation *op, Value destination,
+                           TensorValue &source, ArrayRef<OpFoldResult> offsets,
+                           ArrayRef<Size> extents, ArrayRef<Size> steps,
+                           const llvm::SmallBitVector &dropped) {
+  // The source may need the old value.
+  if (failed(d.store(source, op->getLoc())))
+    return failure();
+  SmallVector<Size> limits = d.lookup(destination).extents;
+  FailureOr<graph::StageOp> stage = d.startPatch(op, destination);
+  if (failed(stage))
+    return failure();
+  SmallVector<unsigned> pure, partial;
+  for (auto [dim, extent] : llvm::enumerate(extents))
+    if (isZeroInteger(offsets[dim]) && steps[dim] == 1 && extent == limits[dim])
+      pure.push_back(dim);
+    else if (extent != 1)
+      partial.push_back(dim);
+  auto dims = llvm::to_vector(llvm::concat<unsigned>(pure, partial));
+  auto loops = llvm::map_to_vector(
+      dims, [&](unsigned dim) { return stage->getLoopNames()[dim]; });
+  BodyBuilder b(d,
+                d.createUpdate(*stage, d.builder.getArrayAttr(loops),
+                               llvm::map_to_vector(partial, [&](unsigned dim) {
+                                 return extents[dim];
+                               })));
+  SmallVector<Index> variables(extents.size(), b.getAffineConstantExpr(0)),
+      from, to;
+  for (auto [dim, variable] : llvm::zip_equal(dims, b.getPoint()))
+    variables[dim] = variable;
+  for (auto [dim, variable] : llvm::enumerate(variables)) {
+    Index first = b.fromScalar(offsets[dim]);
+    if (!first)
+      return failure();
+    to.push_back(first + b.multiply(variable, b.fromSize(steps[dim])));
+    if (!d.findSize(offsets[dim]))
+      to.back() = b.clamp(to.back(), limits[dim]);
+    if (!dropped[dim])
+      from.push_back(variable);
+  }
+  b.store(b.read(source, from), to);
+  return success();
+}
+
 static LogicalResult decompose(Decomposer &d, InsertSliceOp op) {
-  const TensorValue &source = d.lookup(op.getSource());
+  TensorValue &source = d.lookup(op.getSource());
   const TensorValue &whole = d.lookup(op.getDest());
   bool dependsOnData = false;
   FailureOr<SmallVector<Size>> sizes = checkSlice(d, op, whole, dependsOnData);
@@ -254,6 +299,8 @@ static LogicalResult decompose(Decomposer &d, InsertSliceOp op) {
   }
   if (dependsOnData && failed(requireInside(d, op, *sizes, steps)))
     return failure();
+  if (!op.getOffsets().empty() && d.canPatch(op, op.getDest()))
+    return patch(d, op, op.getDest(), source, offsets, *sizes, steps, dropped);
   return d.defineStage(
       op->getResult(0), whole.extents, [&](BodyBuilder &b) -> Value {
         SmallVector<Index> point;
@@ -303,6 +350,15 @@ static LogicalResult decompose(Decomposer &d, InsertOp op) {
     else if (failed(d.requireOfData(op, "an inserted element is in bounds", {},
                                     isInside)))
       return failure();
+  }
+  if (d.canPatch(op, op.getDest())) {
+    TensorValue source;
+    source.element = whole.element;
+    source.splat = op.getScalar();
+    SmallVector<Size> ones(whole.getRank(), d.sizes.get(1));
+    return patch(d, op, op.getDest(), source,
+                 getAsOpFoldResult(op.getIndices()), ones, ones,
+                 llvm::SmallBitVector(whole.getRank(), true));
   }
   return d.defineStage(
       op->getResult(0), whole.extents, [&](BodyBuilder &b) -> Value {

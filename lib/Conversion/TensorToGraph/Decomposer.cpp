@@ -39,6 +39,14 @@ bool weft::isSupportedTensor(Type type) {
          getStoredType(tensor.getElementType());
 }
 
+RankedTensorType weft::getNodeType(const TensorValue &value) {
+  auto shape = llvm::map_to_vector(value.extents, [](Size extent) {
+    return getConstant(extent) >= 0 ? *getConstant(extent)
+                                    : ShapedType::kDynamic;
+  });
+  return RankedTensorType::get(shape, value.element);
+}
+
 Decomposer::Decomposer(graph::GraphOp graph)
     : sizes(graph.getContext()), names(graph), builder(graph.getContext()),
       guard(sizes.get(1)) {}
@@ -75,8 +83,10 @@ TensorValue Decomposer::describeNode(Operation *node, RankedTensorType type) {
         ShapedType::isDynamic(extent)
             ? sizes.getSymbol(graph::ExtentAtomAttr::get(value.tensor, dim))
             : sizes.get(extent));
-  if (isa<graph::PlaceholderOp>(node) && type.getRank() == 0 &&
-      type.getElementType().isSignlessInteger())
+  if (isa<graph::CarryOp>(node))
+    carries.insert(value.tensor);
+  if (isa<graph::PlaceholderOp, graph::LoopOp, graph::CarryOp>(node) &&
+      type.getRank() == 0 && type.getElementType().isSignlessInteger())
     parameters[value.tensor] = type.getElementType();
   return value;
 }
@@ -173,16 +183,19 @@ LogicalResult Decomposer::ensureTensor(TensorValue &value, Location loc) {
   std::string name = value.stage ? value.stage.getSymName().str() : "splat";
   if (failed(ensureOwnStage(value, loc, name)))
     return failure();
-  SmallVector<int64_t> shape =
-      llvm::map_to_vector(value.extents, [](Size extent) {
-        return getConstant(extent) >= 0 ? *getConstant(extent)
-                                        : ShapedType::kDynamic;
-      });
   value.tensor = Nodes::getRef(graph::RealizeOp::create(
       builder, loc, names.take(name + "_tensor"), Nodes::getRef(value.stage),
       sizes.toExtents(clampExtents(value.extents)),
-      TypeAttr::get(RankedTensorType::get(shape, value.element)),
+      TypeAttr::get(getNodeType(value)),
       /*after=*/nullptr));
+  return success();
+}
+
+LogicalResult Decomposer::store(TensorValue &value, Location loc) {
+  if (failed(ensureTensor(value, loc)))
+    return failure();
+  value.stage = nullptr;
+  value.splat = nullptr;
   return success();
 }
 
@@ -347,6 +360,9 @@ LogicalResult Decomposer::decompose(Operation *op) {
     return failure();
   if (isa<scf::IfOp>(op))
     return decomposeBranch(op);
+  if (isa<scf::ForOp, scf::WhileOp>(op))
+    return isScalarLoop(op) ? decomposeScalarLoop(op)
+                            : decomposeLoop(cast<LoopLikeOpInterface>(op));
 
   if (llvm::none_of(op->getResultTypes(), llvm::IsaPred<TensorType>)) {
     if (!isMemoryEffectFree(op) || op->getNumRegions() != 0)

@@ -9,9 +9,10 @@
 #define WEFT_LIB_CONVERSION_TENSORTOGRAPH_DECOMPOSER_H
 
 #include "Dialect/Graph/Nodes.h"
-#include "Sizes.h"
 #include "Transforms/Graph/UniqueNames.h"
+#include "Transforms/Utils/Sizes.h"
 #include "mlir/IR/Builders.h"
+#include "mlir/Interfaces/LoopLikeInterface.h"
 
 #include <deque>
 #include <variant>
@@ -41,6 +42,9 @@ struct TensorValue {
 /// The type in which stages and tensors hold elements of `type`, or null.
 Type getStoredType(Type type);
 
+/// The type of a tensor node for `value`.
+RankedTensorType getNodeType(const TensorValue &value);
+
 /// Whether `type` is a tensor that stages can stand for.
 bool isSupportedTensor(Type type);
 
@@ -62,6 +66,8 @@ public:
   /// Requires the static extents of the type of `tensor`.
   void bind(Value tensor, TensorValue value, Location loc);
   TensorValue describeNode(Operation *node, RankedTensorType type);
+  /// What holds a scalar that a loop carries or gives, or null for any other.
+  TensorValue *findStored(Value scalar) const { return tensors.lookup(scalar); }
 
   /// The type of a placeholder whose value a size has.
   Type getParameterType(FlatSymbolRefAttr name) const {
@@ -87,6 +93,8 @@ public:
                                const Twine &name);
   /// Gives `value` a tensor node, if it has none.
   LogicalResult ensureTensor(TensorValue &value, Location loc);
+  /// Makes all reads of `value` go to a tensor node, and so share one copy.
+  LogicalResult store(TensorValue &value, Location loc);
   /// Lets `stage` be computed beyond the tensors behind it, where its values
   /// are then arbitrary.
   void tolerateOverrun(graph::StageOp stage);
@@ -124,6 +132,13 @@ public:
   /// Whether the current branch has required something that may not hold, since
   /// it is computed even if it is not taken. Any read may then lie outside.
   bool isDoubtful = false;
+  /// The loops that are nodes, and not part of a body.
+  DenseSet<Operation *> graphLoops;
+
+  /// Whether `insertion` can revise its `destination` in place, with an update.
+  bool canPatch(Operation *insertion, Value destination);
+  /// The stage for that update. It is bound to the result of `insertion`.
+  FailureOr<graph::StageOp> startPatch(Operation *insertion, Value destination);
 
 private:
   struct Scalar {
@@ -138,6 +153,12 @@ private:
   LogicalResult decomposeElementwise(Operation *op);
   LogicalResult decomposeBranch(Operation *op);
   LogicalResult decomposeAssertion(Operation *op);
+  LogicalResult decomposeLoop(LoopLikeOpInterface op);
+  LogicalResult decomposeScalarLoop(Operation *op);
+  FailureOr<FlatSymbolRefAttr> defineUntil(Operation *op, Value goesOn);
+  /// A tensor or a scalar, in a tensor node.
+  FailureOr<TensorValue> toNode(Value value);
+  void bindNode(Value value, const TensorValue &node);
   SmallVector<Size> clampExtents(ArrayRef<Size> extents);
   LogicalResult requireOfData(Operation *op, Location loc, const Twine &message,
                               ArrayRef<Size> extents,
@@ -155,7 +176,7 @@ private:
   /// Each stage and its update, by the stage's name.
   DenseMap<Attribute, SmallVector<Operation *, 2>> definitions;
   DenseMap<Attribute, Type> parameters;
-  DenseSet<Attribute> tolerant;
+  DenseSet<Attribute> tolerant, carries, patches;
   DenseMap<Attribute, FlatSymbolRefAttr> knownRequirements;
   SetVector<Attribute> requirements;
   /// True where the current ops run, as far as that depends on sizes.
@@ -185,6 +206,12 @@ std::optional<LogicalResult> decomposeTMTensorOp(Decomposer &decomposer,
                                                  Operation *op);
 std::optional<LogicalResult> decomposeWinograd(Decomposer &decomposer,
                                                Operation *op);
+
+/// Whether `loop` only computes scalars, and so fits the body of a stage.
+bool isScalarLoop(Operation *loop);
+
+/// Leaves `scf.for` and `scf.while` in the forms that a `Decomposer` takes.
+LogicalResult normalizeLoops(graph::ComputeOp compute);
 
 /// Reports that Weft cannot take `op`.
 InFlightDiagnostic refuse(Operation *op);

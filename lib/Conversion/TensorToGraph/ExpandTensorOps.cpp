@@ -255,8 +255,14 @@ LogicalResult weft::expandTensorOps(Operation *root) {
         ops.push_back(&op);
     return WalkResult::skip();
   });
+  auto finish = [&] {
+    return success(llvm::all_of(computes, [](graph::ComputeOp compute) {
+      eraseDeadOps(*compute.getBody());
+      return succeeded(normalizeLoops(compute));
+    }));
+  };
   if (ops.empty())
-    return success();
+    return finish();
 
   MLIRContext *context = root->getContext();
   ConversionTarget target(*context);
@@ -268,11 +274,7 @@ LogicalResult weft::expandTensorOps(Operation *root) {
   bool hasFailed = false;
   for (Operation *op : ops)
     hasFailed |= failed(expand(op, target, patterns));
-  if (hasFailed)
-    return failure();
-  for (graph::ComputeOp compute : computes)
-    eraseDeadOps(*compute.getBody());
-  return success();
+  return hasFailed ? failure() : finish();
 }
 
 namespace {

@@ -191,7 +191,8 @@ OwningOpRef<graph::GraphOp> weft::importFunction(func::FuncOp function,
   // Otherwise the stages would be named after the compute.
   body->walk([&](Operation *op) {
     if (getGivenName(op).empty() &&
-        llvm::any_of(op->getResultTypes(), llvm::IsaPred<TensorType>))
+        (isa<LoopLikeOpInterface>(op) ||
+         llvm::any_of(op->getResultTypes(), llvm::IsaPred<TensorType>)))
       op->setLoc(NameLoc::get(b.getStringAttr(op->getName().stripDialect()),
                               op->getLoc()));
   });

@@ -20,6 +20,7 @@
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "llvm/ADT/TypeSwitch.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
 using namespace mlir::weft;
@@ -30,7 +31,10 @@ static SmallVector<Value> getScalarInputs(Operation *op) {
   if (isa<tensor::DimOp>(op))
     return inputs;
   auto isScalar = [](Value value) { return !isa<TensorType>(value.getType()); };
-  llvm::copy_if(op->getOperands(), std::back_inserter(inputs), isScalar);
+  bool isLoop = isa<scf::ForOp, scf::WhileOp>(op);
+  llvm::copy_if(isLoop ? graph::getInputs(op)
+                       : SmallVector<Value>(op->getOperands()),
+                std::back_inserter(inputs), isScalar);
   if (auto branch = dyn_cast<scf::IfOp>(op))
     for (scf::YieldOp yield : {branch.thenYield(), branch.elseYield()})
       llvm::copy_if(yield.getOperands(), std::back_inserter(inputs), isScalar);
@@ -43,6 +47,10 @@ Value BodyBuilder::translate(Value scalar) {
     Value next = pending.back();
     if (mapping.contains(next)) {
       pending.pop_back();
+      continue;
+    }
+    if (const TensorValue *stored = decomposer.findStored(next)) {
+      bindElement(next, read(*stored, {}));
       continue;
     }
     Operation *op = next.getDefiningOp();
@@ -75,6 +83,37 @@ Operation *BodyBuilder::cloneAsScalar(Operation *op, ValueRange operands) {
   for (Value result : copy->getResults())
     result.setType(getElementTypeOrSelf(result));
   return copy;
+}
+
+LogicalResult BodyBuilder::translateLoop(Operation *loop) {
+  FailureOr<Value> runs = isTaken(loop);
+  if (failed(runs))
+    return failure();
+  Operation *copy = cloneWithoutRegions(*loop, mapping);
+  for (NamedAttribute attr : loop->getDiscardableAttrs())
+    copy->removeDiscardableAttr(attr.getName());
+  if (auto counted = dyn_cast<scf::ForOp>(copy)) {
+    setInsertionPoint(copy);
+    counted.setUpperBound(
+        select(*runs, counted.getUpperBound(), counted.getLowerBound()));
+  }
+  for (auto [from, to] :
+       llvm::zip_equal(loop->getRegions(), copy->getRegions())) {
+    llvm::SaveAndRestore visible(atoms);
+    setInsertionPointToEnd(&to.emplaceBlock());
+    for (Value carried : from.getArguments())
+      mapping.map(carried, to.addArgument(carried.getType(), carried.getLoc()));
+    Operation *end = from.front().getTerminator();
+    SmallVector<Value> operands;
+    for (Value operand : end->getOperands())
+      if (!operands.emplace_back(translate(operand)))
+        return failure();
+    if (isa<scf::ConditionOp>(end))
+      operands.front() = both(*runs, operands.front());
+    clone(*end)->setOperands(operands);
+  }
+  setInsertionPointAfter(copy);
+  return success();
 }
 
 LogicalResult BodyBuilder::translate(Operation *op) {
@@ -134,6 +173,8 @@ LogicalResult BodyBuilder::translate(Operation *op) {
                                        mapping.lookup(ifFalse)));
         return success();
       })
+      .Case<scf::ForOp, scf::WhileOp>(
+          [&](Operation *) { return translateLoop(op); })
       .Case([&](UnrealizedConversionCastOp) -> LogicalResult {
         // Conversions from `tosa` drop the sign of a type this way.
         if (inputs.size() != 1 || op->getNumResults() != 1 ||

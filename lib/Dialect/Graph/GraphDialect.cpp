@@ -51,6 +51,9 @@ LogicalResult GraphDialect::verifyOperationAttribute(Operation *op,
   // The graph's verifier checks it.
   if (isa<StageOp>(op) && attr.getName() == shapeAttrName)
     return success();
+  if (attr.getName() == (isa<StageOp>(op) ? padAttrName : likelyAttrName) &&
+      isa<StageOp, arith::SelectOp>(op))
+    return success();
 
   auto variable = dyn_cast<VariableOp>(op);
   if (variable && attr.getName() == getPresetAttrHelper().getName()) {
@@ -65,6 +68,7 @@ LogicalResult GraphDialect::verifyOperationAttribute(Operation *op,
     return attr.getName() == helper.getName() && helper.getAttr(op);
   };
   if (is(getCopyOfAttrHelper()) || (variable && is(getNoPresetAttrHelper())) ||
+      (isa<UpdateOp>(op) && is(getIndependentAttrHelper())) ||
       (isa<AtOp>(op) &&
        (is(getFailureAttrHelper()) || is(getOptionalAttrHelper()))))
     return success();

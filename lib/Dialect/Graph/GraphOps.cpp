@@ -11,6 +11,8 @@
 
 #include "Dialect/Graph/GraphOps.h"
 
+#include "mlir/Transforms/RegionUtils.h"
+
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
@@ -181,6 +183,69 @@ LogicalResult EntryOp::verify() {
 }
 
 //===----------------------------------------------------------------------===//
+// Calls and loops
+//===----------------------------------------------------------------------===//
+
+template <typename OpT>
+static LogicalResult verifyCall(OpT op, ArrayRef<Attribute> others = {}) {
+  if (op.getOutputs().empty())
+    return emitError(op.getLoc(), "this needs at least one result");
+  if (op.getParameters().size() != op.getInputs().size() ||
+      op.getOutputs().size() != op.getValueTypes().size())
+    return emitError(op.getLoc(), "each parameter needs an input, and each "
+                                  "output a type");
+  DenseSet<Attribute> bound;
+  for (Attribute name :
+       llvm::concat<const Attribute>(op.getParameters().getValue(), others))
+    if (!bound.insert(name).second)
+      return emitError(op.getLoc(), "'")
+             << cast<StringAttr>(name).getValue() << "' is bound twice";
+  return success(llvm::all_of(op.getValueTypes(), [&](Attribute type) {
+    return succeeded(
+        verifyTensorType(op.getLoc(), cast<TypeAttr>(type).getValue()));
+  }));
+}
+
+LogicalResult CallOp::verify() { return verifyCall(*this); }
+
+LogicalResult IterateOp::verify() {
+  if (getCarried().size() != getOutputs().size() ||
+      getStarts().size() != getOutputs().size())
+    return mlir::emitError(getLoc(), "each carried tensor needs a start and a "
+                                     "next value");
+  if (!getSteps() && !getUntil())
+    return mlir::emitError(getLoc(), "a loop needs 'steps', 'until' or both");
+  SmallVector<Attribute> others(getCarried().getValue());
+  if (getCounter())
+    others.push_back(getCounterAttr());
+  return verifyCall(*this, others);
+}
+
+LogicalResult LoopOp::verify() {
+  auto isWithin = [](int64_t least) {
+    return [=](int64_t number) { return number >= least && number <= 1 << 30; };
+  };
+  if (getTiles().size() != getReach().size() ||
+      (!getTiles().empty() && !getSteps()) ||
+      !isWithin(1)(int64_t(getTileSteps())) ||
+      !llvm::all_of(getTiles(), isWithin(1)) ||
+      !llvm::all_of(getReach(), isWithin(0)))
+    return mlir::emitError(getLoc(), "this tiling is malformed; ask for one "
+                                     "with 'schedule.tile_steps'");
+  return success();
+}
+
+LogicalResult CarryOp::verify() {
+  return verifyTensorType(getLoc(), getType());
+}
+
+LogicalResult RepeatOp::verify() {
+  if (getCarries().size() != getNexts().size())
+    return mlir::emitError(getLoc(), "each carry needs one next value");
+  return success();
+}
+
+//===----------------------------------------------------------------------===//
 // Subscripts
 //===----------------------------------------------------------------------===//
 
@@ -216,7 +281,17 @@ static LogicalResult verifySubscripts(Location loc, AffineMap map,
   }));
 }
 
+static LogicalResult verifyIsInBody(Operation *op) {
+  if (getDefinition(op))
+    return success();
+  return op->emitOpError("belongs in the body of a stage or an update");
+}
+
+LogicalResult DimOp::verify() { return verifyIsInBody(*this); }
+
 LogicalResult AtOp::verify() {
+  if (failed(verifyIsInBody(*this)))
+    return failure();
   if (getValues().empty())
     return mlir::emitError(getLoc(), "a read needs at least one result");
   if (TypedAttr fill = getFillAttr())
@@ -265,19 +340,41 @@ static LogicalResult verifyOutline(DefinitionOpInterface definition) {
 
 static LogicalResult verifyScalarOps(Block &body) {
   for (Operation &op : body.without_terminator()) {
-    if (!isa<AtOp, DimOp, OpaqueOp>(op) &&
+    if (!isa<AtOp, DimOp, OpaqueOp, scf::ForOp, scf::WhileOp>(op) &&
         !isa_and_present<arith::ArithDialect, math::MathDialect>(
             op.getDialect()))
       return emitError(op.getLoc())
              << "a body cannot hold '" << op.getName()
-             << "', only 'arith' and 'math' ops, 'graph.at' and 'graph.dim'";
+             << "', only 'arith' and 'math' ops, 'graph.at', 'graph.dim', "
+                "'scf.for' and 'scf.while'";
     for (Type type : op.getResultTypes())
       if (!type.isIndex() && !isValueType(type))
         return emitError(op.getLoc())
                << "a body cannot compute with the type " << type
                << "; the types are index, " << valueTypeList;
+    for (Region &region : op.getRegions())
+      if (failed(verifyScalarOps(region.front())))
+        return failure();
   }
   return success();
+}
+
+SmallVector<AtOp> graph::getReads(Operation *definition) {
+  SmallVector<AtOp> reads;
+  definition->walk([&](AtOp read) { reads.push_back(read); });
+  return reads;
+}
+
+bool graph::hasLoops(Operation *definition) {
+  return llvm::any_of(definition->getRegion(0).getOps(),
+                      llvm::IsaPred<scf::ForOp, scf::WhileOp>);
+}
+
+SmallVector<Value> graph::getInputs(Operation *op) {
+  SmallVector<Value> inputs(op->getOperands());
+  visitUsedValuesDefinedAbove(
+      op->getRegions(), [&](OpOperand *use) { inputs.push_back(use->get()); });
+  return inputs;
 }
 
 void StageOp::build(OpBuilder &builder, OperationState &state, StringRef name,
@@ -328,7 +425,7 @@ StoreOp UpdateOp::getStore() { return cast<StoreOp>(getBody()->back()); }
 
 SmallVector<AtOp> UpdateOp::getSelfReads() {
   SmallVector<AtOp> reads;
-  for (AtOp read : getOps<AtOp>())
+  for (AtOp read : getReads(*this))
     if (read.getSourceAttr() == getStageAttr())
       reads.push_back(read);
   return reads;

@@ -63,6 +63,109 @@ static void printCommits(OpAsmPrinter &printer, Operation *,
   printer << "]";
 }
 
+/// Parses `(element, ...)`. `parseRow` gives one entry for each of `lists`.
+static ParseResult
+parseColumns(OpAsmParser &parser, ArrayRef<ArrayAttr *> lists,
+             function_ref<ParseResult(MutableArrayRef<Attribute>)> parseRow) {
+  SmallVector<SmallVector<Attribute>> columns(lists.size());
+  if (parser.parseCommaSeparatedList(AsmParser::Delimiter::Paren, [&] {
+        SmallVector<Attribute> row(lists.size());
+        ParseResult result = parseRow(row);
+        for (auto [column, cell] : llvm::zip_equal(columns, row))
+          column.push_back(cell);
+        return result;
+      }))
+    return failure();
+  for (auto [list, column] : llvm::zip_equal(lists, columns))
+    *list = parser.getBuilder().getArrayAttr(column);
+  return success();
+}
+
+static void printRows(OpAsmPrinter &printer, size_t count,
+                      function_ref<void(size_t)> printRow) {
+  printer << "(";
+  llvm::interleaveComma(llvm::seq(count), printer, printRow);
+  printer << ")";
+}
+
+/// A callee's node is a string, so that nothing takes it for one of this graph.
+static ParseResult parseForeignName(OpAsmParser &parser, Attribute &name) {
+  StringAttr text;
+  ParseResult result = parser.parseSymbolName(text);
+  name = text;
+  return result;
+}
+
+static ParseResult parseBinding(OpAsmParser &parser,
+                                MutableArrayRef<Attribute> row) {
+  FlatSymbolRefAttr input;
+  if (parseForeignName(parser, row[0]) || parser.parseEqual() ||
+      parser.parseAttribute(input))
+    return failure();
+  row[1] = input;
+  return success();
+}
+
+static ParseResult parseOutput(OpAsmParser &parser,
+                               MutableArrayRef<Attribute> row) {
+  Type type;
+  if (parseForeignName(parser, row[0]) || parser.parseColonType(type))
+    return failure();
+  row[1] = TypeAttr::get(type);
+  return success();
+}
+
+static void printPair(OpAsmPrinter &printer, Attribute name, StringRef between,
+                      Attribute other) {
+  printer.printSymbolName(cast<StringAttr>(name));
+  printer << between << other;
+}
+
+static ParseResult parseBindings(OpAsmParser &parser, ArrayAttr &parameters,
+                                 ArrayAttr &inputs) {
+  return parseColumns(parser, {&parameters, &inputs},
+                      [&](auto row) { return parseBinding(parser, row); });
+}
+
+static void printBindings(OpAsmPrinter &printer, Operation *,
+                          ArrayAttr parameters, ArrayAttr inputs) {
+  printRows(printer, inputs.size(), [&](size_t i) {
+    printPair(printer, parameters[i], " = ", inputs[i]);
+  });
+}
+
+static ParseResult parseOutputs(OpAsmParser &parser, ArrayAttr &outputs,
+                                ArrayAttr &types) {
+  return parseColumns(parser, {&outputs, &types},
+                      [&](auto row) { return parseOutput(parser, row); });
+}
+
+static void printOutputs(OpAsmPrinter &printer, Operation *, ArrayAttr outputs,
+                         ArrayAttr types) {
+  printRows(printer, types.size(),
+            [&](size_t i) { printPair(printer, outputs[i], " : ", types[i]); });
+}
+
+static ParseResult parseCarried(OpAsmParser &parser, ArrayAttr &carried,
+                                ArrayAttr &starts, ArrayAttr &outputs,
+                                ArrayAttr &types) {
+  return parseColumns(parser, {&carried, &starts, &outputs, &types},
+                      [&](auto row) {
+                        return failure(parseBinding(parser, row) ||
+                                       parser.parseKeyword("then") ||
+                                       parseOutput(parser, row.drop_front(2)));
+                      });
+}
+
+static void printCarried(OpAsmPrinter &printer, Operation *, ArrayAttr carried,
+                         ArrayAttr starts, ArrayAttr outputs, ArrayAttr types) {
+  printRows(printer, types.size(), [&](size_t i) {
+    printPair(printer, carried[i], " = ", starts[i]);
+    printer << " then ";
+    printPair(printer, outputs[i], " : ", types[i]);
+  });
+}
+
 /// `%x-1` is one name to the lexer. Explains that if no value has the name.
 static ParseResult checkHyphen(OpAsmParser &parser,
                                const OpAsmParser::UnresolvedOperand &index) {

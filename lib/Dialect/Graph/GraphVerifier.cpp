@@ -19,7 +19,8 @@ using namespace mlir;
 using namespace mlir::weft::graph;
 
 static bool isRunnable(Operation *node) {
-  return Nodes::isTensor(node) || isa<GroupOp, InitializerOp, RequireOp>(node);
+  return Nodes::isTensor(node) ||
+         isa<GroupOp, InitializerOp, RequireOp, RepeatOp>(node);
 }
 
 namespace {
@@ -38,16 +39,24 @@ constexpr Role fetchRole = {"a tensor node or a group", isRunnable, true};
 constexpr Role stageRole = {"a stage or a pad", Nodes::isStage};
 constexpr Role updatedRole = {"a stage",
                               [](Operation *op) { return isa<StageOp>(op); }};
-constexpr Role computeRole = {"a compute",
-                              [](Operation *op) { return isa<ComputeOp>(op); }};
+constexpr Role computeRole = {
+    "a compute, a call or an iteration",
+    [](Operation *op) { return isa<TupleOpInterface>(op); }};
+constexpr Role loopRole = {"a loop",
+                           [](Operation *op) { return isa<LoopOp>(op); }};
+constexpr Role carryRole = {"a carry",
+                            [](Operation *op) { return isa<CarryOp>(op); }};
+constexpr Role repeatRole = {"a repeat",
+                             [](Operation *op) { return isa<RepeatOp>(op); }};
 constexpr Role variableRole = {
     "a variable", [](Operation *op) { return isa<VariableOp>(op); }};
 constexpr Role readRole = {
     "a tensor node, a stage or a pad",
     [](Operation *op) { return Nodes::isTensor(op) || Nodes::isStage(op); }};
-constexpr Role parameterRole = {"a placeholder", [](Operation *op) {
-                                  return isa<PlaceholderOp, AliasOp>(op);
-                                }};
+constexpr Role parameterRole = {
+    "a placeholder", [](Operation *op) {
+      return isa<PlaceholderOp, AliasOp, LoopOp, CarryOp>(op);
+    }};
 
 class GraphVerifier {
 public:
@@ -58,6 +67,9 @@ public:
 
   /// Checks all other names in `node`.
   LogicalResult verifyUses(Operation *node);
+
+  /// Checks that a loop or a carry has its repeat. This comes last.
+  LogicalResult verifyIsRepeated(Operation *node) const;
 
 private:
   /// The node called `name`, or null after an error at `user`.
@@ -71,6 +83,7 @@ private:
   LogicalResult verifyDimension(Operation *user, FlatSymbolRefAttr name,
                                 uint64_t dimension);
   LogicalResult verifyAtom(Operation *user, ExtentAtomAttr atom);
+  LogicalResult verifyExtent(Operation *user, ExtentAttr extent);
   LogicalResult verifyExtents(Operation *user, ArrayAttr extents);
   LogicalResult verifyBody(Block &body);
 
@@ -83,8 +96,14 @@ private:
   LogicalResult verify(ResultOp result);
   LogicalResult verify(EntryOp entry);
   LogicalResult verify(AtOp read);
+  LogicalResult verify(IterateOp iterate);
+  LogicalResult verify(CarryOp carry);
+  LogicalResult verify(RepeatOp repeat);
+  LogicalResult verify(FinalOp final);
 
   Nodes nodes;
+  /// The loops and the carries that a repeat names.
+  DenseSet<Attribute> repeated;
 };
 
 } // namespace
@@ -196,12 +215,16 @@ LogicalResult GraphVerifier::verifyAtom(Operation *user, ExtentAtomAttr atom) {
   return success();
 }
 
+LogicalResult GraphVerifier::verifyExtent(Operation *user, ExtentAttr extent) {
+  return success(llvm::all_of(extent.getLeaves(), [&](ExtentAtomAttr atom) {
+    return succeeded(verifyAtom(user, atom));
+  }));
+}
+
 LogicalResult GraphVerifier::verifyExtents(Operation *user, ArrayAttr extents) {
-  for (auto extent : extents.getAsRange<ExtentAttr>())
-    for (ExtentAtomAttr atom : extent.getLeaves())
-      if (failed(verifyAtom(user, atom)))
-        return failure();
-  return success();
+  return success(llvm::all_of(extents, [&](Attribute extent) {
+    return succeeded(verifyExtent(user, cast<ExtentAttr>(extent)));
+  }));
 }
 
 //===----------------------------------------------------------------------===//
@@ -218,14 +241,14 @@ LogicalResult GraphVerifier::verify(AtOp read) {
 }
 
 LogicalResult GraphVerifier::verifyBody(Block &body) {
-  for (Operation &op : body) {
-    if (auto read = dyn_cast<AtOp>(op); read && failed(verify(read)))
-      return failure();
+  WalkResult walk = body.walk([&](Operation *op) -> WalkResult {
+    if (auto read = dyn_cast<AtOp>(op))
+      return verify(read);
     if (auto dim = dyn_cast<DimOp>(op))
-      if (failed(verifyDimension(dim, dim.getSourceAttr(), dim.getDimension())))
-        return failure();
-  }
-  return success();
+      return verifyDimension(dim, dim.getSourceAttr(), dim.getDimension());
+    return WalkResult::advance();
+  });
+  return failure(walk.wasInterrupted());
 }
 
 LogicalResult GraphVerifier::verify(InitializerOp initializer) {
@@ -311,7 +334,7 @@ LogicalResult GraphVerifier::verify(ResultOp result) {
   Operation *compute = resolve(result, result.getComputeAttr(), computeRole);
   if (!compute)
     return failure();
-  size_t count = cast<ComputeOp>(compute).getValueTypes().size();
+  size_t count = cast<TupleOpInterface>(compute).getValueTypes().size();
   if (result.getPosition() >= count)
     return emitErrorAbout(result, compute)
            << "has no result " << result.getPosition() << "; its last is "
@@ -332,9 +355,68 @@ LogicalResult GraphVerifier::verify(EntryOp entry) {
   return success();
 }
 
+LogicalResult GraphVerifier::verify(IterateOp iterate) {
+  ExtentAttr steps = iterate.getStepsAttr();
+  return failure(failed(resolveAll(iterate, iterate.getInputs(), tensorRole)) ||
+                 failed(resolveAll(iterate, iterate.getStarts(), tensorRole)) ||
+                 (steps && failed(verifyExtent(iterate, steps))));
+}
+
+LogicalResult GraphVerifier::verify(CarryOp carry) {
+  return failure(!resolve(carry, carry.getLoopAttr(), loopRole) ||
+                 failed(verifyFits(carry, carry.getStartAttr(), carry)));
+}
+
+LogicalResult GraphVerifier::verify(RepeatOp repeat) {
+  Operation *loop = resolve(repeat, repeat.getLoopAttr(), loopRole);
+  if (!loop)
+    return failure();
+  if (!repeated.insert(repeat.getLoopAttr()).second)
+    return emitErrorAbout(repeat, loop) << "has a repeat already";
+  for (auto [name, next] :
+       llvm::zip(repeat.getCarries().getAsRange<FlatSymbolRefAttr>(),
+                 repeat.getNexts().getAsRange<FlatSymbolRefAttr>())) {
+    Operation *carry = resolve(repeat, name, carryRole);
+    if (!carry || failed(verifyFits(repeat, next, carry)))
+      return failure();
+    if (cast<CarryOp>(carry).getLoopAttr() != repeat.getLoopAttr() ||
+        !repeated.insert(name).second)
+      return emitErrorAbout(repeat, carry)
+             << "is listed twice, or belongs to another loop";
+  }
+  if (!repeat.getUntil())
+    return success();
+  Operation *until = resolve(repeat, repeat.getUntilAttr(), tensorRole);
+  if (!until)
+    return failure();
+  if (RankedTensorType type = nodes.getTensorType(until);
+      type.getRank() != 0 || !type.getElementType().isInteger(1))
+    return emitErrorAbout(repeat, until)
+           << "has the type " << type << ", but 'until' needs a tensor<i1>";
+  return success();
+}
+
+LogicalResult GraphVerifier::verify(FinalOp final) {
+  Operation *carry = resolve(final, final.getCarryAttr(), carryRole);
+  Operation *repeat =
+      carry ? resolve(final, final.getRepeatAttr(), repeatRole) : nullptr;
+  if (!repeat)
+    return failure();
+  if (cast<CarryOp>(carry).getLoop() != cast<RepeatOp>(repeat).getLoop())
+    return emitErrorAbout(final, carry) << "belongs to another loop";
+  return success();
+}
+
+LogicalResult GraphVerifier::verifyIsRepeated(Operation *node) const {
+  if (!isa<LoopOp, CarryOp>(node) || repeated.contains(Nodes::getRef(node)))
+    return success();
+  return emitError(node->getLoc(), "no 'graph.repeat' names '")
+         << Nodes::getName(node).getValue() << "'";
+}
+
 LogicalResult GraphVerifier::verifyTypeSource(Operation *node) {
   return TypeSwitch<Operation *, LogicalResult>(node)
-      .Case([&](ResultOp op) { return verify(op); })
+      .Case<ResultOp, FinalOp>([&](auto op) { return verify(op); })
       .Case<ReadOp, IsInitializedOp, AssignOpInterface>([&](auto op) {
         return success(resolve(op, op.getVariableAttr(), variableRole) !=
                        nullptr);
@@ -367,8 +449,14 @@ LogicalResult GraphVerifier::verifyUses(Operation *node) {
                           nodes.lookup(op.getVariableAttr()));
       })
       .Case([&](RequireOp op) { return verifyExtents(op, op.getExtents()); })
+      .Case(
+          [&](CallOp op) { return resolveAll(op, op.getInputs(), tensorRole); })
+      .Case([&](LoopOp op) {
+        return op.getSteps() ? verifyExtent(op, op.getStepsAttr()) : success();
+      })
       .Case<InitializerOp, StageOp, UpdateOp, PadOp, RealizeOp, ComputeOp,
-            EntryOp>([&](auto op) { return verify(op); })
+            EntryOp, IterateOp, CarryOp, RepeatOp>(
+          [&](auto op) { return verify(op); })
       .Default(success());
 }
 
@@ -389,6 +477,9 @@ LogicalResult GraphOp::verifyRegions() {
       return failure();
   for (Operation &node : getOps())
     if (failed(verifier.verifyUses(&node)))
+      return failure();
+  for (Operation &node : getOps())
+    if (failed(verifier.verifyIsRepeated(&node)))
       return failure();
   return success();
 }

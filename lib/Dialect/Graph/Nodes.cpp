@@ -81,6 +81,9 @@ Type VariableOp::getTensorType(const Nodes &) { return getType(); }
 Type RealizeOp::getTensorType(const Nodes &) { return getType(); }
 Type AliasOp::getTensorType(const Nodes &) { return getType(); }
 Type ComputeOp::getTensorType(const Nodes &) { return getValueType(0); }
+Type CallOp::getTensorType(const Nodes &) { return getValueType(0); }
+Type IterateOp::getTensorType(const Nodes &) { return getValueType(0); }
+Type CarryOp::getTensorType(const Nodes &) { return getType(); }
 Type ConstantOp::getTensorType(const Nodes &) { return getValue().getType(); }
 
 Type ReadOp::getTensorType(const Nodes &nodes) {
@@ -100,7 +103,16 @@ Type AssignSubOp::getTensorType(const Nodes &nodes) {
 }
 
 Type ResultOp::getTensorType(const Nodes &nodes) {
-  return nodes.lookup<ComputeOp>(getComputeAttr()).getValueType(getPosition());
+  return cast<TupleOpInterface>(nodes.lookup(getComputeAttr()))
+      .getValueType(getPosition());
+}
+
+Type FinalOp::getTensorType(const Nodes &nodes) {
+  return nodes.lookup<CarryOp>(getCarryAttr()).getType();
+}
+
+Type LoopOp::getTensorType(const Nodes &) {
+  return RankedTensorType::get({}, IntegerType::get(getContext(), 64));
 }
 
 Type IsInitializedOp::getTensorType(const Nodes &) {

@@ -67,6 +67,9 @@ ForOp nest::getEnclosingGrid(Operation *op) {
 //===----------------------------------------------------------------------===//
 
 LogicalResult TensorOp::verify() {
+  if (getWindow().size() % 2 != 0 ||
+      getWindow().size() / 2 > getExtents().size())
+    return emitOpError("needs two ends for each dimension of its window");
   return verifyCount(*this, "extents", getExtents().size(),
                      getMemref().getType().getRank());
 }

@@ -51,6 +51,19 @@ public:
     return error;
   }
 
+  bool isConstant(unsigned position) override {
+    return importer.folder.fold(values[position].symbol,
+                                /*mayUseFeeds=*/true) != nullptr;
+  }
+
+  bool settleList(unsigned position,
+                  std::optional<ArrayRef<int64_t>> shape) override {
+    Output &list = values[position];
+    if (shape)
+      list.settle(list.type.clone(*shape));
+    return !list.reshape;
+  }
+
   Value getRunCount() override {
     auto [count, increment] = importer.countRun(node);
     after.push_back(increment);
@@ -155,6 +168,8 @@ FailureOr<SmallVector<Output>> Importer::buildCompute(const Node &node,
                                                    whole.getValue(), position),
                            kind);
     results.push_back({symbol, tensor, flow});
+    if (op.leavesItemsOpen)
+      leaveItemsOpen(node, results.back());
   }
   return results;
 }

@@ -37,6 +37,22 @@ static Value buildTest(ImplicitLocOpBuilder &body, ComputeBuilder &compute,
   return all;
 }
 
+FlatSymbolRefAttr Importer::buildUntil(const Node &test,
+                                       FlatSymbolRefAttr goesOn,
+                                       const Flow &flow) {
+  ComputeBuilder compute(test.loc, test.name + "/until");
+  auto body = ImplicitLocOpBuilder::atBlockEnd(test.loc, &compute.getBody());
+  SmallVector<Literal> all(flow.condition);
+  all.emplace_back(goesOn, true);
+  Value holds = buildTest(body, compute, all);
+  Value ends = arith::XOrIOp::create(
+      body, holds, arith::ConstantOp::create(body, body.getBoolAttr(true)));
+  auto type = RankedTensorType::get({}, body.getI1Type());
+  Value result = tensor::FromElementsOp::create(body, type, ends);
+  return builder.add(compute.finish(result, {type}).release(),
+                     NameKind::Generated);
+}
+
 LogicalResult Importer::importSwitch(const Node &node, const Flow &flow) {
   Output predicate = getValue(getInput(node, 1), node, flow);
   if (predicate.type != RankedTensorType::get({}, builder.getI1Type()))
@@ -48,7 +64,7 @@ LogicalResult Importer::importSwitch(const Node &node, const Flow &flow) {
 
   // A fed flag has two values, but what a test of fed data depends on has many.
   DenseElementsAttr known;
-  if (mode != Mode::TranslateAll)
+  if (mode != Mode::TranslateAll && !node.isLoopSwitch())
     known =
         folder.fold(symbol, isa<graph::PlaceholderOp>(builder.lookup(symbol)));
 
@@ -60,7 +76,7 @@ LogicalResult Importer::importSwitch(const Node &node, const Flow &flow) {
       output.symbol = nullptr;
     if (known)
       output.flow.isDead = known.getSplatValue<bool>() != side;
-    else
+    else if (!node.isLoopSwitch())
       output.flow.join({{}, {{symbol, side}}});
     define(node, side, output);
   }
@@ -106,6 +122,9 @@ LogicalResult Importer::importMerge(const Node &node, Flow &flow) {
     if (sides.size() > 2 || !choice)
       return node.emitError()
              << "its inputs are not the two branches of one condition";
+    for (unsigned side : {0, 1})
+      if (!sides[!side].reshape)
+        sides[side].settle(sides[!side].type);
     if (sides[0].type != sides[1].type)
       return node.emitError()
              << "its branches must have one shape and type, but are "
@@ -130,8 +149,10 @@ LogicalResult Importer::importMerge(const Node &node, Flow &flow) {
       result = arith::SelectOp::create(body, buildTest(body, compute, *choice),
                                        values[0], values[1]);
     auto op = compute.finish(result, {type}, builder.getAfterAttr(flow.writes));
-    define(node, output,
-           {builder.add(op.release(), NameKind::Own), type, flow});
+    Output merged = {builder.add(op.release(), NameKind::Own), type, flow};
+    if (output == 0 && sides[0].reshape)
+      leaveItemsOpen(node, merged);
+    define(node, output, merged);
   }
   return success();
 }

@@ -29,6 +29,9 @@ LogicalResult Importer::addFeed(Port port, const Feed &feed) {
   std::string name = node.getOutputName(port.second);
   if (fed.contains(port))
     return emitError(node.loc) << "'" << name << "' is fed twice";
+  if (node.frame)
+    return emitError(node.loc)
+           << "cannot feed '" << name << "': it lies in a loop";
 
   auto declared = table.getDeclaredShape(port);
   if (feed.shape && declared &&
@@ -101,6 +104,9 @@ LogicalResult Importer::importAncestors(ArrayRef<Port> roots) {
 
 FailureOr<FlatSymbolRefAttr> Importer::fetch(Port port) {
   const Node &node = *port.first;
+  if (node.frame)
+    return emitError(node.loc)
+           << "cannot fetch '" << node.name << "': it lies in a loop";
   if (node.outputTypes.empty()) {
     ArrayRef<Attribute> writes = flows.at(&node).writes;
     if (node.is(Role::NoOp) && writes.size() == 1 && !flows.at(&node).isDead)
@@ -206,11 +212,14 @@ LogicalResult Importer::importAll(ArrayRef<Feed> feeds) {
   SmallVector<std::pair<const Node *, std::string>> causes;
   size_t numLeftOut = 0;
   for (const Node *node : nodes) {
-    bool hasInputs =
-        llvm::all_of(node->inputs,
-                     [&](Port p) { return outputs.contains(p); }) &&
-        llvm::all_of(node->controls,
-                     [&](const Node *c) { return flows.contains(c); });
+    bool hasInputs = llvm::all_of(node->inputs,
+                                  [&](Port p) {
+                                    return outputs.contains(p) ||
+                                           p.first->is(Role::NextIteration);
+                                  }) &&
+                     llvm::all_of(node->controls, [&](const Node *c) {
+                       return flows.contains(c);
+                     });
     std::string cause = findUnsupported(*node);
     if (!cause.empty())
       cause = "'" + node->name.str() + "': " + cause + " is not supported";
@@ -229,6 +238,7 @@ LogicalResult Importer::importAll(ArrayRef<Feed> feeds) {
     if (!cause.empty())
       causes.emplace_back(node, cause);
   }
+  abandonOpenLoops();
   if (numLeftOut == 0)
     return success();
 

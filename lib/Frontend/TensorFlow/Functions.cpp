@@ -61,6 +61,8 @@ private:
   Results copyBranches(const proto::NodeDef &call,
                        ArrayRef<const proto::FunctionDef *> branches,
                        ArrayRef<std::string> inputs, const std::string &start);
+  std::string expandLoop(proto::NodeDef &call, ArrayRef<std::string> inputs,
+                         ArrayRef<std::string> controls);
   std::string expand(proto::NodeDef &call);
 
   GraphFile &file;
@@ -80,6 +82,9 @@ Inliner::Inliner(GraphFile &file, MLIRContext *context)
 }
 
 static bool isBranch(StringRef op) { return op == "If" || op == "StatelessIf"; }
+static bool isLoop(StringRef op) {
+  return op == "While" || op == "StatelessWhile";
+}
 
 /// The names of the functions that a node calls, if any.
 SmallVector<StringRef, 2>
@@ -92,6 +97,8 @@ Inliner::getCallees(const proto::NodeDef &node) const {
     return {getName("f")};
   if (isBranch(node.op()))
     return {getName("else_branch"), getName("then_branch")};
+  if (isLoop(node.op()))
+    return {getName("cond"), getName("body")};
   if (functions.contains(node.op()) && !findRegisteredOp(node.op()))
     return {node.op()};
   return {};
@@ -296,6 +303,68 @@ Results Inliner::copyBranches(const proto::NodeDef &call,
   return results;
 }
 
+/// Like `expand`. The functions exist, and take `inputs`.
+std::string Inliner::expandLoop(proto::NodeDef &call,
+                                ArrayRef<std::string> inputs,
+                                ArrayRef<std::string> controls) {
+  const proto::FunctionDef &test = *functions.at(getCallees(call)[0]),
+                           &body = *functions.at(getCallees(call)[1]);
+  SmallVector<proto::DataType> types = getResultTypes(body);
+  if (inputs.empty() || types.size() != inputs.size())
+    return "its body must give one result for each input";
+  if (getResultTypes(test) != ArrayRef(proto::DT_BOOL))
+    return "its condition must give one bool";
+
+  // Adds one node for each variable, and returns their names.
+  SmallVector<proto::NodeDef *> added;
+  auto addAll = [&](StringRef op, ArrayRef<std::string> firsts,
+                    ArrayRef<std::string> others) {
+    SmallVector<std::string> names;
+    added.clear();
+    for (auto [first, type] : llvm::zip_equal(firsts, types)) {
+      proto::NodeDef &node =
+          *added.emplace_back(&addNode(call, op.lower(), op, first));
+      addInputs(node, others);
+      addTypeAttr(node).set_type(type);
+      names.push_back(node.name());
+    }
+    return names;
+  };
+  auto addPivot = [&](StringRef part, const std::string &value) {
+    return addNode(call, part, "NoOp", "^" + value).name();
+  };
+  proto::NodeDef &start = addNode(call, "start", "", inputs);
+  addInputs(start, controls);
+  makeIdentity(start, types);
+  SmallVector<std::string> values = addAll("Enter", inputs, "^" + start.name());
+  for (proto::NodeDef *enter : added) {
+    proto::NodeDef::Attr &frame = *enter->add_attr();
+    frame.set_key("frame_name");
+    frame.mutable_value()->set_s(start.name());
+  }
+  values = addAll("Merge", values, {});
+  SmallVector<proto::NodeDef *> merges = added;
+
+  std::string pivot = addPivot("cond", values.front());
+  Results goesOn = copyBody(test, pivot, values, pivot);
+  proto::NodeDef &fork = addNode(call, "LoopCond", "LoopCond", goesOn.values);
+  addInputs(fork, goesOn.controls);
+  values = addAll("Switch", values, fork.name());
+  SmallVector<std::string> exits = addAll("Exit", values, {});
+
+  pivot = addPivot("body", values.front());
+  for (std::string &value : values)
+    value += ":1";
+  Results nexts = copyBody(body, pivot, values, pivot);
+  for (auto [merge, next] : llvm::zip_equal(
+           merges, addAll("NextIteration", nexts.values, nexts.controls)))
+    merge->add_input(next);
+  call.clear_input();
+  addInputs(call, exits);
+  makeIdentity(call, types);
+  return "";
+}
+
 /// Returns any defect, and then leaves the call as it is.
 std::string Inliner::expand(proto::NodeDef &call) {
   SmallVector<std::string> inputs, controls;
@@ -311,9 +380,12 @@ std::string Inliner::expand(proto::NodeDef &call) {
     callees.push_back(callee);
     if (callee->signature().input_arg_size() + numPredicates != inputs.size())
       return "its inputs do not fit the function '" + name.str() + "'";
-    if (getResultTypes(*callee) != getResultTypes(*callees.front()))
+    if (numPredicates &&
+        getResultTypes(*callee) != getResultTypes(*callees.front()))
       return "its branches give different types";
   }
+  if (isLoop(call.op()))
+    return expandLoop(call, inputs, controls);
 
   // A function starts once it has its tensors.
   ArrayRef<std::string> arguments = ArrayRef(inputs).drop_front(numPredicates);

@@ -16,7 +16,8 @@ namespace mlir::weft::tensorflow {
 using CallDefects = DenseMap<const proto::NodeDef *, std::string>;
 
 /// Appends a copy of its function's nodes for each call, named "CALL/NODE". The
-/// call then passes the results on. An `If` becomes a `Switch` and `Merge`s.
+/// call then passes the results on. An `If` becomes a `Switch` and `Merge`s,
+/// and a `While` a frame.
 CallDefects inlineFunctions(GraphFile &file, MLIRContext *context);
 
 } // namespace mlir::weft::tensorflow

@@ -55,7 +55,7 @@ FlatSymbolRefAttr GraphBuilder::add(Operation *op, NameKind kind) {
   StringAttr wanted = Nodes::getName(op);
   for (Operation *earlier : namesakes[wanted]) {
     SymbolTable::setSymbolName(op, Nodes::getName(earlier));
-    if (!isa<graph::EntryOp>(op) &&
+    if (!isa<graph::EntryOp, graph::LoopOp>(op) &&
         OperationEquivalence::isEquivalentTo(
             op, earlier, OperationEquivalence::IgnoreLocations)) {
       op->erase();

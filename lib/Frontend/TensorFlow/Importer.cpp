@@ -95,7 +95,7 @@ void Importer::importIdentity(const Node &node, const Flow &flow) {
     output.flow = flow;
     output.isOwn = false;
     if (!output.variable) {
-      if (mode == Mode::TranslateAll)
+      if (mode == Mode::TranslateAll && !output.reshape)
         output = copy(output, {&node, position});
     } else if (!flow.condition.empty()) {
       output.symbol = nullptr;
@@ -161,11 +161,20 @@ LogicalResult Importer::import(const Node &node) {
                                builder.getArrayAttr(flow.writes)),
         NameKind::Generated)};
 
+  if (node.frame &&
+      llvm::is_contained({Role::Random, Role::Assign, Role::AssignAdd,
+                          Role::AssignSub, Role::Update},
+                         node.definition->role))
+    return node.emitError() << "it changes a variable or draws random numbers "
+                               "within a loop, which is not supported";
+
   LogicalResult result = success();
+  size_t numEffects = effects.size();
   if (!flow.isDead) {
     switch (node.definition->role) {
     case Role::Compute:
     case Role::Random:
+    case Role::List:
       result = importCompute(node, flow);
       break;
     case Role::Constant:
@@ -178,6 +187,9 @@ LogicalResult Importer::import(const Node &node) {
       result = importDefault(node, flow);
       break;
     case Role::Identity:
+    case Role::Enter:
+    case Role::LoopCond:
+    case Role::NextIteration:
       importIdentity(node, flow);
       break;
     case Role::NoOp:
@@ -205,7 +217,13 @@ LogicalResult Importer::import(const Node &node) {
       result = importSwitch(node, flow);
       break;
     case Role::Merge:
-      result = importMerge(node, flow);
+      if (node.getLoopInput(Role::Enter))
+        importLoopMerge(node, flow);
+      else
+        result = importMerge(node, flow);
+      break;
+    case Role::Exit:
+      result = importExit(node, flow);
       break;
     case Role::Assert:
       result = importAssert(node, flow);
@@ -214,6 +232,12 @@ LogicalResult Importer::import(const Node &node) {
   }
   if (failed(result))
     return failure();
+  if (node.frame) {
+    loops[node.frame].effects.insert_range(
+        effects.getArrayRef().drop_front(numEffects));
+    while (effects.size() > numEffects)
+      effects.pop_back();
+  }
 
   for (unsigned position : llvm::seq<unsigned>(node.outputTypes.size())) {
     if (flow.isDead)

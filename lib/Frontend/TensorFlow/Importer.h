@@ -18,6 +18,8 @@
 
 #include "ConstantFolder.h"
 
+#include <map>
+
 namespace mlir::weft::tensorflow {
 
 /// A scalar `i1` node, and the value that it must have.
@@ -47,6 +49,12 @@ struct Output {
   FlatSymbolRefAttr original = nullptr;
   /// Whether `symbol` was made for this output, and comes after its writes.
   bool isOwn = true;
+  /// Set for a list whose first write will decide the shape of its items. Until
+  /// then they are scalars. Gives the list with items of that shape.
+  std::function<FlatSymbolRefAttr(RankedTensorType)> reshape = nullptr;
+
+  /// Settles such a list, if `like` has its length and its element type.
+  void settle(RankedTensorType like);
 };
 
 class Importer {
@@ -130,12 +138,35 @@ private:
   LogicalResult importAssert(const Node &node, const Flow &flow);
   /// Keeps what can fail in `compute` from doing so in a branch not taken.
   void guardChecks(ComputeBuilder &compute, const Flow &flow);
+  /// A node that is true unless `goesOn` is and `flow` holds.
+  FlatSymbolRefAttr buildUntil(const Node &test, FlatSymbolRefAttr goesOn,
+                               const Flow &flow);
   /// Fails the run unless `holds` does, or `flow` does not.
   void require(Location loc, const Twine &name, FlatSymbolRefAttr holds,
                const Flow &flow, const Twine &message);
   /// Fails the run if `flow` holds and the variable is uninitialized.
   void requireInitialized(unsigned variable, const Node &user,
                           const Flow &flow);
+
+  // Loops.cpp
+  struct Loop {
+    FlatSymbolRefAttr counter, repeat;
+    Flow flow;
+    /// The carry of each `Merge` that needs one.
+    llvm::MapVector<const Node *, graph::CarryOp> carries;
+    /// The `Merge`s of lists whose items had no shape at the start.
+    SmallVector<const Node *> lists;
+    SetVector<Attribute> effects;
+  };
+  Loop &getLoop(const Frame *frame);
+  FlatSymbolRefAttr getCarry(const Node &merge, const Output &start);
+  void importLoopMerge(const Node &node, Flow &flow);
+  LogicalResult closeLoop(const Frame *frame);
+  LogicalResult importExit(const Node &node, const Flow &flow);
+  /// Keeps the graph valid, if some loop has been left out in part.
+  void abandonOpenLoops();
+  /// A list of zeros, for a node whose items have no known shape.
+  void leaveItemsOpen(const Node &node, Output &list);
 
   const NodeTable &table;
   GraphBuilder &builder;
@@ -150,6 +181,7 @@ private:
   DenseMap<unsigned, FlatSymbolRefAttr> lastAssigns;
   /// The nodes that write or can fail, and so run even if no value is needed.
   SetVector<Attribute> effects;
+  std::map<const Frame *, Loop> loops;
 };
 
 } // namespace mlir::weft::tensorflow

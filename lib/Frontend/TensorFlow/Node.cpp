@@ -38,6 +38,10 @@ static std::string declareOutputs(Node &node) {
     // A handle stands for its variable.
     if (node.is(Role::Handle))
       key = "dtype";
+    if (node.is(Role::List))
+      key = node.getOp().starts_with("TensorList") ? "element_dtype"
+            : node.getOp() == "TensorArrayV3"      ? "dtype"
+                                                   : "T";
     size_t start = node.outputTypes.size();
     if (key.empty())
       node.outputTypes.push_back(output.type());
@@ -99,6 +103,20 @@ SmallVector<const Node *> Node::getPredecessors() const {
   SmallVector<const Node *> nodes(llvm::make_first_range(inputs));
   llvm::append_range(nodes, controls);
   return nodes;
+}
+
+bool Node::isLoopSwitch() const {
+  return is(Role::Switch) && inputs.size() == 2 &&
+         skipIdentities(inputs[1]).first->is(Role::LoopCond);
+}
+
+const Node *Node::getLoopInput(Role role) const {
+  if (is(Role::Merge) && inputs.size() == 2)
+    for (unsigned side : {0, 1})
+      if (inputs[side].first->is(Role::Enter) &&
+          inputs[!side].first->is(Role::NextIteration))
+        return inputs[role == Role::Enter ? side : !side].first;
+  return nullptr;
 }
 
 const proto::Tensor *Node::getStrings() const {

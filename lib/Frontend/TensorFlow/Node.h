@@ -18,6 +18,22 @@ struct Node;
 /// A node, and the position of one of its outputs.
 using Port = std::pair<const Node *, unsigned>;
 
+/// The nodes of one loop.
+struct Frame {
+  /// Whether `inner` is this or lies in it. Null stands for no loop.
+  static bool contains(const Frame *outer, const Frame *inner) {
+    while (inner && inner != outer)
+      inner = inner->parent;
+    return inner == outer;
+  }
+
+  const Frame *parent;
+  unsigned depth;
+  SmallVector<const Node *> enters = {};
+  /// Its `LoopCond`, if it has one.
+  const Node *test = nullptr;
+};
+
 struct Node {
   /// No op has more outputs than this.
   static constexpr unsigned maxOutputs = 1 << 14;
@@ -27,6 +43,12 @@ struct Node {
   StringRef getOp() const { return source->op(); }
   bool is(Role role) const { return definition && definition->role == role; }
   bool isVariable() const { return is(Role::RefVariable) || is(Role::Handle); }
+  /// Whether it is a `Switch` between the body of a loop and its `Exit`.
+  bool isLoopSwitch() const;
+
+  /// For the `Merge` of a loop's variable, its `Enter` or its `NextIteration`.
+  /// Null for any other node.
+  const Node *getLoopInput(Role role) const;
 
   /// The node's value, else the op's default, else null.
   const proto::AttrValue *findAttr(StringRef key) const;
@@ -64,6 +86,10 @@ struct Node {
   /// The variable that it names or, for a random op, that counts its runs.
   std::optional<unsigned> variable;
   bool isUsed = false;
+  /// The innermost loop around its outputs, or null.
+  const Frame *frame = nullptr;
+  /// Whether it is the `Merge` of a variable that its loop never changes.
+  bool isInvariant = false;
 };
 
 /// The output that `port` only passes on, or else itself.

@@ -58,6 +58,9 @@ std::unique_ptr<NodeTable> NodeTable::create(llvm::MemoryBufferRef file,
       return nullptr;
   if (failed(table->sort()))
     return nullptr;
+  table->findFrames();
+  if (!table->frames.empty() && failed(table->sort()))
+    return nullptr;
   table->declareCounters();
   table->declareVariables();
   if (failed(table->readWeights(path, files)))
@@ -170,8 +173,7 @@ LogicalResult NodeTable::connect(Node &node) {
 
 /// The edge out of such a node closes a loop.
 static bool isBackEdge(const Node *from) {
-  return from->getOp() == "NextIteration" ||
-         from->getOp() == "RefNextIteration";
+  return from->is(Role::NextIteration);
 }
 
 /// Each node that `isStuck` has an input that is too, so following those from
@@ -200,30 +202,53 @@ static LogicalResult reportCycle(const Node *node,
   return error;
 }
 
-/// Keeps to the file's order as far as the edges allow.
+/// Keeps to the file's order as far as the edges allow. Once the frames are
+/// known, a loop starts after all of its `Enter`s, and ends before any `Exit`.
 LogicalResult NodeTable::sort() {
-  std::vector<SmallVector<size_t, 2>> users(nodes.size());
-  std::vector<unsigned> waitsFor(nodes.size());
-  std::priority_queue<size_t, std::vector<size_t>, std::greater<>> ready;
+  // The start and the end of each frame count as nodes.
+  size_t count = nodes.size();
+  DenseMap<const Frame *, size_t> starts;
+  for (const Frame &frame : frames)
+    starts[&frame] = std::exchange(count, count + 2);
+  std::vector<SmallVector<size_t, 2>> users(count);
+  std::vector<unsigned> waitsFor(count);
+  auto addEdge = [&](size_t from, size_t to) {
+    users[from].push_back(to);
+    ++waitsFor[to];
+  };
   for (auto [position, node] : llvm::enumerate(nodes)) {
     for (const Node *input : node.getPredecessors()) {
-      if (isBackEdge(input))
-        continue;
-      users[input - nodes.data()].push_back(position);
-      ++waitsFor[position];
+      if (!isBackEdge(input))
+        addEdge(input - nodes.data(), position);
+      if (node.is(Role::Exit) && input->frame && input->frame != node.frame)
+        addEdge(starts.at(input->frame) + 1, position);
     }
-    if (waitsFor[position] == 0)
-      ready.push(position);
+    if (!node.frame)
+      continue;
+    addEdge(position, starts.at(node.frame) + 1);
+    if (node.is(Role::Enter))
+      addEdge(position, starts.at(node.frame));
+    if (node.getLoopInput(Role::Enter))
+      addEdge(starts.at(node.frame), position);
   }
 
+  std::priority_queue<size_t, std::vector<size_t>, std::greater<>> ready;
+  for (size_t position : llvm::seq(count))
+    if (waitsFor[position] == 0)
+      ready.push(position);
   for (unsigned rank = 0; !ready.empty(); ++rank) {
     size_t position = ready.top();
     ready.pop();
-    nodes[position].rank = rank;
+    if (position < nodes.size())
+      nodes[position].rank = rank;
     for (size_t user : users[position])
       if (--waitsFor[user] == 0)
         ready.push(user);
   }
+  for (const Frame &frame : frames)
+    if (waitsFor[starts.at(&frame) + 1] != 0)
+      return frame.enters.front()->emitError()
+             << "its loop needs its own results, or those of a loop that does";
 
   auto isStuck = [&](const Node *node) {
     return waitsFor[node - nodes.data()] != 0;

@@ -12,6 +12,8 @@
 #include "GraphFile.h"
 #include "Node.h"
 
+#include <deque>
+
 namespace mlir::weft::tensorflow {
 
 /// Names are unique, every input exists, and only loops have cycles. Whether a
@@ -30,6 +32,7 @@ public:
   /// In the file's order.
   ArrayRef<Node> getNodes() const { return nodes; }
   ArrayRef<Variable> getVariables() const { return variables; }
+  const std::deque<Frame> &getFrames() const { return frames; }
   ArrayRef<std::string> getWeightFiles() const { return weightFiles; }
   int getProducer() const { return file.getGraph().versions().producer(); }
 
@@ -56,6 +59,12 @@ private:
   LogicalResult sort();
   Node &getMutable(const Node *node) { return nodes[node - nodes.data()]; }
 
+  // Frames.cpp
+  void findFrames();
+  std::string
+  placeInFrame(Node &node,
+               DenseMap<std::pair<const Frame *, StringRef>, Frame *> &known);
+
   // Variables.cpp
   void declareVariables();
   void declareVariable(ArrayRef<Node *> sharers, ArrayRef<int64_t> shape);
@@ -71,6 +80,7 @@ private:
   GraphFile file;
   StringAttr name;
   std::vector<Node> nodes;
+  std::deque<Frame> frames;
   DenseMap<StringRef, const Node *> nodesByName;
   std::vector<Variable> variables;
   std::vector<std::string> weightFiles;

@@ -35,6 +35,9 @@ public:
     virtual Value getValue(unsigned position) = 0;
     virtual FailureOr<DenseElementsAttr> getConstant(unsigned position) = 0;
     virtual Value getRunCount() = 0;
+    virtual bool isConstant(unsigned position) = 0;
+    virtual bool settleList(unsigned position,
+                            std::optional<ArrayRef<int64_t>> shape) = 0;
   };
 
   OpContext(const Node &node, Inputs &inputs, Block &body);
@@ -62,12 +65,23 @@ public:
   }
   bool isInputUnsigned(unsigned position);
 
+  /// Whether `getConstantInput` would succeed.
+  bool isInputConstant(unsigned position) {
+    return inputs.isConstant(position);
+  }
+
   /// The value of an input that decides a shape or an axis. It is an error if
   /// that cannot be known before the run.
   FailureOr<DenseElementsAttr> getConstantInput(unsigned position);
   /// The same, for integers of any rank in row-major order, and for just one.
   FailureOr<SmallVector<int64_t>> getIntsInput(unsigned position);
   FailureOr<int64_t> getIntInput(unsigned position);
+
+  /// Gives `shape` to a list whose items have none yet, and returns whether
+  /// they have one now. This must come before its value is asked for.
+  bool settleList(unsigned position, std::optional<ArrayRef<int64_t>> shape) {
+    return inputs.settleList(position, shape);
+  }
 
   /// For an op that is `random()`: a `tensor<i64>` with the number of earlier
   /// runs of this node in the session.
@@ -102,6 +116,10 @@ public:
   /// Reports an error unless a tensor may have this shape: no negative extent,
   /// and neither an absurd rank nor an absurd size.
   LogicalResult checkShape(ArrayRef<int64_t> shape);
+
+  /// The results are lists of zeros, whose first write decides their items'
+  /// shape.
+  bool leavesItemsOpen = false;
 
   /// Ends the import, as in `return op.setResults(sum)`. Fails if the values
   /// are not what the definition declares, or if one is null.

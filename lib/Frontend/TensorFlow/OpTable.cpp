@@ -22,9 +22,15 @@ static void addPlumbing(OpTable &table) {
        {"Identity", "RefIdentity", "StopGradient", "PreventGradient"})
     table.add(name, 1, Role::Identity);
   table.add("Snapshot", 1, Role::Read);
-  for (StringRef name : {"Switch", "RefSwitch"})
-    table.add(name, 2, Role::Switch);
-  table.add("Merge", Arity::atLeast(1), Role::Merge);
+  for (std::string prefix : {"", "Ref"}) {
+    table.add(prefix + "Switch", 2, Role::Switch);
+    table.add(prefix + "Merge", Arity::atLeast(1), Role::Merge);
+    table.add(prefix + "Enter", 1, Role::Enter);
+    table.add(prefix + "NextIteration", 1, Role::NextIteration);
+    table.add(prefix + "Exit", 1, Role::Exit);
+  }
+  table.add("LoopCond", 1, Role::LoopCond);
+  table.add("TensorArrayCloseV3", 1, Role::NoOp);
   table.add("Assert", 1, Role::Assert);
 }
 

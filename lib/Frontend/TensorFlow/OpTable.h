@@ -32,10 +32,13 @@ struct Arity {
   unsigned min, max;
 };
 
-/// What an op is to the importer. All but the first two are its own business.
+/// What an op is to the importer. All but the first three are its own business.
 enum class Role : uint8_t {
   Compute,
   Random,
+  /// A compute whose outputs are lists. A list is held as the stack of its
+  /// items, and the flow of a tensor array stands for the array.
+  List,
   Constant,
   Placeholder,
   PlaceholderWithDefault,
@@ -54,6 +57,10 @@ enum class Role : uint8_t {
   Update,
   Switch,
   Merge,
+  Enter,
+  LoopCond,
+  NextIteration,
+  Exit,
   /// Its inputs after the first only describe a failure.
   Assert,
 };

@@ -17,20 +17,17 @@ using namespace mlir::weft::tensorflow;
 
 std::string tensorflow::findUnsupported(const Node &node) {
   StringRef op = node.getOp();
-  if (!node.definition) {
-    StringRef plain = op;
-    plain.consume_front("Ref");
-    plain.consume_front("Stateless");
-    if (llvm::is_contained(
-            {"Enter", "Exit", "NextIteration", "LoopCond", "While"}, plain))
-      return (op + " (a loop)").str();
+  if (!node.definition)
     return node.defect.empty() ? op.str()
                                : (op + " (" + node.defect + ")").str();
-  }
-  bool passesHandles = node.is(Role::Identity) || node.is(Role::Switch);
+  bool passesHandles =
+      llvm::is_contained({Role::Identity, Role::Switch, Role::Merge,
+                          Role::Enter, Role::NextIteration, Role::Exit},
+                         node.definition->role);
   for (auto [position, type] : llvm::enumerate(node.outputTypes))
     if (!node.getElementType(position) && node.defect.empty() &&
-        !(passesHandles && type == proto::DT_RESOURCE))
+        !(passesHandles &&
+          (type == proto::DT_RESOURCE || type == proto::DT_VARIANT)))
       return (op + " of the type " + getTypeName(type)).str();
   return "";
 }

@@ -13,7 +13,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Analysis/IndexReader.h"
-#include "Dialect/Graph/GraphOps.h"
+#include "Dialect/Graph/Nodes.h"
 #include "Dialect/Nest/NestOps.h"
 #include "Patterns.h"
 #include "ScalarBuilder.h"
@@ -136,6 +136,9 @@ struct LegalizeArithmeticPass final
     function->walk([](graph::OpaqueOp opaque) {
       opaque.replaceAllUsesWith(opaque.getValue());
       opaque.erase();
+    });
+    function->walk([](arith::SelectOp select) {
+      select->removeAttr(graph::likelyAttrName);
     });
     WalkResult checked = function->walk(
         [](Operation *op) { return WalkResult(checkSupported(op)); });

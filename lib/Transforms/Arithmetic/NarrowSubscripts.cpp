@@ -7,7 +7,7 @@
 
 #include "Transforms/Arithmetic/Passes.h"
 
-#include "Dialect/Graph/GraphOps.h"
+#include "Analysis/ValueRanges.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/Matchers.h"
 
@@ -65,17 +65,26 @@ static void narrowClamp(OuterOp outer) {
       ExtSIOp::create(builder, outer.getType(), value).getResult());
 }
 
+/// Whether `value` is a coordinate, or counts the steps of a loop from 0.
+static bool isCounter(Value value) {
+  if (std::optional<Counter> counter = Counter::match(value))
+    return getSmallConstant(counter->start).has_value();
+  return isa<BlockArgument>(value) &&
+         isa<graph::DefinitionOpInterface>(
+             value.getParentBlock()->getParentOp());
+}
+
 /// Whether `value` stays far from the ends of `i64`.
 static bool isModest(Value value, unsigned depth) {
   Operation *op = value.getDefiningOp();
   if (!op || depth > maxDepth)
-    return !op;
+    return isCounter(value);
   if (isa<ExtSIOp, ExtUIOp, graph::DimOp>(op) || getSmallConstant(value))
     return true;
   // A coordinate times a constant is limited as any other in a subscript.
   bool isScaled =
       isa<MulIOp>(op) && value.getType().isIndex() &&
-      isa<BlockArgument>(op->getOperand(0)) &&
+      isCounter(op->getOperand(0)) &&
       getSmallConstant(op->getOperand(1)).value_or(maxSmall) < 1 << 12;
   return isScaled || (isa<AddIOp, SubIOp, MinSIOp, MaxSIOp, IndexCastOp>(op) &&
                       llvm::all_of(op->getOperands(), [&](Value operand) {
@@ -89,6 +98,8 @@ static Value toIndex(ImplicitLocOpBuilder &builder, Value value,
   Operation *op = value.getDefiningOp();
   if (std::optional<int64_t> constant = getSmallConstant(value))
     return ConstantIndexOp::create(builder, *constant);
+  if (!op)
+    return IndexCastOp::create(builder, index, value);
   if (isa<IndexCastOp>(op))
     return op->getOperand(0);
   if (isa<ExtSIOp>(op) && !op->getOperand(0).getType().isInteger(1))
@@ -105,8 +116,8 @@ static Value toIndex(ImplicitLocOpBuilder &builder, Value value,
 }
 
 static void narrowSubscripts(graph::DefinitionOpInterface definition) {
-  Block &body = *definition.getBody();
-  SmallVector<Operation *> ops(llvm::make_pointer_range(body));
+  SmallVector<Operation *> ops;
+  definition.getBody()->walk([&](Operation *op) { ops.push_back(op); });
   for (Operation *op : ops) {
     if (auto least = dyn_cast<MinSIOp>(op))
       narrowClamp<MaxSIOp>(least);
@@ -114,7 +125,7 @@ static void narrowSubscripts(graph::DefinitionOpInterface definition) {
       narrowClamp<MinSIOp>(most);
     auto cast = dyn_cast<IndexCastOp>(op);
     if (!cast || !cast.getIn().getType().isInteger(64) ||
-        !isa<AddIOp, SubIOp, MinSIOp, MaxSIOp, ExtSIOp>(
+        !isa_and_present<AddIOp, SubIOp, MinSIOp, MaxSIOp, ExtSIOp>(
             cast.getIn().getDefiningOp()))
       continue;
     ImplicitLocOpBuilder builder(cast.getLoc(), cast);

@@ -99,6 +99,13 @@ void Pinner::run() {
   });
   for (size_t i = 0; i < pinned.size(); ++i) {
     auto value = dyn_cast<OpResult>(pinned[i]);
+    if (auto loop = dyn_cast<scf::WhileOp>(
+            value ? value.getOwner()
+                  : cast<BlockArgument>(pinned[i]).getOwner()->getParentOp())) {
+      pinned.insert_range(loop.getInits());
+      pinned.insert_range(loop.getConditionOp()->getOperands());
+      pinned.insert_range(loop.getYieldOp()->getOperands());
+    }
     if (!value)
       continue;
     Operation *op = value.getOwner();

@@ -9,6 +9,7 @@
 
 #include "Analysis/DotProducts.h"
 #include "Analysis/Products.h"
+#include "Analysis/ValueRanges.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
@@ -170,7 +171,48 @@ std::optional<Subscript> BodyReader::follow(Operation *op) const {
   return std::nullopt;
 }
 
+void BodyReader::visitLoop(scf::WhileOp loop) {
+  // What a loop without a counter is taken to need.
+  constexpr double usualSteps = 32;
+  LoopSet loops;
+  for (Value input : graph::getInputs(loop))
+    loops |= values.at(input).getLoops();
+  auto getUnknown = [&](Value value) {
+    return Subscript::getUnknown(numLoops, loops,
+                                 llvm::hash_value(value.getAsOpaquePointer()));
+  };
+  double steps = usualSteps;
+  Work outside = std::exchange(work, Work());
+  for (Region &region : loop->getRegions()) {
+    for (Value carried : region.getArguments()) {
+      std::optional<Counter> counter = Counter::match(carried);
+      values[carried] = getUnknown(carried);
+      if (!counter)
+        continue;
+      steps = std::max(
+          values.at(counter->end).getConstant().value_or(usualSteps), 1.0);
+      Subscript start = values.at(counter->start);
+      start.offset.max += steps - 1;
+      start.isAffine = false;
+      values[carried] = start;
+    }
+    for (Operation &op : region.front())
+      visit(&op);
+  }
+  // Reads and the test of the lanes count here, as no access knows the steps.
+  work.narrow += 2 + double(graph::getReads(loop).size());
+  outside += {work.narrow * steps, work.bytes * steps, work.perLane * steps,
+              work.numOps};
+  work = outside;
+  for (Value result : loop.getResults())
+    values[result] = getUnknown(result);
+}
+
 void BodyReader::visit(Operation *op) {
+  if (auto loop = dyn_cast<scf::WhileOp>(op))
+    return visitLoop(loop);
+  if (isa<scf::ConditionOp, scf::YieldOp>(op))
+    return;
   LoopSet loops;
   bool isAboutData = isa<graph::AtOp>(op);
   for (Value operand : op->getOperands()) {

@@ -28,6 +28,7 @@ public:
 
 private:
   void visit(Operation *op);
+  void visitLoop(scf::WhileOp loop);
   std::optional<Subscript> follow(Operation *op) const;
   Subscript evaluate(AffineExpr expr, ValueRange indices) const;
   Subscript getEstimate(Expr expr) const;

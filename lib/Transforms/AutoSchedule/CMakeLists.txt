@@ -4,6 +4,7 @@ weft_add_component(WeftAutoSchedule
   BodyReader.cpp
   Choices.cpp
   ChooseRewrites.cpp
+  ChooseStepTiles.cpp
   Contractions.cpp
   Costs.cpp
   CpuWriter.cpp

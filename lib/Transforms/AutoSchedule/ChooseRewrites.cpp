@@ -12,7 +12,9 @@
 #include "Analysis/DotProducts.h"
 #include "Analysis/Norms.h"
 #include "Analysis/Products.h"
+#include "Analysis/Recurrences.h"
 #include "Analysis/Windows.h"
+#include "Directives.h"
 #include "Estimates.h"
 #include "Support/Processor.h"
 #include "Transforms/Utils/Graphs.h"
@@ -62,11 +64,13 @@ public:
   bool chooseDot(graph::UpdateOp update);
   bool chooseCascade(graph::UpdateOp update);
   bool chooseExpand(graph::UpdateOp update);
+  bool chooseWavefront(graph::UpdateOp update);
 
 private:
   template <typename Range>
   bool isFree(graph::UpdateOp update, const Range &suffixes) const;
   const TensorTable &getTensors();
+  autoschedule::Spans getLoopSpans(graph::UpdateOp update);
   double countUses(graph::UpdateOp update, Value value);
   bool isConstant(graph::AtOp read) const {
     return constants.contains(graph.getNodes().lookup(read.getSourceAttr()));
@@ -111,7 +115,7 @@ bool Chooser::isFree(graph::UpdateOp update, const Range &suffixes) const {
   return !constants.contains(update) &&
          !mentioned.contains(update.getSymName()) &&
          !mentioned.contains(update.getStage()) &&
-         llvm::none_of(update.getBody()->getOps<graph::AtOp>(),
+         llvm::none_of(graph::getReads(update),
                        [&](graph::AtOp read) {
                          return mentioned.contains(read.getSource());
                        }) &&
@@ -127,12 +131,15 @@ const TensorTable &Chooser::getTensors() {
   return estimates->getTensors();
 }
 
-/// How many iterations of `update` likely share one `value`.
-double Chooser::countUses(graph::UpdateOp update, Value value) {
+autoschedule::Spans Chooser::getLoopSpans(graph::UpdateOp update) {
   if (!std::exchange(hasRegions, true))
     estimates->inferRegions(/*schedule=*/nullptr);
-  autoschedule::Spans loops =
-      estimates->evaluate(estimates->getRegion(update)).first;
+  return estimates->evaluate(estimates->getRegion(update)).first;
+}
+
+/// How many iterations of `update` likely share one `value`.
+double Chooser::countUses(graph::UpdateOp update, Value value) {
+  autoschedule::Spans loops = getLoopSpans(update);
   double uses = 1;
   llvm::SmallBitVector others = ~getLoops(value);
   for (unsigned loop : others.set_bits())
@@ -258,6 +265,70 @@ bool Chooser::chooseExpand(graph::UpdateOp update) {
                                     update.getSymName());
 }
 
+bool Chooser::chooseWavefront(graph::UpdateOp update) {
+  constexpr double minLength = 32, minParallelPoints = 1 << 18;
+  // A diagonal shares its lanes out only if each task is worth a meeting.
+  constexpr double taskLanes = 16384;
+  const SmallVector<int64_t> tiles = {8, 256};
+  StringRef obstacle;
+  auto match = [&](ArrayRef<int64_t> sizes) {
+    return Recurrence::match(update, graph, getTensors(), sizes, obstacle);
+  };
+  std::optional<Recurrence> found = match({});
+  if (!found || !isFree(update, found->getSuffixes()) ||
+      llvm::any_of(graph.getNodes().getUpdates(
+                       graph.getNodes().lookup(update.getStageAttr())),
+                   [&](graph::UpdateOp other) {
+                     return mentioned.contains(other.getSymName());
+                   }))
+    return false;
+  autoschedule::Spans loops = getLoopSpans(update);
+  ArrayRef<autoschedule::Span> axes = ArrayRef(loops).take_back(2);
+  bool folds = found->numFronts != 0;
+  // Without a front, pure loops and whole rows make better vectors.
+  bool hasRows = llvm::none_of(found->reads, [](const Recurrence::Read &read) {
+    return read.distances[0] == 0 && read.distances[1] != 0;
+  });
+  if (std::min(axes[0].getLength(), axes[1].getLength()) < minLength ||
+      (!folds && (hasRows || !match(tiles) ||
+                  autoschedule::countPoints(ArrayRef(loops).take_front(
+                      update.getNumPureVariables())) > 1)))
+    return false;
+
+  Location loc = update.getLoc();
+  schedule::WavefrontOp::create(builder, loc, update.getSymName(),
+                                folds ? nullptr
+                                      : builder.getDenseI64ArrayAttr(tiles));
+  auto schedule = cast<schedule::ScheduleOp>(builder.getBlock()->getParentOp());
+  auto name = [&](const Twine &text) { return builder.getStringAttr(text); };
+  if (folds)
+    autoschedule::Directives(schedule, loc, name(update.getStage() + "_start"),
+                             {})
+        .add<schedule::ComputeInlineOp>();
+  autoschedule::Directives block(
+      schedule, loc, update.getSymNameAttr(),
+      llvm::to_vector(update.getLoopNames().getAsRange<StringAttr>()),
+      {name("lane"), name("diagonal")});
+  if (!folds) {
+    if (autoschedule::countPoints(axes) >= minParallelPoints)
+      block.parallel(name("block"));
+    block.vectorize(name("lane"));
+    return true;
+  }
+  if (update.getNumPureVariables() > 0)
+    block.parallel(cast<StringAttr>(update.getLoopNames()[0]));
+  else if (axes[found->laneAxis].getLength() >= 2 * taskLanes)
+    block.add<schedule::ParallelOp>(
+        name("lane"),
+        schedule::FactorAttr::get(builder.getContext(), int64_t(taskLanes)),
+        nullptr);
+  Type type = update.getStore().getValues().front().getType();
+  block.vectorize(name("lane"),
+                  double(processor.getVectorBits() /
+                         std::max(type.getIntOrFloatBitWidth(), 8U)));
+  return true;
+}
+
 static LogicalResult chooseRewrites(graph::GraphOp graph,
                                     schedule::ScheduleOp schedule,
                                     const Processor &processor) {
@@ -271,7 +342,7 @@ static LogicalResult chooseRewrites(graph::GraphOp graph,
   for (auto update : graph.getOps<graph::UpdateOp>()) {
     chooser.chooseFoldNorm(update);
     if (!chooser.chooseWinograd(update) && !chooser.chooseDot(update) &&
-        !chooser.chooseCascade(update))
+        !chooser.chooseCascade(update) && !chooser.chooseWavefront(update))
       chooser.chooseExpand(update);
   }
   return success();

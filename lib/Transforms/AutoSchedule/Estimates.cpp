@@ -77,7 +77,8 @@ void weft::autoschedule::reportMissingEstimates(graph::GraphOp graph) {
 }
 
 Estimates::Estimates(const NodeGraph &graph, bool isOneItem)
-    : graph(graph), isOneItem(isOneItem), tensors(graph.getNodes(), context) {
+    : graph(graph), scopes(graph), isOneItem(isOneItem),
+      tensors(graph.getNodes(), context) {
   for (Operation *node : graph.getOrder())
     if (RankedTensorType type = graph.getNodes().getTensorType(node))
       addTensor(node, type);
@@ -91,6 +92,9 @@ Expr Estimates::createSymbol(double value, Interval bounds) {
 
 /// The estimate of a placeholder that is an integer scalar.
 static double guessParameter(const graph::Nodes &nodes, Operation *node) {
+  node = skipAliases(nodes, node);
+  if (isa<graph::LoopOp, graph::CarryOp>(node))
+    return 0;
   if (auto placeholder = dyn_cast<graph::PlaceholderOp>(node)) {
     if (auto estimate = placeholder.getEstimate();
         estimate && !estimate->empty())
@@ -119,6 +123,8 @@ void Estimates::addTensor(Operation *node, RankedTensorType type) {
               cast<graph::ExtentAttr>(realize.getExtents()[dimension]),
               node->getLoc()))
         return evaluate(*extent);
+    if (FlatSymbolRefAttr source = getShapeSource(node))
+      return evaluate(tensors.lookup(source.getAttr())->extents[dimension]);
     return static_cast<double>(guessExtent(type));
   };
 
@@ -133,6 +139,14 @@ void Estimates::addTensor(Operation *node, RankedTensorType type) {
             : context.getConstant(extent));
   if (isIntegerScalar(type))
     info.parameter = createSymbol(guessParameter(graph.getNodes(), node));
+  if (graph::LoopOp loop = scopes.getLoop(node);
+      loop && isa<graph::RealizeOp>(node)) {
+    Interval anywhere = {context.getConstant(0),
+                         context.getConstant(maxTensorExtent)};
+    for (int64_t size : loop.getTiles())
+      info.window.push_back({createSymbol(0, anywhere),
+                             createSymbol(double(size), anywhere) - 1});
+  }
   tensors.add(graph::Nodes::getName(node), std::move(info));
 }
 

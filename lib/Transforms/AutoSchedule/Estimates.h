@@ -8,6 +8,7 @@
 #ifndef WEFT_LIB_TRANSFORMS_AUTOSCHEDULE_ESTIMATES_H
 #define WEFT_LIB_TRANSFORMS_AUTOSCHEDULE_ESTIMATES_H
 
+#include "Analysis/LoopScopes.h"
 #include "Analysis/RootRegions.h"
 #include "Subscript.h"
 
@@ -28,6 +29,7 @@ public:
   void inferRegions(schedule::ScheduleOp schedule);
 
   const TensorTable &getTensors() const { return tensors; }
+  const LoopScopes &getScopes() const { return scopes; }
   double evaluate(Expr expr);
 
   /// A box has at least one point. Null ends stand for just one.
@@ -43,6 +45,7 @@ private:
   Expr createSymbol(double value, Interval bounds = {});
 
   const NodeGraph &graph;
+  LoopScopes scopes;
   bool isOneItem;
   ExprContext context;
   TensorTable tensors;

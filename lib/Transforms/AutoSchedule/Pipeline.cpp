@@ -63,6 +63,8 @@ public:
       : nodes(graph.getNodes()), estimates(estimates) {
     if (machine.preparesConstants)
       constants = findConstantNodes(graph);
+    if (!machine.isGpu)
+      addInvariants(graph);
   }
 
   void read(Operation *node);
@@ -71,6 +73,7 @@ public:
 
 private:
   void readDefinition(graph::DefinitionOpInterface op, Stage &stage);
+  void addInvariants(const NodeGraph &graph);
 
   const graph::Nodes &nodes;
   Estimates &estimates;
@@ -78,6 +81,18 @@ private:
   DenseMap<StringAttr, Stage *> stages;
 };
 } // namespace
+
+/// What a loop reads from outside it is as good as constant to its steps.
+void PipelineReader::addInvariants(const NodeGraph &graph) {
+  const LoopScopes &scopes = estimates.getScopes();
+  for (Operation *node : graph.getOrder())
+    for (const Dependency &edge : graph.getDependencies(node))
+      if (edge.kind == Dependency::Kind::Data &&
+          isa<graph::DefinitionOpInterface>(node) &&
+          graph::Nodes::isTensor(edge.node) && !scopes.getLoop(edge.node) &&
+          scopes.getLoop(node))
+        constants.insert(edge.node);
+}
 
 /// Work is shared along a loop that some read ignores, also a read further up.
 static void findSharing(Definition &definition) {
@@ -156,7 +171,7 @@ void PipelineReader::readDefinition(graph::DefinitionOpInterface op,
   definition.work = body.getWork();
   definition.sharingLoops = body.getComparedLoops();
   definition.halvedLoops = definition.parityLoops = body.getParityLoops();
-  for (auto read : op.getBody()->getOps<graph::AtOp>())
+  for (graph::AtOp read : graph::getReads(op))
     definition.reads.push_back({stages.at(read.getSourceAttr().getAttr()),
                                 body.getPoint(read.getMap(), read.getIndices()),
                                 read.getFill() || read.getChecked()});

@@ -50,7 +50,7 @@ private:
   LogicalResult visit(Block &block);
   LogicalResult visit(Operation *op);
   void visitLaunch(gpu::LaunchOp launch);
-  LogicalResult visitLoop(nest::ForOp loop, ArrayRef<Value> shared);
+  LogicalResult visitLoop(Operation *loop, ArrayRef<Value> shared);
   LogicalResult visitBranch(scf::IfOp branch, ArrayRef<Value> shared);
   LogicalResult visitCommits(ArrayRef<Operation *> commits, OpBuilder &builder);
   void checkHostTensors();
@@ -136,7 +136,7 @@ void Placer::visitLaunch(gpu::LaunchOp launch) {
 }
 
 /// Each iteration starts with the value on the side that writes it last.
-LogicalResult Placer::visitLoop(nest::ForOp loop, ArrayRef<Value> shared) {
+LogicalResult Placer::visitLoop(Operation *loop, ArrayRef<Value> shared) {
   llvm::MapVector<Value, Access> accesses = findAccesses(loop);
   auto settle = [&](OpBuilder builder) {
     for (Value buffer : shared) {
@@ -146,9 +146,13 @@ LogicalResult Placer::visitLoop(nest::ForOp loop, ArrayRef<Value> shared) {
     waitForDownloads(builder);
   };
   settle(OpBuilder(loop));
-  if (failed(visit(*loop.getBody())))
-    return failure();
-  settle(OpBuilder::atBlockEnd(loop.getBody()));
+  for (Region &region : loop->getRegions()) {
+    Block &block = region.front();
+    if (failed(visit(block)))
+      return failure();
+    settle(block.mightHaveTerminator() ? OpBuilder::atBlockTerminator(&block)
+                                       : OpBuilder::atBlockEnd(&block));
+  }
   return success();
 }
 
@@ -213,8 +217,9 @@ LogicalResult Placer::visit(Operation *op) {
   if (auto branch = dyn_cast<scf::IfOp>(op))
     return visitBranch(branch, shared);
   if (auto loop = dyn_cast<nest::ForOp>(op);
-      loop && loop.getKind() == nest::LoopKind::Serial)
-    return visitLoop(loop, shared);
+      isa<scf::WhileOp>(op) ||
+      (loop && loop.getKind() == nest::LoopKind::Serial))
+    return visitLoop(op, shared);
   return emitError(op->getLoc(), "only serial loops and branches can hold a "
                                  "launch");
 }

@@ -25,6 +25,27 @@ using namespace mlir::weft;
 /// site counts from 1.
 enum Slot : uint8_t { ClaimSlot, SiteSlot, FirstNumberSlot };
 
+/// What a failed read gives could keep a loop from ever ending. Returns a flag
+/// that each thread must clear when it fails, or null if there is no such loop.
+static Value endLoopsOnFailure(nest::ForOp kernel) {
+  ImplicitLocOpBuilder b(kernel.getLoc(), kernel);
+  Value flag;
+  kernel.walk([&](scf::WhileOp loop) {
+    if (!flag) {
+      flag = nest::AllocOp::create(
+          b, MemRefType::get({}, b.getI1Type()), "kernel.healthy", ValueRange(),
+          b.getAttr<nest::MemoryAttr>(nest::Memory::Registers));
+      b.setInsertionPointToStart(kernel.getBody());
+      memref::StoreOp::create(b, arith::ConstantIntOp::create(b, 1, 1), flag);
+    }
+    scf::ConditionOp test = loop.getConditionOp();
+    b.setInsertionPoint(test);
+    test.getConditionMutable().assign(arith::AndIOp::create(
+        b, test.getCondition(), memref::LoadOp::create(b, flag)));
+  });
+  return flag;
+}
+
 static void reportChecks(nest::ForOp kernel) {
   // The copies that unrolling made of a check share a site.
   llvm::MapVector<std::pair<Location, Attribute>, SmallVector<nest::CheckOp>>
@@ -69,6 +90,7 @@ static void reportChecks(nest::ForOp kernel) {
     verdict.setDeferred(false);
   }
 
+  Value isHealthy = endLoopsOnFailure(kernel);
   for (auto [position, site] : llvm::enumerate(sites)) {
     for (nest::CheckOp check : site.second) {
       b.setInsertionPoint(check);
@@ -76,6 +98,9 @@ static void reportChecks(nest::ForOp kernel) {
       Value fails = arith::XOrIOp::create(
           b, check.getCondition(), arith::ConstantIntOp::create(b, 1, 1));
       b.setInsertionPoint(scf::IfOp::create(b, fails).thenYield());
+      if (isHealthy)
+        memref::StoreOp::create(b, arith::ConstantIntOp::create(b, 0, 1),
+                                isHealthy);
       Value isFirst = offload::ClaimOp::create(b, record);
       b.setInsertionPoint(scf::IfOp::create(b, isFirst).thenYield());
       SmallVector<Value> entries = {getInteger(position + 1)};

@@ -1,6 +1,8 @@
 weft_add_component(WeftGraphTransforms
+  ExpandForLoops.cpp
   ExpandPads.cpp
   ExpandVariables.cpp
+  InlineCalls.cpp
   OrderState.cpp
   PruneSchedule.cpp
   PruneToEntries.cpp

@@ -79,11 +79,13 @@ static TypedAttr getSignlessFill(TypedAttr fill) {
   return fill;
 }
 
-static void expandPad(Nodes &nodes, PadOp pad) {
+static void expandPad(Nodes &nodes, PadOp pad, bool isMarked) {
   ImplicitLocOpBuilder b(pad.getLoc(), pad);
   SmallVector<Type> types = nodes.getResultTypes(pad);
   auto stage = StageOp::create(b, pad.getSymName(), pad.getLoopNames(), types);
   b.setInsertionPointToStart(stage.getBody());
+  if (isMarked)
+    stage->setDiscardableAttr(padAttrName, b.getUnitAttr());
 
   SmallVector<Value> subscripts(stage.getPureVariables());
   if (pad.getMode() != PadMode::Constant) {
@@ -110,8 +112,9 @@ struct ExpandPadsPass final : weft::impl::ExpandPadsPassBase<ExpandPadsPass> {
   void runOnOperation() override {
     for (GraphOp graph : getOperation().getOps<GraphOp>()) {
       Nodes nodes(graph);
+      bool hasLoops = !graph.getOps<LoopOp>().empty();
       for (PadOp pad : llvm::make_early_inc_range(graph.getOps<PadOp>()))
-        expandPad(nodes, pad);
+        expandPad(nodes, pad, hasLoops);
     }
   }
 };

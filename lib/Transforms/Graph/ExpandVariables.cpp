@@ -113,9 +113,15 @@ FlatSymbolRefAttr VariableExpander::getValueOf(FlatSymbolRefAttr name) {
 }
 
 void VariableExpander::makeReadsExplicit() {
+  auto getValuesOf = [&](ArrayAttr list) {
+    SmallVector<Attribute> values;
+    for (auto name : list.getAsRange<FlatSymbolRefAttr>())
+      values.push_back(getValueOf(name));
+    return builder.getArrayAttr(values);
+  };
   nodes.getGraph().walk([&](Operation *user) {
     TypeSwitch<Operation *>(user)
-        .Case<AtOp, PadOp>(
+        .Case<AtOp, PadOp, AliasOp>(
             [&](auto op) { op.setSourceAttr(getValueOf(op.getSourceAttr())); })
         .Case<AssignOp, AssignAddOp, AssignSubOp>(
             [&](auto op) { op.setValueAttr(getValueOf(op.getValueAttr())); })
@@ -125,11 +131,14 @@ void VariableExpander::makeReadsExplicit() {
         .Case([&](VariableOp op) {
           op.setInitialValueAttr(getValueOf(op.getInitialValueAttr()));
         })
+        .Case(
+            [&](CarryOp op) { op.setStartAttr(getValueOf(op.getStartAttr())); })
+        .Case([&](RepeatOp op) {
+          op.setNextsAttr(getValuesOf(op.getNexts()));
+          op.setUntilAttr(getValueOf(op.getUntilAttr()));
+        })
         .Case([&](EntryOp op) {
-          SmallVector<Attribute> fetches;
-          for (auto fetch : op.getFetches().getAsRange<FlatSymbolRefAttr>())
-            fetches.push_back(getValueOf(fetch));
-          op.setFetchesAttr(builder.getArrayAttr(fetches));
+          op.setFetchesAttr(getValuesOf(op.getFetches()));
         });
   });
 
@@ -177,8 +186,11 @@ VariableExpander::findNodesToCopy(const AssignNames &assigns) {
   for (Operation *node : needed)
     if (findAssign(node, assigns))
       copied.insert(node);
-  for (size_t i = 0; i < copied.size(); ++i)
+  for (size_t i = 0; i < copied.size(); ++i) {
     copied.insert_range(dependents[copied[i]]);
+    if (auto repeat = dyn_cast<RepeatOp>(copied[i]))
+      copied.insert(nodes.lookup(repeat.getLoopAttr()));
+  }
 
   // A shared stage would gain a consumer outside its compute level.
   for (size_t i = 0; i < copied.size(); ++i)

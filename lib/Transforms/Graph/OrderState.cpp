@@ -12,7 +12,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Analysis/NodeGraph.h"
+#include "Analysis/LoopScopes.h"
 #include "Analysis/ScheduleTable.h"
 #include "Support/Processor.h"
 #include "Transforms/Graph/Passes.h"
@@ -261,6 +261,22 @@ static void replaceByTrue(IsInitializedOp test) {
   test.erase();
 }
 
+/// What each repeat must come after, once no other node has such a list.
+static SmallVector<std::pair<RepeatOp, ArrayAttr>>
+listLoopMembers(const NodeGraph &graph) {
+  SmallVector<std::pair<RepeatOp, ArrayAttr>> lists;
+  LoopScopes scopes(graph);
+  for (LoopOp loop : graph.getNodes().getGraph().getOps<LoopOp>()) {
+    SmallVector<Attribute> members;
+    for (Operation *node : scopes.getNodes(loop))
+      if (isa<RealizeOp, RequireOp, RepeatOp, AliasOp>(node))
+        members.push_back(Nodes::getRef(node));
+    lists.emplace_back(scopes.getRepeat(loop),
+                       ArrayAttr::get(loop.getContext(), members));
+  }
+  return lists;
+}
+
 static LogicalResult orderState(GraphOp graph,
                                 ArrayRef<schedule::ScheduleOp> schedules,
                                 unsigned vectorBits) {
@@ -280,6 +296,7 @@ static LogicalResult orderState(GraphOp graph,
   DenseMap<Operation *, Operation *> seen =
       findAssignsSeen(*dependencies, assigns);
 
+  auto loopMembers = listLoopMembers(*dependencies);
   StateRewriter rewriter(dependencies->getNodes(), schedules, vectorBits);
   for (AssignOpInterface assign : assigns)
     rewriter.rewrite(assign);
@@ -299,6 +316,8 @@ static LogicalResult orderState(GraphOp graph,
     else if (auto ordered = dyn_cast<OrderedOpInterface>(node))
       ordered.setAfterAttr(nullptr);
   }
+  for (auto [repeat, members] : loopMembers)
+    repeat.setAfterAttr(members);
   return success();
 }
 

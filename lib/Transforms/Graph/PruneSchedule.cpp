@@ -158,14 +158,17 @@ static void keepRealizedStagesAtRoot(ScheduleOp schedule, graph::GraphOp whole,
 }
 
 static bool isRewrite(Operation &op) {
-  return isa<CascadeOp, DotOp, ExpandOp, FoldNormOp, WinogradOp>(op);
+  return isa<CascadeOp, DotOp, ExpandOp, FoldNormOp, TileStepsOp, WavefrontOp,
+             WinogradOp>(op);
 }
 
 void weft::pruneSchedule(ScheduleOp schedule, graph::GraphOp graph,
                          ArrayRef<Attribute> live) {
   SchedulePruner pruner(schedule, graph, live);
   for (Operation &op : llvm::make_early_inc_range(schedule.getOps()))
-    if (isRewrite(op) && !llvm::is_contained(live, op.getAttr("update")))
+    if (isRewrite(op) &&
+        !llvm::is_contained(
+            live, op.getAttr(isa<TileStepsOp>(op) ? "loop" : "update")))
       op.erase();
   for (StageOp block : schedule.getOps<StageOp>())
     pruner.pruneDirectives(block);

@@ -5,6 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Analysis/LoopScopes.h"
 #include "Analysis/ScheduleTable.h"
 #include "Transforms/Graph/Passes.h"
 #include "Transforms/Graph/Subgraph.h"
@@ -23,7 +24,7 @@ static LogicalResult pruneToEntries(GraphOp graph,
                                     schedule::ScheduleOp schedule,
                                     UniqueNames &graphNames) {
   std::optional<NodeGraph> dependencies = NodeGraph::create(graph);
-  if (!dependencies)
+  if (!dependencies || failed(LoopScopes(*dependencies).verify()))
     return failure();
   if (graph.getOps<EntryOp>().empty())
     emitWarning(graph.getLoc()) << "the graph '" << graph.getUserName()

@@ -25,6 +25,11 @@ public:
     if (feeds)
       for (auto feed : feeds.getAsRange<FlatSymbolRefAttr>())
         fed.insert(nodes.lookup(feed));
+    for (RepeatOp repeat : nodes.getGraph().getOps<RepeatOp>())
+      for (auto [carry, next] :
+           llvm::zip_equal(repeat.getCarries().getAsRange<FlatSymbolRefAttr>(),
+                           repeat.getNexts().getAsRange<FlatSymbolRefAttr>()))
+        nexts[nodes.lookup(carry)] = nodes.lookup(next);
   }
 
   bool isFed(Operation *node) const {
@@ -51,6 +56,8 @@ private:
   bool feedsPlaceholders;
   SetVector<Operation *> fed;
   StringAttr copyOf;
+  /// The next value of each carry.
+  DenseMap<Operation *, Operation *> nexts;
 };
 } // namespace
 
@@ -62,11 +69,16 @@ SmallVector<Operation *> Cut::findNeeded(ArrayAttr fetches) const {
     Operation *node = needed[i];
     if (isFed(node))
       continue;
-    if (Operation *original = findFedOriginal(node))
+    if (Operation *original = findFedOriginal(node)) {
       needed.insert(original);
-    else
-      for (const Dependency &edge : graph.getDependencies(node))
+      continue;
+    }
+    for (const Dependency &edge : graph.getDependencies(node))
+      if (edge.kind != Dependency::Kind::Carried &&
+          edge.kind != Dependency::Kind::Next)
         needed.insert(edge.node);
+    if (Operation *next = nexts.lookup(node))
+      needed.insert(next);
   }
 
   SmallVector<Operation *> result = needed.takeVector();
@@ -112,6 +124,24 @@ void Cut::create(OpBuilder &builder, Operation *node) const {
   }
 }
 
+static void dropMissingCarries(GraphOp graph) {
+  DenseSet<Attribute> kept;
+  for (CarryOp carry : graph.getOps<CarryOp>())
+    kept.insert(Nodes::getRef(carry));
+  for (RepeatOp repeat : graph.getOps<RepeatOp>()) {
+    SmallVector<Attribute> carries, nexts;
+    for (auto [carry, next] :
+         llvm::zip_equal(repeat.getCarries(), repeat.getNexts())) {
+      if (!kept.contains(carry))
+        continue;
+      carries.push_back(carry);
+      nexts.push_back(next);
+    }
+    repeat.setCarriesAttr(ArrayAttr::get(graph.getContext(), carries));
+    repeat.setNextsAttr(ArrayAttr::get(graph.getContext(), nexts));
+  }
+}
+
 FailureOr<Subgraph> weft::extractSubgraph(OpBuilder &builder, StringAttr name,
                                           const NodeGraph &source,
                                           schedule::ScheduleOp schedule,
@@ -133,6 +163,7 @@ FailureOr<Subgraph> weft::extractSubgraph(OpBuilder &builder, StringAttr name,
   auto body = OpBuilder::atBlockEnd(&part.getBodyRegion().emplaceBlock());
   for (Operation *node : needed)
     cut.create(body, node);
+  dropMissingCarries(part);
 
   auto partSchedule = cast<schedule::ScheduleOp>(builder.clone(*schedule));
   pruneSchedule(partSchedule, whole, part);

@@ -1,4 +1,5 @@
 weft_add_component(WeftKernelsTransforms
+  HoistCalls.cpp
   InlineGrids.cpp
   MergeKernels.cpp
   OutlineKernels.cpp

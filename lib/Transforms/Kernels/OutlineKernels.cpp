@@ -212,7 +212,7 @@ LogicalResult Outliner::outlineWithin(Block &block) {
     if (isa<nest::ProduceOp, nest::ForOp>(op)) {
       if (failed(outline(&op)))
         return failure();
-    } else if (isa<scf::IfOp>(op)) {
+    } else if (isa<scf::IfOp, scf::WhileOp>(op)) {
       for (Region &side : op.getRegions())
         if (!side.empty() && failed(outlineWithin(side.front())))
           return failure();

@@ -4,6 +4,7 @@ weft_add_component(WeftLoopsTransforms
   PromoteAccumulators.cpp
   ScalarizeTails.cpp
   SimplifyIndices.cpp
+  TrimLoops.cpp
   UnrollLoops.cpp
   UnswitchTiles.cpp
   LINK WeftTransformUtils)

@@ -17,6 +17,7 @@
 
 #include "Transforms/Loops/Passes.h"
 
+#include "Dialect/Graph/Nodes.h"
 #include "Transforms/Utils/IndexEmitter.h"
 #include "Transforms/Utils/WideLoops.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -222,6 +223,11 @@ void Partitioner::findWishes(nest::ForOp loop) {
         wish(loop, op, extent - *full, /*mayBeInvariant=*/true);
     } else if (auto load = dyn_cast<memref::LoadOp>(op)) {
       wishUnclamped(loop, op, load.getIndices());
+    } else if (op->hasAttr(graph::likelyAttrName)) {
+      if (Expr condition = indices.readCondition(op->getOperand(0)))
+        for (Expr part : distribute(condition, ExprKind::Min))
+          if (variesByLane(part))
+            wish(loop, op, part, /*mayBeInvariant=*/false);
     } else if (auto branch = dyn_cast<scf::IfOp>(op)) {
       Expr condition = indices.readCondition(branch.getCondition());
       if (condition && (variesByLane(condition) || isInnermostGuard(branch)))

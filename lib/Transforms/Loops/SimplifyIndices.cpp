@@ -160,8 +160,9 @@ void Simplifier::simplify(Block &block) {
     }
     if (loop) {
       simplify(*loop.getBody());
-    } else if (auto produce = dyn_cast<nest::ProduceOp>(op)) {
-      simplify(*produce.getBody());
+    } else if (isa<nest::ProduceOp, scf::WhileOp>(op)) {
+      for (Region &region : op->getRegions())
+        simplify(region.front());
     } else if (branch) {
       size_t numOuterFacts = facts.size();
       if (Expr condition = indices.readCondition(branch.getCondition()))

@@ -14,4 +14,6 @@ weft_add_component(WeftScheduleTransforms
   ResolveNative.cpp
   RFactor.cpp
   SelectProcessor.cpp
+  SkewRecurrences.cpp
+  TileSteps.cpp
   LINK WeftTransformUtils)

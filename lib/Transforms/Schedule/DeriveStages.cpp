@@ -48,7 +48,7 @@ redirectReads(const graph::Nodes &nodes, graph::DefinitionOpInterface consumer,
            << name << "' itself, not a copy";
 
   bool isRead = false;
-  for (auto read : consumer.getBody()->getOps<graph::AtOp>()) {
+  for (graph::AtOp read : graph::getReads(consumer)) {
     if (read.getSource() != name)
       continue;
     if (read.getFill() || read.getChecked()) {

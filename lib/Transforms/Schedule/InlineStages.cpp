@@ -37,7 +37,7 @@ public:
         builder(consumer.getContext()) {}
 
   LogicalResult run();
-  size_t getCost() const { return ops.size() + results.size(); }
+  size_t getCost() const { return ops.size() + results.size() + loopCost; }
 
 private:
   /// One body at one point.
@@ -53,6 +53,9 @@ private:
   Value getValue(Frame &frame, Value value);
   Operation *share(Operation *op);
   LogicalResult visitRead(Frame &frame, graph::AtOp read);
+  LogicalResult visitLoop(Frame &frame, scf::WhileOp loop, ValueRange starts);
+  /// Goes on until the innermost frame has reached the end of its block.
+  LogicalResult finishBlock();
   LogicalResult reportExplosion();
 
   const SchedulePlan &plan;
@@ -62,12 +65,14 @@ private:
 
   ExprContext context;
   DenseMap<Value, Expr> symbols;
-  DenseMap<Expr, Value> coordinates;
+  llvm::MapVector<Expr, Value> coordinates;
   llvm::BumpPtrAllocator allocator;
   DenseSet<Operation *, EquivalentOps> ops;
+  /// What has been expanded within loops, and then forgotten.
+  size_t loopCost = 0;
   std::deque<Frame> stack;
   /// The values of each stage at each point where it was expanded.
-  DenseMap<std::pair<Operation *, ArrayRef<Expr>>, SmallVector<Value, 1>>
+  llvm::MapVector<std::pair<Operation *, ArrayRef<Expr>>, SmallVector<Value, 1>>
       results;
 };
 } // namespace
@@ -80,9 +85,9 @@ Expr Expansion::getSymbol(Value value) {
 }
 
 Expr Expansion::getIndex(Frame &frame, Value index) {
-  if (auto variable = dyn_cast<BlockArgument>(index))
-    return frame.point[variable.getArgNumber()];
-  return getSymbol(frame.values.lookup(index));
+  if (Value copy = frame.values.lookupOrNull(index))
+    return getSymbol(copy);
+  return frame.point[cast<BlockArgument>(index).getArgNumber()];
 }
 
 Value Expansion::compute(Expr coordinate, Location loc) {
@@ -97,9 +102,8 @@ Value Expansion::compute(Expr coordinate, Location loc) {
 }
 
 Value Expansion::getValue(Frame &frame, Value value) {
-  return isa<BlockArgument>(value)
-             ? compute(getIndex(frame, value), value.getLoc())
-             : frame.values.lookup(value);
+  Value copy = frame.values.lookupOrNull(value);
+  return copy ? copy : compute(getIndex(frame, value), value.getLoc());
 }
 
 Operation *Expansion::share(Operation *op) {
@@ -135,7 +139,7 @@ LogicalResult Expansion::visitRead(Frame &frame, graph::AtOp read) {
                             [](Expr symbol) { return symbol.getValue(); }));
     copy->setOperands(operands);
     frame.values.map(read.getValues(), share(copy)->getResults());
-  } else if (auto found = results.find({source->op, point});
+  } else if (auto *found = results.find({source->op, point});
              found != results.end()) {
     frame.values.map(read.getValues(), found->second);
   } else {
@@ -165,15 +169,38 @@ LogicalResult Expansion::reportExplosion() {
   return error;
 }
 
-LogicalResult Expansion::run() {
-  auto body = std::make_unique<Block>();
-  SmallVector<Expr> variables;
-  for (BlockArgument variable : consumer.getBody()->getArguments())
-    variables.push_back(context.createSymbol(
-        body->addArgument(variable.getType(), variable.getLoc())));
-  builder.setInsertionPointToEnd(body.get());
+LogicalResult Expansion::visitLoop(Frame &frame, scf::WhileOp loop,
+                                   ValueRange starts) {
+  auto copy = scf::WhileOp::create(
+      builder, loop.getLoc(), loop.getResultTypes(), starts, nullptr, nullptr);
+  for (auto [from, to] :
+       llvm::zip_equal(loop->getRegions(), copy->getRegions())) {
+    size_t cost = getCost(), numCoordinates = coordinates.size(),
+           numResults = results.size();
+    frame.values.map(from.getArguments(), to.getArguments());
+    frame.next = &from.front().front();
+    builder.setInsertionPointToEnd(&to.front());
+    if (failed(finishBlock()))
+      return failure();
 
-  stack.push_back({&consumer.getBody()->front(), variables, {}});
+    // Nothing outside the region can share its values.
+    size_t spent = getCost() - cost;
+    for (Operation &op : to.front())
+      ops.erase(&op);
+    while (coordinates.size() > numCoordinates)
+      coordinates.pop_back();
+    while (results.size() > numResults)
+      results.pop_back();
+    loopCost += cost + spent - getCost();
+  }
+  builder.setInsertionPointAfter(copy);
+  frame.values.map(loop.getResults(), copy.getResults());
+  frame.next = loop->getNextNode();
+  return success();
+}
+
+LogicalResult Expansion::finishBlock() {
+  size_t depth = stack.size();
   while (Operation *op = stack.back().next) {
     Frame &frame = stack.back();
     if (getCost() > budget)
@@ -185,16 +212,35 @@ LogicalResult Expansion::run() {
     }
     auto operands = llvm::map_to_vector(
         op->getOperands(), [&](Value value) { return getValue(frame, value); });
-    if (isa<graph::YieldOp>(op) && stack.size() > 1) {
+    if (auto loop = dyn_cast<scf::WhileOp>(op)) {
+      if (failed(visitLoop(frame, loop, operands)))
+        return failure();
+      continue;
+    }
+    if (isa<graph::YieldOp>(op) && stack.size() > depth) {
       results[{op->getParentOp(), frame.point}].assign(operands);
       stack.pop_back();
       continue;
     }
     Operation *copy = builder.clone(*op);
     copy->setOperands(operands);
-    frame.values.map(op->getResults(), share(copy)->getResults());
+    if (!op->hasTrait<OpTrait::IsTerminator>())
+      frame.values.map(op->getResults(), share(copy)->getResults());
     frame.next = op->getNextNode();
   }
+  return success();
+}
+
+LogicalResult Expansion::run() {
+  auto body = std::make_unique<Block>();
+  SmallVector<Expr> variables;
+  for (BlockArgument variable : consumer.getBody()->getArguments())
+    variables.push_back(context.createSymbol(
+        body->addArgument(variable.getType(), variable.getLoc())));
+  builder.setInsertionPointToEnd(body.get());
+  stack.push_back({&consumer.getBody()->front(), variables, {}});
+  if (failed(finishBlock()))
+    return failure();
 
   Region &region = consumer->getRegion(0);
   region.front().erase();

@@ -53,10 +53,6 @@ private:
   Attribute toExtent(AffineExpr expr) {
     return graph::ExtentAttr::get(builder.getContext(), expr, atoms);
   }
-  Value emitAtom(graph::ExtentAtomAttr atom);
-  SmallVector<Value> emitAtoms(ArrayRef<graph::ExtentAtomAttr> list) {
-    return llvm::map_to_vector(list, [&](auto atom) { return emitAtom(atom); });
-  }
   Value emitReductionVariables(Block &body, IRMapping &mapping);
 
   /// A name that directives can spell, also for the compiler's own loops.
@@ -225,38 +221,10 @@ void RFactor::createPartialStage() {
   nodes.insert(partial);
 }
 
-Value RFactor::emitAtom(graph::ExtentAtomAttr atom) {
-  if (!atom.getNode()) {
-    Value extreme;
-    for (Attribute operand : atom.getOperands()) {
-      auto extent = cast<graph::ExtentAttr>(operand);
-      Value next = expandWrapping(builder, builder.getLoc(), extent.getExpr(),
-                                  {}, emitAtoms(extent.getAtoms()));
-      if (!extreme)
-        extreme = next;
-      else if (atom.getIsMin())
-        extreme = arith::MinSIOp::create(builder, extreme, next);
-      else
-        extreme = arith::MaxSIOp::create(builder, extreme, next);
-    }
-    return extreme;
-  }
-  if (std::optional<unsigned> dim = atom.getDimension())
-    return graph::DimOp::create(builder, atom.getNode(), *dim);
-  Operation *node = nodes.lookup(atom.getNode());
-  Value value = graph::AtOp::create(builder, nodes.getResultTypes(node),
-                                    atom.getNode(), ValueRange())
-                    .getResult(0);
-  Type type = nodes.getTensorType(node).getElementType();
-  if (type.isUnsignedInteger() || type.isInteger(1))
-    return arith::IndexCastUIOp::create(builder, builder.getIndexType(), value);
-  return arith::IndexCastOp::create(builder, builder.getIndexType(), value);
-}
-
 /// Recovers the original reduction variables from the loops, and returns the
 /// condition that no split has run past its end, if there is one.
 Value RFactor::emitReductionVariables(Block &body, IRMapping &mapping) {
-  SmallVector<Value> symbols = emitAtoms(atoms);
+  SmallVector<Value> symbols = emitAtoms(builder, nodes, atoms);
   auto emit = [&](AffineExpr expr, ValueRange dims = {}) {
     return expandWrapping(builder, builder.getLoc(), expr, dims, symbols);
   };

@@ -109,6 +109,8 @@ static void planMemory(Block &block) {
 
 namespace {
 struct PlanMemoryPass final : weft::impl::PlanMemoryPassBase<PlanMemoryPass> {
-  void runOnOperation() override { planMemory(getOperation().front()); }
+  void runOnOperation() override {
+    getOperation().walk([](Block *block) { planMemory(*block); });
+  }
 };
 } // namespace

@@ -90,7 +90,7 @@ struct ReuseAllocationsPass final
   using Base::Base;
 
   void runOnOperation() override {
-    reuseAllocations(getOperation().front());
+    getOperation().walk([](Block *block) { reuseAllocations(*block); });
     if (failed(IndexEmitter().finish(getOperation())))
       signalPassFailure();
   }

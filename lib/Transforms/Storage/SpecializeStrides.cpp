@@ -59,6 +59,11 @@ createDenseView(memref::ReinterpretCastOp tensor) {
 /// Puts `nest` and a copy on dense views under a branch, if that pays.
 static void specialize(Operation *nest, const DenseMap<Value, DenseView> &views,
                        size_t &opsLeft) {
+  if (auto loop = dyn_cast<scf::WhileOp>(nest)) {
+    for (Operation &op : llvm::make_early_inc_range(*loop.getAfterBody()))
+      specialize(&op, views, opsLeft);
+    return;
+  }
   SetVector<Value> used;
   size_t size = 0;
   bool hasVectorLoop = false, asksForStack = false;

@@ -103,8 +103,8 @@ private:
   void tryToRemove(memref::CopyOp copy);
 
   Block &body;
-  /// The steps that may fail, in order. Storage is allocated at its first use,
-  /// so those come with the allocation that is to blame.
+  /// The steps that may fail or be interrupted, in order. Storage is allocated
+  /// at its first use, so those come with the allocation that is to blame.
   std::vector<std::pair<Operation *, Operation *>> failures;
 };
 } // namespace
@@ -118,7 +118,7 @@ InPlaceUpdater::InPlaceUpdater(Block &body) : body(body) {
       return;
     if (Operation *first = alloc ? findLifetime(alloc).first : nullptr)
       failures.emplace_back(getStep(first), alloc);
-    else if (isa<nest::CheckOp>(op))
+    else if (isa<nest::CheckOp, scf::WhileOp>(op))
       failures.emplace_back(getStep(op), nullptr);
   });
   llvm::sort(failures, [](auto lhs, auto rhs) {
@@ -143,7 +143,7 @@ bool InPlaceUpdater::canDelay(Operation *step, Operation *position,
   if (step->getNumResults() != 0 || llvm::any_of(written.getUsers(), isPassed))
     return false;
   WalkResult conflict = step->walk([&](Operation *op) {
-    if (isa<nest::CheckOp>(op))
+    if (isa<nest::CheckOp, scf::WhileOp>(op))
       return WalkResult::interrupt();
     for (Value operand : op->getOperands()) {
       if (!isa<MemRefType>(operand.getType()) || operand == written ||

@@ -3,5 +3,6 @@ weft_add_component(WeftTransformUtils
   Graphs.cpp
   IndexEmitter.cpp
   Shuffles.cpp
+  Sizes.cpp
   Storage.cpp
   LINK WeftAnalysis WeftSupport)

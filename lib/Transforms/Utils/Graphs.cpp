@@ -77,3 +77,38 @@ Value weft::expandWrapping(OpBuilder &builder, Location loc, AffineExpr expr,
       builder, loc, remainder,
       expandWrapping(builder, loc, binary.getRHS() - 1, dims, symbols));
 }
+
+static Value emitAtom(ImplicitLocOpBuilder &builder, const graph::Nodes &nodes,
+                      graph::ExtentAtomAttr atom) {
+  if (!atom.getNode()) {
+    Value extreme;
+    for (Attribute operand : atom.getOperands()) {
+      Value next = emitExtent(builder, nodes, cast<graph::ExtentAttr>(operand));
+      if (!extreme)
+        extreme = next;
+      else if (atom.getIsMin())
+        extreme = arith::MinSIOp::create(builder, extreme, next);
+      else
+        extreme = arith::MaxSIOp::create(builder, extreme, next);
+    }
+    return extreme;
+  }
+  if (std::optional<unsigned> dim = atom.getDimension())
+    return graph::DimOp::create(builder, atom.getNode(), *dim);
+  Operation *node = nodes.lookup(atom.getNode());
+  Value value = graph::AtOp::create(builder, nodes.getResultTypes(node),
+                                    atom.getNode(), ValueRange())
+                    .getResult(0);
+  Type type = nodes.getTensorType(node).getElementType();
+  if (type.isUnsignedInteger() || type.isInteger(1))
+    return arith::IndexCastUIOp::create(builder, builder.getIndexType(), value);
+  return arith::IndexCastOp::create(builder, builder.getIndexType(), value);
+}
+
+SmallVector<Value> weft::emitAtoms(ImplicitLocOpBuilder &builder,
+                                   const graph::Nodes &nodes,
+                                   ArrayRef<graph::ExtentAtomAttr> atoms) {
+  return llvm::map_to_vector(atoms, [&](graph::ExtentAtomAttr atom) {
+    return emitAtom(builder, nodes, atom);
+  });
+}

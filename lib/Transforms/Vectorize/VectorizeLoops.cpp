@@ -15,6 +15,7 @@
 
 #include "Transforms/Vectorize/Passes.h"
 
+#include "Dialect/Graph/GraphOps.h"
 #include "Transforms/Utils/ConstantExtent.h"
 #include "Transforms/Utils/Shuffles.h"
 #include "VectorAccess.h"
@@ -59,6 +60,8 @@ private:
   LogicalResult widen(Operation *op, Mask mask);
   LogicalResult widenVectorLoop(nest::ForOp loop, Mask mask);
   LogicalResult widenSerialLoop(nest::ForOp loop, Mask mask);
+  DenseSet<Value> findVarying(scf::WhileOp loop);
+  LogicalResult widenWhileLoop(scf::WhileOp loop, Mask mask);
   LogicalResult widenUniformBranch(scf::IfOp branch, Mask mask);
   LogicalResult widenVaryingBranch(scf::IfOp branch, Mask mask);
   FailureOr<SmallVector<Value>> widenSide(Block &side, Value flags);
@@ -197,6 +200,122 @@ LogicalResult Vectorizer::widenSerialLoop(nest::ForOp loop, Mask mask) {
   moveBefore(*loop.getBody(), builder);
   return success(llvm::all_of(
       ops, [&](Operation *op) { return succeeded(widen(op, mask)); }));
+}
+
+/// The values in `loop` that may differ between the lanes that are still in it.
+DenseSet<Value> Vectorizer::findVarying(scf::WhileOp loop) {
+  SetVector<Value> varying;
+  for (Value input : graph::getInputs(loop))
+    if (lanes.varies(input))
+      varying.insert(input);
+  size_t next = 0;
+  while (next < varying.size()) {
+    for (OpOperand &use : varying[next++].getUses()) {
+      Operation *user = use.getOwner();
+      unsigned position = use.getOperandNumber();
+      if (!loop->isAncestor(user))
+        continue;
+      for (Operation *op = user; op != loop; op = op->getParentOp())
+        if (isa<scf::WhileOp>(op))
+          varying.insert_range(op->getResults());
+      auto inner = dyn_cast<scf::WhileOp>(
+          user->hasTrait<OpTrait::IsTerminator>() ? user->getParentOp() : user);
+      if (!inner) {
+        varying.insert_range(
+            (isa<scf::YieldOp>(user) ? user->getParentOp() : user)
+                ->getResults());
+        continue;
+      }
+      if (!isa<scf::ConditionOp>(user))
+        varying.insert(inner.getBeforeArguments()[position]);
+      else if (position > 0)
+        varying.insert(inner.getAfterArguments()[position - 1]);
+    }
+  }
+  return {varying.begin(), varying.end()};
+}
+
+/// A lane that has finished goes on computing, but not reading. Its results are
+/// latched, so that the carried values wait for no selection.
+LogicalResult Vectorizer::widenWhileLoop(scf::WhileOp loop, Mask mask) {
+  DenseSet<Value> varying = findVarying(loop);
+  auto pass = [&](ValueRange values, ValueRange receivers) {
+    SmallVector<Value> passed;
+    for (auto [value, receiver] : llvm::zip_equal(values, receivers))
+      passed.push_back(
+          varying.contains(receiver) ? lanes.getVector(builder, value) : value);
+    return passed;
+  };
+  if (varying.empty()) {
+    loop.walk([&](Operation *op) { keepScalar(op); });
+    return success();
+  }
+  auto used = llvm::filter_to_vector(
+      loop->getResults(), [](Value result) { return !result.use_empty(); });
+  SmallVector<Value> starts = pass(loop.getInits(), loop.getBeforeArguments());
+  SmallVector<Type> types =
+      llvm::map_to_vector(loop.getAfterArguments(), [&](Value value) {
+        return varying.contains(value) ? lanes.getType(value.getType())
+                                       : value.getType();
+      });
+  // The mask and the latches go last, in both regions.
+  starts.push_back(
+      restrict(mask, lanes.getMask(builder, indices.getContext().getTrue())));
+  for (Value result : used)
+    starts.push_back(arith::ConstantOp::create(
+        builder, builder.getZeroAttr(lanes.getType(result.getType()))));
+  size_t numAdded = used.size() + 1;
+  llvm::append_range(types, ValueRange(starts).take_back(numAdded).getTypes());
+  auto wide = scf::WhileOp::create(builder, types, starts, nullptr, nullptr);
+  keepScalar(wide);
+  replaced.push_back(loop);
+
+  // A test that all lanes share leaves the mask as it is.
+  scf::ConditionOp test = loop.getConditionOp();
+  bool diverges = varying.contains(test.getCondition());
+  auto widenRegion = [&](Block &from, Block &to) {
+    for (auto [scalar, carried] :
+         llvm::zip(from.getArguments(), to.getArguments()))
+      if (varying.contains(scalar))
+        lanes.setVector(scalar, carried);
+      else
+        scalar.replaceAllUsesWith(carried);
+    Value flags = to.getArguments().take_back(numAdded).front();
+    to.getOperations().splice(to.end(), from.getOperations());
+    LogicalResult result = widenBlock(to, diverges ? Mask{flags} : mask);
+    builder.setInsertionPoint(to.getTerminator());
+    return result;
+  };
+  if (failed(widenRegion(*loop.getBeforeBody(), *wide.getBeforeBody())))
+    return failure();
+  SmallVector<Value> added(wide.getBeforeArguments().take_back(numAdded));
+  for (auto [result, latch] : llvm::zip_equal(used, llvm::drop_begin(added))) {
+    Value value =
+        lanes.getVector(builder, test.getArgs()[result.getResultNumber()]);
+    latch = diverges
+                ? arith::SelectOp::create(builder, added.front(), value, latch)
+                : value;
+  }
+  if (diverges) {
+    added.front() = restrict({added.front()},
+                             lanes.getVector(builder, test.getCondition()));
+    test.getConditionMutable().assign(isAnySet(added.front()));
+  }
+  test.getArgsMutable().assign(pass(test.getArgs(), loop.getAfterArguments()));
+  test.getArgsMutable().append(added);
+  keepScalar(test);
+
+  if (failed(widenRegion(*loop.getAfterBody(), *wide.getAfterBody())))
+    return failure();
+  scf::YieldOp yield = wide.getYieldOp();
+  yield->setOperands(pass(yield.getOperands(), loop.getBeforeArguments()));
+  yield.getResultsMutable().append(
+      wide.getAfterArguments().take_back(numAdded));
+  keepScalar(yield);
+  for (auto [result, latch] :
+       llvm::zip_equal(used, wide.getResults().take_back(used.size())))
+    lanes.setVector(result, latch);
+  return success();
 }
 
 LogicalResult Vectorizer::widenUniformBranch(scf::IfOp branch, Mask mask) {
@@ -532,6 +651,8 @@ LogicalResult Vectorizer::widen(Operation *op, Mask mask) {
   if (auto loop = dyn_cast<nest::ForOp>(op))
     return loop.getKind() == LoopKind::Vector ? widenVectorLoop(loop, mask)
                                               : widenSerialLoop(loop, mask);
+  if (auto loop = dyn_cast<scf::WhileOp>(op))
+    return widenWhileLoop(loop, mask);
   if (auto branch = dyn_cast<scf::IfOp>(op))
     return lanes.varies(branch.getCondition())
                ? widenVaryingBranch(branch, mask)

@@ -10,6 +10,7 @@ target_sources(WeftFrontend PRIVATE
   ImageOps.cpp
   IndexingOps.cpp
   LayoutOps.cpp
+  ListOps.cpp
   LogicOps.cpp
   Loops.cpp
   MatrixOps.cpp

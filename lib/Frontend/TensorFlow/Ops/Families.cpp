@@ -111,8 +111,8 @@ void tensorflow::addStatelessOps(OpTable &table) {
   for (auto addFamily :
        {addActivationOps, addArithmeticOps, addBlockOps, addCheckOps,
         addConvolutionOps, addEinsumOps, addImageOps, addIndexingOps,
-        addLayoutOps, addLogicOps, addMatrixOps, addNormalizationOps,
-        addPoolingOps, addRandomOps, addReductionOps, addShapeOps, addSliceOps,
-        addSoftmaxOps})
+        addLayoutOps, addListOps, addLogicOps, addMatrixOps,
+        addNormalizationOps, addPoolingOps, addRandomOps, addReductionOps,
+        addShapeOps, addSliceOps, addSoftmaxOps})
     addFamily(table);
 }

@@ -63,6 +63,7 @@ void addEinsumOps(OpTable &table);
 void addImageOps(OpTable &table);
 void addIndexingOps(OpTable &table);
 void addLayoutOps(OpTable &table);
+void addListOps(OpTable &table);
 void addLogicOps(OpTable &table);
 void addMatrixOps(OpTable &table);
 void addNormalizationOps(OpTable &table);

@@ -106,7 +106,52 @@ static FailureOr<Selection> readSelection(OpContext &op,
   return selection;
 }
 
+/// Such as `x[:, i]`, where only the run knows `i`.
+static LogicalResult importIndexing(OpContext &op) {
+  Tensor x = getInput(op, 0), begins = getInput(op, 1);
+  FailureOr<Shape> steps = op.getIntsInput(3);
+  if (failed(steps) || failed(checkInputShape(op, 1, steps->size())))
+    return failure();
+  auto has = [&](StringRef mask, size_t subscript) {
+    return subscript < 64 && (uint64_t(op.getInt(mask)) >> subscript & 1);
+  };
+  int64_t numLeft =
+      x.getRank() - llvm::count_if(llvm::seq(steps->size()), [&](size_t i) {
+        return !has("ellipsis_mask", i) && !has("new_axis_mask", i);
+      });
+  if (numLeft < 0)
+    return op.emitError() << "it has too many subscripts for the shape "
+                          << toString(x.getShape());
+
+  Loops loops(op);
+  SmallVector<Scalar> subscripts;
+  auto takeWhole = [&](int64_t count) {
+    for (int64_t extent : x.getShape().slice(subscripts.size(), count))
+      subscripts.push_back(loops.index(loops.parallel(extent)));
+  };
+  for (auto [i, step] : llvm::enumerate(*steps)) {
+    if (has("ellipsis_mask", i)) {
+      takeWhole(std::exchange(numLeft, 0));
+    } else if (has("new_axis_mask", i)) {
+      loops.parallel(1);
+    } else if (has("shrink_axis_mask", i)) {
+      Scalar index =
+          loops.read(begins, loops.constant(int64_t(i))).cast(op.getI64Type());
+      subscripts.push_back(
+          select(index < 0, index + x.getShape()[subscripts.size()], index));
+    } else if (has("begin_mask", i) && has("end_mask", i) && step == 1) {
+      takeWhole(1);
+    } else {
+      return op.getConstantInput(1);
+    }
+  }
+  takeWhole(numLeft);
+  return finish(op, loops.yield(loops.readChecked(x, subscripts)));
+}
+
 static LogicalResult importStridedSlice(OpContext &op) {
+  if (!op.isInputConstant(1))
+    return importIndexing(op);
   FailureOr<Selection> selection = readSelection(op, op.getInputShape(0));
   if (failed(selection))
     return failure();
@@ -133,8 +178,11 @@ static LogicalResult importStridedSliceGrad(OpContext &op) {
 
 static LogicalResult importSlice(OpContext &op) {
   Tensor x = getInput(op, 0);
-  FailureOr<Shape> begins = op.getIntsInput(1);
   FailureOr<Shape> sizes = op.getIntsInput(2);
+  bool isMoving = succeeded(sizes) && !llvm::is_contained(*sizes, -1) &&
+                  !op.isInputConstant(1);
+  FailureOr<Shape> begins =
+      isMoving ? Shape(x.getRank(), 0) : op.getIntsInput(1);
   if (failed(begins) || failed(sizes) ||
       failed(checkInputShape(op, 1, x.getRank())) ||
       failed(checkInputShape(op, 2, x.getRank())))
@@ -147,6 +195,16 @@ static LogicalResult importSlice(OpContext &op) {
              << toString(*begins) << " is out of bounds for the shape "
              << toString(x.getShape());
     spans.push_back({begin, size == -1 ? extent - begin : size});
+  }
+  if (isMoving) {
+    Loops loops(op);
+    SmallVector<Scalar> subscripts;
+    for (auto [axis, size] : llvm::enumerate(*sizes)) {
+      Scalar begin = loops.read(getInput(op, 1), loops.constant(int64_t(axis)));
+      subscripts.push_back(loops.index(loops.parallel(size)) +
+                           begin.cast(op.getI64Type()));
+    }
+    return finish(op, loops.yield(loops.readChecked(x, subscripts)));
   }
   return finish(op, slice(op, x, spans));
 }

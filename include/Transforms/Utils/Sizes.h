@@ -5,8 +5,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef WEFT_LIB_CONVERSION_TENSORTOGRAPH_SIZES_H
-#define WEFT_LIB_CONVERSION_TENSORTOGRAPH_SIZES_H
+#ifndef WEFT_TRANSFORMS_UTILS_SIZES_H
+#define WEFT_TRANSFORMS_UTILS_SIZES_H
 
 #include "Dialect/Graph/GraphAttrs.h"
 #include "llvm/ADT/DenseMap.h"
@@ -32,6 +32,7 @@ public:
     return getAffineConstantExpr(value, context);
   }
   Size getSymbol(graph::ExtentAtomAttr atom);
+  Size fromExtent(graph::ExtentAttr extent);
   graph::ExtentAttr toExtent(Size size) const;
   ArrayAttr toExtents(ArrayRef<Size> list) const;
 
@@ -59,4 +60,4 @@ private:
 
 } // namespace mlir::weft
 
-#endif // WEFT_LIB_CONVERSION_TENSORTOGRAPH_SIZES_H
+#endif // WEFT_TRANSFORMS_UTILS_SIZES_H

@@ -5,7 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Sizes.h"
+#include "Transforms/Utils/Sizes.h"
 
 #include "llvm/Support/CheckedArithmetic.h"
 
@@ -21,6 +21,21 @@ Size Sizes::getSymbol(ExtentAtomAttr atom) {
     operands.emplace_back();
   }
   return getAffineSymbolExpr(position->second, context);
+}
+
+Size Sizes::fromExtent(ExtentAttr extent) {
+  auto symbols =
+      llvm::map_to_vector(extent.getAtoms(), [&](ExtentAtomAttr atom) {
+        if (atom.getNode())
+          return getSymbol(atom);
+        Size extreme;
+        for (Attribute operand : atom.getOperands()) {
+          Size next = fromExtent(cast<ExtentAttr>(operand));
+          extreme = extreme ? getExtreme(extreme, next, atom.getIsMin()) : next;
+        }
+        return extreme;
+      });
+  return extent.getExpr().replaceSymbols(symbols);
 }
 
 ExtentAttr Sizes::toExtent(Size size) const {
