@@ -182,6 +182,8 @@ void Backend::optimize(llvm::Module &module) const {
     function.addFnAttr(llvm::Attribute::OptimizeNone);
   }
 
+  if (level == OptLevel::O2 && !machine->getTargetTriple().isNVPTX())
+    outlineRemainders(module);
   llvm::ModulePassManager passes;
   if (level == OptLevel::O2)
     passes = builder.buildPerModuleDefaultPipeline(llvm::OptimizationLevel::O2);

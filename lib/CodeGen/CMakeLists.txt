@@ -9,6 +9,7 @@ weft_add_component(WeftCodeGen
   Units.cpp
   Workarounds/DemoteDistantValues.cpp
   Workarounds/FenceByteShuffles.cpp
+  Workarounds/OutlineRemainders.cpp
   Workarounds/UnmaskGathers.cpp
   Workarounds/WeighTileLoops.cpp
   LINK WeftRuntime WeftSupport)

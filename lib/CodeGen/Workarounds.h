@@ -5,7 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// These run after the optimizer, which would undo them.
+// All but the first run after the optimizer, which would undo them.
 //
 //===----------------------------------------------------------------------===//
 
@@ -14,10 +14,16 @@
 
 namespace llvm {
 class Function;
+class Module;
 class TargetTransformInfo;
 } // namespace llvm
 
 namespace mlir::weft {
+
+/// Moves each remainder of 64-bit lanes by a variable into a function that
+/// cannot trap. LLVM hoists no such division itself, so a pad that wraps or
+/// reflects would divide in each lane at both ends of every row.
+void outlineRemainders(llvm::Module &module);
 
 /// Takes the mask from each gather and scatter that the processor lacks, and
 /// points its idle lanes at a spare slot. LLVM would branch for each lane, and

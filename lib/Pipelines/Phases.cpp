@@ -267,6 +267,7 @@ static void addLLVMPasses(OpPassManager &pm, const PipelineOptions &options) {
   selection.addPass(createZipTransposesPass());
   selection.addPass(createSplitOddVectorsPass());
   selection.addPass(createMaskOddVectorsPass());
+  selection.addPass(createBypassFullMasksPass());
   selection.addPass(createNarrowMasksPass());
   selection.addPass(createLowerAffinePass());
   selection.addPass(createShiftDivisionsPass());

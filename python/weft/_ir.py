@@ -336,7 +336,9 @@ def list_exprs(node: Node) -> tuple[Expr, ...]:
 
 
 def list_sources(node: Node) -> list[Node]:
-    sources = [e.detail[0] for e in list_reads(list_exprs(node))]
+    exprs = list(postorder(list_exprs(node), lambda e: e.operands))
+    sources = [e.detail[0] for e in exprs if e.op == "at"]
+    sources += [e.detail for e in exprs if isinstance(e.detail, Counter)]
     if isinstance(node, Update):
         sources.append(node.base)
     if isinstance(node, Pad):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from . import _ir as ir
 from ._bodies import Body
-from ._errors import Location
+from ._errors import Location, error
 from ._ir import Expr, Input, Node, Pad, Stage, Update
 from ._syntax import (
     Sizes,
@@ -294,9 +294,13 @@ class _Printer:
         users = Counter(outputs.keys())
         users.update(source for node in nodes for source in set(ir.list_sources(node)))
         self.print_requirements(set(nodes))
+        repeats = {node.loop: node for node in nodes if isinstance(node, ir.Repeat)}
         for node in nodes:
             if isinstance(node, ir.Repeat):
                 self.carries |= {value: carry for carry, value in node.nexts.items()}
+            if isinstance(node, ir.Counter) and node not in repeats:
+                message = "a value of this step is used outside its loop; make it part of the state"
+                raise error(message, node.location)
         for node in nodes:
             if isinstance(node, Stage):
                 self.print_stage(node)

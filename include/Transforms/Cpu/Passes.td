@@ -62,6 +62,15 @@ def MaskOddVectorsPass : Pass<"weft-mask-odd-vectors"> {
   let dependentDialects = ["arith::ArithDialect", "vector::VectorDialect"];
 }
 
+def BypassFullMasksPass : Pass<"weft-bypass-full-masks"> {
+  let summary = "Store without a mask if all its lanes are set";
+  let description = [{
+    Before AVX-512, a masked store costs as much as twenty plain ones on some
+    processors. The vectors at the edges of a row have masks that are mostly full.
+  }];
+  let dependentDialects = ["scf::SCFDialect", "vector::VectorDialect"];
+}
+
 def NarrowMasksPass : Pass<"weft-narrow-masks"> {
   let summary = "Build a tail's mask without comparing 64-bit lanes";
   let description = [{

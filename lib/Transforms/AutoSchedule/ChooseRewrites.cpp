@@ -269,7 +269,7 @@ bool Chooser::chooseWavefront(graph::UpdateOp update) {
   constexpr double minLength = 32, minParallelPoints = 1 << 18;
   // A diagonal shares its lanes out only if each task is worth a meeting.
   constexpr double taskLanes = 16384;
-  const SmallVector<int64_t> tiles = {8, 256};
+  const SmallVector<int64_t> tiles = {4, 256};
   StringRef obstacle;
   auto match = [&](ArrayRef<int64_t> sizes) {
     return Recurrence::match(update, graph, getTensors(), sizes, obstacle);

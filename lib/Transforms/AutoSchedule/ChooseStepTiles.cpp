@@ -25,7 +25,7 @@ using namespace mlir::weft;
 using namespace mlir::weft::autoschedule;
 
 /// Beyond this many steps, little traffic is left to save.
-constexpr int64_t maxSteps = 32;
+constexpr int64_t maxSteps = 64;
 /// What a core should have to do between two meetings of the threads.
 constexpr double minTaskBytes = 256 << 10;
 
@@ -67,7 +67,7 @@ static Footprint measure(Estimates &estimates, graph::LoopOp loop) {
 static Tiling findTiling(const Footprint &footprint, ArrayRef<int64_t> reach,
                          size_t rank, const Machine &machine) {
   // Other programs share the cache, and conflicts start well before it is full.
-  double room = machine.lastCache / 4;
+  double room = machine.lastCache * 3 / 8;
   double rowBytes = footprint.bytes;
   for (double extent : llvm::drop_begin(footprint.extents, rank))
     rowBytes *= extent;
@@ -85,7 +85,7 @@ static Tiling findTiling(const Footprint &footprint, ArrayRef<int64_t> reach,
           traffic *= 1 + lean / double(size);
       }
       if (swept <= room && tile >= minTaskBytes * machine.cores &&
-          traffic < best.traffic)
+          traffic <= best.traffic)
         best = {steps, SmallVector<int64_t>(rank, size), traffic};
     }
   }

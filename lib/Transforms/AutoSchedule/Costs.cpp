@@ -169,15 +169,15 @@ double LoopCosts::getEdgeCost(const Access &access) const {
   if (machine.isGpu)
     return 0;
   double lanes = inner.getLanes();
+  bool hasMasks = access.source->narrowestBytes >= machine.minMaskedBytes;
   double edges = llvm::any_of(access.subscripts,
                               [&](const Subscript &subscript) {
                                 return subscript.isClamped &&
                                        subscript.slopes[inner.vectorLoop] != 0;
                               })
-                     ? 6
+                     ? (hasMasks && !definition.isUpdate ? 1 : 6)
                      : 0;
-  if (definition.isUpdate && access.source->isTensor() &&
-      access.source->narrowestBytes < machine.minMaskedBytes &&
+  if (definition.isUpdate && access.source->isTensor() && !hasMasks &&
       std::fmod(definition.getLength(inner.vectorLoop), lanes) != 0)
     ++edges;
   return std::min(2.0, edges * inner.factors[inner.vectorLoop] /

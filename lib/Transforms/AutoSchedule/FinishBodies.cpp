@@ -73,6 +73,44 @@ static void chooseReductionOrder(Plan &plan, const Definition &update) {
                           {cost, cost * (hasLongRows ? 0.8 : 1.2)});
 }
 
+/// A stencil in the cache waits for its loads, which rows side by side share.
+static void chooseRows(Plan &plan, const Definition &definition) {
+  constexpr double rows = 4, minLength = 256, minSaving = 0.25;
+  constexpr size_t maxOps = 48;
+  Body &body = plan[definition];
+  InnerLoops &inner = body.inner;
+  if (!definition.stage->isInLoop || definition.stage->hasUpdates() ||
+      plan.machine.isGpu || inner.style != Style::Vector ||
+      inner.vectorLoop == 0 || inner.rowLoop || inner.channelLoop ||
+      !inner.unrolled.empty() || !inner.phased.empty() ||
+      body.varying.numOps > maxOps)
+    return;
+  unsigned loop = inner.vectorLoop - 1;
+  auto isAbove = [&](const Access &upper, const Access &lower) {
+    return llvm::equal(upper.subscripts, lower.subscripts,
+                       [&](const Subscript &a, const Subscript &b) {
+                         return a.slopes == b.slopes &&
+                                a.offset.min + a.slopes[loop] == b.offset.min;
+                       });
+  };
+  double loads = 0, shared = 0;
+  for (const auto &[source, reads] : body.reads) {
+    if (!source->isTensor())
+      return;
+    loads += double(reads.size());
+    for (const Access &read : reads)
+      shared += llvm::any_of(reads, [&](const Access &other) {
+        return &other != &read && isAbove(other, read);
+      });
+  }
+  if (shared * (rows - 1) / rows < minSaving * loads ||
+      definition.getLength(inner.vectorLoop) < minLength ||
+      definition.getLength(loop) < 8 * rows)
+    return;
+  inner.rowLoop = loop;
+  inner.factors[loop] = rows;
+}
+
 /// Several registers at a time fill those of a narrower type, and hide
 /// latencies and the loop's own cost. Too many of a wider type spill.
 static void chooseWidth(Plan &plan, const Definition &definition) {
@@ -155,6 +193,7 @@ void weft::autoschedule::finishBodies(Plan &plan) {
       continue;
     for (const Definition *definition : stage->definitions) {
       chooseReductionOrder(plan, *definition);
+      chooseRows(plan, *definition);
       chooseWidth(plan, *definition);
     }
     const Definition *host = findHost(plan, *stage);

@@ -218,6 +218,7 @@ void PipelineReader::read(Operation *node) {
   pipeline->order.push_back(&stage);
   std::tie(stage.region, stage.staticDimensions) =
       estimates.evaluate(estimates.getRegion(node));
+  stage.isInLoop = estimates.getScopes().getLoop(node) != nullptr;
   stage.narrowestBytes = 8;
   for (Type type : nodes.getResultTypes(node)) {
     double bytes = std::max(type.getIntOrFloatBitWidth() / 8.0, 1.0);

@@ -131,6 +131,8 @@ struct Stage {
   /// Of a whole tuple, and of its narrowest value.
   double elementBytes = 0, narrowestBytes = 0;
   bool isRealized = false;
+  /// Whether each step of a loop computes it, and so from data in a cache.
+  bool isInLoop = false;
   /// Whether it ends a chain of pointwise stages that alone reads a
   /// contraction. If stored, it can finish the contraction's tiles in
   /// registers.

@@ -1,4 +1,5 @@
 weft_add_component(WeftCpuTransforms
+  BypassFullMasks.cpp
   MaskOddVectors.cpp
   NarrowMasks.cpp
   PermuteWindows.cpp

@@ -125,6 +125,13 @@ void Explainer::explain(Block &block, unsigned depth) {
         os << ", after " << loop.getWarmUp()
            << " more to fill the sliding windows";
       explain(*loop.getBody(), depth + 1);
+    } else if (auto repeated = dyn_cast<scf::WhileOp>(op)) {
+      // A loop within a point has no loops of a schedule.
+      if (op.getParentOfType<nest::ProduceOp>())
+        continue;
+      startLine(depth) << "repeat";
+      for (Region &region : repeated->getRegions())
+        explain(region.front(), depth + 1);
     } else if (auto branch = dyn_cast<scf::IfOp>(op)) {
       // Only a specialization has two sides and no result.
       if (!branch.elseBlock() || branch.getNumResults()) {

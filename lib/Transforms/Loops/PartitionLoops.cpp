@@ -62,6 +62,16 @@ static nest::ForOp getLoopOf(Expr symbol) {
                   : nullptr;
 }
 
+/// Whether `condition` is about a long loop, such as one over the rows of a
+/// pad.
+static bool failsSeldom(Expr condition) {
+  constexpr int64_t maxFewRows = 32;
+  return llvm::any_of(condition.getSymbols(), [](Expr symbol) {
+    return getLoopOf(symbol) &&
+           !holds(-symbol.getBounds().getExtent() + maxFewRows);
+  });
+}
+
 static bool variesByLane(Expr expr) {
   return llvm::any_of(expr.getSymbols(), [](Expr symbol) {
     nest::ForOp loop = getLoopOf(symbol);
@@ -232,7 +242,8 @@ void Partitioner::findWishes(nest::ForOp loop) {
       Expr condition = indices.readCondition(branch.getCondition());
       if (condition && (variesByLane(condition) || isInnermostGuard(branch)))
         for (Expr part : distribute(condition, ExprKind::Min))
-          wish(loop, op, part, /*mayBeInvariant=*/false);
+          wish(loop, op, part,
+               branch.getNumResults() != 0 && failsSeldom(part));
     }
   });
 }

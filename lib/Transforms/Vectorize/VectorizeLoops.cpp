@@ -15,7 +15,6 @@
 
 #include "Transforms/Vectorize/Passes.h"
 
-#include "Dialect/Graph/GraphOps.h"
 #include "Transforms/Utils/ConstantExtent.h"
 #include "Transforms/Utils/Shuffles.h"
 #include "VectorAccess.h"
@@ -88,6 +87,7 @@ private:
   nest::ForOp outermost;
   /// The ops that vector ops replace; the analysis still reads them.
   SmallVector<Operation *> replaced;
+  SmallVector<BlockArgument> replacedArguments;
   DenseSet<Location> explained;
   /// The vectors that wait to be interleaved with that of a later store.
   DenseMap<Operation *, SmallVector<Value>> earlierChannels;
@@ -205,9 +205,13 @@ LogicalResult Vectorizer::widenSerialLoop(nest::ForOp loop, Mask mask) {
 /// The values in `loop` that may differ between the lanes that are still in it.
 DenseSet<Value> Vectorizer::findVarying(scf::WhileOp loop) {
   SetVector<Value> varying;
-  for (Value input : graph::getInputs(loop))
-    if (lanes.varies(input))
-      varying.insert(input);
+  // The vector loop, whose variable is among the inputs, no longer lies around
+  // it.
+  loop.walk([&](Operation *op) {
+    for (Value input : op->getOperands())
+      if (loop.isDefinedOutsideOfLoop(input) && lanes.varies(input))
+        varying.insert(input);
+  });
   size_t next = 0;
   while (next < varying.size()) {
     for (OpOperand &use : varying[next++].getUses()) {
@@ -273,20 +277,28 @@ LogicalResult Vectorizer::widenWhileLoop(scf::WhileOp loop, Mask mask) {
   // A test that all lanes share leaves the mask as it is.
   scf::ConditionOp test = loop.getConditionOp();
   bool diverges = varying.contains(test.getCondition());
-  auto widenRegion = [&](Block &from, Block &to) {
-    for (auto [scalar, carried] :
-         llvm::zip(from.getArguments(), to.getArguments()))
-      if (varying.contains(scalar))
-        lanes.setVector(scalar, carried);
-      else
-        scalar.replaceAllUsesWith(carried);
+  SmallVector<Value> tested(loop.getBeforeArguments()),
+      passed(loop.getAfterArguments());
+  // Formulas name the arguments that stay scalar, so the blocks are kept.
+  auto widenRegion = [&](Region &from, Region &region) {
+    region.takeBody(from);
+    Block &to = region.front();
+    for (BlockArgument scalar : llvm::to_vector(to.getArguments())) {
+      if (!varying.contains(scalar))
+        continue;
+      lanes.setVector(scalar, to.insertArgument(scalar.getArgNumber(),
+                                                lanes.getType(scalar.getType()),
+                                                scalar.getLoc()));
+      replacedArguments.push_back(scalar);
+    }
+    for (Type type : ArrayRef(types).take_back(numAdded))
+      to.addArgument(type, loop.getLoc());
     Value flags = to.getArguments().take_back(numAdded).front();
-    to.getOperations().splice(to.end(), from.getOperations());
     LogicalResult result = widenBlock(to, diverges ? Mask{flags} : mask);
     builder.setInsertionPoint(to.getTerminator());
     return result;
   };
-  if (failed(widenRegion(*loop.getBeforeBody(), *wide.getBeforeBody())))
+  if (failed(widenRegion(loop.getBefore(), wide.getBefore())))
     return failure();
   SmallVector<Value> added(wide.getBeforeArguments().take_back(numAdded));
   for (auto [result, latch] : llvm::zip_equal(used, llvm::drop_begin(added))) {
@@ -301,14 +313,14 @@ LogicalResult Vectorizer::widenWhileLoop(scf::WhileOp loop, Mask mask) {
                              lanes.getVector(builder, test.getCondition()));
     test.getConditionMutable().assign(isAnySet(added.front()));
   }
-  test.getArgsMutable().assign(pass(test.getArgs(), loop.getAfterArguments()));
+  test.getArgsMutable().assign(pass(test.getArgs(), passed));
   test.getArgsMutable().append(added);
   keepScalar(test);
 
-  if (failed(widenRegion(*loop.getAfterBody(), *wide.getAfterBody())))
+  if (failed(widenRegion(loop.getAfter(), wide.getAfter())))
     return failure();
   scf::YieldOp yield = wide.getYieldOp();
-  yield->setOperands(pass(yield.getOperands(), loop.getBeforeArguments()));
+  yield->setOperands(pass(yield.getOperands(), tested));
   yield.getResultsMutable().append(
       wide.getAfterArguments().take_back(numAdded));
   keepScalar(yield);
@@ -733,7 +745,10 @@ LogicalResult Vectorizer::run(nest::KernelOp function) {
   }
   for (Operation *op : replaced)
     indices.discard(op);
-  return indices.finish(function);
+  LogicalResult result = indices.finish(function);
+  for (BlockArgument scalar : replacedArguments)
+    scalar.getOwner()->eraseArgument(scalar.getArgNumber());
+  return result;
 }
 
 namespace {

@@ -1,0 +1,1 @@
+"""Times loops against C, Devito and TensorFlow."""
