@@ -77,7 +77,9 @@ def bind_devito(kind: str, start: Any, steps: int) -> list[Call]:
     order = 1 + (kind == "wave")
     u = devito.TimeFunction(name="u", grid=grid, time_order=order, space_order=2)
     next = u + 0.125 * u.laplace + (u - u.backward if kind == "wave" else 0)
-    operator = devito.Operator(devito.Eq(u.forward, next, subdomain=grid.subdomains["domain"]))
+    operator = devito.Operator(
+        devito.Eq(u.forward, next, subdomain=grid.subdomains["domain"])
+    )
 
     def call() -> Any:
         u.data[:order] = start

@@ -103,7 +103,11 @@ class Body:
     @contextmanager
     def _region(self, arguments: Mapping[Expr, str]) -> Iterator[None]:
         outer = self.names, self.numbers, self.lines
-        self.names, self.numbers, self.lines = {**outer[0], **arguments}, dict(outer[1]), []
+        self.names, self.numbers, self.lines = (
+            {**outer[0], **arguments},
+            dict(outer[1]),
+            [],
+        )
         yield
         outer[2].extend(f"  {line}" for line in self.lines)
         self.names, self.numbers, self.lines = outer
@@ -116,21 +120,37 @@ class Body:
         name = f"%{next(self.counter)}"
         arguments = {expr: f"%{next(self.counter)}" for expr in state}
         bound = ", ".join(map("{} = {}".format, arguments.values(), starts))
-        self.lines.append(f"{name}:{len(state)} = scf.while ({bound}) : ({types}) -> ({types}) {{")
+        self.lines.append(
+            f"{name}:{len(state)} = scf.while ({bound}) : ({types}) -> ({types}) {{"
+        )
         with self._region(arguments):
             goes_on = true = self.add("arith.constant true", where)
             if loop.until:
-                goes_on = self.add(f"arith.xori {self.values([loop.until])[0]}, {true} : i1", where)
+                goes_on = self.add(
+                    f"arith.xori {self.values([loop.until])[0]}, {true} : i1", where
+                )
             if limit:
-                below = self.add(f"arith.cmpi slt, {arguments[loop.counter]}, {limit} : index", where)
-                goes_on = self.add(f"arith.andi {below}, {goes_on} : i1", where) if loop.until else below
-            self.lines.append(f"scf.condition({goes_on}) {', '.join(arguments.values())} : {types}")
+                below = self.add(
+                    f"arith.cmpi slt, {arguments[loop.counter]}, {limit} : index", where
+                )
+                goes_on = (
+                    self.add(f"arith.andi {below}, {goes_on} : i1", where)
+                    if loop.until
+                    else below
+                )
+            self.lines.append(
+                f"scf.condition({goes_on}) {', '.join(arguments.values())} : {types}"
+            )
         declared = ", ".join(f"{text}: {expr.type}" for expr, text in arguments.items())
         self.lines += ["} do {", f"^step({declared}):"]
         with self._region(arguments):
             one = self.add("arith.constant 1 : index", where)
-            count = self.add(f"arith.addi {arguments[loop.counter]}, {one} : index", where)
-            self.lines.append(f"scf.yield {', '.join([count, *self.values(loop.nexts)])} : {types}")
+            count = self.add(
+                f"arith.addi {arguments[loop.counter]}, {one} : index", where
+            )
+            self.lines.append(
+                f"scf.yield {', '.join([count, *self.values(loop.nexts)])} : {types}"
+            )
         self.lines.append(f"}} {loc(where)}")
         return name
 

@@ -170,7 +170,9 @@ class PointLoop:
         operands = *filter(None, self.range), *self.starts, *self.list_inner()
         loop = make("loop", "none", *operands, detail=self)
         loop.variables -= {self.counter, *self.carried}
-        return [make("last", e.type, loop, detail=n) for n, e in enumerate(self.carried)]
+        return [
+            make("last", e.type, loop, detail=n) for n, e in enumerate(self.carried)
+        ]
 
 
 @dataclass

@@ -62,7 +62,9 @@ def _convert(tensor: Tensor, like: Scalar, number: int) -> Tensor:
         )
     if tensor.ndim > 0:
         return tensor
-    return Tensor(replace(like, expr=scalars.promote(scalar, like.dtype), unwrapped=None))
+    return Tensor(
+        replace(like, expr=scalars.promote(scalar, like.dtype), unwrapped=None)
+    )
 
 
 class _Loop:

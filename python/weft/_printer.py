@@ -256,7 +256,9 @@ class _Printer:
                 for parts in (node.nexts, node.nexts.values())
             )
             text = f"repeat {name} = {symbol(node.loop.name)} carry [{carries}] then [{nexts}]"
-            text += f" until {symbol(self.get_tensor(node.until))}" if node.until else ""
+            text += (
+                f" until {symbol(self.get_tensor(node.until))}" if node.until else ""
+            )
             if node.loop in self.checks:
                 text += f" after [{', '.join(self.checks[node.loop])}]"
         else:
@@ -283,7 +285,10 @@ class _Printer:
             if extent in self.sizes.ones:
                 text = self.sizes.extent(extent)
                 message = '"this code broadcasts an extent of 1"'
-                lines[f"min({text} - 1, 1 - {text}) else [{message}]"] = extent.location, None
+                lines[f"min({text} - 1, 1 - {text}) else [{message}]"] = (
+                    extent.location,
+                    None,
+                )
         for text, (location, loop) in lines.items():
             name = symbol(self.take_name("shape_check"))
             self.checks.setdefault(loop, []).append(name)

@@ -417,7 +417,9 @@ class Schedule:
             raise AttributeError(name)
         return self[name]
 
-    def tile_steps(self, steps: int, tiles: Sequence[int] = (), loop: str = "loop") -> None:
+    def tile_steps(
+        self, steps: int, tiles: Sequence[int] = (), loop: str = "loop"
+    ) -> None:
         """Runs several steps of the `w.iterate` of that name on a tile before the next."""
         text = f"{symbol(str(loop))} by {_number(steps)}{_spell_tiles(tiles)}"
         self._rewrites.append(f"schedule.tile_steps {text} {loc(here())}")

@@ -137,20 +137,32 @@ def _is_local(view: View, source: Tensor) -> bool:
     return (
         bool(view.axes)
         and all(end.is_extent and not ir.find_counter(end) for end in ends)
-        and all(source.ndim == 0 if axis is None else step == 1 for _, axis, step in view.axes)
+        and all(
+            source.ndim == 0 if axis is None else step == 1
+            for _, axis, step in view.axes
+        )
     )
 
 
-def _overlay(base: Node, view: View, get_value: Callable[[Sequence[Expr]], Expr]) -> Node:
+def _overlay(
+    base: Node, view: View, get_value: Callable[[Sequence[Expr]], Expr]
+) -> Node:
     """Unlike an update, such a stage can be computed tile by tile, and step by step."""
     assert base.shape is not None
     zero, one, point = ir.constant(0), ir.constant(1), make_point(base.rank)
     within, least, is_inside = [zero] * len(view.shape), one, ir.constant(1, "i1")
     for at, extent, (start, axis, _) in zip(point, base.shape, view.axes, strict=True):
-        length, offset = one if axis is None else view.shape[axis], index_op("subi", at, start)
+        length, offset = (
+            one if axis is None else view.shape[axis],
+            index_op("subi", at, start),
+        )
         if axis is None:
-            room = index_op("minsi", start, index_op("subi", index_op("subi", extent, 1), start))
-            ir.require(room, "the subscript ", start, " lies outside an axis of ", extent)
+            room = index_op(
+                "minsi", start, index_op("subi", index_op("subi", extent, 1), start)
+            )
+            ir.require(
+                room, "the subscript ", start, " lies outside an axis of ", extent
+            )
         elif length is extent:
             within[axis] = at
             continue
@@ -164,10 +176,14 @@ def _overlay(base: Node, view: View, get_value: Callable[[Sequence[Expr]], Expr]
 
     old, is_box = ir.read(base, point), all(a is not None for _, a, _ in view.axes)
     detail = "{graph.likely}" if is_box else None
-    new = ir.make("arith.select", old.type, is_inside, get_value(within), old, detail=detail)
+    new = ir.make(
+        "arith.select", old.type, is_inside, get_value(within), old, detail=detail
+    )
     # An empty box has no point to clamp to.
     is_empty = index_op("subi", 1, least)
-    ir.require(if_one(is_empty, zero, index_op("subi", least, 1)), "this slice is empty")
+    ir.require(
+        if_one(is_empty, zero, index_op("subi", least, 1)), "this slice is empty"
+    )
     value = Scalar(if_one(is_empty, old, new), base.dtypes[0])
     return make_stage(ir.current().take_name(base.name), point, value, base.shape)
 
@@ -255,5 +271,8 @@ def set_item(tensor: Tensor, key: Any, value: Operand) -> None:
     if trace.counters and isinstance(_find_origin(base, 0), ir.Carry):
         # It may then change in place, after the rest of the step.
         others = [node for node in ir.list_sources(update) if node is not base]
-        ir.store_sources(others, lambda node: node.number > trace.loops[0].first if trace.loops else False)
+        ir.store_sources(
+            others,
+            lambda node: node.number > trace.loops[0].first if trace.loops else False,
+        )
     tensor._set(update)

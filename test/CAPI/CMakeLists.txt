@@ -10,8 +10,8 @@ function(weft_add_c_test name source)
   add_dependencies(check-weft ${target})
 endfunction()
 
-foreach(name checkpoints errors gpu graphs hosts outputs sessions tensorflow
-    tensors)
+foreach(name checkpoints errors gpu graphs hosts interrupts outputs sessions
+    tensorflow tensors)
   weft_add_c_test(${name} ${name}.c WeftC)
 endforeach()
 

@@ -76,11 +76,10 @@ func.func @sort(%x: tensor<?x2xi32>) -> (tensor<?x2xi32>, tensor<?x2xi64>) {
 // One run lists each op that Weft cannot take, but not what depends on them.
 // RUN: not %{run} refused 2>&1 | FileCheck %s --check-prefix=REFUSED --implicit-check-not=error:
 // REFUSED: error: Weft cannot take this 'tm_tensor.sort': its dimension, ranks and element types do not fit
-// REFUSED: error: Weft cannot take this 'scf.for'
+// REFUSED: error: Weft cannot take this 'scf.execute_region'
 // REFUSED: error: Weft cannot take this 'vector.print'
 func.func @refused() -> tensor<3xi32> {
   %c0 = arith.constant 0 : index
-  %c1 = arith.constant 1 : index
   %x = arith.constant dense<[1, 2, 3]> : tensor<3xi32>
   %sorted = tm_tensor.sort dimension(1) outs(%x : tensor<3xi32>) {
   ^bb0(%a: i32, %b: i32):
@@ -88,10 +87,10 @@ func.func @refused() -> tensor<3xi32> {
     tm_tensor.yield %stays : i1
   } -> tensor<3xi32>
   %any = tensor.cast %sorted : tensor<3xi32> to tensor<?xi32>
-  %looped = scf.for %i = %c0 to %c1 step %c1 iter_args(%y = %any) -> tensor<?xi32> {
-    scf.yield %y : tensor<?xi32>
+  %other = scf.execute_region -> tensor<?xi32> no_inline {
+    scf.yield %any : tensor<?xi32>
   }
-  %r = tensor.cast %looped : tensor<?xi32> to tensor<3xi32>
+  %r = tensor.cast %other : tensor<?xi32> to tensor<3xi32>
   vector.print %c0 : index
   return %r : tensor<3xi32>
 }

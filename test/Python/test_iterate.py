@@ -11,7 +11,12 @@ random = np.random.default_rng(17)
 def smooth(mode):
     def step(t, u):
         p = w.pad(u, mode)
-        return (w.stage(lambda y, x: (p[y - 1, x] + p[y + 1, x + 2] + p[y, x - 1]) / 3, shape=u.shape),)
+        return (
+            w.stage(
+                lambda y, x: (p[y - 1, x] + p[y + 1, x + 2] + p[y, x - 1]) / 3,
+                shape=u.shape,
+            ),
+        )
 
     return w.function(lambda start, steps: w.iterate(step, (start,), steps)[0])
 
@@ -50,7 +55,9 @@ def test_two_fields_read_each_other():
         pe = w.pad(e, "wrap")
         h = w.stage(lambda x: h[x] + (pe[x + 1] - e[x]) / 2, shape=h.shape)
         ph = w.pad(h, "wrap")
-        return w.stage(lambda x: e[x] + (h[x] - ph[x - 1]) / 2 + (x == 3) * t, shape=e.shape), h
+        return w.stage(
+            lambda x: e[x] + (h[x] - ph[x - 1]) / 2 + (x == 3) * t, shape=e.shape
+        ), h
 
     run = w.function(lambda e: w.iterate(step, (e, w.zeros(e.shape)), 11))
     e, h = (start := random.random(90)), np.zeros(90)
@@ -68,9 +75,16 @@ def test_conjugate_gradients_stop_on_their_residual():
             q = a @ p
             alpha = w.sum(r * r) / w.sum(p * q)
             new = r - alpha * q
-            return x + alpha * p, new, new + w.sum(new * new) / w.sum(r * r) * p, count + 1
+            return (
+                x + alpha * p,
+                new,
+                new + w.sum(new * new) / w.sum(r * r) * p,
+                count + 1,
+            )
 
-        x, _, _, count = w.iterate(step, (b * 0, b, b, 0), until=lambda x, r, p, count: w.max(abs(r)) < 1e-10)
+        x, _, _, count = w.iterate(
+            step, (b * 0, b, b, 0), until=lambda x, r, p, count: w.max(abs(r)) < 1e-10
+        )
         return x, count
 
     m, b = random.random((20, 20)), random.random(20)
@@ -89,7 +103,11 @@ def test_a_recurrent_layer_keeps_each_state():
             hs[t] = h
             return h, hs, total + h[0]
 
-        return w.iterate(step, (w.zeros(xs.shape[1], "f4"), w.zeros(xs.shape, "f4"), 0.0), xs.shape[0])[1:]
+        return w.iterate(
+            step,
+            (w.zeros(xs.shape[1], "f4"), w.zeros(xs.shape, "f4"), 0.0),
+            xs.shape[0],
+        )[1:]
 
     xs, weights = random.random((6, 9), "f4"), random.random((9, 9), "f4") - 0.5
     hs = [np.zeros(9, "f4")]
@@ -126,7 +144,11 @@ def test_a_lane_that_has_finished_reads_nothing(target):
     @w.function(target=target)
     def depths(parents):
         def climb(i):
-            return w.iterate(lambda t, node, n: (parents[node], n + 1), (parents[i], 0), until=lambda node, n: node < 0)[1]
+            return w.iterate(
+                lambda t, node, n: (parents[node], n + 1),
+                (parents[i], 0),
+                until=lambda node, n: node < 0,
+            )[1]
 
         return w.stage(climb, shape=parents.shape)
 
@@ -145,9 +167,13 @@ def test_sums_and_loops_nest_within_a_point():
     def roots(c, guesses):
         def newton(t, x):
             value = w.sum(lambda k: c[k] * x**k, k=c.shape[0])
-            return (x - value / w.sum(lambda k: k * c[k] * x ** (k - 1), k=(1, c.shape[0])),)
+            return (
+                x - value / w.sum(lambda k: k * c[k] * x ** (k - 1), k=(1, c.shape[0])),
+            )
 
-        return w.stage(lambda i: w.iterate(newton, (guesses[i],), 30)[0], shape=guesses.shape)
+        return w.stage(
+            lambda i: w.iterate(newton, (guesses[i],), 30)[0], shape=guesses.shape
+        )
 
     assert_allclose(roots(np.array([6.0, -5, 1]), np.array([0.5, 9.0] * 9)), [2, 3] * 9)
 
@@ -173,10 +199,15 @@ def distance(a, b):
 
 @pytest.mark.parametrize("fill", [warp, distance])
 def test_a_recurrence_keeps_only_its_front(fill):
-    a, b = random.integers(4, size=300).astype("f4"), random.integers(4, size=411).astype("f4")
+    a, b = (
+        random.integers(4, size=300).astype("f4"),
+        random.integers(4, size=411).astype("f4"),
+    )
     table = w.function(fill).schedule(lambda s: s.without_auto())(a, b)
     assert_array_equal(w.function(fill)(a, b), table)
-    skewed = w.function(fill).schedule(lambda s: s.cost.wavefront((4, 16)).lane.vectorize())
+    skewed = w.function(fill).schedule(
+        lambda s: s.cost.wavefront((4, 16)).lane.vectorize()
+    )
     assert_array_equal(skewed(a, b), table)
     last = w.function(lambda a, b: fill(a, b)[-1, -1])
     assert last(a, b) == table[-1, -1]
@@ -188,12 +219,16 @@ def test_an_endless_loop_can_be_interrupted():
 
     @w.function
     def in_all(limit):
-        total.assign(w.iterate(lambda t, u: (u + 1,), (total,), until=lambda u: u[0] == limit)[0])
+        total.assign(
+            w.iterate(lambda t, u: (u + 1,), (total,), until=lambda u: u[0] == limit)[0]
+        )
 
     @w.function
     def in_each(limit):
         def count(i):
-            return w.iterate(lambda t, n: (n + 1,), (total[i],), until=lambda n: n == limit)[0]
+            return w.iterate(
+                lambda t, n: (n + 1,), (total[i],), until=lambda n: n == limit
+            )[0]
 
         total.assign(w.stage(count, shape=3))
 
@@ -215,7 +250,10 @@ def test_an_endless_loop_can_be_interrupted():
 @pytest.mark.parametrize(
     ("step", "message"),
     [
-        (lambda t, u: (u[1:],), "must keep its shape, but axis 0 has 5 elements, and then 4"),
+        (
+            lambda t, u: (u[1:],),
+            "must keep its shape, but axis 0 has 5 elements, and then 4",
+        ),
         (lambda t, u: (w.sum(u),), "has rank 1, and its next value 0"),
         (lambda t, u: (u / 2,), "is int64, and its next value float64"),
         (lambda t, u: u, "must return a tuple of 1"),

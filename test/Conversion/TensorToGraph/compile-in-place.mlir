@@ -18,8 +18,8 @@
 // CHECK-LABEL: func.func private @differences(%{{.*}}: tensor<?xf32>, %{{.*}}: f32) -> (tensor<?xf32>, index)
 // CHECK:         call @differences_run_shapes
 // CHECK:         call @differences_run_0
-// CHECK-LABEL: func.func @repeat
-// CHECK-NEXT:    scf.for
+// CHECK-LABEL: func.func @show
+// CHECK-NEXT:    vector.print
 // CHECK-LABEL: func.func private @differences_run_0
 // CHECK:         vector<4xf32>
 
@@ -50,12 +50,10 @@ schedule.def @fast for @differences {
   schedule.stage @steps { schedule.vectorize d0 by 4 }
 }
 
-func.func @repeat(%v: tensor<i32>, %n: index) -> tensor<i32> {
-  // expected-remark @below {{'repeat' is left as it is}}
-  %r = scf.for %i = %n to %n step %n iter_args(%t = %v) -> tensor<i32> {
-    scf.yield %t : tensor<i32>
-  }
-  return %r : tensor<i32>
+func.func @show(%v: tensor<i32>, %n: index) -> tensor<i32> {
+  // expected-remark @below {{'show' is left as it is}}
+  vector.print %n : index
+  return %v : tensor<i32>
 }
 
 // Nothing is left of this one, since its only caller inlines it.

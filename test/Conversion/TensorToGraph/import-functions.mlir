@@ -24,15 +24,13 @@ func.func @scale(%v: tensor<?xf32>, %s: f32) -> (tensor<?xf32>, f32) {
 
 // -----
 
-// CHECK-LABEL: func.func @loops
-// CHECK:         scf.for
+// CHECK-LABEL: func.func @prints
+// CHECK:         vector.print
 // CHECK-LABEL: graph.def @plain
-func.func @loops(%v: tensor<4xf32>, %n: index) -> tensor<4xf32> {
-  // expected-remark @below {{'loops' is left as it is: Weft cannot take this 'scf.for'}}
-  %r = scf.for %i = %n to %n step %n iter_args(%t = %v) -> tensor<4xf32> {
-    scf.yield %t : tensor<4xf32>
-  }
-  return %r : tensor<4xf32>
+func.func @prints(%v: tensor<4xf32>, %n: index) -> tensor<4xf32> {
+  // expected-remark @below {{'prints' is left as it is: Weft cannot take this 'vector.print'}}
+  vector.print %n : index
+  return %v : tensor<4xf32>
 }
 func.func @plain(%v: tensor<4xf32>) -> tensor<4xf32> {
   return %v : tensor<4xf32>

@@ -52,7 +52,7 @@ graph.def @g {
 graph.def @g {
   // expected-note @below {{'v' is declared here}}
   graph.placeholder @v : tensor<3xf32>
-  // expected-error @below {{'v' is a 'graph.placeholder', but a compute is needed here}}
+  // expected-error @below {{'v' is a 'graph.placeholder', but a compute, a call or an iteration is needed here}}
   graph.result @r = @v[0]
 }
 

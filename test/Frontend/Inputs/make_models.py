@@ -44,6 +44,31 @@ def write_functions() -> None:
     tf.saved_model.save(model, str(FOLDER / "functions"), signatures)
 
 
+def write_loops() -> None:
+    """TF2: a `While` with a list, and one that holds an `If` and ends on its data."""
+    model = tf.Module()
+    model.decay = tf.Variable(0.5, name="decay")
+
+    @tf.function(input_signature=[tf.TensorSpec([None, 2])])
+    def scan(x: Any) -> Any:
+        return {"y": tf.scan(lambda h, row: h * model.decay + row, x)}
+
+    @tf.function(input_signature=[tf.TensorSpec([], tf.int32)])
+    def collatz(n: Any) -> Any:
+        state = tf.while_loop(
+            lambda n, _: n > 1,
+            lambda n, k: (
+                tf.cond(n % 2 == 0, lambda: n // 2, lambda: 3 * n + 1),
+                k + 1,
+            ),
+            (n, 0),
+        )
+        return {"steps": state[1]}
+
+    signatures = {"serving_default": scan, "collatz": collatz}
+    tf.saved_model.save(model, str(FOLDER / "loops"), signatures)
+
+
 def write_shards() -> None:
     """TF1: variables in slices, on two devices, under keys of their own."""
     v1 = tf.compat.v1
@@ -78,6 +103,8 @@ def write_shards() -> None:
 shutil.rmtree(FOLDER, ignore_errors=True)
 FOLDER.mkdir()
 write_functions()
+write_loops()
 write_shards()
-(FOLDER / "functions/fingerprint.pb").unlink()
-(FOLDER / "functions/assets").rmdir()
+for name in "functions", "loops":
+    (FOLDER / name / "fingerprint.pb").unlink()
+    (FOLDER / name / "assets").rmdir()
