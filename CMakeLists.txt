@@ -35,9 +35,24 @@ include(GNUInstallDirs)
 include(AddWeft)
 include(WeftAddLibrary)
 
-weft_find_package(JPEG)
-weft_find_package(PNG 1.6.31)
-weft_find_package(Protobuf)
+find_package(JPEG QUIET)
+find_package(PNG 1.6.31 QUIET)
+find_package(Protobuf QUIET)
+set(has_codecs OFF)
+if(SKBUILD OR (JPEG_FOUND AND PNG_FOUND AND Protobuf_FOUND))
+  set(has_codecs ON)
+endif()
+option(WEFT_SESSIONS
+  "Build all that runs or ships graphs, which needs libjpeg, libpng and protobuf"
+  ${has_codecs})
+if(WEFT_SESSIONS)
+  weft_find_package(JPEG)
+  weft_find_package(PNG 1.6.31)
+  weft_find_package(Protobuf)
+else()
+  message(STATUS "Weft: building only the dialects, the passes, the plugin, "
+    "weft-opt and weft-lsp-server. The rest needs WEFT_SESSIONS=ON.")
+endif()
 
 # Installed files find each other from wherever they are moved.
 file(RELATIVE_PATH WEFT_BIN_TO_LIB
@@ -52,15 +67,17 @@ include_directories(SYSTEM ${LLVM_INCLUDE_DIRS} ${MLIR_INCLUDE_DIRS})
 # For a parent project, as WeftConfig.cmake sets it.
 set(WEFT_INCLUDE_DIR ${PROJECT_SOURCE_DIR}/include CACHE INTERNAL "")
 
+# The part of the package that a static library belongs to.
+set(WEFT_PART Transforms)
+
 weft_add_common_targets()
 add_subdirectory(include)
-add_subdirectory(runtime)
 add_subdirectory(lib)
 add_subdirectory(tools)
-if(PROJECT_IS_TOP_LEVEL AND NOT WEFT_SANITIZE)
+if(WEFT_SESSIONS AND PROJECT_IS_TOP_LEVEL AND NOT WEFT_SANITIZE)
   add_subdirectory(python)
 endif()
-if(WEFT_TESTS)
+if(WEFT_SESSIONS AND WEFT_TESTS)
   add_subdirectory(test)
 endif()
 if(WEFT_INSTALL)

@@ -27,7 +27,7 @@ function(weft_add_common_targets)
     $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>
     $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/weft>
     $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-  weft_export(WeftBase Libraries)
+  weft_export(WeftBase Transforms)
 
   file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/Common.cpp CONTENT "")
   add_library(WeftCommon STATIC ${PROJECT_BINARY_DIR}/Common.cpp)
@@ -50,13 +50,14 @@ endfunction()
 # too, with the same arguments.
 macro(weft_find_package)
   find_package(${ARGV} REQUIRED)
-  string(REPLACE ";" " " weft_dependency "  find_dependency(${ARGV})\n")
-  set_property(GLOBAL APPEND_STRING PROPERTY WEFT_FIND_DEPENDENCIES
+  string(REPLACE ";" " " weft_dependency "${ARGV}")
+  set_property(GLOBAL APPEND PROPERTY WEFT_FIND_DEPENDENCIES
     "${weft_dependency}")
 endmacro()
 
-# Installs the target `WeftFoo` or `weft-foo` in a part of the package, `Tools`
-# or `Libraries`. Other projects know it as `Weft::Foo` or `Weft::weft-foo`.
+# Installs the target `WeftFoo` or `weft-foo` in a part of the package, `Tools`,
+# `Transforms` or `Libraries`. Other projects know it as `Weft::Foo` or
+# `Weft::weft-foo`.
 function(weft_export name part)
   string(REGEX REPLACE "^Weft" "" exported ${name})
   set_target_properties(${name} PROPERTIES EXPORT_NAME ${exported})
@@ -94,7 +95,7 @@ function(weft_add_component name)
   if(NOT ARG_SHARED AND NOT ARG_MODULE)
     add_library(${name} STATIC ${ARG_UNPARSED_ARGUMENTS})
     weft_configure_target(${name} PUBLIC ${ARG_LINK})
-    weft_export(${name} Libraries)
+    weft_export(${name} ${WEFT_PART})
     return()
   endif()
 

@@ -26,12 +26,17 @@ install(FILES
   cmake/WeftAddLibrary.cmake
   DESTINATION ${package_dir})
 install(EXPORT WeftTools NAMESPACE Weft:: DESTINATION ${package_dir})
-install(EXPORT WeftLibraries NAMESPACE Weft:: DESTINATION ${package_dir})
+install(EXPORT WeftTransforms NAMESPACE Weft:: DESTINATION ${package_dir})
+if(WEFT_SESSIONS)
+  install(EXPORT WeftLibraries NAMESPACE Weft:: DESTINATION ${package_dir})
+endif()
 
 file(RELATIVE_PATH WEFT_BIN_TO_DATA
   ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/weft)
 configure_file(utils/weft-demo.in ${staging}/weft-demo @ONLY)
-install(PROGRAMS ${staging}/weft-demo TYPE BIN)
+if(WEFT_SESSIONS)
+  install(PROGRAMS ${staging}/weft-demo TYPE BIN)
+endif()
 install(FILES utils/demo.sh DESTINATION ${CMAKE_INSTALL_DATADIR}/weft)
 install(DIRECTORY examples DESTINATION ${CMAKE_INSTALL_DATADIR}/weft
   PATTERN build EXCLUDE)

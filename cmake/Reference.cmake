@@ -49,6 +49,9 @@ foreach(source IN LISTS sources)
   emit_page(${dialect} "${text}")
 endforeach()
 
+run_tablegen(text ${root}/include/Pipelines/TransformOps.td -gen-op-doc)
+emit_page(transform "# Transform ops\n${text}")
+
 file(GLOB folders RELATIVE ${root}/include ${root}/include/*/Passes.td
   ${root}/include/*/*/Passes.td)
 

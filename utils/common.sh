@@ -103,6 +103,7 @@ configure() {
     -DCMAKE_CXX_COMPILER="$prefix/bin/clang++" \
     -DCMAKE_CXX_COMPILER_LAUNCHER="env;CCACHE_SLOPPINESS=pch_defines,time_macros;$(command -v ccache)" \
     -DCMAKE_BUILD_TYPE=Release \
+    -DWEFT_SESSIONS=ON \
     -DCMAKE_CXX_FLAGS="-Xclang -fno-pch-timestamp" \
     -DCMAKE_CXX_FLAGS_RELEASE=-O1 \
     -DCMAKE_{EXE,SHARED,MODULE}_LINKER_FLAGS=-fuse-ld=lld \

@@ -11,23 +11,27 @@
 include "mlir/Pass/PassBase.td"
 
 def CompileInPlacePass : Pass<"weft-compile-in-place", "::mlir::ModuleOp"> {
-  let summary = "Give functions on tensors a body that calls Weft's loops";
+  let summary = "Replace parts of functions by calls of Weft's loops";
   let description = [{
-    Imports each function on tensors, and runs `weft-to-loops` on a module of
-    those graphs and their schedules. The functions that result become private.
-    Each original keeps its signature, and calls them between `bufferization`
-    ops.
+    A *part* is a whole function on tensors, or else as many ops on tensors of one
+    block as can run at one place, or a run of `linalg` ops on memrefs. Each part
+    becomes a graph, and `weft-to-loops` runs on a module of those graphs and their
+    schedules. The functions that result become private.
 
-    A function with an op that Weft cannot take stays as it is, with a remark;
-    if it has a schedule, that is an error. Other ops are not touched.
+    An op that Weft cannot take stays as it is, with a remark.
   }];
   let options = [
     Option<"schedule", "schedule", "std::string", "", "As in `weft-to-loops`">,
     Option<"cpu", "cpu", "std::string", "", "As in `weft-to-loops`">,
     Option<"triple", "triple", "std::string", "", "As in `weft-to-loops`">,
+    Option<"target", "target", "std::string", "", "Only `cpu`">,
     Option<"strict", "strict", "bool", "false", "As in `weft-to-loops`">,
     Option<"explain", "explain", "bool", "false", "As in `weft-to-loops`">,
-    Option<"cores", "cores", "unsigned", "0", "As in `weft-to-loops`">
+    Option<"cores", "cores", "unsigned", "0", "As in `weft-to-loops`">,
+    Option<"selectInstructions", "select-instructions", "bool", "false",
+           "Use the processor's own instructions">,
+    Option<"onFailure", "on-failure", "std::string", "",
+           "The function to call when a check fails">
   ];
 }
 

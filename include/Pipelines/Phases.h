@@ -32,6 +32,9 @@ constexpr StringLiteral phaseNames[] = {"graph",    "entries",  "loops",
 /// Leaves graphs without computes.
 void addImportPasses(OpPassManager &pm, bool strict);
 
+/// Rewrites vector ops, and picks intrinsics, for the module's processor.
+void addSelectionPasses(OpPassManager &pm);
+
 /// Adds the phases from `first` to `last`, each with its verifier.
 void addPhases(OpPassManager &pm, Phase first, Phase last,
                const PipelineOptions &options);

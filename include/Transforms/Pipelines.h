@@ -41,6 +41,14 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
       *this, "explain",
       llvm::cl::desc("Describe the loop nest and missed optimizations in "
                      "remarks")};
+  Option<bool> selectInstructions{
+      *this, "select-instructions",
+      llvm::cl::desc("For weft-compile-functions: use the processor's own "
+                     "instructions, and mark the functions for it")};
+  Option<std::string> onFailure{
+      *this, "on-failure",
+      llvm::cl::desc("For weft-compile-functions: the function to call when a "
+                     "check fails, in place of an abort")};
   Option<bool> reportFailures{
       *this, "report-failures",
       llvm::cl::desc("Internal: entries also take a failure record")};
@@ -78,8 +86,8 @@ void buildToLoopsPipeline(OpPassManager &pm, const PipelineOptions &options);
 /// for a GPU target, to kernels in the NVVM dialect.
 void buildToLLVMPipeline(OpPassManager &pm, const PipelineOptions &options);
 
-/// Compiles each `func.func` on tensors that Weft can take to loops, and keeps
-/// its signature. Upstream's bufferization and lowering do the rest.
+/// Replaces the largest parts of each `func.func` that Weft can take by calls
+/// of its loops. Upstream's bufferization and lowering do the rest.
 void buildCompileFunctionsPipeline(OpPassManager &pm,
                                    const PipelineOptions &options);
 

@@ -8,6 +8,7 @@
 #include "Analysis/Convolutions.h"
 
 #include "Analysis/Products.h"
+#include "Support/Diagnostics.h"
 
 using namespace mlir;
 using namespace mlir::weft;
@@ -21,8 +22,7 @@ const Box *ConvolutionFinder::findRegion(graph::UpdateOp update) {
   if (!regions) {
     tensors.addUnknowns();
     // Only a run that needs a region without bounds reports it.
-    ScopedDiagnosticHandler silence(update.getContext(),
-                                    [](Diagnostic &) { return success(); });
+    ThreadDiagnosticHandler silence(update.getContext());
     regions =
         RootRegions::compute(graph, tensors, /*schedule=*/nullptr, [&](Expr) {
           return context.createSymbol({});

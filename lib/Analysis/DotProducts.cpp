@@ -8,6 +8,7 @@
 #include "Analysis/DotProducts.h"
 
 #include "Analysis/Products.h"
+#include "Support/Diagnostics.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/Matchers.h"
@@ -166,8 +167,7 @@ std::optional<NarrowSum> NarrowSum::match(graph::UpdateOp update,
     factor = *found;
   }
 
-  ScopedDiagnosticHandler silence(update.getContext(),
-                                  [](Diagnostic &) { return success(); });
+  ThreadDiagnosticHandler silence(update.getContext());
   for (auto [position, lower, upper] :
        llvm::enumerate(update.getLowerBounds(), update.getUpperBounds())) {
     std::optional<Interval> range =

@@ -10,6 +10,7 @@
 #include "Analysis/Products.h"
 #include "Analysis/RootRegions.h"
 #include "Analysis/ValueRanges.h"
+#include "Support/Diagnostics.h"
 
 using namespace mlir;
 using namespace mlir::weft;
@@ -133,7 +134,8 @@ static bool isTotal(Operation *definition, const Nodes &nodes,
            Operation *source = nodes.lookup(read.getSourceAttr());
            if (!isa<StageOp>(source))
              return read.getMap().getNumResults() == 0;
-           return budget > 0 && --budget > 0 && !getShapeAttr(source) &&
+           budget -= budget > 0;
+           return budget > 0 && !getShapeAttr(source) &&
                   nodes.getUpdates(source).empty() &&
                   isTotal(source, nodes, budget);
          });
@@ -178,8 +180,7 @@ static void findFront(Recurrence &found, const NodeGraph &graph,
       update.getNumPureVariables() + 2 != graph.getNodes().getRank(stage))
     return;
   // What is wrong with the graph is reported later.
-  ScopedDiagnosticHandler silence(update.getContext(),
-                                  [](Diagnostic &) { return success(); });
+  ThreadDiagnosticHandler silence(update.getContext());
   std::optional<RootRegions> regions =
       RootRegions::compute(graph, tensors, /*schedule=*/nullptr, [&](Expr) {
         return tensors.getContext().createSymbol({});

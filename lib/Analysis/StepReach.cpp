@@ -9,6 +9,7 @@
 
 #include "Analysis/Rings.h"
 #include "Analysis/RootRegions.h"
+#include "Support/Diagnostics.h"
 
 using namespace mlir;
 using namespace mlir::weft;
@@ -157,8 +158,7 @@ SmallVector<int64_t> weft::findStepReach(const LoopScopes &scopes, LoopOp loop,
   if (!obstacle.empty())
     return {};
   // What is wrong with the graph is reported later.
-  ScopedDiagnosticHandler silence(loop.getContext(),
-                                  [](Diagnostic &) { return success(); });
+  ThreadDiagnosticHandler silence(loop.getContext());
   OwningOpRef<GraphOp> copy = scopes.getGraph().getNodes().getGraph().clone();
   SmallVector<int64_t> reach =
       measureReach(*NodeGraph::create(*copy), loop.getSymNameAttr(), rank);

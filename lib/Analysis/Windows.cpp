@@ -8,6 +8,7 @@
 #include "Analysis/Windows.h"
 
 #include "Analysis/IndexReader.h"
+#include "Support/Diagnostics.h"
 
 using namespace mlir;
 using namespace mlir::weft;
@@ -42,8 +43,7 @@ std::optional<Window> Window::match(graph::UpdateOp update,
     return refuse("its body has a loop");
 
   Window window = {update, {}, {}};
-  ScopedDiagnosticHandler silence(update.getContext(),
-                                  [](Diagnostic &) { return success(); });
+  ThreadDiagnosticHandler silence(update.getContext());
   for (auto [lower, upper] :
        llvm::zip_equal(update.getLowerBounds(), update.getUpperBounds())) {
     std::optional<Interval> range =

@@ -1,4 +1,7 @@
 weft_add_component(WeftCAPI Dialects.cpp LINK WeftTransforms)
+if(NOT WEFT_SESSIONS)
+  return()
+endif()
 
 find_path(WEFT_DLPACK_INCLUDE_DIR dlpack/dlpack.h REQUIRED)
 

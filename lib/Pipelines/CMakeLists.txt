@@ -1,8 +1,18 @@
 weft_add_component(WeftTransforms
-  CompileInPlace.cpp
   Dialects.cpp
   DrawGraph.cpp
   Drawing.cpp
+  Hosts/CompileInPlace.cpp
+  Hosts/EmitCalls.cpp
+  Hosts/FindInsertions.cpp
+  Hosts/FindMemRefParts.cpp
+  Hosts/FindTensorParts.cpp
+  Hosts/ImportParts.cpp
+  Hosts/Overlap.cpp
+  Hosts/PartCompiler.cpp
+  Hosts/RewriteOnTensors.cpp
+  Hosts/ShareSchedules.cpp
+  Hosts/TransformOps.cpp
   Phases.cpp
   Pipelines.cpp
   VerifyPhase.cpp
@@ -25,3 +35,7 @@ weft_add_component(WeftTransforms
   WeftToLLVM
   WeftToNVVM
   WeftVectorizeTransforms)
+
+# Otherwise upstream's header calls a check that its release builds lack.
+set_source_files_properties(Hosts/TransformOps.cpp PROPERTIES
+  COMPILE_DEFINITIONS NDEBUG)

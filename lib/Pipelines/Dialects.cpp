@@ -11,6 +11,7 @@
 #include "Dialect/Nest/NestOps.h"
 #include "Dialect/Offload/OffloadOps.h"
 #include "Dialect/Schedule/ScheduleOps.h"
+#include "Pipelines/TransformOps.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
@@ -47,4 +48,5 @@ void weft::registerDialects(DialectRegistry &registry) {
   registry.insert<gpu::GPUDialect, NVVM::NVVMDialect>();
   // Upstream's lowering of `tosa` asks `tensor` ops for their shapes.
   tensor::registerInferTypeOpInterfaceExternalModels(registry);
+  registerTransformOps(registry);
 }

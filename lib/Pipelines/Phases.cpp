@@ -139,6 +139,7 @@ static void addStoragePasses(OpPassManager &pm,
     entries.addPass(createPlaceKernelStoragePass());
   } else {
     // A launch can fail, and so must not write a variable.
+    entries.addPass(createReadInPlacePass());
     entries.addPass(createPatchInPlacePass());
     entries.addPass(createUpdateInPlacePass());
   }
@@ -256,11 +257,7 @@ static void addNVVMPasses(OpPassManager &pm, const PipelineOptions &options) {
   pm.addPass(createCallRuntimePass());
 }
 
-static void addLLVMPasses(OpPassManager &pm, const PipelineOptions &options) {
-  if (options.usesGpu())
-    addNVVMPasses(pm, options);
-  // First, since the passes below fold what they can.
-  pm.addPass(createInlineMathPass());
+void weft::addSelectionPasses(OpPassManager &pm) {
   OpPassManager &selection = pm.nestAny();
   selection.addPass(createSelectDotProductsPass());
   selection.addPass(createPermuteWindowsPass());
@@ -271,7 +268,14 @@ static void addLLVMPasses(OpPassManager &pm, const PipelineOptions &options) {
   selection.addPass(createNarrowMasksPass());
   selection.addPass(createLowerAffinePass());
   selection.addPass(createShiftDivisionsPass());
+}
 
+static void addLLVMPasses(OpPassManager &pm, const PipelineOptions &options) {
+  if (options.usesGpu())
+    addNVVMPasses(pm, options);
+  // First, since the passes below fold what they can.
+  pm.addPass(createInlineMathPass());
+  addSelectionPasses(pm);
   pm.addPass(createOutlineTasksPass({options.useRuntime}));
   if (options.useRuntime)
     pm.addPass(createUseRuntimePass());

@@ -33,6 +33,7 @@ using namespace mlir::weft;
 void weft::buildToLoopsPipeline(OpPassManager &pm,
                                 const PipelineOptions &options) {
   addPhases(pm, Phase::Graph, Phase::Standard, options);
+  pm.addPass(createWidenBooleansPass());
 }
 
 void weft::buildToLLVMPipeline(OpPassManager &pm,
@@ -42,9 +43,10 @@ void weft::buildToLLVMPipeline(OpPassManager &pm,
 
 void weft::buildCompileFunctionsPipeline(OpPassManager &pm,
                                          const PipelineOptions &options) {
-  pm.addPass(createCompileInPlacePass({options.schedule, options.cpu,
-                                       options.triple, options.strict,
-                                       options.explain, options.cores}));
+  pm.addPass(createCompileInPlacePass(
+      {options.schedule, options.cpu, options.triple, options.target,
+       options.strict, options.explain, options.cores,
+       options.selectInstructions, options.onFailure}));
 }
 
 namespace {
@@ -87,7 +89,7 @@ void weft::registerPassesAndPipelines() {
       });
   PassPipelineRegistration<PipelineOptions>(
       "weft-compile-functions",
-      "Compile functions on tensors, and keep their signatures",
+      "Compile the parts of functions that Weft can take, in place",
       buildCompileFunctionsPipeline);
   PassPipelineRegistration<PipelineOptions>(
       "weft-to-loops", "Lower graphs to affine, vector and memref ops",

@@ -249,9 +249,11 @@ static PyObject *run(PyObject *self, PyObject *given) {
       // Only Python's own thread can tell whether a signal should end the run.
       std::future<void> done = std::async(std::launch::async, work);
       while (done.wait_for(std::chrono::milliseconds(50)) !=
-             std::future_status::ready)
-        if ((hasRaised = hasRaised || call.checkSignals()))
+             std::future_status::ready) {
+        hasRaised = hasRaised || call.checkSignals();
+        if (hasRaised)
           weftSessionInterrupt(session.handle);
+      }
     } else {
       work();
     }

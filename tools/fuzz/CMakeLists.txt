@@ -6,6 +6,7 @@ weft_add_tool(weft-fuzz
   Formulas.cpp
   GenerateFeeds.cpp
   GenerateGraph.cpp
+  GenerateHost.cpp
   GenerateImage.cpp
   GenerateLoops.cpp
   GenerateNetwork.cpp
@@ -18,6 +19,7 @@ weft_add_tool(weft-fuzz
   MapOntoGpu.cpp
   Printer.cpp
   Program.cpp
+  RunInHost.cpp
   Runner.cpp
   Scope.cpp
   SessionSubject.cpp

@@ -239,6 +239,9 @@ struct Settings {
   bool canonicalize = false;
   /// Whether it is called as a shared library, on padded rows.
   bool isLibrary = false;
+  /// If set, the program runs inside another compiler, in the form that this
+  /// picks.
+  std::optional<unsigned> hostSeed;
 };
 
 struct Schedule {

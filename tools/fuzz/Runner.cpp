@@ -12,6 +12,7 @@
 #include "Dialect/TMTensor/TMTensorOps.h"
 #include "Evaluator.h"
 #include "Export.h"
+#include "Host.h"
 #include "Printer.h"
 #include "Transforms/Dialects.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -284,6 +285,8 @@ void Runner::runInProcess(const Trial &trial, StringRef exportStem,
   std::vector<RunResult> references;
   auto judge = [&](const Schedule *schedule) {
     alarm(timeoutSeconds);
+    if (schedule && schedule->settings.hostSeed)
+      return judgeInHost(trial.graph, schedule->settings, sabotaged == "host");
     firstError.clear();
     OwningOpRef<ModuleOp> module = parse(context, trial.graph, schedule,
                                          schedule && schedule->uses(sabotaged));

@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Automatic.h"
+#include "Host.h"
 #include "IO/TensorFile.h"
 #include "Printer.h"
 #include "Shrinker.h"
@@ -63,6 +64,10 @@ llvm::Error writeFinding(const Finding &finding, const std::string &stem) {
     };
     os << "// " << getName(finding.verdict.outcome) << ": "
        << finding.verdict.message << "\n";
+    if (!trial.schedules.empty() && trial.schedules[0].settings.hostSeed) {
+      os << printHostProgram(trial.graph, trial.schedules[0].settings);
+      return llvm::Error::success();
+    }
     for (const Schedule &schedule : trial.schedules)
       printCommand(scheduleName, schedule.settings);
     printCommand("none", trial.referenceSettings);

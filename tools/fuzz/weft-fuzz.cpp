@@ -8,6 +8,7 @@
 #include "Common/Flags.h"
 #include "Common/Process.h"
 #include "Generators.h"
+#include "Host.h"
 #include "Printer.h"
 #include "Shrinker.h"
 #include "Statistics.h"
@@ -52,6 +53,7 @@ struct Options {
   std::string out;
   std::string sabotage;
   bool targetsGpu = false;
+  bool targetsHost = false;
   bool exports = false;
   bool print = false;
   bool help = false;
@@ -103,10 +105,12 @@ static void addFlags(Flags &flags, Options &options) {
            options.images, 0, 100);
   addCount("--loops", "Give N% of the graphs loops (default: 20)",
            options.loops, 0, 100);
-  flags.add("--target", "cpu|gpu-sim", "What to schedule for (default: cpu)",
+  flags.add("--target", "cpu|gpu-sim|host",
+            "What to schedule for (default: cpu)",
             [&options](StringRef target) -> llvm::Error {
               options.targetsGpu = target == "gpu-sim";
-              if (options.targetsGpu || target == "cpu")
+              options.targetsHost = target == "host";
+              if (options.targetsGpu || options.targetsHost || target == "cpu")
                 return llvm::Error::success();
               return llvm::createStringError("cannot fuzz the target '" +
                                              target + "'");
@@ -173,8 +177,26 @@ static void automate(Random &random, Trial &trial, unsigned percent) {
   }
 }
 
+static Trial generateHostTrial(Random &random) {
+  Trial trial;
+  // Upstream has no loops for `tm_tensor`.
+  do
+    trial.graph =
+        generateNetwork(random, /*isLarge=*/false, /*isFunction=*/true);
+  while (StringRef(printGraph(trial.graph)).contains("tm_tensor"));
+  trial.feeds = generateFeeds(random, trial.graph);
+  trial.schedules.resize(schedulesPerGraph);
+  for (Schedule &schedule : trial.schedules) {
+    schedule.settings = generateSettings(random);
+    schedule.settings.hostSeed = random.below(1000000);
+  }
+  return trial;
+}
+
 static Trial generateTrial(const Options &options, unsigned index) {
   Random random(options.seed, index);
+  if (options.targetsHost)
+    return generateHostTrial(random);
   Trial trial;
   bool isLarge = random.percent(options.large);
   if (!isLarge && random.percent(options.loops))
@@ -333,7 +355,9 @@ static llvm::Error run(ArrayRef<const char *> arguments) {
   if (options.print) {
     Trial trial = generateTrial(options, options.firstGraph);
     for (const Schedule &schedule : trial.schedules)
-      llvm::outs() << printGraph(trial.graph) << printSchedule(schedule)
+      llvm::outs() << (options.targetsHost
+                           ? printHostProgram(trial.graph, schedule.settings)
+                           : printGraph(trial.graph) + printSchedule(schedule))
                    << "// -----\n";
     return llvm::Error::success();
   }

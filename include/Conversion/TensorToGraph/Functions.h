@@ -17,15 +17,26 @@ namespace mlir::weft {
 /// Whether `function` has a body, and takes or returns a tensor.
 bool isTensorFunction(func::FuncOp function);
 
+/// Whether a function that is imported may take or return this type.
+bool canImport(Type type);
+
+/// The name in the `graph.name` of `op`, or else in its location, or else
+/// nothing.
+StringRef getGivenName(Operation *op);
+
 /// Returns the graph that `weft-import-functions` describes, in no module, or
 /// null after an error. The ops in its compute are not judged yet.
 OwningOpRef<graph::GraphOp> importFunction(func::FuncOp function,
                                            const SymbolTable &callees);
 
-/// Like `importFunction`, but also makes sure that Weft takes every op. What
-/// would be an error is reported as a remark.
-OwningOpRef<graph::GraphOp> tryImportFunction(func::FuncOp function,
-                                              const SymbolTable &callees);
+/// Like `importFunction`, but also makes sure that Weft takes every op. The
+/// first error goes to `reason` instead of being reported.
+OwningOpRef<graph::GraphOp>
+tryImportFunction(func::FuncOp function, const SymbolTable &callees,
+                  std::optional<Diagnostic> &reason);
+
+/// Reports such a reason as a remark.
+void remarkIsLeft(const Twine &subject, const Diagnostic &reason);
 
 /// Replaces every public function on tensors by its graph, and reports an error
 /// where that is not possible.

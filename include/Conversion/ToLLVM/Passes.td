@@ -34,6 +34,15 @@ def AdjustAccessesPass : Pass<"weft-adjust-accesses"> {
   let dependentDialects = ["LLVM::LLVMDialect"];
 }
 
+def WidenBooleansPass : Pass<"weft-widen-booleans"> {
+  let summary = "Load and store vectors of `i1` as bytes";
+  let description = [{
+    For code that upstream's passes will lower. They pack such a vector into bits,
+    though a memref holds one `i1` in each byte.
+  }];
+  let dependentDialects = ["arith::ArithDialect"];
+}
+
 def MoveBfloatsAsBitsPass : Pass<"weft-move-bfloats-as-bits"> {
   let summary = "Load, select and store `bf16` values as integers";
   let description = [{

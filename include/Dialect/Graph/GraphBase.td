@@ -36,7 +36,9 @@ def Graph_Dialect : Dialect {
     `graph.failure = "..."` replaces the error's text, and `graph.optional` lets
     the least `index` as the first subscript skip the read. On an update,
     `graph.independent = ["lane"]` lists reduction loops whose iterations never
-    touch one point, while the loops around them stand still.
+    touch one point, while the loops around them stand still. On an entry,
+    `graph.in_place` has for each fetched tensor the position of the feed whose
+    memory the caller gives it, or -1.
   }];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::math::MathDialect",
@@ -50,7 +52,8 @@ def Graph_Dialect : Dialect {
                               "::mlir::FlatSymbolRefAttr":$copy_of,
                               "::mlir::StringAttr":$failure,
                               "::mlir::UnitAttr":$optional,
-                              "::mlir::ArrayAttr":$independent);
+                              "::mlir::ArrayAttr":$independent,
+                              "::mlir::DenseI64ArrayAttr":$in_place);
   let hasOperationAttrVerify = 1;
   let hasRegionArgAttrVerify = 1;
   let useDefaultAttributePrinterParser = 1;

@@ -48,6 +48,7 @@ def Nest_Dialect : Dialect {
                               "::mlir::IntegerAttr":$overrun,
                               "::mlir::UnitAttr":$lasting,
                               "::mlir::IntegerAttr":$state,
+                              "::mlir::IntegerAttr":$copy_of,
                               "::mlir::ArrayAttr":$counters,
                               "::mlir::ArrayAttr":$profile,
                               "::mlir::ArrayAttr":$failures);

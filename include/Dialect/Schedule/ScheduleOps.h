@@ -20,6 +20,11 @@
 #define GET_ATTRDEF_CLASSES
 #include "Dialect/Schedule/ScheduleAttrs.h.inc"
 
+namespace mlir::weft::schedule {
+template <typename OpT>
+struct HoldsSchedule : OpTrait::TraitBase<OpT, HoldsSchedule> {};
+} // namespace mlir::weft::schedule
+
 #define GET_OP_CLASSES
 #include "Dialect/Schedule/ScheduleOps.h.inc"
 

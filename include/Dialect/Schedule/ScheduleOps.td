@@ -14,9 +14,18 @@ include "Dialect/Schedule/ScheduleBase.td"
 class Schedule_Op<string mnemonic, list<Trait> traits = []>
     : Op<Schedule_Dialect, mnemonic, traits>;
 
-class Schedule_Container<string mnemonic, Trait parent>
+// The op's region holds blocks and rewrites, as that of `schedule.def` does.
+def Schedule_HoldsSchedule : NativeOpTrait<"HoldsSchedule"> {
+  let cppNamespace = "::mlir::weft::schedule";
+}
+
+def Schedule_TopLevel : PredOpTrait<"its parent is a 'schedule.def'",
+    CPred<"$_op.getParentOp() && $_op.getParentOp()->hasTrait<HoldsSchedule>()">>;
+
+class Schedule_Container<string mnemonic, Trait parent,
+                         list<Trait> traits = []>
     : Schedule_Op<mnemonic,
-                  [parent, NoRegionArguments, NoTerminator, SingleBlock]> {
+                  [parent, NoRegionArguments, NoTerminator, SingleBlock] # traits> {
   let regions = (region SizedRegion<1>:$bodyRegion);
   let hasRegionVerifier = 1;
 }
@@ -71,7 +80,8 @@ class Schedule_GpuDirective<string mnemonic> : Schedule_Directive<mnemonic> {
 //===----------------------------------------------------------------------===//
 
 def Schedule_ScheduleOp
-    : Schedule_Container<"def", HasParent<"::mlir::ModuleOp">> {
+    : Schedule_Container<"def", HasParent<"::mlir::ModuleOp">,
+                         [Schedule_HoldsSchedule]> {
   let summary = "One way to compute a graph";
   let description = [{
     A schedule holds one block for each stage, pad or update that it mentions. A
@@ -104,7 +114,7 @@ def Schedule_ScheduleOp
   }];
 }
 
-def Schedule_StageOp : Schedule_Container<"stage", HasParent<"ScheduleOp">> {
+def Schedule_StageOp : Schedule_Container<"stage", Schedule_TopLevel> {
   let summary = "The directives for one stage, pad or update";
   let description = [{
     The directives apply in order.
@@ -127,7 +137,7 @@ def Schedule_StageOp : Schedule_Container<"stage", HasParent<"ScheduleOp">> {
   ];
 }
 
-def Schedule_AutoOp : Schedule_Op<"auto", [HasParent<"ScheduleOp">]> {
+def Schedule_AutoOp : Schedule_Op<"auto", [Schedule_TopLevel]> {
   let summary = "Leaves the other stages to the automatic scheduler";
   let description = [{
     Each stage that has no block, and none for an update, is scheduled
@@ -145,7 +155,7 @@ def Schedule_AutoOp : Schedule_Op<"auto", [HasParent<"ScheduleOp">]> {
   let assemblyFormat = "attr-dict";
 }
 
-def Schedule_WinogradOp : Schedule_Op<"winograd", [HasParent<"ScheduleOp">]> {
+def Schedule_WinogradOp : Schedule_Op<"winograd", [Schedule_TopLevel]> {
   let summary = "Computes a 3x3 convolution with fewer multiplications";
   let description = [{
     Replaces `update`, the only one of its stage `@s`, by Winograd's algorithm
@@ -166,7 +176,7 @@ def Schedule_WinogradOp : Schedule_Op<"winograd", [HasParent<"ScheduleOp">]> {
   let hasVerifier = 1;
 }
 
-def Schedule_FoldNormOp : Schedule_Op<"fold_norm", [HasParent<"ScheduleOp">]> {
+def Schedule_FoldNormOp : Schedule_Op<"fold_norm", [Schedule_TopLevel]> {
   let summary = "Moves a norm after a sum of products into its weights";
   let description = [{
     `update`, the only one of its stage `@s`, adds products with constant
@@ -185,7 +195,7 @@ def Schedule_FoldNormOp : Schedule_Op<"fold_norm", [HasParent<"ScheduleOp">]> {
   let assemblyFormat = "$update attr-dict";
 }
 
-def Schedule_DotOp : Schedule_Op<"dot", [HasParent<"ScheduleOp">]> {
+def Schedule_DotOp : Schedule_Op<"dot", [Schedule_TopLevel]> {
   let summary = "Multiplies narrow integers several at a time";
   let description = [{
     `update`, the first of its stage `@s`, adds products of two narrow reads to
@@ -209,7 +219,7 @@ def Schedule_DotOp : Schedule_Op<"dot", [HasParent<"ScheduleOp">]> {
   let hasVerifier = 1;
 }
 
-def Schedule_ExpandOp : Schedule_Op<"expand", [HasParent<"ScheduleOp">]> {
+def Schedule_ExpandOp : Schedule_Op<"expand", [Schedule_TopLevel]> {
   let summary = "Writes out a short reduction in its stage";
   let description = [{
     `update` is the only one of its stage, revises each point from that point
@@ -225,7 +235,7 @@ def Schedule_ExpandOp : Schedule_Op<"expand", [HasParent<"ScheduleOp">]> {
   let assemblyFormat = "$update attr-dict";
 }
 
-def Schedule_CascadeOp : Schedule_Op<"cascade", [HasParent<"ScheduleOp">]> {
+def Schedule_CascadeOp : Schedule_Op<"cascade", [Schedule_TopLevel]> {
   let summary = "Reduces a sliding window from smaller windows";
   let description = [{
     `update`, the only one of its stage `@s`, is associative and commutative.
@@ -243,7 +253,7 @@ def Schedule_CascadeOp : Schedule_Op<"cascade", [HasParent<"ScheduleOp">]> {
   let assemblyFormat = "$update attr-dict";
 }
 
-def Schedule_WavefrontOp : Schedule_Op<"wavefront", [HasParent<"ScheduleOp">]> {
+def Schedule_WavefrontOp : Schedule_Op<"wavefront", [Schedule_TopLevel]> {
   let summary = "Runs a recurrence along its diagonals";
   let description = [{
     The last two reduction loops of `update` run over the rows and the columns
@@ -268,7 +278,7 @@ def Schedule_WavefrontOp : Schedule_Op<"wavefront", [HasParent<"ScheduleOp">]> {
 }
 
 def Schedule_TileStepsOp
-    : Schedule_Op<"tile_steps", [HasParent<"ScheduleOp">]> {
+    : Schedule_Op<"tile_steps", [Schedule_TopLevel]> {
   let summary = "Runs several steps of a loop on one tile before the next";
   let description = [{
     `tiles` has a size for each of the first few dimensions of the tensors in the
@@ -288,7 +298,7 @@ def Schedule_TileStepsOp
   let assemblyFormat = "$loop `by` $steps (`tiles` $tiles^)? attr-dict";
 }
 
-def Schedule_OrderOp : Schedule_Op<"order", [HasParent<"ScheduleOp">]> {
+def Schedule_OrderOp : Schedule_Op<"order", [Schedule_TopLevel]> {
   let summary = "Internal: the order in which stages are computed";
   let description = [{
     Lists the fused groups, producers first, and the members of each in the

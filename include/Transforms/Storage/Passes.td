@@ -34,6 +34,15 @@ def PatchInPlacePass : Pass<"weft-patch-in-place", "nest::EntryOp"> {
   let dependentDialects = ["nest::NestDialect"];
 }
 
+def ReadInPlacePass : Pass<"weft-read-in-place", "nest::EntryOp"> {
+  let summary = "Read a feed from the output that overwrites it";
+  let description = [{
+    A `nest.alloc` with `nest.copy_of = N` starts as a copy of a feed whose memory
+    is also argument N, an output. The copy goes if the loops provably read each
+    point before they store to it.
+  }];
+}
+
 def UpdateInPlacePass : Pass<"weft-update-in-place", "nest::EntryOp"> {
   let summary = "Compute a variable's new value in the variable itself";
   let description = [{

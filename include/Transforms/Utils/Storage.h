@@ -8,6 +8,7 @@
 #ifndef WEFT_TRANSFORMS_UTILS_STORAGE_H
 #define WEFT_TRANSFORMS_UTILS_STORAGE_H
 
+#include "Analysis/IndexReader.h"
 #include "Dialect/Nest/NestOps.h"
 #include "Transforms/Utils/Buffers.h"
 
@@ -46,6 +47,11 @@ struct Lifetime {
 
 /// The ops are null if nothing uses `alloc`.
 Lifetime findLifetime(nest::AllocOp alloc);
+
+/// Whether each iteration of `loop` gives the subscript `later` only values
+/// above those that `earlier` has in all earlier iterations.
+bool ascendsWith(Expr earlier, Expr later, nest::ForOp loop,
+                 IndexReader &indices);
 
 } // namespace mlir::weft
 

@@ -57,6 +57,7 @@ private:
   Value getStoredValue(graph::VariableOp variable);
   void checkState();
   void bindInputs();
+  LogicalResult saveOverwrittenFeeds();
   void emitCommits();
 
   const LoopScopes &scopes;
@@ -232,6 +233,30 @@ void EntryBuilder::bindInputs() {
   }
 }
 
+/// `weft-read-in-place` drops each copy that the schedule does not need.
+LogicalResult EntryBuilder::saveOverwrittenFeeds() {
+  MLIRContext *context = builder.getContext();
+  DenseI64ArrayAttr positions =
+      graph::GraphDialect::InPlaceAttrHelper(context).getAttr(entry);
+  if (!positions)
+    return success();
+  for (auto [output, position] : llvm::enumerate(positions.asArrayRef())) {
+    if (position == -1)
+      continue;
+    if (output >= fetches.size() || size_t(position) >= feeds.size())
+      return emitError(entry.getLoc(), "'graph.in_place' is out of range");
+    Operation *feed = feeds[position];
+    TensorInfo info = binder.getInfo(feed);
+    Value copy = emitter.allocate(feed);
+    nest::NestDialect::CopyOfAttrHelper(context).setAttr(
+        copy.getDefiningOp(),
+        builder.getI64IntegerAttr(int64_t(feeds.size() + output)));
+    emitter.emitCopy(feed, std::exchange(info.memref, copy), copy);
+    binder.tensors.add(Nodes::getName(feed), info);
+  }
+  return success();
+}
+
 void EntryBuilder::emitCommits() {
   // A value that lies in the state is copied out first, or a swap would lose
   // it.
@@ -282,7 +307,8 @@ LogicalResult EntryBuilder::emitRun() {
       storedValues[variable] = getStoredValue(variable);
   }
   bindInputs();
-  if (failed(emitter.emitScope(scopes.getNodes(nullptr), firstOutputs)))
+  if (failed(saveOverwrittenFeeds()) ||
+      failed(emitter.emitScope(scopes.getNodes(nullptr), firstOutputs)))
     return failure();
   for (auto [node, output] : llvm::zip(fetches, outputs))
     if (getMemRef(node) != output)

@@ -14,6 +14,7 @@
 #include "Conversion/TensorToGraph/Passes.h"
 #include "Decomposer.h"
 #include "StageNames.h"
+#include "Support/Diagnostics.h"
 #include "TosaPatterns.h"
 #include "mlir/Conversion/TosaToArith/TosaToArith.h"
 #include "mlir/Conversion/TosaToLinalg/TosaToLinalg.h"
@@ -211,8 +212,7 @@ static LogicalResult expand(Operation *op, const ConversionTarget &target,
                              << ": upstream MLIR has no lowering to 'linalg' "
                                 "for it, with these types and shapes";
   {
-    ScopedDiagnosticHandler silence(op->getContext(),
-                                    [](Diagnostic &) { return success(); });
+    ThreadDiagnosticHandler silence(op->getContext());
     ConversionConfig config;
     config.foldingMode = DialectConversionFoldingMode::Never;
     // Patterns give invalid ops for some types and shapes.

@@ -11,6 +11,7 @@
 #include "Decomposer.h"
 #include "Globals.h"
 #include "StageNames.h"
+#include "Support/Diagnostics.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -39,6 +40,8 @@ static RankedTensorType getNodeType(Type type) {
       tensor ? tensor.getShape() : ArrayRef<int64_t>(),
       element.isUnsignedInteger() && !element.isInteger(1) ? element : stored);
 }
+
+bool weft::canImport(Type type) { return ::getNodeType(type) != nullptr; }
 
 /// Converts between a value of the function and its node.
 static Value adapt(ImplicitLocOpBuilder &b, Value value, Type type) {
@@ -200,26 +203,27 @@ OwningOpRef<graph::GraphOp> weft::importFunction(func::FuncOp function,
 }
 
 OwningOpRef<graph::GraphOp>
-weft::tryImportFunction(func::FuncOp function, const SymbolTable &callees) {
-  std::optional<Diagnostic> reason;
-  {
-    ScopedDiagnosticHandler capture(
-        function.getContext(), [&](Diagnostic &error) {
-          if (reason)
-            return;
-          reason.emplace(error.getLocation(), DiagnosticSeverity::Remark);
-          *reason << "'" << function.getSymName()
-                  << "' is left as it is: " << error.str();
-          for (Diagnostic &note : error.getNotes())
-            reason->attachNote(note.getLocation()) << note.str();
-        });
-    if (OwningOpRef<graph::GraphOp> graph = importFunction(function, callees)) {
-      OwningOpRef<graph::GraphOp> trial = graph->clone();
-      if (succeeded(expandTensorOps(*trial)) &&
-          succeeded(decomposeComputes(*trial, {}, /*strict=*/true)))
-        return graph;
-    }
-  }
-  function.getContext()->getDiagEngine().emit(std::move(*reason));
-  return nullptr;
+weft::tryImportFunction(func::FuncOp function, const SymbolTable &callees,
+                        std::optional<Diagnostic> &reason) {
+  ThreadDiagnosticHandler capture(function.getContext(),
+                                  [&](Diagnostic &error) {
+                                    if (!reason)
+                                      reason = std::move(error);
+                                  });
+  OwningOpRef<graph::GraphOp> graph = importFunction(function, callees);
+  if (!graph)
+    return nullptr;
+  OwningOpRef<graph::GraphOp> trial = graph->clone();
+  if (failed(expandTensorOps(*trial)) ||
+      failed(decomposeComputes(*trial, {}, /*strict=*/true)))
+    return nullptr;
+  return graph;
+}
+
+void weft::remarkIsLeft(const Twine &subject, const Diagnostic &reason) {
+  InFlightDiagnostic remark = emitRemark(reason.getLocation())
+                              << subject
+                              << " is left as it is: " << reason.str();
+  for (const Diagnostic &note : reason.getNotes())
+    remark.attachNote(note.getLocation()) << note.str();
 }

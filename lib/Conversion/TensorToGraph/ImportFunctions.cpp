@@ -52,10 +52,13 @@ static LogicalResult importFunctions(ModuleOp module, bool isRequired) {
   for (auto function : module.getOps<func::FuncOp>()) {
     if (!function.isPublic() || !isTensorFunction(function))
       continue;
-    if (auto graph = (isRequired ? importFunction : tryImportFunction)(function,
-                                                                       symbols))
+    std::optional<Diagnostic> reason;
+    if (auto graph = isRequired ? importFunction(function, symbols)
+                                : tryImportFunction(function, symbols, reason))
       graphs[function] = std::move(graph);
-    else if (isRequired)
+    else if (reason)
+      remarkIsLeft("'" + function.getSymName() + "'", *reason);
+    else
       return failure();
   }
   if (graphs.empty())

@@ -8,6 +8,7 @@
 #ifndef WEFT_LIB_CONVERSION_TENSORTOGRAPH_STAGENAMES_H
 #define WEFT_LIB_CONVERSION_TENSORTOGRAPH_STAGENAMES_H
 
+#include "Conversion/TensorToGraph/Functions.h"
 #include "Dialect/Graph/GraphOps.h"
 
 #include "mlir/IR/Operation.h"
@@ -23,9 +24,6 @@ constexpr llvm::StringLiteral loopNamesAttrName =
 
 /// Reports a `graph.name` or `graph.loops` of `op` that is malformed.
 LogicalResult verifyNameAttributes(Operation *op);
-
-/// The name in the attribute of `op`, or else in its location, or else nothing.
-StringRef getGivenName(Operation *op);
 
 /// The name that the stage of `op`, which is inside a compute, should have.
 std::string getStageName(Operation *op);

@@ -7,4 +7,5 @@ weft_add_component(WeftToLLVM
   Workarounds/AdjustAccesses.cpp
   Workarounds/MoveBfloatsAsBits.cpp
   Workarounds/PinMaskedLoads.cpp
+  Workarounds/WidenBooleans.cpp
   LINK WeftTransformUtils)

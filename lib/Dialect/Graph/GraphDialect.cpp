@@ -69,6 +69,7 @@ LogicalResult GraphDialect::verifyOperationAttribute(Operation *op,
   };
   if (is(getCopyOfAttrHelper()) || (variable && is(getNoPresetAttrHelper())) ||
       (isa<UpdateOp>(op) && is(getIndependentAttrHelper())) ||
+      (isa<EntryOp>(op) && is(getInPlaceAttrHelper())) ||
       (isa<AtOp>(op) &&
        (is(getFailureAttrHelper()) || is(getOptionalAttrHelper()))))
     return success();

@@ -52,6 +52,7 @@ LogicalResult NestDialect::verifyOperationAttribute(Operation *op,
        isArrayOf<FailureAttr>(value)) ||
       (name == getLastingAttrHelper().getName() && isa<UnitAttr>(value)) ||
       ((name == getOverrunAttrHelper().getName() ||
+        name == getCopyOfAttrHelper().getName() ||
         name == getStateAttrHelper().getName()) &&
        isa<IntegerAttr>(value)))
     return success();

@@ -323,9 +323,8 @@ bool Chooser::chooseWavefront(graph::UpdateOp update) {
         schedule::FactorAttr::get(builder.getContext(), int64_t(taskLanes)),
         nullptr);
   Type type = update.getStore().getValues().front().getType();
-  block.vectorize(name("lane"),
-                  double(processor.getVectorBits() /
-                         std::max(type.getIntOrFloatBitWidth(), 8U)));
+  block.vectorize(name("lane"), double(processor.getVectorBits()) /
+                                    std::max(type.getIntOrFloatBitWidth(), 8U));
   return true;
 }
 

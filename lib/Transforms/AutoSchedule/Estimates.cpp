@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Estimates.h"
+#include "Support/Diagnostics.h"
 
 #include <cmath>
 
@@ -151,8 +152,7 @@ void Estimates::addTensor(Operation *node, RankedTensorType type) {
 }
 
 void Estimates::inferRegions(schedule::ScheduleOp schedule) {
-  ScopedDiagnosticHandler silence(graph.getNodes().getGraph().getContext(),
-                                  [](Diagnostic &) { return success(); });
+  ThreadDiagnosticHandler silence(graph.getNodes().getGraph().getContext());
   std::optional<RootRegions> inferred =
       RootRegions::compute(graph, tensors, schedule, [&](Expr large) {
         return createSymbol(evaluate(large));

@@ -8,6 +8,7 @@
 #include "Transforms/Schedule/Passes.h"
 
 #include "Analysis/SchedulePlan.h"
+#include "Support/Diagnostics.h"
 #include "Transforms/Utils/Graphs.h"
 
 namespace mlir::weft {
@@ -39,8 +40,7 @@ static LogicalResult eraseUnneededStages(graph::GraphOp graph) {
 /// The placement that is illegal now, or null.
 static Operation *findCulprit(graph::GraphOp graph,
                               schedule::ScheduleOp schedule) {
-  ScopedDiagnosticHandler silence(graph.getContext(),
-                                  [](Diagnostic &) { return success(); });
+  ThreadDiagnosticHandler silence(graph.getContext());
   Operation *culprit = nullptr;
   return succeeded(SchedulePlan::create(graph, schedule, &culprit)) ? nullptr
                                                                     : culprit;

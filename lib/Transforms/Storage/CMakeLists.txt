@@ -3,6 +3,7 @@ weft_add_component(WeftStorageTransforms
   HoistAllocations.cpp
   PatchInPlace.cpp
   PlanMemory.cpp
+  ReadInPlace.cpp
   ReuseAllocations.cpp
   SpecializeStrides.cpp
   UpdateInPlace.cpp

@@ -33,25 +33,6 @@ using namespace mlir::weft;
 // Loops that read what they overwrite
 //===----------------------------------------------------------------------===//
 
-/// Whether each iteration of `loop` gives `subscript` only values above those
-/// of all earlier iterations.
-static bool ascendsWith(Expr subscript, nest::ForOp loop,
-                        IndexReader &indices) {
-  Expr variable = indices.read(loop.getVariable());
-  Interval range =
-      getRange(subscript, [&](Expr symbol) -> std::optional<Interval> {
-        Block *block = symbol.getValue().getParentBlock();
-        if (symbol == variable || !loop->isAncestor(block->getParentOp()))
-          return std::nullopt;
-        return symbol.getBounds();
-      });
-  if (!range.isBounded())
-    return false;
-  Expr later = indices.getContext().createSymbol(
-      Value(), {variable + 1, variable.getBounds().max});
-  return isAtMost(range.max + 1, substitute(range.min, variable, later));
-}
-
 /// Whether `store` provably never comes back to a point.
 static bool visitsPointsOnce(memref::StoreOp store, IndexReader &indices) {
   SmallVector<Expr> point = indices.read(store.getIndices());
@@ -59,7 +40,7 @@ static bool visitsPointsOnce(memref::StoreOp store, IndexReader &indices) {
     return isAtMost(indices.read(loop.getUpper()),
                     indices.read(loop.getLower()) + 1) ||
            llvm::any_of(point, [&](Expr subscript) {
-             return ascendsWith(subscript, loop, indices);
+             return ascendsWith(subscript, subscript, loop, indices);
            });
   });
 }

@@ -64,3 +64,21 @@ Lifetime weft::findLifetime(nest::AllocOp alloc) {
   }
   return lifetime;
 }
+
+bool weft::ascendsWith(Expr earlier, Expr later, nest::ForOp loop,
+                       IndexReader &indices) {
+  Expr variable = indices.read(loop.getVariable());
+  auto getInner = [&](Expr symbol) -> std::optional<Interval> {
+    Block *block = symbol.getValue().getParentBlock();
+    if (symbol == variable || !loop->isAncestor(block->getParentOp()))
+      return std::nullopt;
+    return symbol.getBounds();
+  };
+  Interval first = getRange(earlier, getInner),
+           next = getRange(later, getInner);
+  if (!first.isBounded() || !next.isBounded())
+    return false;
+  Expr step = indices.getContext().createSymbol(
+      Value(), {variable + 1, variable.getBounds().max});
+  return isAtMost(first.max + 1, substitute(next.min, variable, step));
+}

@@ -28,10 +28,10 @@ nest.entry @run(%n: index, %ok: i1, %weights: memref<4xf32>, %state: memref<4xf3
   } do {
   ^bb0(%step: index):
     %packed = nest.alloc "t"() : memref<4xf32>
-    nest.call @copy() reads(%weights : memref<4xf32>) writes(%packed : memref<4xf32>)
+    nest.call @copy reads(%weights : memref<4xf32>) writes(%packed : memref<4xf32>)
     %risky = nest.alloc "t"() : memref<4xf32>
     nest.call @checked(%ok : i1) writes(%risky : memref<4xf32>)
-    nest.call @copy() reads(%packed : memref<4xf32>) writes(%state : memref<4xf32>)
+    nest.call @copy reads(%packed : memref<4xf32>) writes(%state : memref<4xf32>)
     %next = arith.addi %step, %c1 : index
     scf.yield %next : index
   }

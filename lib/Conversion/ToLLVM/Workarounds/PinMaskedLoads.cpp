@@ -8,6 +8,7 @@
 #include "Conversion/ToLLVM/Passes.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 namespace mlir::weft {
 #define GEN_PASS_DEF_PINMASKEDLOADSPASS
@@ -24,7 +25,8 @@ struct PinMaskedLoadsPass final
 
   void runOnOperation() override {
     getOperation()->walk([](Operation *op) {
-      if (!isa<LLVM::MaskedLoadOp, LLVM::masked_gather>(op))
+      if (!isa<LLVM::MaskedLoadOp, LLVM::masked_gather, vector::MaskedLoadOp,
+               vector::GatherOp>(op))
         return;
       OpBuilder builder(op->getBlock(), std::next(op->getIterator()));
       Value loaded = op->getResult(0);
