@@ -6,7 +6,7 @@ cmake_minimum_required(VERSION 3.21)
 # LLVM's package needs C, too.
 project(TinyCompiler LANGUAGES C CXX)
 
-find_package(Weft 0.1 REQUIRED)
+find_package(Weft 0.1 REQUIRED COMPONENTS Transforms)
 
 add_executable(tiny-compiler tiny-compiler.cpp)
 target_link_libraries(tiny-compiler PRIVATE Weft::Transforms)

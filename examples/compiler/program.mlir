@@ -1,4 +1,4 @@
-// Sums the squares of three neighbours. `main` returns the last sum, which is
+// Sums the squares of three neighbours. `main` returns the greatest sum, which is
 // 7 * 7 + 8 * 8 + 9 * 9 = 194.
 
 func.func @sums(%input: tensor<10xi32>) -> tensor<8xi32> {
@@ -24,11 +24,14 @@ schedule.def @sliding for @sums {
   }
 }
 
-// This has no tensor in its signature, so Weft leaves it to upstream's passes.
+// Weft leaves these ops to upstream's passes.
 func.func @main() -> i32 {
   %digits = arith.constant dense<[0, 1, 2, 3, 4, 5, 6, 7, 8, 9]> : tensor<10xi32>
   %sums = call @sums(%digits) : (tensor<10xi32>) -> tensor<8xi32>
-  %last = arith.constant 7 : index
-  %sum = tensor.extract %sums[%last] : tensor<8xi32>
+  %first = arith.constant 0 : index
+  %zero = arith.constant 0 : i32
+  %vector = vector.transfer_read %sums[%first], %zero {in_bounds = [true]}
+      : tensor<8xi32>, vector<8xi32>
+  %sum = vector.reduction <maxsi>, %vector : vector<8xi32> into i32
   return %sum : i32
 }

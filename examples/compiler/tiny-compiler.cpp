@@ -10,11 +10,14 @@
 //
 //   tiny-compiler program.mlir | mlir-runner --entry-point-result=i32
 //
+// Parallel loops use OpenMP, and so need `--shared-libs` with LLVM's libomp.so.
+//
 //===----------------------------------------------------------------------===//
 
 #include "Transforms/Dialects.h"
 #include "Transforms/Pipelines.h"
 
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
@@ -37,26 +40,41 @@ static cl::opt<std::string> schedule("schedule",
 static cl::opt<bool> explain("explain", cl::desc("Describe Weft's loops"));
 
 /// Weft leaves only upstream dialects, so nothing here knows about it.
-constexpr llvm::StringLiteral backEnd = R"(
+constexpr llvm::StringLiteral toBuffers = R"(
+  convert-elementwise-to-linalg,
   one-shot-bufferize{bufferize-function-boundaries
                      function-boundary-type-conversion=identity-layout-map},
-  canonicalize,
+  drop-equivalent-buffer-results,
+  canonicalize)";
+constexpr llvm::StringLiteral backEnd = R"(
+  convert-bufferization-to-memref,
   convert-linalg-to-loops,
+  scf-forall-to-parallel,
   convert-vector-to-scf,
   expand-strided-metadata,
   lower-affine,
+  convert-scf-to-openmp,
+  finalize-memref-to-llvm,
   convert-scf-to-cf,
   convert-vector-to-llvm,
   convert-to-llvm,
   reconcile-unrealized-casts)";
 
 static LogicalResult lower(ModuleOp module) {
+  // Upstream's deallocation takes only programs that free nothing themselves.
+  bool frees =
+      module.walk([](memref::DeallocOp) { return WalkResult::interrupt(); })
+          .wasInterrupted();
   PassManager passes(module.getContext());
   weft::PipelineOptions options;
   options.schedule = schedule.getValue();
   options.explain = explain.getValue();
+  options.selectInstructions = true;
   weft::buildCompileFunctionsPipeline(passes, options);
-  if (failed(parsePassPipeline(backEnd, passes)))
+  if (failed(parsePassPipeline(toBuffers, passes)) ||
+      (!frees &&
+       failed(parsePassPipeline("buffer-deallocation-pipeline", passes))) ||
+      failed(parsePassPipeline(backEnd, passes)))
     return failure();
   return passes.run(module);
 }

@@ -51,16 +51,26 @@ def WeftCompileOp : Op<Transform_Dialect, "weft.compile", [
                        Variadic<AnyTypeOf<[TransformHandleTypeInterface,
                                            TransformValueHandleTypeInterface]>>:$handles,
                        StrArrayAttr:$names,
+                       DenseI32ArrayAttr:$sources,
                        TypedArrayAttrBase<StrArrayAttr, "array of loop names">:$loops,
                        OptionalAttr<StrAttr>:$options);
   let results = (outs TransformHandleTypeInterface:$calls);
   let regions = (region MaxSizedRegion<1>:$bodyRegion);
   let assemblyFormat = [{
-    $target `` custom<Bindings>($names, $loops, $handles, type($handles))
+    $target `` custom<Bindings>(ref($target), $names, $sources, $loops, $handles,
+                                type($handles))
     (`options` $options^)? attr-dict `:` functional-type($target, $calls)
     ($bodyRegion^)?
   }];
   let hasVerifier = 1;
+  let extraClassDeclaration = [{
+    /// The handle of each name. Upstream's verifiers would count a second use of
+    /// the target as a second consumer, so `sources` has positions of operands.
+    SmallVector<Value> getNamedHandles() {
+      return llvm::map_to_vector(
+          getSources(), [&](int32_t source) { return getOperand(source); });
+    }
+  }];
 }
 
 #endif // WEFT_PIPELINES_TRANSFORMOPS_TD

@@ -69,14 +69,20 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
       *this, "use-runtime",
       llvm::cl::desc("Internal: take threads and memory from Weft's runtime, "
                      "rather than from OpenMP and malloc")};
+  Option<bool> keepInGlobals{
+      *this, "keep-in-globals",
+      llvm::cl::desc(
+          "Internal: a later pass gives prepared constants globals")};
   Option<bool> canonicalize{
       *this, "canonicalize",
       llvm::cl::desc("Internal: run upstream's canonicalize and cse after each "
                      "phase")};
 
   bool usesGpu() const { return !target.empty() && target != "cpu"; }
-  /// Only Weft's runtime keeps memory from one run to the next.
-  bool preparesConstants() const { return useRuntime && !usesGpu(); }
+  /// Whether any memory lasts from one run to the next.
+  bool preparesConstants() const {
+    return (useRuntime || keepInGlobals) && !usesGpu();
+  }
 };
 
 /// Lowers every `graph.def` to functions in upstream dialects.

@@ -276,7 +276,7 @@ static void addLLVMPasses(OpPassManager &pm, const PipelineOptions &options) {
   // First, since the passes below fold what they can.
   pm.addPass(createInlineMathPass());
   addSelectionPasses(pm);
-  pm.addPass(createOutlineTasksPass({options.useRuntime}));
+  pm.addPass(createOutlineTasksPass({options.useRuntime, /*keepLoops=*/false}));
   if (options.useRuntime)
     pm.addPass(createUseRuntimePass());
   pm.addPass(createPassPointersPass());

@@ -142,7 +142,7 @@ Verdict judgeInHost(const Graph &graph, const Settings &settings,
     return {Outcome::InvalidProgram, 0, error};
   if (sabotage)
     program.module->walk(
-        [](arith::AddFOp op) { op.replaceAllUsesWith(op.getLhs()); });
+        [](arith::NegFOp op) { op.replaceAllUsesWith(op.getOperand()); });
   if (succeeded(runPasses(*program.module, pipeline)) &&
       succeeded(lower(*program.module, layout, random.percent(50))))
     actual = run(*program.module, program.size, settings.optLevel);

@@ -30,6 +30,16 @@ def LowerAccumulatesPass : Pass<"weft-lower-accumulates"> {
   let dependentDialects = ["nest::NestDialect"];
 }
 
+def KeepInGlobalsPass : Pass<"weft-keep-in-globals", "ModuleOp"> {
+  let summary = "Give prepared constants a global, for hosts without the runtime";
+  let description = [{
+    Replaces each `memref.alloc` that is `nest.lasting`. The first call fills the
+    global, and calls on other threads wait until it has returned.
+  }];
+  let dependentDialects = ["arith::ArithDialect", "memref::MemRefDialect",
+                           "scf::SCFDialect"];
+}
+
 def LowerChecksPass : Pass<"weft-lower-checks", "ModuleOp"> {
   let summary = "Make a failed `nest.check` end the run with its status";
   let description = [{

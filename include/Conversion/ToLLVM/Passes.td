@@ -83,7 +83,9 @@ def OutlineTasksPass : Pass<"weft-outline-tasks", "ModuleOp"> {
   }];
   let options = [
     Option<"useRuntime", "use-runtime", "bool", "false",
-           "Call Weft's runtime, rather than use the `omp` dialect">
+           "Call Weft's runtime, rather than use the `omp` dialect">,
+    Option<"keepLoops", "keep-loops", "bool", "false",
+           "Leave an `scf.parallel` that calls the task, for a host to lower">
   ];
   let dependentDialects = [
     "arith::ArithDialect", "func::FuncDialect", "LLVM::LLVMDialect",

@@ -1,6 +1,7 @@
 weft_add_component(WeftNestToStandard
   ConvertToAffine.cpp
   ConvertToFunc.cpp
+  KeepInGlobals.cpp
   LowerAccumulates.cpp
   LowerAllocations.cpp
   LowerChecks.cpp

@@ -23,9 +23,9 @@ using namespace mlir::weft;
 namespace {
 class Dispatcher {
 public:
-  Dispatcher(ModuleOp module, bool useRuntime)
+  Dispatcher(ModuleOp module, bool useRuntime, bool keepsLoops)
       : symbols(module), runtime(symbols), converter(module.getContext()),
-        useRuntime(useRuntime) {}
+        useRuntime(useRuntime), keepsLoops(keepsLoops) {}
 
   /// Outlines the parallel loops of `function`, and of the tasks from those.
   LogicalResult run(FunctionOpInterface function);
@@ -39,7 +39,7 @@ private:
   SymbolTable symbols;
   RuntimeCalls runtime;
   LLVMTypeConverter converter;
-  bool useRuntime;
+  bool useRuntime, keepsLoops;
 };
 } // namespace
 
@@ -153,6 +153,18 @@ void Dispatcher::shareWithOpenMP(ImplicitLocOpBuilder &builder,
   omp::YieldOp::create(builder, ValueRange());
 }
 
+static void callInLoop(ImplicitLocOpBuilder &builder, const Task &task) {
+  Value zero = arith::ConstantIndexOp::create(builder, 0),
+        one = arith::ConstantIndexOp::create(builder, 1);
+  auto loop = scf::ParallelOp::create(builder, zero, task.count, one);
+  builder.setInsertionPointToStart(loop.getBody());
+  Value begin = loop.getInductionVars().front();
+  SmallVector<Value> operands = {begin,
+                                 arith::AddIOp::create(builder, begin, one)};
+  llvm::append_range(operands, task.captures);
+  func::CallOp::create(builder, task.function, operands);
+}
+
 LogicalResult Dispatcher::run(FunctionOpInterface function) {
   SmallVector<scf::ParallelOp> loops;
   function.walk<WalkOrder::PreOrder>([&](scf::ParallelOp loop) {
@@ -164,7 +176,9 @@ LogicalResult Dispatcher::run(FunctionOpInterface function) {
         outlineTask(loop, (function.getName() + ".task" + Twine(number)).str());
     addFunction(task.function, function);
     ImplicitLocOpBuilder builder(loop.getLoc(), loop);
-    if (!useRuntime)
+    if (keepsLoops)
+      callInLoop(builder, task);
+    else if (!useRuntime)
       shareWithOpenMP(builder, task);
     else if (failed(callRuntime(builder, task)))
       return failure();
@@ -194,7 +208,7 @@ struct OutlineTasksPass final
     for (scf::ParallelOp loop : loops)
       joinWithBody(rewriter, loop);
 
-    Dispatcher dispatcher(getOperation(), useRuntime);
+    Dispatcher dispatcher(getOperation(), useRuntime, keepLoops);
     for (FunctionOpInterface function :
          llvm::to_vector(getOperation().getOps<FunctionOpInterface>()))
       if (failed(dispatcher.run(function)))

@@ -98,7 +98,8 @@ func::FuncOp CallEmitter::startFunction(StringRef suffix, TypeRange results) {
   function.setNoInline(true);
   function->setAttr("llvm.linkage",
                     b.getAttr<LLVM::LinkageAttr>(LLVM::Linkage::Internal));
-  symbols.insert(function, run->getIterator());
+  // `drop-equivalent-buffer-results` must meet it before its caller.
+  symbols.insert(function, part.getFunction()->getIterator());
   b.setInsertionPointToEnd(function.addEntryBlock());
   return function;
 }

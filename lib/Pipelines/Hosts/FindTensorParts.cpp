@@ -153,7 +153,8 @@ Role Finder::getRole(Operation *op) const {
     return Role::Follower;
   if (isChosen(op))
     return Role::Member;
-  return isa_and_present<tensor::TensorDialect>(op->getDialect())
+  return isa<linalg::FillOp>(op) ||
+                 isa_and_present<tensor::TensorDialect>(op->getDialect())
              ? Role::Follower
              : Role::Foreign;
 }

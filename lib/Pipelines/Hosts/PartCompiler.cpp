@@ -7,10 +7,12 @@
 
 #include "PartCompiler.h"
 
+#include "Conversion/NestToStandard/Passes.h"
 #include "Conversion/TensorToGraph/Functions.h"
 #include "Conversion/ToLLVM/Passes.h"
 #include "Pipelines/Phases.h"
 #include "Transforms/Arithmetic/Passes.h"
+#include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -19,19 +21,28 @@
 using namespace mlir;
 using namespace mlir::weft;
 
-OpPassManager weft::getHostLowering(const PipelineOptions &options) {
+OpPassManager weft::getHostLowering(const PipelineOptions &given) {
+  PipelineOptions options;
+  options.copyOptionValuesFrom(given);
+  options.keepInGlobals = true;
   OpPassManager lowering(ModuleOp::getOperationName());
   addPhases(lowering, Phase::Graph, Phase::Standard, options);
+  lowering.addPass(createKeepInGlobalsPass());
   lowering.addPass(createInlineMathPass());
   if (options.selectInstructions)
     addSelectionPasses(lowering);
   lowering.addPass(createWidenBooleansPass());
+  // LLVM hoists no load from a loop unless it knows the buffers to be apart.
+  lowering.addPass(createLowerAffinePass());
+  lowering.addPass(
+      createOutlineTasksPass({/*useRuntime=*/false, /*keepLoops=*/true}));
   // An allocation whose size folds later would lose its mark; see
   // `prepareForHost`.
   lowering.addPass(createCanonicalizerPass());
   lowering.addPass(createCSEPass());
   lowering.addPass(createCanonicalizerPass());
   lowering.addPass(createPinMaskedLoadsPass());
+  lowering.addPass(createPassPointersPass());
   return lowering;
 }
 
@@ -133,6 +144,8 @@ static void outlineOpaqueOps(ModuleOp lowered) {
           b, ("weft_" + op->getName().stripDialect()).str(), type,
           LLVM::Linkage::Private);
       function.setAlwaysInline(true);
+      // That is left to LLVM: MLIR's inliner takes no function with this mark.
+      function.setPassthroughAttr(b.getStrArrayAttr({"noduplicate"}));
       symbols.insert(function);
       b.setInsertionPointToEnd(function.addEntryBlock(b));
       Operation *copy = b.clone(*op);

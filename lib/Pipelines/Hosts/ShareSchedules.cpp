@@ -7,8 +7,6 @@
 
 #include "PartCompiler.h"
 
-#include "Conversion/TensorToGraph/Functions.h"
-
 using namespace mlir;
 using namespace mlir::weft;
 

@@ -18,39 +18,53 @@ using namespace mlir::weft;
 using transform::WeftCompileOp;
 
 static ParseResult
-parseBindings(OpAsmParser &parser, ArrayAttr &names, ArrayAttr &loops,
+parseBindings(OpAsmParser &parser, const OpAsmParser::UnresolvedOperand &target,
+              ArrayAttr &names, DenseI32ArrayAttr &sources, ArrayAttr &loops,
               SmallVectorImpl<OpAsmParser::UnresolvedOperand> &handles,
               SmallVectorImpl<Type> &types) {
   Builder &builder = parser.getBuilder();
   SmallVector<Attribute> allNames, allLoops;
+  SmallVector<int32_t> positions;
   auto parseBinding = [&]() -> ParseResult {
     StringAttr name;
     ArrayAttr own = builder.getArrayAttr({});
+    OpAsmParser::UnresolvedOperand handle;
+    Type type;
     if (parser.parseSymbolName(name) ||
         (succeeded(parser.parseOptionalLParen()) &&
-         (graph::parseLoopNames(parser, own) || parser.parseRParen())))
+         (graph::parseLoopNames(parser, own) || parser.parseRParen())) ||
+        parser.parseEqual() || parser.parseOperand(handle) ||
+        parser.parseColonType(type))
       return failure();
     allNames.push_back(name);
     allLoops.push_back(own);
-    return failure(parser.parseEqual() ||
-                   parser.parseOperand(handles.emplace_back()) ||
-                   parser.parseColonType(types.emplace_back()));
+    bool isTarget =
+        handle.name == target.name && handle.number == target.number;
+    if (!isTarget) {
+      handles.push_back(handle);
+      types.push_back(type);
+    }
+    positions.push_back(isTarget ? 0 : int32_t(handles.size()));
+    return success();
   };
   if (parser.parseCommaSeparatedList(AsmParser::Delimiter::OptionalSquare,
                                      parseBinding))
     return failure();
   names = builder.getArrayAttr(allNames);
+  sources = builder.getDenseI32ArrayAttr(positions);
   loops = builder.getArrayAttr(allLoops);
   return success();
 }
 
-static void printBindings(OpAsmPrinter &printer, Operation *op, ArrayAttr names,
-                          ArrayAttr loops, ValueRange handles, TypeRange) {
+static void printBindings(OpAsmPrinter &printer, WeftCompileOp op, Value,
+                          ArrayAttr names, DenseI32ArrayAttr, ArrayAttr loops,
+                          ValueRange, TypeRange) {
   if (names.empty())
     return;
   printer << " [";
   llvm::interleaveComma(
-      llvm::zip(names, loops, handles), printer, [&](auto binding) {
+      llvm::zip(names, loops, op.getNamedHandles()), printer,
+      [&](auto binding) {
         auto [name, own, handle] = binding;
         printer.printSymbolName(cast<StringAttr>(name));
         if (!cast<ArrayAttr>(own).empty())
@@ -77,13 +91,16 @@ static LogicalResult parseOptions(WeftCompileOp op, PipelineOptions &options) {
 }
 
 LogicalResult WeftCompileOp::verify() {
-  if (getNames().size() != getHandles().size() ||
-      getLoops().size() != getHandles().size())
-    return emitOpError("needs a name and a list of loops for each handle");
+  if (getNames().size() != getSources().size() ||
+      getNames().size() != getLoops().size() ||
+      llvm::any_of(getSources(), [&](int32_t source) {
+        return unsigned(source) >= getNumOperands();
+      }))
+    return emitOpError("needs an operand and a list of loops for each name");
   DenseSet<Attribute> seen;
   for (auto [name, loops, handle] :
        llvm::zip(getNames().getAsRange<StringAttr>(),
-                 getLoops().getAsRange<ArrayAttr>(), getHandles())) {
+                 getLoops().getAsRange<ArrayAttr>(), getNamedHandles())) {
     if (name.empty() || !seen.insert(name).second)
       return emitOpError("has an empty or a repeated name: ") << name;
     if (!loops.empty() && isOfValues(handle))
@@ -143,7 +160,7 @@ static std::string getInstanceName(StringRef name, size_t number) {
 LogicalResult Application::bindNames() {
   for (auto [name, loops, handle] :
        llvm::zip(op.getNames().getAsValueRange<StringAttr>(),
-                 op.getLoops().getAsRange<ArrayAttr>(), op.getHandles())) {
+                 op.getLoops().getAsRange<ArrayAttr>(), op.getNamedHandles())) {
     SmallVector<transform::MappedValue> payload;
     if (isOfValues(handle))
       llvm::append_range(payload, state.getPayloadValues(handle));

@@ -35,12 +35,14 @@ static constexpr double minChannels = 16;
 /// The cycles to bring a byte of a filter from memory, and to take a vector of
 /// a tile through both stages of its transform.
 static constexpr double filterByteCost = 0.15, transformCost = 6;
+/// The cycles to transform, store and pack a weight in each run.
+static constexpr double fedFilterCost = 1.5;
 /// The new stages take longer to compile, and their filters more memory.
 static constexpr double minGain = 1.25;
 
 /// The cycles with tiles of `size` by `size`, or for 1, without any.
 static double getCost(const Convolution &convolution, double size, double bytes,
-                      double lanes) {
+                      double lanes, bool isConstant) {
   double tiles = 1, points = (size + 2) * (size + 2);
   for (const Convolution::Axis &axis : convolution.axes)
     tiles *= std::ceil(double(axis.extent) / size);
@@ -49,6 +51,8 @@ static double getCost(const Convolution &convolution, double size, double bytes,
   if (size > 1)
     cost += tiles * points * transformCost *
             (convolution.numChannels + convolution.numOutputs) / lanes;
+  if (size > 1 && !isConstant)
+    cost += weights * fedFilterCost;
   return cost;
 }
 
@@ -166,14 +170,13 @@ void Chooser::chooseFoldNorm(graph::UpdateOp update) {
 bool Chooser::chooseWinograd(graph::UpdateOp update) {
   StringRef obstacle;
   std::optional<Convolution> found = convolutions.match(update, obstacle);
-  if (!found || !isConstant(found->filter) ||
-      std::min(found->numChannels, found->numOutputs) < minChannels ||
+  if (!found || std::min(found->numChannels, found->numOutputs) < minChannels ||
       !isFree(update, winogradSuffixes))
     return false;
   double bytes = found->filter.getType(0).getIntOrFloatBitWidth() / 8.0;
   auto price = [&](double size) {
-    return getCost(*found, size, bytes,
-                   processor.getVectorBits() / 8.0 / bytes);
+    return getCost(*found, size, bytes, processor.getVectorBits() / 8.0 / bytes,
+                   isConstant(found->filter));
   };
   int size = price(4) * 1.1 < price(2) ? 4 : 2;
   return price(size) * minGain < price(1) &&

@@ -18,7 +18,7 @@ using namespace mlir::weft::autoschedule;
 static constexpr double kibibyte = 1024;
 
 // Cycles for each byte that comes from one level further out.
-static constexpr double secondCacheCost = 0.02;
+static constexpr double secondCacheCost = 0.01;
 static constexpr double lastCacheCost = 0.05;
 static constexpr double memoryCost = 0.12;
 

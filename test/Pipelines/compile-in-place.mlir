@@ -15,9 +15,12 @@
 // RUN: weft-opt %t/scheduled.mlir --weft-compile-functions --split-input-file --verify-diagnostics
 
 // CHECK-NOT:   schedule.def
-// CHECK-LABEL: func.func private @differences(%{{.*}}: tensor<?xf32>, %{{.*}}: f32) -> (tensor<?xf32>, index)
-// CHECK:         call @differences_run_shapes
+// CHECK-LABEL: func.func private @differences_part
 // CHECK:         call @differences_run_0
+// CHECK-LABEL: func.func private @differences(%{{.*}}: tensor<?xf32>, %{{.*}}: f32) -> (tensor<?xf32>, index)
+// CHECK-NEXT:    call @differences_shapes
+// CHECK-NEXT:    memref.alloc
+// CHECK-NEXT:    call @differences_part
 // CHECK-LABEL: func.func @show
 // CHECK-NEXT:    vector.print
 // CHECK-LABEL: func.func private @differences_run_0
@@ -94,8 +97,10 @@ func.func @main() {
 
 //--- scheduled.mlir
 func.func @wide(%v: tensor<4xf32>) -> tensor<4xf32> {
-  // expected-remark @below {{'wide' is left as it is}}
+  // expected-remark @below {{it gives the type}}
+  // expected-remark @below {{it uses the type}}
   %w = arith.extf %v : tensor<4xf32> to tensor<4xf128>
+  // expected-remark @below {{'wide' is left as it is}}
   %r = arith.truncf %w : tensor<4xf128> to tensor<4xf32>
   return %r : tensor<4xf32>
 }
