@@ -27,5 +27,5 @@ func.func @set(%value: tensor<i64>) -> tensor<i64> {
 }
 
 // RUN: weft-opt %s --weft-compile-functions 2>&1 | FileCheck %s --check-prefix=IN-PLACE
-// IN-PLACE: remark: 'count' is left as it is: it uses a mutable global
+// IN-PLACE: remark: a part of 'count' is left as it is: the host keeps its mutable globals
 // IN-PLACE: ml_program.global_store @total

@@ -188,9 +188,10 @@ LogicalResult PartImporter::import(Part &part, Operation *culprit) {
     findDestinations(part, function);
     return success();
   }
-  if (culprit && reason)
+  if (!reason)
+    reason.emplace(function.getLoc(), DiagnosticSeverity::Error)
+        << "the host keeps its mutable globals";
+  if (culprit)
     reasons[culprit] = std::move(reason);
-  else if (culprit)
-    blame(culprit) << ": it uses a mutable global";
   return failure();
 }

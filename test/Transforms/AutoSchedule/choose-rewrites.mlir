@@ -47,11 +47,21 @@ func.func @few_channels(%x: tensor<1x8x58x58xf32>, %y: tensor<1x8x56x56xf32>)
   return %r : tensor<1x8x56x56xf32>
 }
 
+// There are enough tiles to pay for transforming the filter in each run.
+// CHECK: schedule.def @auto for @fed_filter
+// CHECK-NEXT: schedule.winograd @conv_update by 4
 func.func @fed_filter(%x: tensor<1x64x58x58xf32>, %y: tensor<1x64x56x56xf32>, %w: tensor<64x64x3x3xf32>)
     -> tensor<1x64x56x56xf32> {
   %r = linalg.conv_2d_nchw_fchw ins(%x, %w : tensor<1x64x58x58xf32>, tensor<64x64x3x3xf32>)
       outs(%y : tensor<1x64x56x56xf32>) -> tensor<1x64x56x56xf32> loc("conv")
   return %r : tensor<1x64x56x56xf32>
+}
+
+func.func @fed_deep(%x: tensor<1x512x9x9xf32>, %y: tensor<1x512x7x7xf32>, %w: tensor<512x512x3x3xf32>)
+    -> tensor<1x512x7x7xf32> {
+  %r = linalg.conv_2d_nchw_fchw ins(%x, %w : tensor<1x512x9x9xf32>, tensor<512x512x3x3xf32>)
+      outs(%y : tensor<1x512x7x7xf32>) -> tensor<1x512x7x7xf32> loc("conv")
+  return %r : tensor<1x512x7x7xf32>
 }
 
 func.func @mentioned(%x: tensor<1x64x58x58xf32>, %y: tensor<1x64x56x56xf32>)
