@@ -67,7 +67,10 @@ Operation *weft::findInsertion(const Part &part, size_t number,
       part.inputs[destination->input].getDefiningOp<tensor::ExtractSliceOp>();
   auto slice = dyn_cast<tensor::InsertSliceOp>(op);
   return piece && slice && piece.getSource() == whole && whole.hasNUses(2) &&
-                 piece.isSameAs(slice, isEqualConstantIntOrValue)
+                 piece.isSameAs(slice, isEqualConstantIntOrValue) &&
+                 llvm::all_of(
+                     piece->getUsers(),
+                     [&](Operation *user) { return part.ops.contains(user); })
              ? op
              : nullptr;
 }

@@ -82,6 +82,16 @@ static bool staysInSilence(Operation *op) {
       .wasInterrupted();
 }
 
+static bool hasViewsOfMemory(func::FuncOp function) {
+  using namespace bufferization;
+  return function
+      .walk([](Operation *op) {
+        return WalkResult(
+            failure(isa<ToTensorOp, ToBufferOp, DeallocTensorOp>(op)));
+      })
+      .wasInterrupted();
+}
+
 namespace {
 enum class Role : uint8_t {
   /// It stays with the host.
@@ -102,11 +112,7 @@ class Finder {
 public:
   Finder(func::FuncOp function, OpFilter isChosen, PartImporter &importer)
       : function(function), isChosen(isChosen), importer(importer),
-        viewsMemory(function
-                        .walk([](bufferization::ToTensorOp) {
-                          return WalkResult::interrupt();
-                        })
-                        .wasInterrupted()) {}
+        viewsMemory(hasViewsOfMemory(function)) {}
 
   void run(std::deque<Part> &found);
 

@@ -72,17 +72,41 @@ LAYER, CHAIN, BYTES, WINDOW, STEPS = PAYLOAD.split("// -----")
 
 CASES = [
     (CHAIN, "auto"),
-    (CHAIN, "stage @c { split d0 into o, i by 4; parallel o; unroll i; vectorize d1 by 8 }"),
-    (CHAIN, "stage @c { tile d0, d1 into y, x, j, i by 4, 8; fuse y, x into t; reorder i, j; stream }"),
-    (CHAIN, "stage @a { compute_root; reorder_storage d1, d0; store_in heap }; stage @b { compute_inline }"),
-    (CHAIN, "stage @a { store_root; compute_at @c d0; fold_storage d0 by 2; align_storage d1 by 48 }"),
-    (CHAIN, "stage @a { store_at @c d0; compute_at @c d1 }; stage @b { compute_at @c d1; hoist_storage @c d0 }"),
+    (
+        CHAIN,
+        "stage @c { split d0 into o, i by 4; parallel o; unroll i; vectorize d1 by 8 }",
+    ),
+    (
+        CHAIN,
+        "stage @c { tile d0, d1 into y, x, j, i by 4, 8; fuse y, x into t; reorder i, j; stream }",
+    ),
+    (
+        CHAIN,
+        "stage @a { compute_root; reorder_storage d1, d0; store_in heap }; stage @b { compute_inline }",
+    ),
+    (
+        CHAIN,
+        "stage @a { store_root; compute_at @c d0; fold_storage d0 by 2; align_storage d1 by 48 }",
+    ),
+    (
+        CHAIN,
+        "stage @a { store_at @c d0; compute_at @c d1 }; stage @b { compute_at @c d1; hoist_storage @c d0 }",
+    ),
     (CHAIN, "stage @a { compute_root; split_storage d1 by 8; bound d1 = 0 to 64 }"),
     (CHAIN, "stage @a { compute_root }; stage @b { compute_root; compute_with @a d0 }"),
-    (CHAIN, "stage @c { prefetch @arg0 at d0 by 2; specialize dim(@arg0, 0) >= 4 { unroll d1 by 2 } }"),
+    (
+        CHAIN,
+        "stage @c { prefetch @arg0 at d0 by 2; specialize dim(@arg0, 0) >= 4 { unroll d1 by 2 } }",
+    ),
     (CHAIN, "stage @c { clone @a as @again }; stage @again { compute_root }"),
-    (CHAIN, "stage @a { compute_root; cache @arg0(y, x) as @near }; stage @near { compute_at @a d0 }"),
-    (CHAIN, "stage @sum_update { split d1 into k, l by 8; rfactor l as @lanes(u) }; stage @lanes_update { vectorize u }"),
+    (
+        CHAIN,
+        "stage @a { compute_root; cache @arg0(y, x) as @near }; stage @near { compute_at @a d0 }",
+    ),
+    (
+        CHAIN,
+        "stage @sum_update { split d1 into k, l by 8; rfactor l as @lanes(u) }; stage @lanes_update { vectorize u }",
+    ),
     (CHAIN, "stage @sum_update { atomic; parallel d1 }"),
     (CHAIN, "expand @sum_update"),
     (LAYER, "fold_norm @conv_update; winograd @conv_update by 2; auto"),
@@ -98,13 +122,22 @@ REFUSED = [
 
 
 def compile_with(text, *flags):
-    command = ["mlir-opt", f"--load-dialect-plugin={PLUGIN}", f"--load-pass-plugin={PLUGIN}", *flags]
-    result = subprocess.run(command, input=text, capture_output=True, text=True, check=False)
+    command = [
+        "mlir-opt",
+        f"--load-dialect-plugin={PLUGIN}",
+        f"--load-pass-plugin={PLUGIN}",
+        *flags,
+    ]
+    result = subprocess.run(
+        command, input=text, capture_output=True, text=True, check=False
+    )
     return result.stdout, re.findall(r"error: (.*)", result.stderr)
 
 
 def compare(payload, short):
-    directives = re.sub(r"(^|; |\{ )(?=[a-z])", r"\1schedule.", short).replace(";", "\n")
+    directives = re.sub(r"(^|; |\{ )(?=[a-z])", r"\1schedule.", short).replace(
+        ";", "\n"
+    )
     function = re.findall(r"func.func @(\w+)", payload)[0]
     defined = compile_with(
         f"{payload} schedule.def @s for @{function} {{ {directives} }}",
@@ -119,7 +152,11 @@ def compare(payload, short):
             f'%all_{name} = transform.structured.match ops{{["{kind}"]}} in %f : (!op) -> !op'
         )
         names.append(f"@{name} = %all_{name} : !op")
-    lines.append('%first = transform.get_operand %all_a[0] : (!op) -> !transform.any_value' if "@arg0" in short else "")
+    lines.append(
+        "%first = transform.get_operand %all_a[0] : (!op) -> !transform.any_value"
+        if "@arg0" in short
+        else ""
+    )
     names += ["@input = %first : !transform.any_value"] if "@arg0" in short else []
     Path("script.mlir").write_text(f"""
       !op = !transform.any_op
@@ -140,7 +177,11 @@ def compare(payload, short):
     )
     # A failure names the place of the call.
     place = re.compile(r"<stdin>:\d+:\d+")
-    assert place.sub("", scripted[0]) == place.sub("", defined[0]), (short, scripted[1], defined[1])
+    assert place.sub("", scripted[0]) == place.sub("", defined[0]), (
+        short,
+        scripted[1],
+        defined[1],
+    )
     assert scripted[1] == defined[1], (short, scripted[1], defined[1])
     return defined
 

@@ -4,7 +4,9 @@ import sys
 
 modules, length = map(int, sys.argv[1:])
 for _ in range(modules):
-    print("module { func.func @f(%0: tensor<64x64xf32>, %n: index) -> tensor<64x64xf32> {")
+    print(
+        "module { func.func @f(%0: tensor<64x64xf32>, %n: index) -> tensor<64x64xf32> {"
+    )
     for i in range(length):
         print(f"%{i + 1} = tosa.{'add' if i % 2 else 'sub'} %{i}, %0")
         print(": (tensor<64x64xf32>, tensor<64x64xf32>) -> tensor<64x64xf32>")
