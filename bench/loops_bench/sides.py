@@ -39,8 +39,11 @@ def bind_c(kind: str, folder: Path, first: Any, *others: Any) -> list[Call]:
     run_c_compiler(*flags, contract, source, "-o", library)
 
     def call(function: str, *arguments: Any) -> Any:
-        return getattr(ctypes.CDLL(library), function)(
-            *(ctypes.c_long(a) if np.isscalar(a) else a.ctypes for a in arguments)
+        return getattr(ctypes.CDLL(str(library)), function)(
+            *(
+                a.ctypes if isinstance(a, np.ndarray) else ctypes.c_long(a)
+                for a in arguments
+            )
         )
 
     def stencil(threads: int) -> Any:
@@ -109,7 +112,9 @@ def bind_weft(kind: str, is_tiled: bool, folder: Path, *arguments: Any) -> list[
 
     from . import in_weft
 
-    function = weft.load(folder / "lstm") if kind == "lstm" else getattr(in_weft, kind)
+    function: Any = (
+        weft.load(folder / "lstm") if kind == "lstm" else getattr(in_weft, kind)
+    )
     if not is_tiled:
         function = function.schedule(lambda s: s.tile_steps(1))
     return [functools.partial(function, *arguments)]

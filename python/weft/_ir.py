@@ -200,7 +200,7 @@ class Trace:
         self.exprs: dict[Hashable, Expr] = {}
         self.names = {"run"}
         self.suffixes: dict[str, int] = {}
-        self.counter = 0
+        self.counter: int = 0
         self.requirements: list[Requirement] = []
         # The extents that broadcasting may have to stretch.
         self.stretchable: dict[Expr, None] = {}

@@ -166,7 +166,7 @@ class _TensorLoop(_Loop):
         if self.steps and not self.counter.steps:
             is_over = ir.make("arith.cmpi sge,", "i1", self.t, self.steps)
             done = ir.make("arith.ori", "i1", is_over, done) if done else is_over
-        until = done and _to_node(Tensor(Scalar(done, BOOL)), f"{name}_until")
+        until = _to_node(Tensor(Scalar(done, BOOL)), f"{name}_until") if done else None
         repeat = ir.Repeat(
             trace.take_name(f"{name}_end"),
             (),
