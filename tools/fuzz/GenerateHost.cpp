@@ -111,6 +111,12 @@ void HostGenerator::varyTensors() {
     if (structured && random.percent(breaks) && !std::exchange(hasLoop, true))
       wrapInLoop(structured);
   }
+  // A divisor that shares its buffer can become 0.
+  function.walk([&](arith::RemSIOp op) {
+    b.setInsertionPoint(op);
+    Value one = arith::ConstantOp::create(b, b.getOneAttr(op.getType()));
+    op.setOperand(1, arith::MaxSIOp::create(b, op.getRhs(), one));
+  });
   // Overlap can give any number. Upstream does not define what a large one
   // converts to, and it would take the branch that is out of bounds.
   function.walk([&](Operation *op) {
