@@ -89,7 +89,7 @@ static bool isInternal(StringRef error) {
       "^$|internal error|^'[a-z_]+\\.[a-z_.]+' "
       "op |does not dominate|failed to legalize|"
       "LLVM Translation|LLVM refuses|Symbols not found|"
-      "cannot simulate");
+      "cannot simulate|cannot be left after");
   return internal.match(error);
 }
 

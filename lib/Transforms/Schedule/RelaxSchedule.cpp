@@ -70,12 +70,46 @@ static void relax(Operation *culprit) {
   culprit->erase();
 }
 
+/// Threads and registers need a kernel, which a stage leaves when it, or a
+/// stage that it is computed in, moves to root.
+static void relaxStrayThreads(graph::GraphOp graph,
+                              schedule::ScheduleOp schedule) {
+  using namespace schedule;
+  if (!findGpuDirective(schedule))
+    return;
+  graph::Nodes nodes(graph);
+  DenseMap<Attribute, StageOp> blocks;
+  for (StageOp block : schedule.getOps<StageOp>())
+    blocks[block.getStageAttr()] = block;
+  auto isInKernel = [&](FlatSymbolRefAttr name) {
+    DenseSet<Attribute> seen;
+    while (seen.insert(name).second) {
+      StageOp block = blocks.lookup(name);
+      if (block && !block.getOps<GpuBlocksOp>().empty())
+        return true;
+      if (auto update = nodes.lookup<graph::UpdateOp>(name))
+        block = blocks.lookup(update.getStageAttr());
+      if (block && !block.getOps<ComputeAtOp>().empty())
+        name = (*block.getOps<ComputeAtOp>().begin()).getConsumerAttr();
+    }
+    return false;
+  };
+  schedule.walk([&](Operation *op) {
+    auto memory = dyn_cast<StoreInOp>(op);
+    if ((isa<GpuThreadsOp>(op) ||
+         (memory && memory.getMemory() == Memory::Registers)) &&
+        !isInKernel(cast<StageOp>(op->getParentOp()).getStageAttr()))
+      relax(op);
+  });
+}
+
 static LogicalResult relaxSchedule(graph::GraphOp graph,
                                    schedule::ScheduleOp schedule) {
   if (failed(eraseUnneededStages(graph)))
     return failure();
   while (Operation *culprit = findCulprit(graph, schedule))
     relax(culprit);
+  relaxStrayThreads(graph, schedule);
   return success();
 }
 
