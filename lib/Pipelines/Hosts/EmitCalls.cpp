@@ -29,6 +29,7 @@
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "llvm/Support/Path.h"
 
 using namespace mlir;
 using namespace mlir::weft;
@@ -135,8 +136,9 @@ Value CallEmitter::callEntry(func::FuncOp entry, ValueRange memrefs) {
 void CallEmitter::check(Value status) {
   std::string text;
   if (auto place = b.getLoc()->findInstanceOf<FileLineColLoc>())
-    text = llvm::formatv("{0}:{1}:{2}: ", place.getFilename().getValue(),
-                         place.getLine(), place.getColumn());
+    text = llvm::formatv(
+        "{0}:{1}:{2}: ", llvm::sys::path::filename(place.getFilename()),
+        place.getLine(), place.getColumn());
   text += ("'" + part.getFunction().getSymName() +
            "' failed: a shape does not fit, a read is out of bounds, or memory "
            "ran out")
