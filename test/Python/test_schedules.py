@@ -137,7 +137,9 @@ def test_every_directive_has_a_method():
     text = (ROOT / "docs/reference/schedule.md").read_text()
     directives = set(re.findall(r"^### `schedule\.(\w+)`", text, re.MULTILINE))
     others = {"auto", "def", "order", "stage"}
-    assert directives - {*dir(w.Loop), *dir(w.StageSchedule)} == others
+    assert (
+        directives - {*dir(w.Loop), *dir(w.StageSchedule), *dir(w.Schedule)} == others
+    )
 
 
 def test_auto_places_a_reader_inside_the_level():
