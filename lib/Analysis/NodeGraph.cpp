@@ -93,6 +93,11 @@ SmallVector<Dependency> weft::findDependencies(const Nodes &nodes,
         add(op.getCarryAttr(), Kind::Shape);
       })
       .Case([&](ResultOp op) { add(op.getComputeAttr(), Kind::Data); })
+      .Case([&](GradientOp op) {
+        add(op.getOutputAttr(), Kind::Data);
+        add(op.getInputAttr(), Kind::Data);
+        add(op.getCotangentAttr(), Kind::Data);
+      })
       .Case([&](RequireOp op) { addExtents(op.getExtents()); })
       .Case([&](AssignOpInterface op) {
         add(op.getVariableAttr(), Kind::Variable);

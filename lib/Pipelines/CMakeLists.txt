@@ -24,6 +24,7 @@ weft_add_component(WeftTransforms
   WeftCpuTransforms
   WeftGpuTransforms
   WeftGraphToNest
+  WeftGradientTransforms
   WeftGraphTransforms
   WeftInstrumentTransforms
   WeftKernelsTransforms

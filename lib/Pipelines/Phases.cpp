@@ -18,6 +18,7 @@
 #include "Transforms/Bounds/Passes.h"
 #include "Transforms/Cpu/Passes.h"
 #include "Transforms/Gpu/Passes.h"
+#include "Transforms/Gradients/Passes.h"
 #include "Transforms/Graph/Passes.h"
 #include "Transforms/Instrument/Passes.h"
 #include "Transforms/JudgingPasses.h"
@@ -48,6 +49,7 @@ void weft::addImportPasses(OpPassManager &pm, bool strict) {
   pm.addPass(createInlineCallsPass());
   pm.addPass(createExpandTensorOpsPass());
   pm.addPass(createDecomposeComputesPass({strict}));
+  pm.addPass(createExpandGradientsPass());
 }
 
 void weft::addRewritePasses(OpPassManager &pm) {

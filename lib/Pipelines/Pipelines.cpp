@@ -19,6 +19,7 @@
 #include "Transforms/Bounds/Passes.h"
 #include "Transforms/Cpu/Passes.h"
 #include "Transforms/Gpu/Passes.h"
+#include "Transforms/Gradients/Passes.h"
 #include "Transforms/Graph/Passes.h"
 #include "Transforms/Instrument/Passes.h"
 #include "Transforms/Kernels/Passes.h"
@@ -62,6 +63,7 @@ void weft::registerPassesAndPipelines() {
   registerToLLVMPasses();
   registerToNVVMPasses();
   registerArithmeticPasses();
+  registerGradientsPasses();
   registerGraphPasses();
   registerSchedulePasses();
   registerAutoSchedulePasses();

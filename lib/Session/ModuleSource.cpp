@@ -254,10 +254,11 @@ static void fixChannels(const graph::Nodes &nodes,
     return type.getRank() > 1 && type.isDynamicDim(type.getRank() - 1);
   };
   graph::GraphOp graph = nodes.getGraph();
-  // These repeat the types of their sources.
+  // These repeat the types of their sources. Static extents could also change
+  // the order in which a gradient sums.
   if (llvm::any_of(
           graph.getOps(),
-          llvm::IsaPred<graph::ComputeOp, graph::AliasOp, graph::CarryOp>))
+          llvm::IsaPred<graph::ComputeOp, graph::AliasOp, graph::CarryOp, graph::GradientOp>))
     return;
   DenseSet<Operation *> fed;
   bool hasChanged = false;

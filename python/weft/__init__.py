@@ -50,6 +50,7 @@ from ._elementwise import (
 )
 from ._errors import Error
 from ._function import Function, function
+from ._gradients import grad, stop_gradient
 from ._iterate import iterate
 from ._load import Model, load
 from ._reductions import argmax, argmin, matmul, max, mean, min, prod, sum
@@ -95,6 +96,7 @@ __all__ = [
     "floor",
     "full",
     "function",
+    "grad",
     "isfinite",
     "isinf",
     "isnan",
@@ -128,6 +130,7 @@ __all__ = [
     "square",
     "stack",
     "stage",
+    "stop_gradient",
     "sum",
     "tan",
     "tanh",

@@ -235,6 +235,12 @@ class Function:
                 progress=Progress("compiling"),
             )
 
+    def to_torch(self) -> Callable[..., Any]:
+        """A function on PyTorch's tensors, for `backward()` and `torch.compile`."""
+        from ._autograd import wrap
+
+        return wrap(self)
+
     def _find_in_module(self) -> bool:
         found: Any = sys.modules.get(self.__module__)
         for part in getattr(self, "__qualname__", "").split("."):

@@ -126,6 +126,13 @@ class Final(Input):
 
 
 @dataclass(eq=False)
+class Gradient(Input):
+    output: Node = field(init=False)
+    input: Node = field(init=False)
+    or_zero: bool = field(init=False)
+
+
+@dataclass(eq=False)
 class Pad(Node):
     source: Node
     mode: str
@@ -351,6 +358,8 @@ def list_sources(node: Node) -> list[Node]:
         sources += [*node.nexts, *node.nexts.values(), *filter(None, [node.until])]
     if isinstance(node, Final):
         sources.append(node.repeat)
+    if isinstance(node, Gradient):
+        sources += [node.output, node.input]
     return sources
 
 

@@ -95,7 +95,7 @@ class _Printer:
     def get_tensor(self, node: Node) -> str:
         """The name of a tensor node with its values."""
         if isinstance(node, Input):
-            return node.name
+            return self.realized.get(node, node.name)
         if node not in self.realized:
             self.realize(node, self.take_name(f"{node.name}_whole"))
         return self.realized[node]
@@ -266,6 +266,19 @@ class _Printer:
             text = f"final {name} = {symbol(node.carry.name)} after {symbol(node.repeat.name)}"
         self.lines.append(f"graph.{text} {loc(node.location)}")
 
+    def print_gradient(self, node: ir.Gradient, names: Sequence[str]) -> None:
+        """The compiler learns from the checks which extents are equal."""
+        if node.output not in self.realized:
+            name = self.take_name(f"{node.output.name}_whole")
+            self.realize(node.output, name, self.checks.get(None, ()))
+        output, input = (symbol(self.get_tensor(n)) for n in (node.output, node.input))
+        self.realized[node] = names[0]
+        self.lines += [
+            f"graph.gradient {symbol(name)} = {output} for {input}"
+            f"{' or_zero' * node.or_zero} : {self.get_type(node)} {loc(node.location)}"
+            for name in names
+        ]
+
     def print_requirements(self, nodes: Container[Node]) -> None:
         lines: dict[str, tuple[Location, ir.Counter | None]] = {}
         for requirement in self.traced.trace.requirements:
@@ -317,13 +330,15 @@ class _Printer:
                 self.print_pad(node)
             elif isinstance(node, ir.Counter | ir.Carry | ir.Repeat | ir.Final):
                 self.print_loop_part(node)
+            elif isinstance(node, ir.Gradient):
+                self.print_gradient(node, outputs.get(node, [node.name]))
             elif isinstance(node, Input) and node.elements is not None:
                 text = f"graph.constant {symbol(node.name)} = {dense(node.elements)}"
                 self.lines.append(f"{text} {loc(node.location)}")
             if node in self.chains:
                 self.chains[node].is_indexed |= node.is_indexed
-            for name in outputs.get(node, ()):
-                self.realize(node, name, self.checks.get(None, ()))
+                for name in outputs.get(node, ()):
+                    self.realize(node, name, self.checks.get(None, ()))
             self.lines += self.later
             self.later.clear()
 

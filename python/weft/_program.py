@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from . import _native
+from ._gradients import list_stages
 from ._ir import Expr
 from ._printer import Printed, print_graph
 from ._runtime import COMPILATION, WRONG_SHAPE, Graph, Names, encode, to_error
@@ -91,7 +92,10 @@ class Program:
         if tuned:
             printed.text += f"\n{tuned}"
         elif self.options.schedule:
-            schedule = Schedule(printed.stages.values())
+            stages = printed.stages
+            if "\n  graph.gradient " in printed.text:
+                stages = list_stages(printed.text) | stages
+            schedule = Schedule(stages.values())
             self.options.schedule(schedule)
             printed.text += f"\n{schedule._print(self.traced.name)}"
         return printed

@@ -158,6 +158,11 @@ class StageSchedule:
             raise AttributeError(name)
         return self[name]
 
+    @property
+    def grad(self) -> StageSchedule:
+        """The stage that holds its gradient."""
+        return self._schedule[f"{self._blocks[0].name}/grad"]
+
     def _find_blocks(self, loops: Sequence[Loop]) -> list[_Block]:
         for loop in loops:
             if (

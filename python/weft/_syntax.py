@@ -20,6 +20,12 @@ def quote(text: str) -> str:
     return f'"{"".join(plain)}"'
 
 
+def unquote(text: str) -> str:
+    """A name as MLIR prints it after its `@`."""
+    escaped = text.removeprefix('"').removesuffix('"').replace("\\\\", "\\5C").encode()
+    return re.sub(rb"\\(..)", lambda m: bytes([int(m[1], 16)]), escaped).decode()
+
+
 def symbol(name: str) -> str:
     return (
         f"@{name}"

@@ -86,7 +86,7 @@ def _to_result(value: Any, location: Location) -> Node:
             f"the result '{held.name}' has no shape; give it one with w.stage(..., shape=...)",
             held.location,
         )
-    if isinstance(held, ir.Stage | ir.Update):
+    if isinstance(held, ir.Stage | ir.Update | ir.Gradient):
         return held
     point = make_point(tensor.ndim)
     name = ir.current().take_name("result")

@@ -5,6 +5,7 @@ weft_add_tool(weft-fuzz
   Export.cpp
   Formulas.cpp
   GenerateFeeds.cpp
+  GenerateGradients.cpp
   GenerateGraph.cpp
   GenerateHost.cpp
   GenerateImage.cpp
@@ -14,6 +15,7 @@ weft_add_tool(weft-fuzz
   GenerateProducts.cpp
   GenerateSchedule.cpp
   GenerateUpdate.cpp
+  Jets.cpp
   LibrarySubject.cpp
   LoopNest.cpp
   MapOntoGpu.cpp

@@ -152,6 +152,8 @@ static Bits evaluateFloat(Opcode opcode, ScalarType type,
     return toBits(minimumnum(a, b));
   case Opcode::MaxNumF:
     return toBits(maximumnum(a, b));
+  case Opcode::StopGradient:
+    return operands[0];
   case Opcode::NegF:
     return toBits(-a);
   case Opcode::AbsF:

@@ -11,6 +11,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Evaluator.h"
+#include "Jets.h"
 
 #include "llvm/ADT/StringMap.h"
 
@@ -34,8 +35,8 @@ struct Frame {
 
 class Evaluator {
 public:
-  Evaluator(const Graph &graph, const Arrays &feeds)
-      : graph(graph), feeds(feeds) {
+  Evaluator(const Graph &graph, const Arrays &feeds, Jets *jets)
+      : graph(graph), feeds(feeds), jets(jets) {
     for (const Node &node : graph.nodes)
       nodes[node.name] = &node;
   }
@@ -46,6 +47,11 @@ private:
   void raise(Status status) { result.status = std::max(result.status, status); }
 
   const Node &getNode(StringRef name) const { return *nodes.lookup(name); }
+  Bits lift(ScalarType type, Bits bits) {
+    return jets && type == ScalarType::F64 ? jets->add(bits) : bits;
+  }
+  Bits evaluateStored(const Definition &update, size_t position,
+                      const Frame &frame);
   const Array &getTensor(const std::string &name);
   void runLoop(const Node &loop);
   Bits runLoop(const Expr &loop, Frame frame);
@@ -66,6 +72,7 @@ private:
 
   const Graph &graph;
   const Arrays &feeds;
+  Jets *jets;
   llvm::StringMap<const Node *> nodes;
   Evaluation result;
   /// The values of carries after their loops.
@@ -94,8 +101,13 @@ const Array &Evaluator::getTensor(const std::string &name) {
   auto [entry, isNew] =
       result.tensors.try_emplace(name, Array{node.shape, node.elements});
   Array &array = entry->second;
-  if (!isNew || node.kind == Node::Kind::Constant)
+  if (!isNew)
     return array;
+  if (node.kind == Node::Kind::Constant) {
+    for (Bits &bits : array.elements)
+      bits = lift(node.types[0], bits);
+    return array;
+  }
 
   array.shape = evaluateAll<Point>(node.extents, {});
   for (int64_t &extent : array.shape)
@@ -116,7 +128,7 @@ void Evaluator::runLoop(const Node &loop) {
   int64_t count = evaluateAll<Point>(loop.extents, {}).front();
   for (int64_t t = 0; t < count && !hasStopped(); ++t) {
     state[loop.name] = {{}, {Bits(t)}};
-    Evaluator step(graph, state);
+    Evaluator step(graph, state, jets);
     step.steps = steps;
     bool ends = !loop.next.empty() && step.readTensor(loop.next, {});
     Arrays next = state;
@@ -175,7 +187,7 @@ Bits Evaluator::readPad(const Node &pad, Point point) {
   const Array &array = getTensor(pad.source);
   if (pad.padMode == PadMode::Constant)
     return contains(array, point) ? readTensor(pad.source, point)
-                                  : pad.elements[0];
+                                  : lift(pad.types[0], pad.elements[0]);
   for (auto [index, extent] : llvm::zip_equal(point, array.shape))
     if (extent > 0)
       index = padIndex(pad.padMode, index, extent);
@@ -207,12 +219,39 @@ Tuple Evaluator::readStage(const Node &stage, size_t position,
                                 : readStage(stage, position - 1, point);
 }
 
+static bool reads(const Expr &expr, StringRef stage) {
+  return (expr.opcode == Opcode::Read && expr.name == stage) ||
+         llvm::any_of(expr.operands,
+                      [&](const Expr &operand) { return reads(operand, stage); });
+}
+
+/// In a reduction, all terms that tie have an equal share of the derivative.
+Bits Evaluator::evaluateStored(const Definition &update, size_t position,
+                               const Frame &frame) {
+  const Expr &value = update.values[position];
+  const std::string &stage = frame.stage->name;
+  auto readsStage = [&](const Expr &expr) { return reads(expr, stage); };
+  if (!jets || !Jets::isExtreme(value.opcode) ||
+      llvm::any_of(update.subscripts, readsStage) ||
+      (update.condition && readsStage(*update.condition)))
+    return evaluate(value, frame);
+  Expr own = {Opcode::Read, value.type, update.subscripts, stage, position};
+  const Expr &term = value.operands[value.operands[0] == own];
+  if (!llvm::is_contained(value.operands, own) || readsStage(term))
+    return evaluate(value, frame);
+  bool isFirst = !frame.stores->count(evaluateAll<Point>(own.operands, frame));
+  auto operands = evaluateAll<Tuple>({own, term}, frame);
+  return jets->reduce(value, operands[0], operands[1], isFirst);
+}
+
 void Evaluator::runUpdate(Frame &frame, size_t depth) {
   const Definition &update = frame.stage->definitions[frame.position];
   if (depth == update.reductions.size()) {
     if (update.condition && !evaluate(*update.condition, frame))
       return;
-    auto values = evaluateAll<Tuple>(update.values, frame);
+    Tuple values;
+    for (size_t position : llvm::seq(update.values.size()))
+      values.push_back(evaluateStored(update, position, frame));
     (*frame.stores)[evaluateAll<Point>(update.subscripts, frame)] = values;
     return;
   }
@@ -247,7 +286,7 @@ Bits Evaluator::evaluate(const Expr &expr, const Frame &frame) {
 
   switch (expr.opcode) {
   case Opcode::Constant:
-    return expr.bits;
+    return lift(expr.type, expr.bits);
   case Opcode::Variable:
     return llvm::find_if(
                frame.variables,
@@ -284,22 +323,30 @@ Bits Evaluator::evaluate(const Expr &expr, const Frame &frame) {
     raise(Status::Approximate);
     [[fallthrough]];
   default:
-    return evaluateOp(expr,
-                      evaluateAll<SmallVector<Bits, 3>>(expr.operands, frame));
+    break;
   }
+  auto operands = evaluateAll<SmallVector<Bits, 3>>(expr.operands, frame);
+  return jets ? jets->apply(expr, operands) : evaluateOp(expr, operands);
 }
 
 Evaluation Evaluator::run() {
   for (StringRef name : graph.getFetches())
-    result.tensors[name.str()] = getTensor(name.str());
-  for (const Node &node : graph.nodes)
+    if (getNode(name).kind != Node::Kind::Gradient)
+      result.tensors[name.str()] = getTensor(name.str());
+  for (const Node &node : graph.nodes) {
     if (!node.assigned.empty())
       getTensor(node.name);
+    if (node.kind != Node::Kind::Gradient)
+      continue;
+    for (const std::string &name : {node.source, node.cotangent})
+      if (!name.empty() && getNode(name).kind != Node::Kind::Gradient)
+        result.tensors[name] = getTensor(name);
+  }
   return std::move(result);
 }
 
-Evaluation evaluate(const Graph &graph, const Arrays &feeds) {
-  return Evaluator(graph, feeds).run();
+Evaluation evaluate(const Graph &graph, const Arrays &feeds, Jets *jets) {
+  return Evaluator(graph, feeds, jets).run();
 }
 
 } // namespace mlir::weft::fuzz

@@ -12,6 +12,8 @@
 
 namespace mlir::weft::fuzz {
 
+class Jets;
+
 struct Evaluation {
   enum class Status : uint8_t {
     Done,
@@ -29,7 +31,9 @@ struct Evaluation {
 /// Evaluates the fetches point by point, straight from the language's
 /// definition. It has no notion of a region, a loop nest or storage. `feeds`
 /// also has the values of the variables.
-Evaluation evaluate(const Graph &graph, const Arrays &feeds);
+/// It leaves out gradients. With `jets`, each `f64` is a handle of theirs.
+Evaluation evaluate(const Graph &graph, const Arrays &feeds,
+                    Jets *jets = nullptr);
 
 /// Applies the op at the root of `expr`, which must be from Opcodes.def.
 Bits evaluateOp(const Expr &expr, ArrayRef<Bits> operands);

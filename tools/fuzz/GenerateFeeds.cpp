@@ -12,7 +12,7 @@ namespace mlir::weft::fuzz {
 
 static Array generateArray(Random &random, const Node &placeholder,
                            ArrayRef<int64_t> innerExtents,
-                           ArrayRef<int64_t> outerExtents) {
+                           ArrayRef<int64_t> outerExtents, bool isSmooth) {
   Array array = {placeholder.shape, {}};
   for (auto [depth, extent] : llvm::enumerate(llvm::reverse(array.shape))) {
     if (extent != dynamicExtent)
@@ -34,6 +34,13 @@ static Array generateArray(Random &random, const Node &placeholder,
                                              : fromInteger(type, value));
       continue;
     }
+    // Small numbers keep derivatives finite, and coarse ones make ties.
+    if (isSmooth && isFloat(type)) {
+      int64_t steps = cornerChance ? 2 : 100;
+      array.elements.push_back(fromDouble(
+          type, double(random.between(-2 * steps, 2 * steps)) / double(steps)));
+      continue;
+    }
     if (random.percent(cornerChance))
       array.elements.push_back(generateCornerValue(random, type));
     else
@@ -50,7 +57,7 @@ std::vector<Arrays> generateFeeds(Random &random, const Graph &graph) {
     for (const Node &node : graph.nodes)
       if (node.kind == Node::Kind::Placeholder && !node.isVariable)
         feeds[node.name] =
-            generateArray(random, node, innerExtents, outerExtents);
+            generateArray(random, node, innerExtents, outerExtents, graph.hasGradients());
   };
   addSet({0, 0, 1, 2}, {0, 1, 3});
   // Its shapes are static, so one more set is enough.

@@ -19,6 +19,10 @@ constexpr size_t maxSmallStages = 100;
 /// bounds unless an input is very small.
 Graph generateGraph(Random &random, bool isLarge, bool hasLoops);
 
+/// Such a graph in `f64`, with the gradients of one output for all inputs, and
+/// at times a gradient of one of those.
+Graph generateGradients(Random &random, bool hasLoops);
+
 /// Layers as in a neural network, on static shapes and under fast math. They
 /// are written in linalg if `isFunction`.
 Graph generateNetwork(Random &random, bool isLarge, bool isFunction);

@@ -18,9 +18,9 @@ std::vector<Variable> makeVariables(unsigned rank);
 
 class GraphGenerator {
 public:
-  GraphGenerator(Random &random, bool isLarge, bool hasLoops)
+  GraphGenerator(Random &random, bool isLarge, bool hasLoops, std::optional<ScalarType> type = std::nullopt)
       : random(random), isLarge(isLarge), hasLoops(hasLoops),
-        usualType(generateType(random)),
+        usualType(type ? *type : generateType(random)),
         usualRank(random.oneOf({1, 2, 2, 2, 2, 3})) {}
   Graph run();
 

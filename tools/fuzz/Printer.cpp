@@ -401,6 +401,12 @@ std::string printGraph(const Graph &graph) {
       os << formatv("  graph.final @{0} = @{1} after @{2}_end\n", node.name,
                     node.source, graph.get(node.source).loop);
       break;
+    case Node::Kind::Gradient:
+      os << formatv("  graph.gradient @{0} = @{1} for @{2}{3} or_zero : {4}\n",
+                    node.name, node.source, node.input,
+                    node.cotangent.empty() ? "" : " cotangent @" + node.cotangent,
+                    printTensorType(node));
+      break;
     case Node::Kind::Realize:
       os << formatv("  graph.realize @{0} = @{1}[{2}] : {3}\n", node.name,
                     node.source, printList(node.extents, printExtent),

@@ -160,6 +160,11 @@ bool Graph::hasVariables() const {
   return llvm::any_of(nodes, std::mem_fn(&Node::isVariable));
 }
 
+bool Graph::hasGradients() const {
+  return llvm::any_of(
+      nodes, [](const Node &node) { return node.kind == Node::Kind::Gradient; });
+}
+
 size_t Graph::countStages() const {
   return llvm::count_if(
       nodes, [](const Node &node) { return node.kind == Node::Kind::Stage; });
@@ -174,7 +179,7 @@ void Graph::removeDeadNodes() {
       if (!node.isFetched && node.assigned.empty() && !live.count(node.name))
         continue;
       live.insert(
-          {node.name, node.source, node.assigned, node.loop, node.next});
+          {node.name, node.source, node.assigned, node.loop, node.next, node.input, node.cotangent});
       walk(node, [&](Expr &expr) { live.insert(expr.name); });
     }
   }

@@ -146,7 +146,8 @@ struct Node {
     Realize,
     Loop,
     Carry,
-    Final
+    Final,
+    Gradient
   };
 
   Kind kind = Kind::Stage;
@@ -163,8 +164,10 @@ struct Node {
   /// A constant's elements, or a pad's fill.
   std::vector<Bits> elements;
   /// What a pad or a realize refers to, the start of a carry, or the carry of a
-  /// final.
+  /// final, or the output of a gradient.
   std::string source;
+  /// The other nodes of a gradient. It may have no cotangent.
+  std::string input, cotangent;
   /// For a carry, its loop and its next value. For a loop, `next` is any
   /// `until`, and `extents` has its steps.
   std::string loop, next;
@@ -210,6 +213,7 @@ struct Graph {
   /// The nodes that assign variables, which each run fetches last.
   std::vector<std::string> getAssigns() const;
   bool hasVariables() const;
+  bool hasGradients() const;
   bool isImagePipeline() const { return !nodes.front().estimate.empty(); }
   size_t countStages() const;
   void removeDeadNodes();

@@ -13,6 +13,7 @@
 #include "Evaluator.h"
 #include "Export.h"
 #include "Host.h"
+#include "Jets.h"
 #include "Printer.h"
 #include "Transforms/Dialects.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -56,6 +57,9 @@ static std::optional<std::string> compare(const Graph &graph,
                                           const Arrays &expected,
                                           StringRef oracle) {
   for (const auto &[name, array] : actual) {
+    // The evaluator has no gradients.
+    if (!expected.count(name))
+      continue;
     const Array &wanted = expected.at(name);
     if (array.shape != wanted.shape)
       return formatv("@{0} has the shape {1}, but {2} gives {3}", name,
@@ -162,13 +166,18 @@ static Verdict judgeReference(Subject &subject, const Trial &trial,
       variables[node.assigned] = expected.tensors.at(node.name);
       areVariablesExact &= expected.status == Evaluated::Done;
     }
+    if (auto difference = compareGradients(trial.graph, inputs, *result.outputs,
+                                           verdict.numCompared))
+      return makeVerdict(Outcome::WrongResult, *difference);
     if (expected.status == Evaluated::Approximate || !areVariablesExact)
       continue;
     if (auto difference = compare(trial.graph, *result.outputs,
                                   expected.tensors, "the evaluator"))
       return makeVerdict(Outcome::WrongResult, *difference);
-    ++verdict.numCompared;
+    verdict.numCompared += !trial.graph.hasGradients();
   }
+  if (trial.graph.hasGradients() && verdict.numCompared == 0)
+    return makeVerdict(Outcome::Untested, "no derivative is finite");
   return verdict;
 }
 

@@ -34,6 +34,8 @@ constexpr unsigned unlimited = std::numeric_limits<unsigned>::max();
 
 /// Enough to spread the cost of a fork and of `none`.
 constexpr unsigned schedulesPerGraph = 8;
+/// With gradients, most faults lie in the graph, and show under `none`.
+constexpr unsigned schedulesPerGradient = 3;
 
 namespace {
 struct Options {
@@ -49,6 +51,7 @@ struct Options {
   unsigned large = 2;
   unsigned images = 3;
   unsigned loops = 20;
+  unsigned gradients = 8;
   unsigned minAccepted = 0;
   std::string out;
   std::string sabotage;
@@ -105,6 +108,8 @@ static void addFlags(Flags &flags, Options &options) {
            options.images, 0, 100);
   addCount("--loops", "Give N% of the graphs loops (default: 20)",
            options.loops, 0, 100);
+  addCount("--gradients", "Give N% of the graphs gradients (default: 8)",
+           options.gradients, 0, 100);
   flags.add("--target", "cpu|gpu-sim|host",
             "What to schedule for (default: cpu)",
             [&options](StringRef target) -> llvm::Error {
@@ -198,8 +203,12 @@ static Trial generateTrial(const Options &options, unsigned index) {
   if (options.targetsHost)
     return generateHostTrial(random);
   Trial trial;
+  // A stream of its own leaves the other graphs as they are.
+  bool hasGradients = Random(~options.seed, index).percent(options.gradients);
   bool isLarge = random.percent(options.large);
-  if (!isLarge && random.percent(options.loops))
+  if (hasGradients)
+    trial.graph = generateGradients(random, random.percent(options.loops));
+  else if (!isLarge && random.percent(options.loops))
     trial.graph = generateGraph(random, isLarge, /*hasLoops=*/true);
   else if (!isLarge && random.percent(options.images))
     trial.graph = generateImagePipeline(random);
@@ -218,9 +227,11 @@ static Trial generateTrial(const Options &options, unsigned index) {
     if (!directives.empty())
       trial.schedules.push_back({directives, generateSettings(random)});
   }
-  // Pictures are there for the scheduler's sake.
+  if (hasGradients && trial.schedules.size() > schedulesPerGradient)
+    trial.schedules.resize(schedulesPerGradient);
+  // Pictures are there for the scheduler's sake, and only it knows adjoints.
   automate(random, trial,
-           std::min(100U, options.automatic *
+           hasGradients ? 100 : std::min(100U, options.automatic *
                               (trial.graph.isImagePipeline() ? 3 : 1)));
   for (Schedule &schedule : trial.schedules) {
     // These stages have other names than those of their model.

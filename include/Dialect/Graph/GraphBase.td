@@ -38,7 +38,8 @@ def Graph_Dialect : Dialect {
     `graph.independent = ["lane"]` lists reduction loops whose iterations never
     touch one point, while the loops around them stand still. On an entry,
     `graph.in_place` has for each fetched tensor the position of the feed whose
-    memory the caller gives it, or -1.
+    memory the caller gives it, or -1. On an op in a body, `graph.decides` says
+    whether all copies of its operands must have the same bits.
   }];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::math::MathDialect",
@@ -53,7 +54,8 @@ def Graph_Dialect : Dialect {
                               "::mlir::StringAttr":$failure,
                               "::mlir::UnitAttr":$optional,
                               "::mlir::ArrayAttr":$independent,
-                              "::mlir::DenseI64ArrayAttr":$in_place);
+                              "::mlir::DenseI64ArrayAttr":$in_place,
+                              "::mlir::BoolAttr":$decides);
   let hasOperationAttrVerify = 1;
   let hasRegionArgAttrVerify = 1;
   let useDefaultAttributePrinterParser = 1;

@@ -441,6 +441,30 @@ def Graph_ResultOp : Graph_Node<"result", [Graph_Tensor]> {
   let assemblyFormat = "$sym_name `=` $compute `[` $position `]` attr-dict";
 }
 
+def Graph_GradientOp : Graph_Node<"gradient", [Graph_Tensor]> {
+  let summary = "The derivative of one tensor node for another";
+  let description = [{
+    It has the shape of `input`. Without a `cotangent`, `output` is a scalar.
+    With one, which has the shape of `output`, this is the gradient of the sum
+    of their products, for a cotangent that is held fixed. With `or_zero`, an
+    output that does not depend on the input gives zeros, and no error.
+
+    ```mlir
+    graph.gradient @slope = @loss for @taps : tensor<5xf32>
+    graph.gradient @back = @out for @image cotangent @weights : tensor<?x?xf32>
+    ```
+  }];
+  let arguments = (ins SymbolNameAttr:$sym_name, FlatSymbolRefAttr:$output,
+                       FlatSymbolRefAttr:$input,
+                       OptionalAttr<FlatSymbolRefAttr>:$cotangent,
+                       UnitAttr:$or_zero, Graph_TensorTypeAttr:$type);
+  let assemblyFormat = [{
+    $sym_name `=` $output `for` $input (`cotangent` $cotangent^)?
+    (`or_zero` $or_zero^)? `:` $type attr-dict
+  }];
+  let hasVerifier = 1;
+}
+
 def Graph_RequireOp : Graph_Node<"require"> {
   let summary = "Internal: a condition on extents";
   let description = [{
@@ -673,6 +697,20 @@ def Graph_DimOp : Graph_Op<"dim", [Pure]> {
     }]>
   ];
   let assemblyFormat = "$source `[` $dimension `]` attr-dict";
+  let hasVerifier = 1;
+}
+
+def Graph_StopGradientOp
+    : Graph_Op<"stop_gradient", [Pure, SameOperandsAndResultType]> {
+  let summary = "A value that gradients take for a constant";
+  let description = [{
+    ```mlir
+    %fixed = graph.stop_gradient %scale : f32
+    ```
+  }];
+  let arguments = (ins AnyType:$value);
+  let results = (outs AnyType:$result);
+  let assemblyFormat = "$value attr-dict `:` type($value)";
   let hasVerifier = 1;
 }
 

@@ -15,6 +15,9 @@ namespace mlir::weft {
 /// Replaces `loop` by one over an `index` from 0 by 1.
 scf::ForOp countFromZero(scf::ForOp loop);
 
+/// Does the work of `weft-expand-for-loops` within `root`.
+void expandForLoops(Operation *root);
+
 } // namespace mlir::weft
 
 #endif // WEFT_TRANSFORMS_GRAPH_FORLOOPS_H

@@ -32,6 +32,9 @@ FailureOr<Subgraph> extractSubgraph(OpBuilder &builder, StringAttr name,
                                     schedule::ScheduleOp schedule,
                                     ArrayAttr feeds, ArrayAttr fetches);
 
+/// Removes from each repeat the carries that `graph` no longer has.
+void dropMissingCarries(graph::GraphOp graph);
+
 } // namespace mlir::weft
 
 #endif // WEFT_TRANSFORMS_GRAPH_SUBGRAPH_H

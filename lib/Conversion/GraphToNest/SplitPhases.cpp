@@ -7,6 +7,7 @@
 
 #include "Conversion/GraphToNest/Passes.h"
 
+#include "Analysis/LoopScopes.h"
 #include "Analysis/TensorTable.h"
 #include "Analysis/ValueRanges.h"
 #include "Transforms/Graph/Subgraph.h"
@@ -23,7 +24,7 @@ using namespace mlir::weft;
 
 using graph::Nodes;
 
-/// The realized integer scalars that some subscript depends on.
+/// The realized integer scalars that some subscript or range depends on.
 static DenseSet<Operation *> findComputedParameters(const Nodes &nodes) {
   SetVector<Value> slice;
   nodes.getGraph().walk([&](Operation *op) {
@@ -34,6 +35,12 @@ static DenseSet<Operation *> findComputedParameters(const Nodes &nodes) {
   });
 
   DenseSet<Operation *> parameters;
+  for (auto update : nodes.getGraph().getOps<graph::UpdateOp>())
+    for (const Dependency &edge : findDependencies(nodes, update))
+      if (Operation *source = skipAliases(nodes, edge.node);
+          edge.user == update && edge.kind == Dependency::Kind::Data &&
+          isa<graph::RealizeOp>(source))
+        parameters.insert(source);
   for (size_t next = 0; next < slice.size(); ++next) {
     if (std::optional<Counter> counter = Counter::match(slice[next]))
       slice.insert_range(std::array{counter->start, counter->end});
@@ -44,9 +51,7 @@ static DenseSet<Operation *> findComputedParameters(const Nodes &nodes) {
     auto read = dyn_cast<graph::AtOp>(result.getOwner());
     if (!read)
       continue;
-    Operation *source = nodes.lookup(read.getSourceAttr());
-    while (auto alias = dyn_cast<graph::AliasOp>(source))
-      source = nodes.lookup(alias.getSourceAttr());
+    Operation *source = skipAliases(nodes, nodes.lookup(read.getSourceAttr()));
     if (auto stage = dyn_cast<graph::StageOp>(source);
         stage && nodes.getUpdates(stage).empty())
       slice.insert(stage.getYield().getOperand(result.getResultNumber()));

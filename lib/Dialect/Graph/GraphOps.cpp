@@ -142,6 +142,10 @@ LogicalResult AliasOp::verify() {
   return verifyTensorType(getLoc(), getType());
 }
 
+LogicalResult GradientOp::verify() {
+  return verifyTensorType(getLoc(), getType());
+}
+
 LogicalResult ComputeOp::verify() {
   Block *body = getBody();
   if (body->getNumArguments() != getInputs().size())
@@ -289,6 +293,8 @@ static LogicalResult verifyIsInBody(Operation *op) {
 
 LogicalResult DimOp::verify() { return verifyIsInBody(*this); }
 
+LogicalResult StopGradientOp::verify() { return verifyIsInBody(*this); }
+
 LogicalResult AtOp::verify() {
   if (failed(verifyIsInBody(*this)))
     return failure();
@@ -340,13 +346,13 @@ static LogicalResult verifyOutline(DefinitionOpInterface definition) {
 
 static LogicalResult verifyScalarOps(Block &body) {
   for (Operation &op : body.without_terminator()) {
-    if (!isa<AtOp, DimOp, OpaqueOp, scf::ForOp, scf::WhileOp>(op) &&
+    if (!isa<AtOp, DimOp, OpaqueOp, StopGradientOp, scf::ForOp, scf::WhileOp>(op) &&
         !isa_and_present<arith::ArithDialect, math::MathDialect>(
             op.getDialect()))
       return emitError(op.getLoc())
              << "a body cannot hold '" << op.getName()
              << "', only 'arith' and 'math' ops, 'graph.at', 'graph.dim', "
-                "'scf.for' and 'scf.while'";
+                "'graph.stop_gradient', 'scf.for' and 'scf.while'";
     for (Type type : op.getResultTypes())
       if (!type.isIndex() && !isValueType(type))
         return emitError(op.getLoc())

@@ -94,6 +94,7 @@ private:
   LogicalResult verify(RealizeOp realize);
   LogicalResult verify(ComputeOp compute);
   LogicalResult verify(ResultOp result);
+  LogicalResult verify(GradientOp gradient);
   LogicalResult verify(EntryOp entry);
   LogicalResult verify(AtOp read);
   LogicalResult verify(IterateOp iterate);
@@ -342,6 +343,25 @@ LogicalResult GraphVerifier::verify(ResultOp result) {
   return success();
 }
 
+LogicalResult GraphVerifier::verify(GradientOp gradient) {
+  for (FlatSymbolRefAttr name :
+       {gradient.getOutputAttr(), gradient.getInputAttr()}) {
+    Operation *node = resolve(gradient, name, tensorRole);
+    if (!node)
+      return failure();
+    if (Type type = nodes.getTensorType(node).getElementType(); !type.isFloat())
+      return emitErrorAbout(gradient, node)
+             << "has elements of " << type << ", and only floats have gradients";
+  }
+  Operation *output = nodes.lookup(gradient.getOutputAttr());
+  if (!gradient.getCotangent() && nodes.getRank(output) != 0)
+    return emitErrorAbout(gradient, output)
+           << "is no scalar; sum it, or give the gradient a cotangent";
+  return failure(
+      failed(verifyFits(gradient, gradient.getInputAttr(), gradient)) ||
+      failed(verifyFits(gradient, gradient.getCotangentAttr(), output)));
+}
+
 LogicalResult GraphVerifier::verify(EntryOp entry) {
   if (failed(resolveAll(entry, entry.getFeedsAttr(), feedRole)) ||
       failed(resolveAll(entry, entry.getFetches(), fetchRole)))
@@ -455,7 +475,7 @@ LogicalResult GraphVerifier::verifyUses(Operation *node) {
         return op.getSteps() ? verifyExtent(op, op.getStepsAttr()) : success();
       })
       .Case<InitializerOp, StageOp, UpdateOp, PadOp, RealizeOp, ComputeOp,
-            EntryOp, IterateOp, CarryOp, RepeatOp>(
+            GradientOp, EntryOp, IterateOp, CarryOp, RepeatOp>(
           [&](auto op) { return verify(op); })
       .Default(success());
 }

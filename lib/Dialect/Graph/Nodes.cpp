@@ -84,6 +84,7 @@ Type ComputeOp::getTensorType(const Nodes &) { return getValueType(0); }
 Type CallOp::getTensorType(const Nodes &) { return getValueType(0); }
 Type IterateOp::getTensorType(const Nodes &) { return getValueType(0); }
 Type CarryOp::getTensorType(const Nodes &) { return getType(); }
+Type GradientOp::getTensorType(const Nodes &) { return getType(); }
 Type ConstantOp::getTensorType(const Nodes &) { return getValue().getType(); }
 
 Type ReadOp::getTensorType(const Nodes &nodes) {

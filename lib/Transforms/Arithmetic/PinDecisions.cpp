@@ -50,12 +50,13 @@ private:
   bool decides(Operation *op) const;
 
   graph::Nodes nodes;
+  mutable graph::GraphDialect::DecidesAttrHelper marks;
   /// The stages that a body reads, and those with updates.
   DenseSet<Attribute> read, updated;
 };
 } // namespace
 
-Pinner::Pinner(graph::GraphOp graph) : nodes(graph) {
+Pinner::Pinner(graph::GraphOp graph) : nodes(graph), marks(graph.getContext()) {
   graph.walk([&](graph::AtOp at) { read.insert(at.getSourceAttr()); });
   for (auto update : graph.getOps<graph::UpdateOp>())
     updated.insert(update.getStageAttr());
@@ -82,6 +83,8 @@ bool Pinner::isFinalSample(Operation *rounding) const {
 }
 
 bool Pinner::decides(Operation *op) const {
+  if (BoolAttr said = marks.getAttr(op))
+    return said.getValue();
   if (auto compare = dyn_cast<arith::CmpFOp>(op))
     return !isMinOrMax(compare);
   if (isa<arith::FPToSIOp, arith::FPToUIOp, math::CeilOp, math::FloorOp,

@@ -87,13 +87,17 @@ static void expand(scf::ForOp loop) {
   loop.erase();
 }
 
+void weft::expandForLoops(Operation *root) {
+  root->walk([](scf::ForOp loop) { expand(countFromZero(loop)); });
+}
+
 namespace {
 struct ExpandForLoopsPass final
     : weft::impl::ExpandForLoopsPassBase<ExpandForLoopsPass> {
   void runOnOperation() override {
     for (auto graph : getOperation().getOps<graph::GraphOp>())
       for (auto definition : graph.getOps<graph::DefinitionOpInterface>())
-        definition.walk([](scf::ForOp loop) { expand(countFromZero(loop)); });
+        expandForLoops(definition);
   }
 };
 } // namespace

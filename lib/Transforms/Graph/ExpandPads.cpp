@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Dialect/Graph/Nodes.h"
+#include "Transforms/Graph/Pads.h"
 #include "Transforms/Graph/Passes.h"
 #include "mlir/IR/Builders.h"
 
@@ -22,8 +23,8 @@ namespace {
 /// Maps coordinates into one dimension of a tensor.
 class Dimension {
 public:
-  Dimension(ImplicitLocOpBuilder &builder, Value extent, Value zero, Value one)
-      : b(builder), extent(extent), zero(zero), one(one),
+  Dimension(ImplicitLocOpBuilder &builder, Value extent)
+      : b(builder), extent(extent), zero(arith::ConstantIndexOp::create(b, 0)), one(arith::ConstantIndexOp::create(b, 1)),
         last(arith::SubIOp::create(builder, extent, one)) {}
 
   Value getSubscript(Value x, PadMode mode);
@@ -72,6 +73,11 @@ Value Dimension::getSubscript(Value x, PadMode mode) {
   return arith::MaxSIOp::create(b, arith::MinSIOp::create(b, x, last), zero);
 }
 
+Value weft::emitPadSubscript(ImplicitLocOpBuilder &builder, Value x,
+                             Value extent, PadMode mode) {
+  return Dimension(builder, extent).getSubscript(x, mode);
+}
+
 static TypedAttr getSignlessFill(TypedAttr fill) {
   if (auto integer = dyn_cast<IntegerAttr>(fill))
     return IntegerAttr::get(getSignlessType(fill.getType()),
@@ -79,7 +85,7 @@ static TypedAttr getSignlessFill(TypedAttr fill) {
   return fill;
 }
 
-static void expandPad(Nodes &nodes, PadOp pad, bool isMarked) {
+StageOp weft::expandPad(Nodes &nodes, PadOp pad, bool isMarked) {
   ImplicitLocOpBuilder b(pad.getLoc(), pad);
   SmallVector<Type> types = nodes.getResultTypes(pad);
   auto stage = StageOp::create(b, pad.getSymName(), pad.getLoopNames(), types);
@@ -89,13 +95,10 @@ static void expandPad(Nodes &nodes, PadOp pad, bool isMarked) {
 
   SmallVector<Value> subscripts(stage.getPureVariables());
   if (pad.getMode() != PadMode::Constant) {
-    Value zero = arith::ConstantIndexOp::create(b, 0);
-    Value one = arith::ConstantIndexOp::create(b, 1);
     for (auto [i, subscript] : llvm::enumerate(subscripts)) {
       Value extent =
           DimOp::create(b, pad.getSourceAttr(), static_cast<int64_t>(i));
-      subscript = Dimension(b, extent, zero, one)
-                      .getSubscript(subscript, pad.getMode());
+      subscript = emitPadSubscript(b, subscript, extent, pad.getMode());
     }
   }
   auto read = AtOp::create(b, types, pad.getSourceAttr(), subscripts);
@@ -105,6 +108,7 @@ static void expandPad(Nodes &nodes, PadOp pad, bool isMarked) {
 
   nodes.erase(pad);
   nodes.insert(stage);
+  return stage;
 }
 
 namespace {

@@ -124,7 +124,7 @@ void Cut::create(OpBuilder &builder, Operation *node) const {
   }
 }
 
-static void dropMissingCarries(GraphOp graph) {
+void weft::dropMissingCarries(GraphOp graph) {
   DenseSet<Attribute> kept;
   for (CarryOp carry : graph.getOps<CarryOp>())
     kept.insert(Nodes::getRef(carry));
