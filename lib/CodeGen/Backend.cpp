@@ -210,8 +210,11 @@ Backend::emit(llvm::Module &module, llvm::CodeGenFileType type) const {
       continue;
     unmaskGathers(function, machine->getTargetTransformInfo(function));
     weighTileLoops(function);
-    if (machine->getTargetTriple().isX86())
-      fenceByteShuffles(function);
+    if (!machine->getTargetTriple().isX86())
+      continue;
+    fenceByteShuffles(function);
+    if (level == OptLevel::O0)
+      pinSelectedLoads(function);
   }
 
   SmallVector<char, 0> bytes;

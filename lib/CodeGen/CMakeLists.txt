@@ -10,6 +10,7 @@ weft_add_component(WeftCodeGen
   Workarounds/DemoteDistantValues.cpp
   Workarounds/FenceByteShuffles.cpp
   Workarounds/OutlineRemainders.cpp
+  Workarounds/PinSelectedLoads.cpp
   Workarounds/UnmaskGathers.cpp
   Workarounds/WeighTileLoops.cpp
   LINK WeftRuntime WeftSupport)

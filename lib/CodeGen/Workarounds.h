@@ -35,6 +35,10 @@ void unmaskGathers(llvm::Function &function,
 /// upsampling does. With AVX-512, LLVM 22.1 would never finish legalizing it.
 void fenceByteShuffles(llvm::Function &function);
 
+/// Keeps the load of a scalar float apart from a `select` of it. Without
+/// optimization, LLVM 22.1 would merge the two into a blend that reads 16 bytes.
+void pinSelectedLoads(llvm::Function &function);
+
 /// Keeps each value that is used far from its definition on the stack, where it
 /// would end up anyway. Allocating registers takes time for each block that
 /// each value lives through.

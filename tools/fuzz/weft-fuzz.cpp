@@ -231,8 +231,8 @@ static Trial generateTrial(const Options &options, unsigned index) {
     trial.schedules.resize(schedulesPerGradient);
   // Pictures are there for the scheduler's sake, and only it knows adjoints.
   automate(random, trial,
-           hasGradients ? 100 : std::min(100U, options.automatic *
-                              (trial.graph.isImagePipeline() ? 3 : 1)));
+           std::min(100U, options.automatic *
+                              (hasGradients || trial.graph.isImagePipeline() ? 3 : 1)));
   for (Schedule &schedule : trial.schedules) {
     // These stages have other names than those of their model.
     if (trial.graph.isFunction || trial.graph.isCalled) {

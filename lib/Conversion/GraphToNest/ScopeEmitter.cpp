@@ -91,11 +91,26 @@ void ScopeEmitter::bindMemRefs(ArrayRef<Operation *> order,
   }
 }
 
+/// Later pipelines take the integer scalars of this one for parameters.
+void ScopeEmitter::loadParameters(ArrayRef<Operation *> order) {
+  for (Operation *node : order) {
+    if (isa<graph::AliasOp>(node)) {
+      bindMemRef(node, binder.getInfo(node).memref);
+    } else if (auto realize = dyn_cast<graph::RealizeOp>(node);
+               realize && isIntegerScalar(realize.getType())) {
+      TensorInfo info = binder.getInfo(node);
+      info.parameter = binder.loadParameter(node, info.memref);
+      binder.tensors.add(realize.getSymNameAttr(), info);
+    }
+  }
+}
+
 /// A graph of `realizes` and their stages, which is fed what was computed
 /// before.
 FailureOr<graph::GraphOp>
 ScopeEmitter::extractPipeline(ArrayRef<Operation *> realizes) {
   SetVector<Operation *> reached(llvm::from_range, realizes);
+  DenseSet<Operation *> computed(llvm::from_range, realizes);
   schedule.getBody()->walk([&](Operation *directive) {
     directive->getAttrDictionary().walk([&](graph::ExtentAtomAttr atom) {
       const TensorInfo *info =
@@ -110,7 +125,7 @@ ScopeEmitter::extractPipeline(ArrayRef<Operation *> realizes) {
     Operation *node = reached[next];
     // What follows from constants and variables is worth recognizing.
     bool isFed =
-        next >= realizes.size() && Nodes::isTensor(node) &&
+        Nodes::isTensor(node) && !computed.contains(binder.getOrigin(node)) &&
         !isa<graph::ConstantOp, graph::VariableOp>(binder.getOrigin(node));
     (isFed ? feeds : fetches).push_back(Nodes::getRef(node));
     if (!isFed)
@@ -170,6 +185,8 @@ LogicalResult ScopeEmitter::emitScope(ArrayRef<Operation *> order,
     if (failed(emitPipeline(
             llvm::filter_to_vector(phase, llvm::IsaPred<graph::RealizeOp>))))
       return failure();
+    if (scopes.hasLoops())
+      loadParameters(phase);
     for (Operation *node : phase)
       if (auto repeat = dyn_cast<graph::RepeatOp>(node);
           repeat && failed(emitLoop(repeat)))

@@ -56,6 +56,7 @@ private:
   // ScopeEmitter.cpp
   void bindMemRef(Operation *node, Value memref);
   void bindMemRefs(ArrayRef<Operation *> order, const MemRefs &places);
+  void loadParameters(ArrayRef<Operation *> order);
   LogicalResult emitPipeline(ArrayRef<Operation *> realizes,
                              ArrayRef<Interval> window = {});
   FailureOr<graph::GraphOp> extractPipeline(ArrayRef<Operation *> realizes);

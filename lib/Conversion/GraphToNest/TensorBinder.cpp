@@ -145,6 +145,18 @@ LogicalResult TensorBinder::bindDeclared(Operation *node, TensorInfo info) {
     matches = both(matches, both(extent - expected, expected - extent));
     extent = expected;
   }
+  // What is built on a long extent sees only a symbol. So it does for a tensor
+  // without elements, which can serve only to name its extents.
+  bool isEmpty = llvm::is_contained(type.getShape(), 0);
+  for (Expr &extent : info.extents) {
+    if (!isa<graph::RealizeOp>(node) ||
+        extent.getSize() <= (isEmpty ? 1 : maxInvariantSize))
+      continue;
+    Value value = indices.emit(builder, node->getLoc(), extent);
+    extent = indices.read(arith::MinUIOp::create(
+        builder, node->getLoc(), value,
+        indices.emit(builder, node->getLoc(), maxTensorExtent)));
+  }
   tensors.add(Nodes::getName(node), info);
   return failure(failed(tooLarge.unless(builder, indices, isSmall)) ||
                  failed(wrongShape.unless(builder, indices, matches)));

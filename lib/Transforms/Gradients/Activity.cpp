@@ -72,6 +72,8 @@ DenseSet<Operation *> gradients::findNeeded(const Nodes &nodes,
                                             const DenseSet<Operation *> &fed) {
   auto nexts = findNexts(
       nodes, llvm::to_vector(llvm::make_pointer_range(nodes.getGraph().getOps())));
+  for (RepeatOp repeat : nodes.getGraph().getOps<RepeatOp>())
+    nexts[nodes.lookup(repeat.getLoopAttr())] = repeat;
   SmallVector<Operation *> order = listInOrder(roots, [&](Operation *node) {
     SmallVector<Operation *> needs;
     if (fed.contains(node))

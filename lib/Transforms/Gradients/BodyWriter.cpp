@@ -298,7 +298,8 @@ Value Instance::get(Value value) {
       continue;
     }
     size_t depth = pending.size();
-    for (Value input : llvm::reverse(getInputs(next.getDefiningOp())))
+    SmallVector<Value> inputs = getInputs(next.getDefiningOp());
+    for (Value input : llvm::reverse(inputs))
       if (!resolve(input))
         pending.push_back(input);
     if (pending.size() == depth)

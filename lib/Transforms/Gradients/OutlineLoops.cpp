@@ -94,22 +94,18 @@ StageOp gradients::outlineLoop(Term &term, scf::WhileOp loop) {
 
   // A counter gives the most steps, and subscripts that have an inverse.
   std::optional<unsigned> counter;
-  Expr start, end, steps;
-  bool onlyCounts = false;
+  Expr start, end;
   for (BlockArgument argument : loop.getAfterArguments()) {
     std::optional<Counter> match = Counter::match(argument);
     if (!match || counter || !argument.getType().isIndex())
       continue;
     start = outer.getFormula(outer.analyze(match->start));
     end = outer.getFormula(outer.analyze(match->end));
-    if (!start || !end)
-      continue;
-    counter = argument.getArgNumber();
-    steps = outer.getRange(end - start).max;
-    onlyCounts = bool(test.getDefiningOp<arith::CmpIOp>());
+    if (start)
+      counter = argument.getArgNumber();
   }
-  if (!onlyCounts)
-    steps = countSteps(term, loop);
+  bool onlyCounts = counter && end && test.getDefiningOp<arith::CmpIOp>();
+  Expr steps = onlyCounts ? outer.getRange(end - start).max : countSteps(term, loop);
 
   StageOp state = writer.addStage(
       term.name + "/loop", getNames(term.variables), [&](BodyWriter &b) {

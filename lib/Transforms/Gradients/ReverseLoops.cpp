@@ -94,8 +94,11 @@ public:
 
 private:
   Expr countSteps();
-  Expr getLength(Expr segment) const {
-    return min(numSteps - segment * interval, interval);
+  Expr getFirstStep(Expr segment) {
+    return writer.abbreviate(max(segment * interval, 0));
+  }
+  Expr getLength(Expr segment) {
+    return writer.abbreviate(max(min(numSteps - getFirstStep(segment), interval), 0));
   }
   NodeMap copyStep(StringRef suffix, Loop &loop, Expr counter, NodeMap copies);
 
@@ -316,7 +319,7 @@ SmallVector<Operation *> LoopReverser::addAdvance() {
     checkpoints.push_back(outer.finish(stack, addPush(stack, outer.counter, state)));
     copies[carry] = inner.carry(getName(carry, "/advance"), state);
   }
-  copies = copyStep("/advance", inner, outer.counter * interval + inner.counter, copies);
+  copies = copyStep("/advance", inner, getFirstStep(outer.counter) + inner.counter, copies);
   for (auto [carry, next, state] : llvm::zip_equal(step.carries, step.nexts, states))
     lasts[carry] =
         outer.finish(state, inner.finish(copies[carry], copies.lookup_or(next, next)));
@@ -356,7 +359,7 @@ SmallVector<Operation *> LoopReverser::addReplay(ArrayRef<Operation *> checkpoin
     stacks.push_back(inner.finish(stack, addPush(stack, inner.counter, copies[carry])));
     outer.finish(shared, stacks.back());
   }
-  copies = copyStep("/replay", inner, segment * interval + inner.counter, copies);
+  copies = copyStep("/replay", inner, getFirstStep(segment) + inner.counter, copies);
   for (auto [carry, next] : llvm::zip_equal(step.carries, step.nexts))
     inner.finish(copies[carry], copies.lookup_or(next, next));
   return stacks;
@@ -441,7 +444,7 @@ LogicalResult LoopReverser::addReverse(ArrayRef<Operation *> stacks, Expr segmen
                                               shapes.describe(carry).extents));
   }
   mark = &nodes.getGraph().getBody()->back();
-  copies = copyStep("/reverse", loop, segment * interval + position, copies);
+  copies = copyStep("/reverse", loop, getFirstStep(segment) + position, copies);
   DenseSet<Operation *> members;
   for (Operation *member : step.members) {
     members.insert(copies[member]);

@@ -161,6 +161,9 @@ void Sweep::addBoundsCheck(Operation *tensor, ArrayRef<Site> reads) {
   }
   if (!needs)
     return;
+  // The check may lie outside the loop.
+  if (auto carry = dyn_cast<CarryOp>(tensor))
+    tensor = nodes.lookup(carry.getStartAttr());
   StageOp probe = writer.addZeros(getName(tensor, "/bounds"), {},
                                   writer.builder.getI1Type());
   writer.addUpdate(

@@ -173,12 +173,11 @@ int64_t Flattener::allowOverruns(nest::StorageOp storage, const Box &box,
       continue;
     // The vectorizer rounds a varying width up to a power of two.
     width = llvm::PowerOf2Ceil(std::max<int64_t>(*width, 1));
-    // Further vector loops may run over the channels.
+    // Further vector loops may run over the channels, if they have no tails.
     int64_t numLanes = *width;
     for (nest::ForOp inner : llvm::drop_begin(loops)) {
       Expr channel = indices.read(inner.getVariable());
-      int64_t count =
-          getConstantUpperBound(channel.getBounds().getExtent()).value_or(0);
+      int64_t count = channel.getBounds().getExtent().getConstant().value_or(0);
       bool fits =
           !layout.isSplit() && !start.dependsOn(channel) && count <= maxLanes;
       numLanes = std::min<int64_t>(numLanes * (fits ? count : 0), maxLanes);

@@ -1,0 +1,1 @@
+"""Times gradients against PyTorch, JAX and Halide."""
