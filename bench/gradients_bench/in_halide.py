@@ -20,14 +20,16 @@ def mix(first: Any, second: Any, share: Any) -> Any:
 def add_errors(out: Any, target: Any, extra: Any = None) -> Any:
     r = hl.RDom([(0, target.dim(d).extent()) for d in range(target.dimensions())])
     point = [r[d] for d in range(target.dimensions())]
-    error, loss = out[point] - target[point], hl.Func("loss")
+    error = out[point] - hl.BoundaryConditions.repeat_edge(target)[point]
+    loss = hl.Func("loss")
     loss[()] = hl.f32(0)
     loss[()] += error * error if extra is None else error * error + extra[point]
     return loss
 
 
 def bilateral_slice(grid: Any, guide: Any, image: Any, target: Any) -> Any:
-    cells = hl.BoundaryConditions.repeat_edge(grid)
+    # Halide's adjoints read beyond the picture.
+    cells, guide, image = map(hl.BoundaryConditions.repeat_edge, (grid, guide, image))
     level = hl.clamp(guide[x, y] * LEVELS - 0.5, 0, LEVELS - 1)
     z = hl.clamp(hl.i32(level), 0, LEVELS - 2)
     row, column = (y - CELL // 2) // CELL, (x - CELL // 2) // CELL

@@ -32,6 +32,7 @@ struct Share {
   Inverse inverse;
   /// The stage with its sum, over the solved dimensions, if it needs one.
   Operation *part = nullptr;
+  unsigned position = 0;
 
   SmallVector<unsigned> getDims(ArrayRef<Role> roles) const {
     SmallVector<unsigned> dims;
@@ -73,13 +74,13 @@ private:
                    ArrayRef<Expr> free) const;
   void padFactor(BodyWriter &b, const Site &site, Iteration &iteration,
                  Instance &instance);
-  Operation *addSum(const Twine &name, const Share &share,
+  Operation *addSum(const Twine &name, ArrayRef<Share *> group,
                     ArrayRef<Variable> pure, ArrayRef<Variable> reductions,
-                    function_ref<Value(BodyWriter &)> getTerm);
-  void addPart(Share &share);
+                    GraphWriter::StageBody getTerms);
+  void addPart(ArrayRef<Share *> group);
   Value emitGather(BodyWriter &b, const Share &share, ArrayRef<Expr> point);
   void addSlice(const Share &share);
-  void addScatter(ArrayRef<const Share *> group);
+  void addScatter(ArrayRef<Share *> group);
   Zeros findZeros(ArrayRef<Site> sites) const;
 
   GraphWriter &writer;
@@ -184,20 +185,26 @@ static Type getSumType(Type type) {
                                            : type;
 }
 
-Operation *Accumulator::addSum(const Twine &name, const Share &share,
+Operation *Accumulator::addSum(const Twine &name, ArrayRef<Share *> group,
                                ArrayRef<Variable> pure,
                                ArrayRef<Variable> reductions,
-                               function_ref<Value(BodyWriter &)> getTerm) {
+                               GraphWriter::StageBody getTerms) {
+  const Site &site = *group.front()->site;
   Type type = getSumType(target.type);
-  StageOp sum = writer.addZeros(name, getNames(pure), type);
+  StageOp sum =
+      writer.addZeros(name, getNames(pure), SmallVector<Type>(group.size(), type));
   writer.addUpdate(
       getName(sum, "/sum"), sum, pure, reductions, target.domain.condition,
-      share.site->image.condition, [&](BodyWriter &b) {
-        SmallVector<Expr> place(ArrayRef(b.point).take_front(pure.size()));
-        Value old = b.read(sum, place).getResult(0), term = getTerm(b);
-        if (term.getType() != type)
-          term = arith::ExtFOp::create(b, type, term);
-        return Store{{emitSum(b, old, term, share.site->term->sumFlags)}, place};
+      site.image.condition, [&](BodyWriter &b) {
+        Store store = {{}, SmallVector<Expr>(ArrayRef(b.point).take_front(pure.size()))};
+        AtOp old = b.read(sum, store.subscripts);
+        for (Value term : getTerms(b)) {
+          if (term.getType() != type)
+            term = arith::ExtFOp::create(b, type, term);
+          store.values.push_back(emitSum(b, old.getResult(store.values.size()), term,
+                                         site.term->sumFlags));
+        }
+        return store;
       });
   return sum;
 }
@@ -233,15 +240,18 @@ static std::optional<size_t> findLanes(const Share &share) {
   return innermost;
 }
 
-void Accumulator::addPart(Share &share) {
-  const Site &site = *share.site;
-  ArrayRef<FreeVariable> free = share.inverse.free;
-  if (free.empty() &&
-      holds(assuming(target.domain.condition, site.image.condition)))
+/// One stage serves all of `group`, with a value for each.
+void Accumulator::addPart(ArrayRef<Share *> group) {
+  const Share &first = *group.front();
+  const Site &site = *first.site;
+  ArrayRef<FreeVariable> free = first.inverse.free;
+  bool needsUpdate =
+      !free.empty() || !holds(assuming(target.domain.condition, site.image.condition));
+  if (!needsUpdate && group.size() == 1)
     return;
-  SmallVector<unsigned> dims = share.getDims(Role::Solved);
+  SmallVector<unsigned> dims = first.getDims(Role::Solved);
   SmallVector<Variable> pure = select(dims, site.image), lanes, reductions;
-  std::optional<size_t> firstLane = findLanes(share);
+  std::optional<size_t> firstLane = findLanes(first);
   auto isLane = [&](size_t position) {
     return firstLane && (position == firstLane ||
                          (position > firstLane && free[position].isPure));
@@ -249,28 +259,42 @@ void Accumulator::addPart(Share &share) {
   for (auto [position, variable] : llvm::enumerate(free))
     (isLane(position) ? lanes : reductions).push_back(variable);
 
-  std::string name = target.name + "/" + site.term->name;
-  SmallVector<Variable> all = pure;
-  all.append(lanes);
-  share.part = addSum(
-      name + (firstLane ? "/partial" : ""), share, all, reductions,
-      [&](BodyWriter &b) {
-        const Expr *lane = b.point.begin() + pure.size();
-        const Expr *reduction = lane + lanes.size();
-        SmallVector<Expr> at;
-        for (size_t position : llvm::seq(free.size()))
-          at.push_back(isLane(position) ? *lane++ : *reduction++);
-        Iteration iteration = locate(b, share, spreadOver(dims, b.point), at);
-        Instance instance = site.term->at(b, iteration.point);
-        if (!free.empty())
-          padFactor(b, site, iteration, instance);
-        return b.mask(iteration.getConditions(),
-                      instance.get(site.cotangent.value));
-      });
-  if (firstLane)
-    share.part = addSum(name, share, pure, lanes, [&](BodyWriter &b) {
-      return b.read(share.part, b.point).getResult(0);
+  auto getTerms = [&](BodyWriter &b) {
+    const Expr *lane = b.point.begin() + pure.size();
+    const Expr *reduction = lane + lanes.size();
+    SmallVector<Expr> at;
+    for (size_t position : llvm::seq(free.size()))
+      at.push_back(isLane(position) ? *lane++ : *reduction++);
+    Iteration iteration = locate(b, first, spreadOver(dims, b.point), at);
+    Instance instance = site.term->at(b, iteration.point);
+    if (!free.empty() && group.size() == 1)
+      padFactor(b, site, iteration, instance);
+    return llvm::map_to_vector(group, [&](const Share *share) {
+      return b.mask(iteration.getConditions(), instance.get(share->site->cotangent.value));
     });
+  };
+  std::string name = target.name + "/" + site.term->name;
+  Operation *part = nullptr;
+  if (!needsUpdate) {
+    part = writer.addStage(name, getNames(pure), [&](BodyWriter &b) {
+      b.fact = site.image.condition;
+      b.restrict(getRanges(pure));
+      return getTerms(b);
+    });
+  } else if (!firstLane) {
+    part = addSum(name, group, pure, reductions, getTerms);
+  } else {
+    SmallVector<Variable> all = pure;
+    all.append(lanes);
+    Operation *partial = addSum(name + "/partial", group, all, reductions, getTerms);
+    part = addSum(name, group, pure, lanes, [&](BodyWriter &b) {
+      return SmallVector<Value>(b.read(partial, b.point).getValues());
+    });
+  }
+  for (auto [position, share] : llvm::enumerate(group)) {
+    share->part = part;
+    share->position = position;
+  }
 }
 
 Value Accumulator::emitGather(BodyWriter &b, const Share &share,
@@ -283,7 +307,7 @@ Value Accumulator::emitGather(BodyWriter &b, const Share &share,
         llvm::map_to_vector(share.getDims(Role::Solved), [&](unsigned dim) {
           return b.confine(point[dim], site.image.dims[dim], conditions);
         });
-    value = b.read(share.part, inside).getResult(0);
+    value = b.read(share.part, inside).getResult(share.position);
     if (value.getType() != target.type)
       value = arith::TruncFOp::create(b, target.type, value);
   } else {
@@ -330,9 +354,8 @@ void Accumulator::addSlice(const Share &share) {
       });
 }
 
-/// The sites differ only where they scatter, as the corners of an interpolation
-/// do. One loop serves them all, so that they share their ops and cache lines.
-void Accumulator::addScatter(ArrayRef<const Share *> group) {
+/// One loop serves all of `group`, so that they share their ops and cache lines.
+void Accumulator::addScatter(ArrayRef<Share *> group) {
   const Share &first = *group.front();
   Term &term = *first.site->term;
   SmallVector<unsigned> dims = first.getDims({Role::Solved, Role::Tested});
@@ -395,19 +418,6 @@ void Accumulator::addScatter(ArrayRef<const Share *> group) {
                    writeBody);
 }
 
-static bool differOnlyInScatter(const Share &lhs, const Share &rhs) {
-  auto isSame = [](Interval a, Interval b) {
-    return a.min == b.min && a.max == b.max;
-  };
-  return lhs.site->term == rhs.site->term &&
-         !lhs.site->read == !rhs.site->read &&
-         lhs.inverse.roles == rhs.inverse.roles &&
-         llvm::equal(lhs.site->ranges, rhs.site->ranges, isSame) &&
-         llvm::all_of(lhs.getDims({Role::Solved, Role::Tested}), [&](unsigned dim) {
-           return lhs.site->subscripts[dim] == rhs.site->subscripts[dim];
-         });
-}
-
 //===----------------------------------------------------------------------===//
 // The adjoint
 //===----------------------------------------------------------------------===//
@@ -428,7 +438,6 @@ Zeros Accumulator::findZeros(ArrayRef<Site> sites) const {
 }
 
 Adjoint Accumulator::run(ArrayRef<Site> sites) {
-  constexpr size_t maxCorners = 8;
   std::vector<Share> shares;
   for (const Site &site : sites)
     shares.push_back({&site, Inverse(site, coordinates)});
@@ -436,19 +445,17 @@ Adjoint Accumulator::run(ArrayRef<Site> sites) {
       shares, [](const Share &share) { return share.inverse.has(Role::Fixed); });
 
   SmallVector<const Share *> gathers, slices;
-  SmallVector<SmallVector<const Share *>> scatters;
-  for (Share &share : shares) {
-    if (share.inverse.has(Role::Scattered)) {
-      auto *group = llvm::find_if(scatters, [&](ArrayRef<const Share *> known) {
-        return known.size() < maxCorners && differOnlyInScatter(*known[0], share);
-      });
-      (group == scatters.end() ? scatters.emplace_back() : *group).push_back(&share);
+  SmallVector<SmallVector<Share *>> scatters;
+  for (ArrayRef<size_t> numbers : groupSites(sites)) {
+    auto group = llvm::map_to_vector(numbers, [&](size_t number) { return &shares[number]; });
+    const Inverse &inverse = group.front()->inverse;
+    if (inverse.has(Role::Scattered)) {
+      scatters.push_back(group);
       continue;
     }
-    addPart(share);
-    bool isSlice = share.inverse.has(Role::Fixed) &&
-                   (target.base || numSlices > maxTestedSlices);
-    (isSlice ? slices : gathers).push_back(&share);
+    addPart(group);
+    bool isSlice = inverse.has(Role::Fixed) && (target.base || numSlices > maxTestedSlices);
+    llvm::append_range(isSlice ? slices : gathers, group);
   }
 
   auto emitGathers = [&](BodyWriter &b, Value total) {
@@ -474,7 +481,7 @@ Adjoint Accumulator::run(ArrayRef<Site> sites) {
   }
   for (const Share *share : slices)
     addSlice(*share);
-  for (ArrayRef<const Share *> group : scatters)
+  for (ArrayRef<Share *> group : scatters)
     addScatter(group);
   return {stage, 0, target.domain, findZeros(sites)};
 }

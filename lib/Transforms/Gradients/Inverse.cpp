@@ -34,6 +34,36 @@ bool gradients::isQuasiLinear(Expr expr, ArrayRef<Expr> variables) {
          });
 }
 
+static Role findRole(const Site &site, Expr subscript) {
+  ArrayRef<Expr> variables = site.term->b.point;
+  if (!isQuasiLinear(subscript, variables))
+    return Role::Scattered;
+  return dependsOnAny(subscript, variables) ? Role::Solved : Role::Fixed;
+}
+
+SmallVector<SmallVector<size_t>> gradients::groupSites(ArrayRef<Site> sites) {
+  // Beyond this, their values would not fit the registers.
+  constexpr size_t maxMembers = 8;
+  SmallVector<SmallVector<size_t>> groups;
+  std::map<SmallVector<uintptr_t>, size_t> latest;
+  for (auto [position, site] : llvm::enumerate(sites)) {
+    SmallVector<uintptr_t> key = {uintptr_t(site.term.get()), !site.read};
+    for (Interval range : site.ranges)
+      key.append({uintptr_t(range.min.getNode()), uintptr_t(range.max.getNode())});
+    for (Expr subscript : site.subscripts) {
+      Role role = findRole(site, subscript);
+      key.push_back(role == Role::Solved ? uintptr_t(subscript.getNode()) : uintptr_t(role));
+    }
+    auto [entry, isNew] = latest.try_emplace(key);
+    if (isNew || groups[entry->second].size() == maxMembers) {
+      entry->second = groups.size();
+      groups.emplace_back();
+    }
+    groups[entry->second].push_back(position);
+  }
+  return groups;
+}
+
 bool gradients::isDense(const Site &site) {
   ArrayRef<Expr> variables = site.term->b.point;
   DenseSet<Expr> taken;
@@ -260,17 +290,12 @@ void Solver::run(ArrayRef<Expr> coordinates) {
 Inverse::Inverse(const Site &site, ArrayRef<Expr> coordinates)
     : expected(coordinates.size()) {
   Solver solver(site, *this);
-  ArrayRef<Expr> variables = site.term->b.point;
   for (auto [dim, subscript] : llvm::enumerate(site.subscripts)) {
-    if (!isQuasiLinear(subscript, variables)) {
-      roles.push_back(Role::Scattered);
-    } else if (!dependsOnAny(subscript, variables)) {
-      roles.push_back(Role::Fixed);
+    roles.push_back(findRole(site, subscript));
+    if (roles.back() == Role::Fixed)
       expected[dim] = subscript;
-    } else {
-      roles.push_back(Role::Solved);
+    else if (roles.back() == Role::Solved)
       solver.add(coordinates[dim] - subscript, dim);
-    }
   }
   solver.run(coordinates);
 }

@@ -49,6 +49,11 @@ struct Inverse {
 /// depends on `variables`.
 bool isQuasiLinear(Expr expr, ArrayRef<Expr> variables);
 
+/// The positions of the sites of one node, in groups whose inverses differ only
+/// in fixed and scattered subscripts. One loop can serve each group, as it can
+/// the corners of an interpolation.
+SmallVector<SmallVector<size_t>> groupSites(ArrayRef<Site> sites);
+
 /// Whether `site` provably reads every point of its image.
 bool isDense(const Site &site);
 

@@ -7,6 +7,7 @@
 
 #include "Sweep.h"
 
+#include "Inverse.h"
 #include "Transforms/Graph/Pads.h"
 
 using namespace mlir;
@@ -92,7 +93,7 @@ LogicalResult Sweep::pullBack(const std::shared_ptr<Term> &term, Seeds seeds,
   if (failed(checkBitcasts(ops, varied)) || failed(pullback.run(ops)))
     return failure();
 
-  SmallVector<SmallVector<Value>> uses;
+  llvm::MapVector<std::pair<Operation *, unsigned>, Sites> found;
   for (Operation *op : ops) {
     auto read = dyn_cast<AtOp>(op);
     for (OpResult result : read ? read.getResults() : ResultRange(nullptr, 0)) {
@@ -106,16 +107,25 @@ LogicalResult Sweep::pullBack(const std::shared_ptr<Term> &term, Seeds seeds,
                    b.getSubscripts(read.getMap(), read.getIndices()),
                    getRanges(term->variables),
                    {{}, term->condition}};
-      uses.push_back({cotangent.value});
-      for (Expr subscript : site.subscripts) {
+      for (Expr subscript : site.subscripts)
         site.image.dims.push_back(b.getRange(subscript));
-        if (!isExact(subscript))
-          uses.back().push_back(subscript.getValue());
-      }
       if (Nodes::isTensor(source) && !read.getFill() &&
           !GraphDialect::OptionalAttrHelper(b.getContext()).isAttrPresent(read))
         site.read = read;
-      sites[source].push_back(site);
+      found[{source, site.position}].push_back(site);
+    }
+  }
+  SmallVector<SmallVector<Value>> uses;
+  for (auto &[value, some] : found) {
+    sites[value.first].append(some);
+    for (ArrayRef<size_t> group : groupSites(some)) {
+      SmallVector<Value> &use = uses.emplace_back();
+      for (size_t member : group) {
+        use.push_back(some[member].cotangent.value);
+        for (Expr subscript : some[member].subscripts)
+          if (!isExact(subscript))
+            use.push_back(subscript.getValue());
+      }
     }
   }
   term->share(uses, known);

@@ -180,10 +180,12 @@ void StageMarker::markWithin(Block &block, Place place) {
 }
 
 LogicalResult StageMarker::run() {
-  for (auto op : llvm::make_early_inc_range(function.getOps<nest::FlopsOp>())) {
-    flops[op.getDefinitionAttr()] = op.getCount();
+  function.walk([&](nest::FlopsOp op) {
+    // A count within a loop would be that of one step.
+    if (op->getParentOp() == function)
+      flops[op.getDefinitionAttr()] = op.getCount();
     op.erase();
-  }
+  });
   builder.setInsertionPointToStart(&function.front());
   markWithin(function.front(), {emitRecord(), noProfileRow});
   nest::NestDialect::ProfileAttrHelper(function.getContext())
