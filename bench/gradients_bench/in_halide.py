@@ -70,7 +70,9 @@ def deconvolution(kernel: Any, image: Any, target: Any) -> Any:
     return add_errors(blur, target, variation)
 
 
-def bind(program: Callable[..., Any], scheduler: str, *arrays: Any) -> Callable[[], Any]:
+def bind(
+    program: Callable[..., Any], scheduler: str, *arrays: Any
+) -> Callable[[], Any]:
     """The loss and its gradients, under one of Halide's automatic schedulers."""
     folder = Path(hl.install_dir())
     hl.load_plugin(str(next(folder.glob(f"lib*/*autoschedule_{scheduler.lower()}.so"))))

@@ -83,8 +83,7 @@ void Rings::findRings(RepeatOp repeat) {
 bool Rings::isLent(const Ring &ring) const {
   auto final = dyn_cast<FinalOp>(ring.next);
   CarryOp carry = ring.carries.front();
-  if (!final || ring.carries.size() != 1 ||
-      numUses.lookup(carry) != 1 ||
+  if (!final || ring.carries.size() != 1 || numUses.lookup(carry) != 1 ||
       scopes.getLoop(final) != nodes.lookup(carry.getLoopAttr()))
     return false;
   auto inner = nodes.lookup<CarryOp>(final.getCarryAttr());

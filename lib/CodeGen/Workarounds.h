@@ -36,7 +36,8 @@ void unmaskGathers(llvm::Function &function,
 void fenceByteShuffles(llvm::Function &function);
 
 /// Keeps the load of a scalar float apart from a `select` of it. Without
-/// optimization, LLVM 22.1 would merge the two into a blend that reads 16 bytes.
+/// optimization, LLVM 22.1 would merge the two into a blend that reads 16
+/// bytes.
 void pinSelectedLoads(llvm::Function &function);
 
 /// Keeps each value that is used far from its definition on the stack, where it

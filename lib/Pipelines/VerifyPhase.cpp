@@ -46,7 +46,8 @@ static std::optional<Span> getSpan(Operation *op) {
   using namespace nest;
   if (isa<graph::ComputeOp, graph::ResultOp, graph::PadOp, graph::ReadOp,
           graph::AssignOp, graph::AssignAddOp, graph::AssignSubOp,
-          graph::CallOp, graph::IterateOp, graph::GradientOp, graph::StopGradientOp>(op))
+          graph::CallOp, graph::IterateOp, graph::GradientOp,
+          graph::StopGradientOp>(op))
     return Span{Phase::Graph, Phase::Graph};
   if (isa<graph::EntryOp, graph::RequireOp, graph::LoopOp, graph::CarryOp,
           graph::RepeatOp, graph::FinalOp>(op))

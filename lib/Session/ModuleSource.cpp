@@ -256,9 +256,9 @@ static void fixChannels(const graph::Nodes &nodes,
   graph::GraphOp graph = nodes.getGraph();
   // These repeat the types of their sources. Static extents could also change
   // the order in which a gradient sums.
-  if (llvm::any_of(
-          graph.getOps(),
-          llvm::IsaPred<graph::ComputeOp, graph::AliasOp, graph::CarryOp, graph::GradientOp>))
+  if (llvm::any_of(graph.getOps(),
+                   llvm::IsaPred<graph::ComputeOp, graph::AliasOp,
+                                 graph::CarryOp, graph::GradientOp>))
     return;
   DenseSet<Operation *> fed;
   bool hasChanged = false;

@@ -144,7 +144,9 @@ def wrap(function: Function) -> Callable[..., Any]:
     def call(*arguments: Any) -> Any:
         tensors = [a for a in arguments if isinstance(a, torch.Tensor)]
         numbers = [a for a in arguments if not isinstance(a, torch.Tensor)]
-        layout = "".join(["t" if isinstance(a, torch.Tensor) else "n" for a in arguments])
+        layout = "".join(
+            ["t" if isinstance(a, torch.Tensor) else "n" for a in arguments]
+        )
         results = _call(key, layout, tensors, numbers)
         return results[0] if len(results) == 1 else tuple(results)
 

@@ -86,3 +86,29 @@ graph.def @shrink {
   graph.iterate @last = @drop_last() carry (@u = @start then @next : tensor<?xi32>) steps 2
   graph.entry @run fetches [@last]
 }
+
+// A call's result is computed before a stage beside a loop reads it.
+// RUN: weft-run %s --graph call_then_loop --schedule none --feed 'x=[1, 2, 3]' | FileCheck %s --check-prefix=CALLED
+// RUN: weft-run %s --graph call_then_loop --feed 'x=[1, 2, 3]' --profile 2>&1 | FileCheck %s --check-prefix=CALLED
+// CALLED: [24.0, 16.0, 8.0]
+graph.def @doubling {
+  graph.placeholder @x : tensor<?xf32>
+  graph.stage @twice(%i) -> f32 {
+    %v = graph.at @x[%i] : f32
+    %sum = arith.addf %v, %v : f32
+    graph.yield %sum : f32
+  }
+  graph.realize @out = @twice[dim(@x, 0)] : tensor<?xf32>
+}
+
+graph.def @call_then_loop {
+  graph.placeholder @x : tensor<?xf32>
+  graph.stage @backward(%i) -> f32 {
+    %v = graph.at @once[2 - %i] : f32
+    graph.yield %v : f32
+  }
+  graph.realize @start = @backward[dim(@x, 0)] : tensor<?xf32>
+  graph.call @once = @doubling(@x = @x) -> (@out : tensor<?xf32>)
+  graph.iterate @last = @doubling() carry (@x = @start then @out : tensor<?xf32>) steps 2
+  graph.entry @run fetches [@last]
+}

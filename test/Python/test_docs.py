@@ -12,6 +12,7 @@ ROOT = Path(__file__).parents[2]
 sys.path += [str(ROOT / "examples"), str(ROOT / "bench")]
 
 import gallery
+from fitting import kernel, network
 from python_bench import with_arrays
 
 ARGUMENTS = gallery.make_arguments(
@@ -19,7 +20,9 @@ ARGUMENTS = gallery.make_arguments(
 )
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python-tutorial.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/python-tutorial.md", "docs/gradients.md"]
+)
 def test_page(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     blocks = re.findall(
@@ -43,3 +46,15 @@ def test_gallery(name):
         want = with_arrays.find(name, np)(*ARGUMENTS[name])
     assert with_arrays.agree(gallery.find(name)(*ARGUMENTS[name]), want)
     assert (ROOT / f"docs/gallery/{name}.jpg").exists()
+
+
+def test_the_kernel_is_recovered():
+    sharp, shake = np.random.default_rng(0).random((60, 60), "f4"), kernel.make_shake()
+    found = kernel.recover(sharp, kernel.blur(sharp, shake), 200)
+    assert np.abs(found - shake).max() < 0.02 * shake.max()
+
+
+def test_the_network_learns():
+    picture = np.random.default_rng(0).random((12, 12, 3), "f4")
+    first, *_, last = (np.mean((g - picture) ** 2) for g in network.train(picture, 200))
+    assert last < first / 100

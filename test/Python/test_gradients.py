@@ -55,10 +55,9 @@ def layer(x, weights, bias):
 @program((11, 12), (3, 3))
 def strided(image, taps):
     return w.stage(
-        lambda y, x: w.sum(
-            lambda i, j: taps[i, j] * image[2 * y + i, 3 * x + j], i=3, j=3
-        )
-        ** 2,
+        lambda y, x: (
+            w.sum(lambda i, j: taps[i, j] * image[2 * y + i, 3 * x + j], i=3, j=3) ** 2
+        ),
         shape=((image.shape[0] - 1) // 2, image.shape[1] // 3),
     )
 
@@ -157,10 +156,12 @@ def wave(start, speed, source):
     def step(t, past, now):
         u = w.pad(now, "constant")
         return now, w.stage(
-            lambda y, x: 2 * u[y, x]
-            - past[y, x]
-            + 0.1 * speed[y, x] * (u[y - 1, x] + u[y, x + 1] - 2 * u[y, x])
-            + source[t],
+            lambda y, x: (
+                2 * u[y, x]
+                - past[y, x]
+                + 0.1 * speed[y, x] * (u[y - 1, x] + u[y, x + 1] - 2 * u[y, x])
+                + source[t]
+            ),
             shape=now.shape,
         )
 
@@ -182,7 +183,9 @@ def check(loss, arguments):
     for n, slope in enumerate(slopes):
         step = random.uniform(-1e-6, 1e-6, np.shape(arguments[n]))
         ahead, behind = (
-            forward(*(a + sign * step if m == n else a for m, a in enumerate(arguments)))
+            forward(
+                *(a + sign * step if m == n else a for m, a in enumerate(arguments))
+            )
             for sign in (1, -1)
         )
         assert np.shape(slope) == step.shape
@@ -197,7 +200,8 @@ def test_first_derivative(name):
 
 
 @pytest.mark.parametrize(
-    "name", ["pad_edge", "warp", "recursive_filter", "product", "overwrite", "newton", "wave"]
+    "name",
+    ["pad_edge", "warp", "recursive_filter", "product", "overwrite", "newton", "wave"],
 )
 def test_second_derivative(name):
     body, shapes = PROGRAMS[name]
@@ -262,7 +266,11 @@ def test_a_masked_row_of_a_product_adds_no_nan():
 
 
 def test_a_point_that_nothing_reads_adds_no_nan():
-    assert list(slope(lambda x: w.sum(w.sqrt(x)[::2]), [4.0, -1.0, 1.0])) == [0.25, 0, 0.5]
+    assert list(slope(lambda x: w.sum(w.sqrt(x)[::2]), [4.0, -1.0, 1.0])) == [
+        0.25,
+        0,
+        0.5,
+    ]
 
 
 def test_second_derivative_where_the_cotangent_is_zero():
@@ -323,7 +331,9 @@ def test_schedules_keep_the_bits():
     body, _ = PROGRAMS["pad_edge"]
 
     def slopes(image, taps):
-        smooth = w.stage(lambda y, x: w.sin(image[y, x]), shape=image.shape, name="smooth")
+        smooth = w.stage(
+            lambda y, x: w.sin(image[y, x]), shape=image.shape, name="smooth"
+        )
         return w.grad(w.sum(body(smooth, taps) ** 2), [image, taps])
 
     def directives(s):
@@ -341,7 +351,11 @@ def test_schedules_keep_the_bits():
 @pytest.mark.parametrize(
     "loss, argument, message",
     [
-        (lambda x: w.sum(x * 0.5), [1, 2], "only floats have gradients, and this is int64"),
+        (
+            lambda x: w.sum(x * 0.5),
+            [1, 2],
+            "only floats have gradients, and this is int64",
+        ),
         (lambda x: w.argmax(x), [1.0], "the loss is int64"),
         (lambda x: x, [1.0], "must be a scalar"),
         (lambda x: w.sum(x.astype("i4") * 0.5), [1.0], "only through integers"),

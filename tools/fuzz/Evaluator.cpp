@@ -221,8 +221,9 @@ Tuple Evaluator::readStage(const Node &stage, size_t position,
 
 static bool reads(const Expr &expr, StringRef stage) {
   return (expr.opcode == Opcode::Read && expr.name == stage) ||
-         llvm::any_of(expr.operands,
-                      [&](const Expr &operand) { return reads(operand, stage); });
+         llvm::any_of(expr.operands, [&](const Expr &operand) {
+           return reads(operand, stage);
+         });
 }
 
 /// In a reduction, all terms that tie have an equal share of the derivative.

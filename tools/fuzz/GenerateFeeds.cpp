@@ -56,8 +56,8 @@ std::vector<Arrays> generateFeeds(Random &random, const Graph &graph) {
     Arrays &feeds = sets.emplace_back();
     for (const Node &node : graph.nodes)
       if (node.kind == Node::Kind::Placeholder && !node.isVariable)
-        feeds[node.name] =
-            generateArray(random, node, innerExtents, outerExtents, graph.hasGradients());
+        feeds[node.name] = generateArray(random, node, innerExtents,
+                                         outerExtents, graph.hasGradients());
   };
   addSet({0, 0, 1, 2}, {0, 1, 3});
   // Its shapes are static, so one more set is enough.

@@ -13,7 +13,9 @@ namespace mlir::weft::fuzz {
 using Op = Opcode;
 constexpr ScalarType f64 = ScalarType::F64;
 
-static Expr makeFloat(double value) { return makeConstant(f64, fromDouble(f64, value)); }
+static Expr makeFloat(double value) {
+  return makeConstant(f64, fromDouble(f64, value));
+}
 
 /// Turns all floats into `f64`, so that rounding errors stay far below faults.
 static void widen(Node &node) {
@@ -44,8 +46,9 @@ static void bend(Random &random, Expr &expr, const std::string &stage) {
   Expr isPositive = makeOp(Op::Ogt, ScalarType::I1, {expr, makeFloat(0)});
   switch (random.below(6)) {
   case 0:
-    expr = makeOp(Op::Select, {isPositive,
-                               makeOp(random.oneOf({Op::Sqrt, Op::Log}), {expr}), expr});
+    expr = makeOp(
+        Op::Select,
+        {isPositive, makeOp(random.oneOf({Op::Sqrt, Op::Log}), {expr}), expr});
     break;
   case 1:
     expr = makeOp(Op::MaximumF, {expr, makeFloat(0)});
@@ -73,11 +76,14 @@ static std::string addWeights(Graph &graph, const Node &output) {
   Node realize;
   Expr key = makeIndex(1);
   for (auto [dim, name] : llvm::enumerate(body.pureVariables)) {
-    key = makeOp(Op::AddI, {makeAffine(key, 5, 0), makeLeaf(Op::Variable, name)});
+    key =
+        makeOp(Op::AddI, {makeAffine(key, 5, 0), makeLeaf(Op::Variable, name)});
     realize.extents.push_back(makeLeaf(Op::Dim, output.name, dim));
   }
-  key = makeOp(Op::IndexCast, ScalarType::I32, {makeOp(Op::RemSI, {key, makeIndex(7)})});
-  body.values = {makeOp(Op::SubF, {makeOp(Op::SIToFP, f64, {key}), makeFloat(2.5)})};
+  key = makeOp(Op::IndexCast, ScalarType::I32,
+               {makeOp(Op::RemSI, {key, makeIndex(7)})});
+  body.values = {
+      makeOp(Op::SubF, {makeOp(Op::SIToFP, f64, {key}), makeFloat(2.5)})};
   realize.kind = Node::Kind::Realize;
   realize.name = stage.name + "s";
   realize.types = {f64};
@@ -87,8 +93,8 @@ static std::string addWeights(Graph &graph, const Node &output) {
   return realize.name;
 }
 
-static const Node &addGradient(Graph &graph, std::string output, const Node &input,
-                               std::string cotangent) {
+static const Node &addGradient(Graph &graph, std::string output,
+                               const Node &input, std::string cotangent) {
   Node &gradient = graph.nodes.emplace_back();
   gradient.kind = Node::Kind::Gradient;
   gradient.name = "d_" + output + "_" + input.name;
@@ -103,7 +109,8 @@ static const Node &addGradient(Graph &graph, std::string output, const Node &inp
 
 Graph generateGradients(Random &random, bool hasLoops) {
   while (true) {
-    Graph graph = GraphGenerator(random, /*isLarge=*/false, hasLoops, f64).run();
+    Graph graph =
+        GraphGenerator(random, /*isLarge=*/false, hasLoops, f64).run();
     for (Node &node : graph.nodes) {
       widen(node);
       node.assigned.clear();
@@ -114,16 +121,19 @@ Graph generateGradients(Random &random, bool hasLoops) {
     graph.removeDeadNodes();
     std::vector<Node> inputs, outputs;
     for (const Node &node : graph.nodes)
-      if (node.types[0] == f64 && (node.kind == Node::Kind::Placeholder || node.isFetched))
-        (node.kind == Node::Kind::Placeholder ? inputs : outputs).push_back(node);
+      if (node.types[0] == f64 &&
+          (node.kind == Node::Kind::Placeholder || node.isFetched))
+        (node.kind == Node::Kind::Placeholder ? inputs : outputs)
+            .push_back(node);
     if (inputs.empty() || outputs.empty())
       continue;
 
     const Node &output = random.pick(outputs);
     for (Node &node : graph.nodes)
       node.isFetched = node.name == output.name;
-    std::string weights =
-        output.getRank() == 0 && random.percent(50) ? "" : addWeights(graph, output);
+    std::string weights = output.getRank() == 0 && random.percent(50)
+                              ? ""
+                              : addWeights(graph, output);
     for (const Node &input : inputs) {
       std::string first = addGradient(graph, output.name, input, weights).name;
       if (random.percent(12))

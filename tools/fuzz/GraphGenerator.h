@@ -18,7 +18,8 @@ std::vector<Variable> makeVariables(unsigned rank);
 
 class GraphGenerator {
 public:
-  GraphGenerator(Random &random, bool isLarge, bool hasLoops, std::optional<ScalarType> type = std::nullopt)
+  GraphGenerator(Random &random, bool isLarge, bool hasLoops,
+                 std::optional<ScalarType> type = std::nullopt)
       : random(random), isLarge(isLarge), hasLoops(hasLoops),
         usualType(type ? *type : generateType(random)),
         usualRank(random.oneOf({1, 2, 2, 2, 2, 3})) {}

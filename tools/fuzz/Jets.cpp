@@ -25,14 +25,16 @@ struct Partials {
 
 static Partials differentiatePower(double x, double y, double z) {
   if (x == 0)
-    return {y == 0 ? 0 : y * std::pow(x, y - 1), y >= 0 ? 0 : NAN, NAN, NAN, NAN};
+    return {y == 0 ? 0 : y * std::pow(x, y - 1), y >= 0 ? 0 : NAN, NAN, NAN,
+            NAN};
   double log = std::log(x);
   return {y == 0 ? 0 : y * std::pow(x, y - 1), z * log,
           y * (y - 1) * std::pow(x, y - 2), std::pow(x, y - 1) * (1 + y * log),
           z * log * log};
 }
 
-static Partials differentiateChoice(Opcode opcode, double x, double y, double z) {
+static Partials differentiateChoice(Opcode opcode, double x, double y,
+                                    double z) {
   if (x == y)
     return {0.5, 0.5};
   if (!std::isnan(z))
@@ -85,11 +87,12 @@ static Partials differentiate(Opcode opcode, double x, double y, double z) {
 
 bool Jets::isExtreme(Opcode opcode) {
   return llvm::is_contained(
-      {Opcode::MinimumF, Opcode::MaximumF, Opcode::MinNumF, Opcode::MaxNumF}, opcode);
+      {Opcode::MinimumF, Opcode::MaximumF, Opcode::MinNumF, Opcode::MaxNumF},
+      opcode);
 }
 
-static Jet combine(Bits bits, const Partials &partials, const Jet &x, const Jet &y,
-                   double leastSize = 0) {
+static Jet combine(Bits bits, const Partials &partials, const Jet &x,
+                   const Jet &y, double leastSize = 0) {
   auto get = [&](std::optional<double> partial) {
     return partial ? Tangent{*partial, std::abs(*partial) + leastSize, true}
                    : Tangent();
@@ -120,14 +123,15 @@ Bits Jets::apply(const Expr &expr, ArrayRef<Bits> operands) {
   double z = toDouble(f64, result);
   // The derivatives of these are differences of larger terms.
   bool cancels = llvm::is_contained({Opcode::Sin, Opcode::Tanh}, expr.opcode);
-  Jet jet = combine(result, differentiate(expr.opcode, x, y, z), all[operands[0]],
-                    all[operands[second]], cancels);
+  Jet jet = combine(result, differentiate(expr.opcode, x, y, z),
+                    all[operands[0]], all[operands[second]], cancels);
   if (expr.opcode == Opcode::Fma)
     jet = combine(result, {1, 1}, jet, all[operands[2]]);
 
   if (expr.opcode == Opcode::MulF || expr.opcode == Opcode::Fma)
-    mayGiveNaN |= (expr.operands[0].opcode == Opcode::Read && !std::isfinite(x)) ||
-                  (expr.operands[1].opcode == Opcode::Read && !std::isfinite(y));
+    mayGiveNaN |=
+        (expr.operands[0].opcode == Opcode::Read && !std::isfinite(x)) ||
+        (expr.operands[1].opcode == Opcode::Read && !std::isfinite(y));
   if (jet.first.isLive || jet.second.isLive)
     for (double number : {x, y, z, jet.first.size, jet.second.size})
       isIllConditioned |= std::isfinite(number) && number != 0 &&
@@ -144,9 +148,11 @@ Bits Jets::reduce(const Expr &expr, Bits old, Bits term, bool isFirst) {
     double value = toDouble(f64, jet.bits);
     return value == best || (std::isnan(value) && std::isnan(best));
   };
-  bool wantsMost = expr.opcode == Opcode::MaximumF || expr.opcode == Opcode::MaxNumF;
+  bool wantsMost =
+      expr.opcode == Opcode::MaximumF || expr.opcode == Opcode::MaxNumF;
   if (isFirst)
-    start.ties = toDouble(f64, start.bits) != (wantsMost ? -INFINITY : INFINITY);
+    start.ties =
+        toDouble(f64, start.bits) != (wantsMost ? -INFINITY : INFINITY);
   int64_t earlier = ties(start) ? start.ties : 0, count = earlier + ties(next);
   if (count == 0)
     return add({bits, start.first, start.second, start.mixed, 0});
@@ -164,9 +170,9 @@ Bits Jets::reduce(const Expr &expr, Bits old, Bits term, bool isFirst) {
 // Judging
 //===----------------------------------------------------------------------===//
 
-/// The derivative of `gradient`'s output along `direction`, times its cotangent.
-/// The cotangent of a second gradient is the first one's input. Nothing if that
-/// derivative says nothing about the gradient.
+/// The derivative of `gradient`'s output along `direction`, times its
+/// cotangent. The cotangent of a second gradient is the first one's input.
+/// Nothing if that derivative says nothing about the gradient.
 static std::optional<Tangent>
 deriveAlong(const Graph &graph, const Node &gradient, Arrays inputs,
             const Arrays &outputs, ArrayRef<double> direction, Jets &jets) {
@@ -191,7 +197,8 @@ deriveAlong(const Graph &graph, const Node &gradient, Arrays inputs,
 
   Tangent total;
   auto compiled = outputs.find(first.source);
-  for (auto [position, handle] : llvm::enumerate(run.tensors.at(first.source).elements)) {
+  for (auto [position, handle] :
+       llvm::enumerate(run.tensors.at(first.source).elements)) {
     const Jet &jet = jets[handle];
     double value = toDouble(f64, jet.bits);
     // Another rounding of `exp` or the like has then taken another path.
@@ -202,8 +209,11 @@ deriveAlong(const Graph &graph, const Node &gradient, Arrays inputs,
     double weight =
         first.cotangent.empty()
             ? 1
-            : toDouble(f64, jets[run.tensors.at(first.cotangent).elements[position]].bits);
-    total = total + (isSecond ? jet.mixed : jet.first) * Tangent{weight, std::abs(weight), true};
+            : toDouble(f64,
+                       jets[run.tensors.at(first.cotangent).elements[position]]
+                           .bits);
+    total = total + (isSecond ? jet.mixed : jet.first) *
+                        Tangent{weight, std::abs(weight), true};
     // A first gradient that is not finite has no derivative.
     if (isSecond && !std::isfinite(jet.first.size + jet.second.size))
       return std::nullopt;
@@ -211,7 +221,8 @@ deriveAlong(const Graph &graph, const Node &gradient, Arrays inputs,
   return std::isfinite(total.size) ? std::optional(total) : std::nullopt;
 }
 
-std::optional<std::string> compareGradients(const Graph &graph, const Arrays &inputs,
+std::optional<std::string> compareGradients(const Graph &graph,
+                                            const Arrays &inputs,
                                             const Arrays &outputs,
                                             unsigned &numCompared) {
   constexpr unsigned numDirections = 3;
@@ -223,7 +234,8 @@ std::optional<std::string> compareGradients(const Graph &graph, const Arrays &in
       continue;
     if (array.shape != inputs.at(gradient.input).shape)
       return "@" + name + " has the wrong shape";
-    for (unsigned round = 0; round < numDirections && !array.elements.empty(); ++round) {
+    for (unsigned round = 0; round < numDirections && !array.elements.empty();
+         ++round) {
       // One direction meets all elements. The others avoid most infinities.
       std::vector<double> direction(array.elements.size());
       for (size_t position : llvm::seq(round == 0 ? direction.size() : 1))
@@ -234,13 +246,16 @@ std::optional<std::string> compareGradients(const Graph &graph, const Arrays &in
           deriveAlong(graph, gradient, inputs, outputs, direction, jets);
       Tangent actual;
       for (auto [weight, bits] : llvm::zip_equal(direction, array.elements))
-        actual = actual + Tangent::get(weight) * Tangent::get(toDouble(f64, bits));
+        actual =
+            actual + Tangent::get(weight) * Tangent::get(toDouble(f64, bits));
       if (!expected || (jets.mayGiveNaN && std::isnan(actual.value)))
         continue;
-      if (!(std::abs(actual.value - expected->value) <= tolerance * expected->size))
-        return llvm::formatv("@{0} gives {1:e12} in direction {2}, but forward mode "
-                             "gives {3:e12}",
-                             name, actual.value, round, expected->value);
+      if (!(std::abs(actual.value - expected->value) <=
+            tolerance * expected->size))
+        return llvm::formatv(
+            "@{0} gives {1:e12} in direction {2}, but forward mode "
+            "gives {3:e12}",
+            name, actual.value, round, expected->value);
       ++numCompared;
     }
   }

@@ -22,7 +22,9 @@ struct Tangent {
   /// Whether it has any term. Otherwise even an infinite factor leaves it 0.
   bool isLive = false;
 
-  static Tangent get(double value) { return {value, std::abs(value), value != 0}; }
+  static Tangent get(double value) {
+    return {value, std::abs(value), value != 0};
+  }
   Tangent operator+(Tangent other) const {
     return {value + other.value, size + other.size, isLive || other.isLive};
   }
@@ -53,11 +55,13 @@ public:
 
   Bits apply(const Expr &expr, ArrayRef<Bits> operands);
 
-  /// One step of a maximum or a minimum. `isFirst` says that `old` is the start.
+  /// One step of a maximum or a minimum. `isFirst` says that `old` is the
+  /// start.
   Bits reduce(const Expr &expr, Bits old, Bits term, bool isFirst);
   static bool isExtreme(Opcode opcode);
 
-  /// Whether a read that is not finite was a factor. The gradient may then be NaN although that product is lost.
+  /// Whether a read that is not finite was a factor. The gradient may then be
+  /// NaN although that product is lost.
   bool mayGiveNaN = false;
   /// Whether the last bits of a value decide much of another, or the order of
   /// factors decides whether they overflow.

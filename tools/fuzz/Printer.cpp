@@ -404,7 +404,8 @@ std::string printGraph(const Graph &graph) {
     case Node::Kind::Gradient:
       os << formatv("  graph.gradient @{0} = @{1} for @{2}{3} or_zero : {4}\n",
                     node.name, node.source, node.input,
-                    node.cotangent.empty() ? "" : " cotangent @" + node.cotangent,
+                    node.cotangent.empty() ? ""
+                                           : " cotangent @" + node.cotangent,
                     printTensorType(node));
       break;
     case Node::Kind::Realize:

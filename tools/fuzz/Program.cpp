@@ -161,8 +161,9 @@ bool Graph::hasVariables() const {
 }
 
 bool Graph::hasGradients() const {
-  return llvm::any_of(
-      nodes, [](const Node &node) { return node.kind == Node::Kind::Gradient; });
+  return llvm::any_of(nodes, [](const Node &node) {
+    return node.kind == Node::Kind::Gradient;
+  });
 }
 
 size_t Graph::countStages() const {
@@ -178,8 +179,8 @@ void Graph::removeDeadNodes() {
     for (Node &node : llvm::reverse(nodes)) {
       if (!node.isFetched && node.assigned.empty() && !live.count(node.name))
         continue;
-      live.insert(
-          {node.name, node.source, node.assigned, node.loop, node.next, node.input, node.cotangent});
+      live.insert({node.name, node.source, node.assigned, node.loop, node.next,
+                   node.input, node.cotangent});
       walk(node, [&](Expr &expr) { live.insert(expr.name); });
     }
   }

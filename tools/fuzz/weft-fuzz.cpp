@@ -230,9 +230,11 @@ static Trial generateTrial(const Options &options, unsigned index) {
   if (hasGradients && trial.schedules.size() > schedulesPerGradient)
     trial.schedules.resize(schedulesPerGradient);
   // Pictures are there for the scheduler's sake, and only it knows adjoints.
-  automate(random, trial,
-           std::min(100U, options.automatic *
-                              (hasGradients || trial.graph.isImagePipeline() ? 3 : 1)));
+  automate(
+      random, trial,
+      std::min(100U,
+               options.automatic *
+                   (hasGradients || trial.graph.isImagePipeline() ? 3 : 1)));
   for (Schedule &schedule : trial.schedules) {
     // These stages have other names than those of their model.
     if (trial.graph.isFunction || trial.graph.isCalled) {

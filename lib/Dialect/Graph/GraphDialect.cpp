@@ -67,7 +67,8 @@ LogicalResult GraphDialect::verifyOperationAttribute(Operation *op,
   auto is = [&](auto helper) {
     return attr.getName() == helper.getName() && helper.getAttr(op);
   };
-  if (is(getCopyOfAttrHelper()) || is(getDecidesAttrHelper()) || (variable && is(getNoPresetAttrHelper())) ||
+  if (is(getCopyOfAttrHelper()) || is(getDecidesAttrHelper()) ||
+      (variable && is(getNoPresetAttrHelper())) ||
       (isa<UpdateOp>(op) && is(getIndependentAttrHelper())) ||
       (isa<EntryOp>(op) && is(getInPlaceAttrHelper())) ||
       (isa<AtOp>(op) &&

@@ -346,7 +346,8 @@ static LogicalResult verifyOutline(DefinitionOpInterface definition) {
 
 static LogicalResult verifyScalarOps(Block &body) {
   for (Operation &op : body.without_terminator()) {
-    if (!isa<AtOp, DimOp, OpaqueOp, StopGradientOp, scf::ForOp, scf::WhileOp>(op) &&
+    if (!isa<AtOp, DimOp, OpaqueOp, StopGradientOp, scf::ForOp, scf::WhileOp>(
+            op) &&
         !isa_and_present<arith::ArithDialect, math::MathDialect>(
             op.getDialect()))
       return emitError(op.getLoc())

@@ -351,7 +351,8 @@ LogicalResult GraphVerifier::verify(GradientOp gradient) {
       return failure();
     if (Type type = nodes.getTensorType(node).getElementType(); !type.isFloat())
       return emitErrorAbout(gradient, node)
-             << "has elements of " << type << ", and only floats have gradients";
+             << "has elements of " << type
+             << ", and only floats have gradients";
   }
   Operation *output = nodes.lookup(gradient.getOutputAttr());
   if (!gradient.getCotangent() && nodes.getRank(output) != 0)

@@ -69,7 +69,8 @@ public:
 
 private:
   SmallVector<Variable> select(ArrayRef<unsigned> dims, const Box &box) const;
-  SmallVector<Expr> spreadOver(ArrayRef<unsigned> dims, ArrayRef<Expr> at) const;
+  SmallVector<Expr> spreadOver(ArrayRef<unsigned> dims,
+                               ArrayRef<Expr> at) const;
   Iteration locate(BodyWriter &b, const Share &share, ArrayRef<Expr> point,
                    ArrayRef<Expr> free) const;
   void padFactor(BodyWriter &b, const Site &site, Iteration &iteration,
@@ -158,22 +159,25 @@ void Accumulator::padFactor(BodyWriter &b, const Site &site,
   if (llvm::none_of(variables, moves))
     return;
 
-  auto loops = llvm::map_to_vector(
-      variables, [&](unsigned variable) { return term.variables[variable].name; });
+  auto loops = llvm::map_to_vector(variables, [&](unsigned variable) {
+    return term.variables[variable].name;
+  });
   StageOp padded = writer.addStage(
       read.getSource() + "/padded", loops, [&](BodyWriter &body) {
         SmallVector<Expr> point(term.variables.size()), conditions;
         for (auto [variable, at] : llvm::zip_equal(variables, body.point))
           point[variable] =
-              moves(variable) ? body.confine(at, site.ranges[variable], conditions)
-                              : at;
+              moves(variable)
+                  ? body.confine(at, site.ranges[variable], conditions)
+                  : at;
         return SmallVector<Value>{
             body.mask(conditions, term.at(body, point).get(product.getLhs()))};
       });
   auto subscripts = llvm::map_to_vector(variables, [&](unsigned variable) {
     return (moves(variable) ? iteration.unclamped : iteration.point)[variable];
   });
-  instance.mapping.map(product.getLhs(), b.read(padded, subscripts).getResult(0));
+  instance.mapping.map(product.getLhs(),
+                       b.read(padded, subscripts).getResult(0));
   for (unsigned variable : variables)
     if (moves(variable))
       iteration.conditions[variable].clear();
@@ -191,18 +195,19 @@ Operation *Accumulator::addSum(const Twine &name, ArrayRef<Share *> group,
                                GraphWriter::StageBody getTerms) {
   const Site &site = *group.front()->site;
   Type type = getSumType(target.type);
-  StageOp sum =
-      writer.addZeros(name, getNames(pure), SmallVector<Type>(group.size(), type));
+  StageOp sum = writer.addZeros(name, getNames(pure),
+                                SmallVector<Type>(group.size(), type));
   writer.addUpdate(
       getName(sum, "/sum"), sum, pure, reductions, target.domain.condition,
       site.image.condition, [&](BodyWriter &b) {
-        Store store = {{}, SmallVector<Expr>(ArrayRef(b.point).take_front(pure.size()))};
+        Store store = {
+            {}, SmallVector<Expr>(ArrayRef(b.point).take_front(pure.size()))};
         AtOp old = b.read(sum, store.subscripts);
         for (Value term : getTerms(b)) {
           if (term.getType() != type)
             term = arith::ExtFOp::create(b, type, term);
-          store.values.push_back(emitSum(b, old.getResult(store.values.size()), term,
-                                         site.term->sumFlags));
+          store.values.push_back(emitSum(b, old.getResult(store.values.size()),
+                                         term, site.term->sumFlags));
         }
         return store;
       });
@@ -227,15 +232,14 @@ static std::optional<size_t> findLanes(const Share &share) {
     if (!isLong(variable))
       continue;
     Expr symbol = term.b.point[position];
-    const auto *found = llvm::find_if(free, [&](const FreeVariable &one) {
-      return one.symbol == symbol;
-    });
+    const auto *found = llvm::find_if(
+        free, [&](const FreeVariable &one) { return one.symbol == symbol; });
     solvesLong[position < term.numPure] |= found == free.end();
     if (position < term.numPure || term.numPure == 0)
       innermost = found - free.begin();
   }
-  if (!innermost || innermost == free.size() || (solvesLong[0] && solvesLong[1]) ||
-      llvm::count_if(free, isLong) < 2)
+  if (!innermost || innermost == free.size() ||
+      (solvesLong[0] && solvesLong[1]) || llvm::count_if(free, isLong) < 2)
     return std::nullopt;
   return innermost;
 }
@@ -245,8 +249,8 @@ void Accumulator::addPart(ArrayRef<Share *> group) {
   const Share &first = *group.front();
   const Site &site = *first.site;
   ArrayRef<FreeVariable> free = first.inverse.free;
-  bool needsUpdate =
-      !free.empty() || !holds(assuming(target.domain.condition, site.image.condition));
+  bool needsUpdate = !free.empty() || !holds(assuming(target.domain.condition,
+                                                      site.image.condition));
   if (!needsUpdate && group.size() == 1)
     return;
   SmallVector<unsigned> dims = first.getDims(Role::Solved);
@@ -270,7 +274,8 @@ void Accumulator::addPart(ArrayRef<Share *> group) {
     if (!free.empty() && group.size() == 1)
       padFactor(b, site, iteration, instance);
     return llvm::map_to_vector(group, [&](const Share *share) {
-      return b.mask(iteration.getConditions(), instance.get(share->site->cotangent.value));
+      return b.mask(iteration.getConditions(),
+                    instance.get(share->site->cotangent.value));
     });
   };
   std::string name = target.name + "/" + site.term->name;
@@ -286,7 +291,8 @@ void Accumulator::addPart(ArrayRef<Share *> group) {
   } else {
     SmallVector<Variable> all = pure;
     all.append(lanes);
-    Operation *partial = addSum(name + "/partial", group, all, reductions, getTerms);
+    Operation *partial =
+        addSum(name + "/partial", group, all, reductions, getTerms);
     part = addSum(name, group, pure, lanes, [&](BodyWriter &b) {
       return SmallVector<Value>(b.read(partial, b.point).getValues());
     });
@@ -320,8 +326,8 @@ Value Accumulator::emitGather(BodyWriter &b, const Share &share,
   // These seldom hold, so they are no edges to peel off.
   conditions.clear();
   for (unsigned dim : share.getDims({Role::Tested, Role::Fixed})) {
-    Expr gap =
-        point[dim] - substituteAll(share.inverse.expected[dim], coordinates, point);
+    Expr gap = point[dim] -
+               substituteAll(share.inverse.expected[dim], coordinates, point);
     conditions.append({gap, -gap});
   }
   if (Value matches = b.emitCondition(conditions))
@@ -342,19 +348,20 @@ void Accumulator::addSlice(const Share &share) {
     Expr at = share.inverse.expected[dim];
     isInside = both(isInside, contains(target.domain.dims[dim], {at, at}));
   }
-  writer.addUpdate(
-      target.name + "/" + share.site->term->name + "/add", stage,
-      select(dims, target.domain), {}, target.domain.condition, isInside,
-      [&](BodyWriter &b) {
-        SmallVector<Expr> place = spreadOver(dims, b.point);
-        for (unsigned dim : share.getDims(Role::Fixed))
-          place[dim] = share.inverse.expected[dim];
-        Value old = b.read(stage, place).getResult(0);
-        return Store{{emitSum(b, old, emitGather(b, share, place))}, place};
-      });
+  writer.addUpdate(target.name + "/" + share.site->term->name + "/add", stage,
+                   select(dims, target.domain), {}, target.domain.condition,
+                   isInside, [&](BodyWriter &b) {
+                     SmallVector<Expr> place = spreadOver(dims, b.point);
+                     for (unsigned dim : share.getDims(Role::Fixed))
+                       place[dim] = share.inverse.expected[dim];
+                     Value old = b.read(stage, place).getResult(0);
+                     return Store{
+                         {emitSum(b, old, emitGather(b, share, place))}, place};
+                   });
 }
 
-/// One loop serves all of `group`, so that they share their ops and cache lines.
+/// One loop serves all of `group`, so that they share their ops and cache
+/// lines.
 void Accumulator::addScatter(ArrayRef<Share *> group) {
   const Share &first = *group.front();
   Term &term = *first.site->term;
@@ -372,8 +379,9 @@ void Accumulator::addScatter(ArrayRef<Share *> group) {
                                  ArrayRef(b.point).drop_front(dims.size()));
     SmallVector<Expr> conditions = iteration.getConditions();
     for (unsigned dim : first.getDims(Role::Tested)) {
-      Expr gap = store.subscripts[dim] - substituteAll(first.inverse.expected[dim],
-                                                       coordinates, store.subscripts);
+      Expr gap =
+          store.subscripts[dim] - substituteAll(first.inverse.expected[dim],
+                                                coordinates, store.subscripts);
       conditions.append({gap, -gap});
     }
     Instance instance = term.at(b, iteration.point);
@@ -385,10 +393,10 @@ void Accumulator::addScatter(ArrayRef<Share *> group) {
       Interval range = first.site->image.dims[dim];
       for (const Share *share : group) {
         Expr subscript = share->site->subscripts[dim];
-        options.push_back(
-            isExact(subscript)
-                ? b.emit(substituteAll(subscript, term.b.point, iteration.point))
-                : instance.get(subscript.getValue()));
+        options.push_back(isExact(subscript)
+                              ? b.emit(substituteAll(subscript, term.b.point,
+                                                     iteration.point))
+                              : instance.get(subscript.getValue()));
         range = hull(range, share->site->image.dims[dim]);
       }
       Value chosen = b.choose(corner, options);
@@ -402,7 +410,8 @@ void Accumulator::addScatter(ArrayRef<Share *> group) {
       conditions.append(inDomain);
     else if (!inDomain.empty())
       for (const Share *share : group)
-        store.checks.push_back(instance.get(AtOp(share->site->read).getResult(0)));
+        store.checks.push_back(
+            instance.get(AtOp(share->site->read).getResult(0)));
 
     auto values = llvm::map_to_vector(group, [&](const Share *share) {
       return instance.get(share->site->cotangent.value);
@@ -429,7 +438,8 @@ Zeros Accumulator::findZeros(ArrayRef<Site> sites) const {
     if (site.cotangent.zeros >= best || !isDense(site))
       continue;
     Expr covers = site.image.condition;
-    for (auto [has, wants] : llvm::zip_equal(site.image.dims, target.domain.dims))
+    for (auto [has, wants] :
+         llvm::zip_equal(site.image.dims, target.domain.dims))
       covers = both(covers, contains(has, wants));
     if (holds(assuming(target.domain.condition, covers)))
       best = site.cotangent.zeros;
@@ -441,20 +451,23 @@ Adjoint Accumulator::run(ArrayRef<Site> sites) {
   std::vector<Share> shares;
   for (const Site &site : sites)
     shares.push_back({&site, Inverse(site, coordinates)});
-  size_t numSlices = llvm::count_if(
-      shares, [](const Share &share) { return share.inverse.has(Role::Fixed); });
+  size_t numSlices = llvm::count_if(shares, [](const Share &share) {
+    return share.inverse.has(Role::Fixed);
+  });
 
   SmallVector<const Share *> gathers, slices;
   SmallVector<SmallVector<Share *>> scatters;
   for (ArrayRef<size_t> numbers : groupSites(sites)) {
-    auto group = llvm::map_to_vector(numbers, [&](size_t number) { return &shares[number]; });
+    auto group = llvm::map_to_vector(
+        numbers, [&](size_t number) { return &shares[number]; });
     const Inverse &inverse = group.front()->inverse;
     if (inverse.has(Role::Scattered)) {
       scatters.push_back(group);
       continue;
     }
     addPart(group);
-    bool isSlice = inverse.has(Role::Fixed) && (target.base || numSlices > maxTestedSlices);
+    bool isSlice = inverse.has(Role::Fixed) &&
+                   (target.base || numSlices > maxTestedSlices);
     llvm::append_range(isSlice ? slices : gathers, group);
   }
 
@@ -473,8 +486,9 @@ Adjoint Accumulator::run(ArrayRef<Site> sites) {
     stage = writer.addCopy(target.name, target.base);
     if (!gathers.empty())
       writer.addUpdate(
-          target.name + "/add", stage, makeVariables(target.loops, target.domain),
-          {}, target.domain.condition, target.domain.condition, [&](BodyWriter &b) {
+          target.name + "/add", stage,
+          makeVariables(target.loops, target.domain), {},
+          target.domain.condition, target.domain.condition, [&](BodyWriter &b) {
             return Store{emitGathers(b, b.read(stage, b.point).getResult(0)),
                          b.point};
           });
@@ -487,6 +501,6 @@ Adjoint Accumulator::run(ArrayRef<Site> sites) {
 }
 
 Adjoint gradients::sumSites(GraphWriter &writer, const Target &target,
-                              ArrayRef<Site> sites) {
+                            ArrayRef<Site> sites) {
   return Accumulator(writer, target).run(sites);
 }

@@ -27,19 +27,18 @@ struct Target {
 
 /// Always creates a stage, even without sites.
 Adjoint sumSites(GraphWriter &writer, const Target &target,
-                   ArrayRef<Site> sites);
+                 ArrayRef<Site> sites);
 
 /// Sites for a node that `padded` extends. Along each dimension, it is the node
 /// itself within `insides`, and `getSubscript` maps the other points.
-Sites
-foldBorders(GraphWriter &writer, const Adjoint &padded,
-            ArrayRef<Interval> insides,
-            function_ref<Value(BodyWriter &, unsigned dim)> getSubscript);
+Sites foldBorders(GraphWriter &writer, const Adjoint &padded,
+                  ArrayRef<Interval> insides,
+                  function_ref<Value(BodyWriter &, unsigned dim)> getSubscript);
 
 /// Replaces the sites with clamped subscripts by ones that can be inverted, and
 /// by sites for the borders.
 Sites removeClamps(GraphWriter &writer, const Target &target,
-                               ArrayRef<Site> sites);
+                   ArrayRef<Site> sites);
 
 } // namespace mlir::weft::gradients
 

@@ -24,8 +24,8 @@ static SmallVector<Operation *> lookupAll(const Nodes &nodes, ArrayAttr names) {
   return found;
 }
 
-static DenseMap<Operation *, Operation *> findNexts(const Nodes &nodes,
-                                                    ArrayRef<Operation *> some) {
+static DenseMap<Operation *, Operation *>
+findNexts(const Nodes &nodes, ArrayRef<Operation *> some) {
   DenseMap<Operation *, Operation *> nexts;
   for (Operation *node : some)
     if (auto repeat = dyn_cast<RepeatOp>(node))
@@ -70,8 +70,8 @@ SmallVector<Operation *> gradients::getNeeds(const Nodes &nodes,
 DenseSet<Operation *> gradients::findNeeded(const Nodes &nodes,
                                             ArrayRef<Operation *> roots,
                                             const DenseSet<Operation *> &fed) {
-  auto nexts = findNexts(
-      nodes, llvm::to_vector(llvm::make_pointer_range(nodes.getGraph().getOps())));
+  auto nexts = findNexts(nodes, llvm::to_vector(llvm::make_pointer_range(
+                                    nodes.getGraph().getOps())));
   for (RepeatOp repeat : nodes.getGraph().getOps<RepeatOp>())
     nexts[nodes.lookup(repeat.getLoopAttr())] = repeat;
   SmallVector<Operation *> order = listInOrder(roots, [&](Operation *node) {
@@ -198,7 +198,8 @@ DenseSet<Value> Activity::findVaried(Block &body) const {
   SmallVector<Value> seeds;
   body.walk([&](AtOp read) {
     for (OpResult result : read.getResults())
-      if (isVaried(nodes.lookup(read.getSourceAttr()), result.getResultNumber()))
+      if (isVaried(nodes.lookup(read.getSourceAttr()),
+                   result.getResultNumber()))
         seeds.push_back(result);
   });
   return spread(seeds);
@@ -214,9 +215,9 @@ static SmallVector<Block *> getBodies(const Nodes &nodes, StageOp stage) {
 bool Activity::update(Operation *node) {
   auto stage = dyn_cast<StageOp>(node);
   if (!stage) {
-    if (isVaried(node) || llvm::none_of(getSources(node), [&](Operation *source) {
-          return isVaried(source);
-        }))
+    if (isVaried(node) ||
+        llvm::none_of(getSources(node),
+                      [&](Operation *source) { return isVaried(source); }))
       return false;
     varied[node] = llvm::SmallBitVector(1, true);
     return true;

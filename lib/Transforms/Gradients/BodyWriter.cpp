@@ -107,7 +107,7 @@ SmallVector<Expr> BodyWriter::getSubscripts(AffineMap map, ValueRange indices) {
     Expr subscript = getFormula(range);
     if (!subscript) {
       subscript = shapes.context.createSymbol(
- expandWrapping(*this, getLoc(), affine, indices));
+          expandWrapping(*this, getLoc(), affine, indices));
       ranges[subscript] = overAllPoints(range);
     }
     subscripts.push_back(subscript);
@@ -157,9 +157,9 @@ Value BodyWriter::create(Expr expr) {
     else if (expr.is(ExprKind::FloorDiv))
       result = FloorDivSIOp::create(*this, result, next);
     else
-      result = expandWrapping(
-          *this, getLoc(), getAffineDimExpr(0) % getAffineSymbolExpr(0), result,
-          next);
+      result = expandWrapping(*this, getLoc(),
+                              getAffineDimExpr(0) % getAffineSymbolExpr(0),
+                              result, next);
   }
   return result;
 }

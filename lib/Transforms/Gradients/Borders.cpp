@@ -27,13 +27,13 @@ Sites gradients::foldBorders(
       makeVariables(writer.getLoopNames(padded.node), padded.domain),
       insides.size(), padded.domain.condition);
   BodyWriter &b = term->b;
-  Site site = {term,    padded.read(b, b.point), 0,
+  Site site = {term,    padded.read(b, b.point),    0,
                b.point, getRanges(term->variables), {}};
   for (auto [dim, inside] : llvm::enumerate(insides))
     if ((inside.min && !b.proves(b.point[dim] - inside.min)) ||
         (inside.max && !b.proves(inside.max - b.point[dim])))
-      site.subscripts[dim] = b.getSubscripts(b.getDimIdentityMap(),
-                                             getSubscript(b, dim))[0];
+      site.subscripts[dim] =
+          b.getSubscripts(b.getDimIdentityMap(), getSubscript(b, dim))[0];
   term->share({}, StoredValues());
 
   Sites sites;
@@ -89,7 +89,8 @@ static Clamp findClamp(Expr subscript, ArrayRef<Expr> variables, Expr hole) {
   if (atom.is(ExprKind::Mod) && !atom.getOperands()[1].getConstant() &&
       !varies(atom.getOperands()[1])) {
     Expr period = atom.getOperands()[1];
-    return {moving[0] + shift, mod(hole - shift, period) + shift,
+    return {moving[0] + shift,
+            mod(hole - shift, period) + shift,
             {shift, shift + period - 1}};
   }
   bool isMin = atom.is(ExprKind::Min);
@@ -101,8 +102,8 @@ static Clamp findClamp(Expr subscript, ArrayRef<Expr> variables, Expr hole) {
       continue;
     Expr end = operand + shift;
     clamp.outer = isMin ? min(clamp.outer, end) : max(clamp.outer, end);
-    clamp.inside = intersect(clamp.inside,
-                             isMin ? Interval{{}, end} : Interval{end, {}});
+    clamp.inside =
+        intersect(clamp.inside, isMin ? Interval{{}, end} : Interval{end, {}});
   }
   return clamp;
 }
@@ -118,9 +119,8 @@ static bool hasShortStrides(Expr subscript) {
   return isShort;
 }
 
-Sites gradients::removeClamps(GraphWriter &writer,
-                                          const Target &target,
-                                          ArrayRef<Site> sites) {
+Sites gradients::removeClamps(GraphWriter &writer, const Target &target,
+                              ArrayRef<Site> sites) {
   struct Group {
     SmallVector<Clamp> clamps;
     Sites sites;
@@ -146,7 +146,8 @@ Sites gradients::removeClamps(GraphWriter &writer,
                    : std::optional(site.ranges[found - b.point.begin()]);
       });
     }
-    if (llvm::all_of(clamps, [&](Clamp clamp) { return clamp.outer == hole; })) {
+    if (llvm::all_of(clamps,
+                     [&](Clamp clamp) { return clamp.outer == hole; })) {
       result.push_back(site);
       continue;
     }
@@ -172,12 +173,14 @@ Sites gradients::removeClamps(GraphWriter &writer,
     wide.domain.condition =
         both(target.domain.condition, wide.domain.getNonEmptyCondition());
     writer.shorten(wide.domain);
-    llvm::append_range(result, foldBorders(
-        writer, sumSites(writer, wide, group.sites),
-        llvm::map_to_vector(group.clamps, std::mem_fn(&Clamp::inside)),
-        [&](BodyWriter &b, unsigned dim) {
-          return b.emit(substitute(group.clamps[dim].outer, hole, b.point[dim]));
-        }));
+    llvm::append_range(
+        result, foldBorders(writer, sumSites(writer, wide, group.sites),
+                            llvm::map_to_vector(group.clamps,
+                                                std::mem_fn(&Clamp::inside)),
+                            [&](BodyWriter &b, unsigned dim) {
+                              return b.emit(substitute(group.clamps[dim].outer,
+                                                       hole, b.point[dim]));
+                            }));
   }
   return result;
 }

@@ -20,7 +20,8 @@ using Predicate = arith::CmpFPredicate;
 
 arith::FastMathFlags gradients::getFlags(Operation *op) {
   auto loose = dyn_cast<arith::ArithFastMathInterface>(op);
-  arith::FastMathFlagsAttr flags = loose ? loose.getFastMathFlagsAttr() : nullptr;
+  arith::FastMathFlagsAttr flags =
+      loose ? loose.getFastMathFlagsAttr() : nullptr;
   return flags ? flags.getValue() : arith::FastMathFlags::none;
 }
 
@@ -34,8 +35,9 @@ struct Real {
   Real like(Value other) const { return {b, model, other}; }
   Real like(Real other) const { return other; }
   Real like(double number) const {
-    return like(arith::ConstantOp::create(
-        *b, b->getFloatAttr(value.getType(), number)).getResult());
+    return like(
+        arith::ConstantOp::create(*b, b->getFloatAttr(value.getType(), number))
+            .getResult());
   }
 
   template <typename OpT, typename... Others>
@@ -86,12 +88,13 @@ static Real applyToPower(Real g, Real base, Real exponent, Real result,
     // A power of 0 is 1 everywhere. Elsewhere the formula says so, and keeps
     // its own derivative.
     Value isFlat = exponent.comparedToZero(Predicate::OEQ);
-    isFlat = arith::AndIOp::create(*g.b, isFlat, slope.comparedToZero(Predicate::UNO));
+    isFlat = arith::AndIOp::create(*g.b, isFlat,
+                                   slope.comparedToZero(Predicate::UNO));
     return g * slope.zeroIf(isFlat);
   }
   Value isZero = base.comparedToZero(Predicate::OEQ);
-  isZero =
-      arith::AndIOp::create(*g.b, isZero, exponent.comparedToZero(Predicate::OGE));
+  isZero = arith::AndIOp::create(*g.b, isZero,
+                                 exponent.comparedToZero(Predicate::OGE));
   return g * (result * base.apply<math::LogOp>()).zeroIf(isZero);
 }
 
@@ -158,7 +161,8 @@ Value gradients::applyChainRule(ImplicitLocOpBuilder &builder, Operation *op,
             return g * slope.zeroIf(square.comparedToZero(Predicate::OEQ));
           })
           .Case([&](PowFOp) { return applyToPower(g, x, second, y, operand); })
-          .Case([&](FPowIOp) { return applyToIntegerPower(g, x, second.value); })
+          .Case(
+              [&](FPowIOp) { return applyToIntegerPower(g, x, second.value); })
           .Default(g.like(Value()));
   return result.value;
 }

@@ -63,7 +63,8 @@ GradientExpander::GradientExpander(Workspace &workspace,
     cotangent = nodes.lookup(name);
   for (GradientOp gradient : gradients)
     inputs.insert(nodes.lookup(gradient.getInputAttr()));
-  cone = listInOrder(output, [&](Operation *node) { return getNeeds(nodes, node); });
+  cone = listInOrder(output,
+                     [&](Operation *node) { return getNeeds(nodes, node); });
   order = listOutsideLoops(nodes, output, [](Operation *) { return true; });
 }
 
@@ -71,19 +72,23 @@ LogicalResult GradientExpander::verifyConnected(const Activity &activity) {
   DenseSet<Operation *> connected = activity.findConnected(output);
   DenseSet<Operation *> outside(llvm::from_range, order);
   // A derivative may well be constant.
-  bool isOfGradient = llvm::any_of(
-      cone, [&](Operation *node) { return expanded.contains(Nodes::getRef(node)); });
+  bool isOfGradient = llvm::any_of(cone, [&](Operation *node) {
+    return expanded.contains(Nodes::getRef(node));
+  });
   for (GradientOp gradient : gradients) {
     Operation *input = nodes.lookup(gradient.getInputAttr());
     bool isConnected = connected.contains(input);
-    if (isConnected ? outside.contains(input) : gradient.getOrZero() || isOfGradient)
+    if (isConnected ? outside.contains(input)
+                    : gradient.getOrZero() || isOfGradient)
       continue;
-    InFlightDiagnostic error = emitError(gradient.getLoc(), "there is no gradient of '");
+    InFlightDiagnostic error =
+        emitError(gradient.getLoc(), "there is no gradient of '");
     error << getName(output) << "' for '" << getName(input) << "': ";
     if (isConnected)
       return error << "that has another value in each step of a loop";
     error << (llvm::is_contained(cone, input)
-                  ? "it depends on that only through integers, comparisons or shapes"
+                  ? "it depends on that only through integers, comparisons or "
+                    "shapes"
                   : "it does not depend on that");
     error.attachNote() << "'or_zero' gives zeros instead";
     return error;
@@ -114,8 +119,8 @@ LogicalResult GradientExpander::checkFeeds(const Activity &activity) {
     for (Operation *node : order)
       if (fed.contains(node) && isCut(node))
         return emitError(node->getLoc(), "a run cannot feed '")
-               << getName(node) << "' and need a gradient of '" << getName(output)
-               << "' that passes through it";
+               << getName(node) << "' and need a gradient of '"
+               << getName(output) << "' that passes through it";
   }
   return success();
 }
@@ -133,26 +138,32 @@ void GradientExpander::inheritConditions(const Activity &activity) {
   Shapes &shapes = writer.shapes;
   ImplicitLocOpBuilder &b = writer.builder;
   if (cotangent) {
-    for (auto [dim, has, needs] : llvm::enumerate(shapes.describe(cotangent).extents,
-                                                  shapes.describe(output).extents)) {
+    for (auto [dim, has, needs] :
+         llvm::enumerate(shapes.describe(cotangent).extents,
+                         shapes.describe(output).extents)) {
       if (has == needs)
         continue;
       ArrayAttr message = b.getArrayAttr(
-          {b.getStringAttr("the cotangent needs the shape of '" + getName(output) +
-                           "', but dimension " + Twine(dim) + " has "),
-           shapes.toExtent(has, b.getLoc()), b.getStringAttr(" elements, and not "),
+          {b.getStringAttr("the cotangent needs the shape of '" +
+                           getName(output) + "', but dimension " + Twine(dim) +
+                           " has "),
+           shapes.toExtent(has, b.getLoc()),
+           b.getStringAttr(" elements, and not "),
            shapes.toExtent(needs, b.getLoc())});
       after.insert(writer.add(RequireOp::create(
           b, getName(cotangent, "/fits"),
-          shapes.toExtent(min(has - needs, needs - has), b.getLoc()), message)));
+          shapes.toExtent(min(has - needs, needs - has), b.getLoc()),
+          message)));
     }
   }
   SmallVector<Expr> conditions;
   for (Operation *node : listInOrder(after.getArrayRef(), [&](Operation *need) {
-         return isa<GroupOp>(need) ? getNeeds(nodes, need) : SmallVector<Operation *>();
+         return isa<GroupOp>(need) ? getNeeds(nodes, need)
+                                   : SmallVector<Operation *>();
        }))
     if (auto require = dyn_cast<RequireOp>(node))
-      conditions.push_back(shapes.evaluate(require.getCondition(), require.getLoc()));
+      conditions.push_back(
+          shapes.evaluate(require.getCondition(), require.getLoc()));
   shapes.assume(conditions);
 }
 
@@ -160,7 +171,8 @@ Adjoint GradientExpander::getSeed() {
   Operation *seed = cotangent;
   if (!seed)
     seed = writer.addStage(getName(output, "/seed"), {}, [&](BodyWriter &b) {
-      return SmallVector<Value>{b.getNumber(nodes.getResultTypes(output)[0], 1)};
+      return SmallVector<Value>{
+          b.getNumber(nodes.getResultTypes(output)[0], 1)};
     });
   return {seed, 0, writer.shapes.getBox(output)};
 }
@@ -177,10 +189,10 @@ void GradientExpander::replace(GradientOp gradient, Sweep &sweep) {
     extents.push_back(writer.shapes.toExtent(extent, gradient.getLoc()));
   for (Operation *node : after)
     needs.push_back(Nodes::getRef(node));
-  auto realize = RealizeOp::create(b, gradient.getLoc(), gradient.getSymName(),
-                                   getName(adjoint.node), b.getArrayAttr(extents),
-                                   gradient.getType(),
-                                   needs.empty() ? nullptr : b.getArrayAttr(needs));
+  auto realize = RealizeOp::create(
+      b, gradient.getLoc(), gradient.getSymName(), getName(adjoint.node),
+      b.getArrayAttr(extents), gradient.getType(),
+      needs.empty() ? nullptr : b.getArrayAttr(needs));
   expanded.insert(Nodes::getRef(gradient));
   if (writer.workspace.fed.erase(gradient))
     writer.workspace.fed.insert(realize);
@@ -257,7 +269,9 @@ static LogicalResult expandGradients(GraphOp graph,
 
   // A gradient waits for those that it needs. The rest share sweeps.
   DenseMap<Operation *, unsigned> depths;
-  std::map<unsigned, llvm::MapVector<std::pair<Attribute, Attribute>, SmallVector<GradientOp>>> groups;
+  std::map<unsigned, llvm::MapVector<std::pair<Attribute, Attribute>,
+                                     SmallVector<GradientOp>>>
+      groups;
   for (Operation *node : dependencies->getOrder()) {
     unsigned depth = 0;
     for (const Dependency &edge : dependencies->getDependencies(node))
@@ -265,7 +279,8 @@ static LogicalResult expandGradients(GraphOp graph,
     auto gradient = dyn_cast<GradientOp>(node);
     depths[node] = depth + bool(gradient);
     if (gradient)
-      groups[depth][{gradient.getOutputAttr(), gradient.getCotangentAttr()}].push_back(gradient);
+      groups[depth][{gradient.getOutputAttr(), gradient.getCotangentAttr()}]
+          .push_back(gradient);
   }
   DenseSet<Attribute> expanded;
   for (auto &level : llvm::make_second_range(groups)) {

@@ -130,9 +130,9 @@ UpdateOp GraphWriter::addUpdate(const Twine &name, StageOp stage,
   }
   SmallVector<std::string> names = getNames(pure);
   names.append(getNames(loops));
-  auto update = UpdateOp::create(builder, name.str(), Nodes::getRef(stage),
-                                 getLoopsAttr(names), builder.getArrayAttr(lower),
-                                 builder.getArrayAttr(upper));
+  auto update = UpdateOp::create(
+      builder, name.str(), Nodes::getRef(stage), getLoopsAttr(names),
+      builder.getArrayAttr(lower), builder.getArrayAttr(upper));
 
   // The body does not see that loop.
   Block *block = update.getBody();

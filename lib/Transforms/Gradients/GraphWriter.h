@@ -32,7 +32,8 @@ struct Variable {
 };
 
 /// One for each name and each dimension of `box`.
-SmallVector<Variable> makeVariables(ArrayRef<std::string> names, const Box &box);
+SmallVector<Variable> makeVariables(ArrayRef<std::string> names,
+                                    const Box &box);
 SmallVector<std::string> getNames(ArrayRef<Variable> variables);
 SmallVector<Interval> getRanges(ArrayRef<Variable> variables);
 

@@ -5,9 +5,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// A read `f[2 * y + k]` is reversed by asking, for a point `p` of `f`, which `y`
-// and `k` give `p`. What the equations leave over stays as a condition, so that a
-// read of `f[k, k]` reaches only the diagonal.
+// A read `f[2 * y + k]` is reversed by asking, for a point `p` of `f`, which
+// `y` and `k` give `p`. What the equations leave over stays as a condition, so
+// that a read of `f[k, k]` reaches only the diagonal.
 //
 //===----------------------------------------------------------------------===//
 
@@ -49,10 +49,12 @@ SmallVector<SmallVector<size_t>> gradients::groupSites(ArrayRef<Site> sites) {
   for (auto [position, site] : llvm::enumerate(sites)) {
     SmallVector<uintptr_t> key = {uintptr_t(site.term.get()), !site.read};
     for (Interval range : site.ranges)
-      key.append({uintptr_t(range.min.getNode()), uintptr_t(range.max.getNode())});
+      key.append(
+          {uintptr_t(range.min.getNode()), uintptr_t(range.max.getNode())});
     for (Expr subscript : site.subscripts) {
       Role role = findRole(site, subscript);
-      key.push_back(role == Role::Solved ? uintptr_t(subscript.getNode()) : uintptr_t(role));
+      key.push_back(role == Role::Solved ? uintptr_t(subscript.getNode())
+                                         : uintptr_t(role));
     }
     auto [entry, isNew] = latest.try_emplace(key);
     if (isNew || groups[entry->second].size() == maxMembers) {
@@ -173,14 +175,15 @@ Expr Solver::linearize(Expr expr) {
       Expr quotient = addUnknown(
           name + "_block",
           {floorDiv(range.min, divisor), floorDiv(range.max, divisor)}, true);
-      Expr rest = addUnknown(name, {context.getConstant(0), divisor - 1}, false);
+      Expr rest =
+          addUnknown(name, {context.getConstant(0), divisor - 1}, false);
       result.conditions.append({rest, divisor - 1 - rest});
       divisions[{dividend, divisor}] = {quotient, rest};
       add(dividend - quotient * divisor - rest, std::nullopt);
     }
     auto [quotient, rest] = divisions.at({dividend, divisor});
-    total =
-        total + ((atom.is(ExprKind::Mod) ? rest : quotient) - atom) * coefficient;
+    total = total +
+            ((atom.is(ExprKind::Mod) ? rest : quotient) - atom) * coefficient;
   }
   return total;
 }
@@ -201,8 +204,8 @@ void Solver::assign(Expr symbol, Expr value) {
     equation.zero = substitute(equation.zero, symbol, value);
 }
 
-/// In `4 * i + j`, the remainder by 4 tells most of `j`. Returns what is left of
-/// the equation, or null if it has no such form.
+/// In `4 * i + j`, the remainder by 4 tells most of `j`. Returns what is left
+/// of the equation, or null if it has no such form.
 Expr Solver::removeLowDigit(Expr zero, ArrayRef<Expr::Term> candidates) {
   const auto *low = llvm::find_if(candidates, [](Expr::Term term) {
     return std::abs(term.coefficient) == 1;
@@ -261,11 +264,10 @@ void Solver::solve(Expr zero) {
 
 void Solver::run(ArrayRef<Expr> coordinates) {
   while (!equations.empty()) {
-    auto *simplest = llvm::min_element(
-        equations, [&](const Equation &lhs, const Equation &rhs) {
-          return findCandidates(lhs.zero).size() <
-                 findCandidates(rhs.zero).size();
-        });
+    auto *simplest = llvm::min_element(equations, [&](const Equation &lhs,
+                                                      const Equation &rhs) {
+      return findCandidates(lhs.zero).size() < findCandidates(rhs.zero).size();
+    });
     Expr zero = simplest->zero;
     std::optional<unsigned> dim = simplest->dim;
     equations.erase(simplest);

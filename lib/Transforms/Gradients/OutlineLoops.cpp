@@ -38,7 +38,8 @@ static Expr countSteps(Term &term, scf::WhileOp loop) {
         SmallVector<Value> starts(plain.getInits());
         starts.push_back(b.getNumber(type, 0));
         Value one = b.getNumber(type, 1);
-        auto counted = scf::WhileOp::create(b, TypeRange(ValueRange(starts)), starts);
+        auto counted =
+            scf::WhileOp::create(b, TypeRange(ValueRange(starts)), starts);
         counted.getBefore().takeBody(plain.getBefore());
         counted.getAfter().takeBody(plain.getAfter());
         plain.erase();
@@ -46,8 +47,9 @@ static Expr countSteps(Term &term, scf::WhileOp loop) {
             counted.getBefore().addArgument(type, b.getLoc()));
         OpBuilder step(counted.getYieldOp());
         counted.getYieldOp().getResultsMutable().append(
-            arith::AddIOp::create(step, b.getLoc(),
-                                  counted.getAfter().addArgument(type, b.getLoc()), one)
+            arith::AddIOp::create(
+                step, b.getLoc(),
+                counted.getAfter().addArgument(type, b.getLoc()), one)
                 .getResult());
         return Store{{arith::MaxSIOp::create(b, b.read(most, {}).getResult(0),
                                              counted.getResults().back())},
@@ -62,16 +64,22 @@ static Expr countSteps(Term &term, scf::WhileOp loop) {
 static void confineReads(Term &term, scf::WhileOp loop, BodyWriter &b,
                          const IRMapping &mapping) {
   for (AtOp read : getReads(loop)) {
-    auto copy = cast_if_present<AtOp>(mapping.lookupOrNull(read.getOperation()));
-    if (!copy || Nodes::isTensor(term.writer.nodes.lookup(read.getSourceAttr())))
+    auto copy =
+        cast_if_present<AtOp>(mapping.lookupOrNull(read.getOperation()));
+    if (!copy ||
+        Nodes::isTensor(term.writer.nodes.lookup(read.getSourceAttr())))
       continue;
-    SmallVector<Interval> allowed = term.b.getRanges(read.getMap(), read.getIndices());
-    SmallVector<Interval> reached = b.getRanges(copy.getMap(), copy.getIndices());
+    SmallVector<Interval> allowed =
+        term.b.getRanges(read.getMap(), read.getIndices());
+    SmallVector<Interval> reached =
+        b.getRanges(copy.getMap(), copy.getIndices());
     SmallVector<Value> indices(copy.getIndices());
     SmallVector<AffineExpr> subscripts(copy.getMap().getResults());
     ImplicitLocOpBuilder before(copy.getLoc(), copy);
-    for (auto [subscript, has, wants] : llvm::zip_equal(subscripts, allowed, reached)) {
-      if (!has.isBounded() || (wants.isBounded() && b.proves(contains(has, wants))))
+    for (auto [subscript, has, wants] :
+         llvm::zip_equal(subscripts, allowed, reached)) {
+      if (!has.isBounded() ||
+          (wants.isBounded() && b.proves(contains(has, wants))))
         continue;
       auto emitEnd = [&](Expr end) {
         return emitExtent(before, term.writer.nodes,
@@ -105,19 +113,21 @@ StageOp gradients::outlineLoop(Term &term, scf::WhileOp loop) {
       counter = argument.getArgNumber();
   }
   bool onlyCounts = counter && end && test.getDefiningOp<arith::CmpIOp>();
-  Expr steps = onlyCounts ? outer.getRange(end - start).max : countSteps(term, loop);
+  Expr steps =
+      onlyCounts ? outer.getRange(end - start).max : countSteps(term, loop);
 
   StageOp state = writer.addStage(
       term.name + "/loop", getNames(term.variables), [&](BodyWriter &b) {
-        return llvm::map_to_vector(term.at(b, b.point).get(loop.getInits()),
-                                   [&](Value value) { return toStored(b, value); });
+        return llvm::map_to_vector(
+            term.at(b, b.point).get(loop.getInits()),
+            [&](Value value) { return toStored(b, value); });
       });
   auto writeStep = [&](BodyWriter &b) {
     Store store = {{}, SmallVector<Expr>(ArrayRef(b.point).drop_back())};
     Instance instance = term.at(b, store.subscripts);
-    for (auto [old, tested, carried] : llvm::zip_equal(
-             b.read(state, store.subscripts).getValues(),
-             loop.getBeforeArguments(), loop.getAfterArguments())) {
+    for (auto [old, tested, carried] :
+         llvm::zip_equal(b.read(state, store.subscripts).getValues(),
+                         loop.getBeforeArguments(), loop.getAfterArguments())) {
       Value value = convert(b, old, carried.getType());
       instance.mapping.map(tested, value);
       instance.mapping.map(carried, value);
@@ -130,7 +140,8 @@ StageOp gradients::outlineLoop(Term &term, scf::WhileOp loop) {
     // A point that has finished reads nothing, and fails no check.
     store.condition =
         onlyCounts
-            ? b.emitCondition(substituteAll(end, outer.point, store.subscripts) - at - 1)
+            ? b.emitCondition(
+                  substituteAll(end, outer.point, store.subscripts) - at - 1)
             : instance.get(test);
     instance.isLenient = bool(store.condition);
     for (Value next : instance.get(loop.getYieldOp().getOperands()))

@@ -33,9 +33,10 @@ bool gradients::canMask(Operation *definition) {
   WalkResult walk = definition->walk([](Operation *op) {
     auto store = dyn_cast<StoreOp>(op);
     bool masks = store ? bool(store.getCondition())
-                       : isa<arith::SelectOp, arith::MaxNumFOp, arith::MinNumFOp,
-                             scf::WhileOp>(op) &&
-                             llvm::any_of(op->getResultTypes(), llvm::IsaPred<FloatType>);
+                       : isa<arith::SelectOp, arith::MaxNumFOp,
+                             arith::MinNumFOp, scf::WhileOp>(op) &&
+                             llvm::any_of(op->getResultTypes(),
+                                          llvm::IsaPred<FloatType>);
     return masks ? WalkResult::interrupt() : WalkResult::advance();
   });
   return walk.wasInterrupted();
@@ -48,7 +49,8 @@ DenseSet<Value> gradients::spread(ValueRange seeds) {
       Operation *user = use.getOwner();
       unsigned position = use.getOperandNumber();
       auto loop = dyn_cast<scf::WhileOp>(
-          isa<scf::YieldOp, scf::ConditionOp>(user) ? user->getParentOp() : user);
+          isa<scf::YieldOp, scf::ConditionOp>(user) ? user->getParentOp()
+                                                    : user);
       if (isa<scf::ConditionOp>(user)) {
         varied.insert(loop.getAfterArguments()[position - 1]);
         varied.insert(loop.getResult(position - 1));
@@ -133,7 +135,8 @@ bool Pullback::visitLinear(Operation *op, Cotangent g) {
   } else if (isa<arith::NegFOp>(op)) {
     pass(0, negated);
   } else if (isa<arith::ExtFOp>(op)) {
-    pass(0, [&]() -> Value { return arith::TruncFOp::create(b, type, g.value); });
+    pass(0,
+         [&]() -> Value { return arith::TruncFOp::create(b, type, g.value); });
   } else if (isa<arith::TruncFOp>(op)) {
     pass(0, [&]() -> Value { return arith::ExtFOp::create(b, type, g.value); });
   } else if (isa<OpaqueOp>(op) ||
@@ -165,8 +168,10 @@ bool Pullback::visitChoice(Operation *op, Cotangent g) {
 
   if (isa<SelectOp>(op)) {
     for (unsigned side : {1, 2}) {
-      Value part = select(x, side == 1 ? g.value : zero, side == 1 ? zero : g.value);
-      part.getDefiningOp()->setDiscardableAttrs(op->getDiscardableAttrDictionary());
+      Value part =
+          select(x, side == 1 ? g.value : zero, side == 1 ? zero : g.value);
+      part.getDefiningOp()->setDiscardableAttrs(
+          op->getDiscardableAttrDictionary());
       add(op->getOperand(side), {part, Zeros::Masked});
     }
   } else if (isa<math::AbsFOp, math::CopySignOp>(op)) {
@@ -183,8 +188,8 @@ bool Pullback::visitChoice(Operation *op, Cotangent g) {
     }
   } else {
     Value half = MulFOp::create(b, g.value, emitNumber(b, y, 0.5), flags);
-    Value share =
-        select(compare(CmpFPredicate::OEQ, x, op->getOperand(1)), half, g.value);
+    Value share = select(compare(CmpFPredicate::OEQ, x, op->getOperand(1)),
+                         half, g.value);
     for (unsigned side : {0, 1}) {
       Value own = op->getOperand(side), other = op->getOperand(1 - side);
       Value loses =
@@ -231,8 +236,8 @@ LogicalResult Pullback::visit(Operation *op, Cotangent g) {
     if (isProduct || (isa<arith::DivFOp>(op) && operand == 0)) {
       Value factor = op->getOperand(1 - operand);
       APFloat number(0.0);
-      isSafe |= matchPattern(factor, m_ConstantFloat(&number)) &&
-                number.isNormal();
+      isSafe |=
+          matchPattern(factor, m_ConstantFloat(&number)) && number.isNormal();
       isSafe |= isProduct && isRead(factor) &&
                 (g.zeros == Zeros::Lost || (isFinite && isRead(use.get())));
     }
@@ -283,8 +288,9 @@ static scf::WhileOp copyTest(OpBuilder &b, scf::WhileOp model,
   return scf::WhileOp::create(
       b, model.getLoc(), starts.getTypes(), starts,
       [&](OpBuilder &test, Location loc, ValueRange carried) {
-        Value goesOn = copyBlock(test, model.getBeforeBody(),
-                                 carried.take_front(model.getInits().size()))[0];
+        Value goesOn =
+            copyBlock(test, model.getBeforeBody(),
+                      carried.take_front(model.getInits().size()))[0];
         scf::ConditionOp::create(test, loc, goesOn, carried);
       },
       /*afterBuilder=*/nullptr);
@@ -335,8 +341,8 @@ LogicalResult Pullback::visit(scf::WhileOp loop) {
     return type.isF64() ? value : arith::TruncFOp::create(b, type, value);
   };
   // The sum over the states of `factors` times their slopes for one input.
-  auto chain = [&](ArrayRef<Cotangent> factors, ValueRange carried, size_t input,
-                   Type type) {
+  auto chain = [&](ArrayRef<Cotangent> factors, ValueRange carried,
+                   size_t input, Type type) {
     Value total;
     for (auto [state, factor] : llvm::enumerate(factors)) {
       if (!factor.value)

@@ -28,7 +28,8 @@ SmallVector<Expr> UpdateReverser::reverse(ArrayRef<Expr> point) const {
 }
 
 /// `getOld` gives the values of each read of the stage, by number and place.
-UpdateIteration UpdateReverser::emitIteration(BodyWriter &b, ArrayRef<Expr> point,
+UpdateIteration UpdateReverser::emitIteration(BodyWriter &b,
+                                              ArrayRef<Expr> point,
                                               OldValues getOld) {
   StoreOp store = update.getStore();
   Instance instance(b, update.getBody(), point);
@@ -53,7 +54,8 @@ UpdateIteration UpdateReverser::emitIteration(BodyWriter &b, ArrayRef<Expr> poin
   if (!store.getCondition())
     return iteration;
   Value condition = instance.get(store.getCondition());
-  for (auto [value, old] : llvm::zip_equal(iteration.stored, read(iteration.place)))
+  for (auto [value, old] :
+       llvm::zip_equal(iteration.stored, read(iteration.place)))
     value = arith::SelectOp::create(b, condition, value, old);
   return iteration;
 }
@@ -111,14 +113,15 @@ UpdateReverser::pullBackToOlds(Term &term, const UpdateIteration &iteration,
 
 void UpdateReverser::setAdjoints(const Box &domain, Zeros zeros,
                                  GraphWriter::StageBody getValues) {
-  StageOp all =
-      writer.addStage(name + "/before/grad", writer.getLoopNames(stage), getValues);
+  StageOp all = writer.addStage(name + "/before/grad",
+                                writer.getLoopNames(stage), getValues);
   adjoints.domain = domain;
   for (auto [number, position] : llvm::enumerate(positions))
     adjoints.values[position] = {all, unsigned(number), domain, zeros};
 }
 
-static SmallVector<Value> emitSums(BodyWriter &b, ValueRange lhs, ValueRange rhs) {
+static SmallVector<Value> emitSums(BodyWriter &b, ValueRange lhs,
+                                   ValueRange rhs) {
   SmallVector<Value> sums;
   for (auto [first, second] : llvm::zip_equal(lhs, rhs))
     sums.push_back(arith::AddFOp::create(b, first, second));
@@ -153,7 +156,8 @@ UpdateReverser::findScan(Term &term, const UpdateIteration &iteration) {
       return std::nullopt;
     for (auto [atom, sign] : moving) {
       size_t variable = llvm::find(point, atom) - point.begin();
-      if (variable == point.size() || std::abs(sign) != 1 || axes[variable].second)
+      if (variable == point.size() || std::abs(sign) != 1 ||
+          axes[variable].second)
         return std::nullopt;
       axes[variable] = {dim, sign};
     }
@@ -212,7 +216,8 @@ LogicalResult UpdateReverser::reverseScan(const Scan &scan) {
         Value isNew = b.emitCondition(conditions);
         for (auto [value, stored] :
              llvm::zip_equal(values, b.read(after, place).getValues()))
-          value = isNew ? arith::SelectOp::create(b, isNew, stored, value) : Value(stored);
+          value = isNew ? arith::SelectOp::create(b, isNew, stored, value)
+                        : Value(stored);
         return values;
       });
   Zeros zeros = findZeros();
@@ -222,7 +227,8 @@ LogicalResult UpdateReverser::reverseScan(const Scan &scan) {
   Seeds seeds =
       makeSeeds(iteration, b.read(totals, iteration.place).getValues(), zeros);
 
-  if (!llvm::all_of(scan.distances, std::mem_fn(&SmallVector<int64_t>::empty))) {
+  if (!llvm::all_of(scan.distances,
+                    std::mem_fn(&SmallVector<int64_t>::empty))) {
     auto cotangents = pullBackToOlds(*term, iteration, seeds);
     if (failed(cotangents))
       return failure();
@@ -278,7 +284,8 @@ LogicalResult UpdateReverser::reverseScan(const Scan &scan) {
 //===----------------------------------------------------------------------===//
 
 /// The position of `point` in `ranges`, in row-major order.
-static Expr linearize(ArrayRef<Expr> point, ArrayRef<Interval> ranges, Expr start) {
+static Expr linearize(ArrayRef<Expr> point, ArrayRef<Interval> ranges,
+                      Expr start) {
   for (auto [at, range] : llvm::zip_equal(point, ranges))
     start = start * range.getExtent() + (at - range.min);
   return start;
@@ -328,23 +335,27 @@ LogicalResult UpdateReverser::reverseFold() {
       point[dim] = at;
     return point;
   };
-  StageOp values = writer.addStage(name + "/tape", tape.loops, [&](BodyWriter &b) {
-    return SmallVector<Value>(b.read(getVersion(false), getPoint(b)).getValues());
-  });
+  StageOp values =
+      writer.addStage(name + "/tape", tape.loops, [&](BodyWriter &b) {
+        return SmallVector<Value>(
+            b.read(getVersion(false), getPoint(b)).getValues());
+      });
   auto emitTaped = [&](BodyWriter &b) {
     return emitIteration(b, b.point, [&](unsigned, ArrayRef<Expr>) {
       return tape.read(b, values, getStep(b.point), b.point);
     });
   };
   addUpdate(getName(values, "/record"), values, [&](BodyWriter &b) {
-    return Store{emitTaped(b).stored, tape.locate(getStep(b.point) + 1, b.point)};
+    return Store{emitTaped(b).stored,
+                 tape.locate(getStep(b.point) + 1, b.point)};
   });
 
-  StageOp totals = writer.addStage(name + "/grad", tape.loops, [&](BodyWriter &b) {
-    b.fact = adjoints.domain.condition;
-    b.restrict(getRanges(getPure()), 1);
-    return readAdjoints(b, getPoint(b));
-  });
+  StageOp totals =
+      writer.addStage(name + "/grad", tape.loops, [&](BodyWriter &b) {
+        b.fact = adjoints.domain.condition;
+        b.restrict(getRanges(getPure()), 1);
+        return readAdjoints(b, getPoint(b));
+      });
   std::shared_ptr<Term> term = startTerm();
   BodyWriter &b = term->b;
   UpdateIteration iteration = emitTaped(b);
@@ -368,7 +379,8 @@ LogicalResult UpdateReverser::reverseFold() {
     return store;
   });
   setAdjoints(adjoints.domain, zeros, [&](BodyWriter &body) {
-    return tape.read(body, totals, sweep.shapes.get(0), tape.getPure(body.point));
+    return tape.read(body, totals, sweep.shapes.get(0),
+                     tape.getPure(body.point));
   });
   return sweep.pullBack(term, seeds);
 }
@@ -399,9 +411,9 @@ LogicalResult UpdateReverser::reverseAnyUpdate(Term &probe,
 
   Tape tape(getPure(), pureDims);
   SmallVector<std::string> loops = writer.getLoopNames(stage);
-  auto others = llvm::filter_to_vector(llvm::seq<unsigned>(loops.size()), [&](unsigned dim) {
-    return !llvm::is_contained(pureDims, dim);
-  });
+  auto others = llvm::filter_to_vector(
+      llvm::seq<unsigned>(loops.size()),
+      [&](unsigned dim) { return !llvm::is_contained(pureDims, dim); });
   auto select = [&](auto all) {
     return llvm::map_to_vector(others, [&](unsigned dim) { return all[dim]; });
   };
@@ -410,30 +422,34 @@ LogicalResult UpdateReverser::reverseAnyUpdate(Term &probe,
   auto getSlot = [&](ArrayRef<Expr> place) {
     return linearize(select(place), select(box.dims), zero);
   };
-  auto addFilled = [&](const Twine &own, TypeRange types, const Box &part,
-                       function_ref<SmallVector<Value>(BodyWriter &, ArrayRef<Expr>)> get) {
-    StageOp filled = writer.addZeros(own, tape.loops, types);
-    writer.addUpdate(own + "/start", filled, getPure(),
-                     select(makeVariables(loops, part)), fact, fact,
-                     [&](BodyWriter &b) {
-                       SmallVector<Expr> place(loops.size());
-                       for (auto [dim, at] : llvm::zip_equal(
-                                llvm::concat<unsigned>(pureDims, others), b.point))
-                         place[dim] = at;
-                       return Store{get(b, place), tape.locate(getSlot(place), b.point)};
-                     });
-    return filled;
-  };
+  auto addFilled =
+      [&](const Twine &own, TypeRange types, const Box &part,
+          function_ref<SmallVector<Value>(BodyWriter &, ArrayRef<Expr>)> get) {
+        StageOp filled = writer.addZeros(own, tape.loops, types);
+        writer.addUpdate(
+            own + "/start", filled, getPure(),
+            select(makeVariables(loops, part)), fact, fact, [&](BodyWriter &b) {
+              SmallVector<Expr> place(loops.size());
+              for (auto [dim, at] : llvm::zip_equal(
+                       llvm::concat<unsigned>(pureDims, others), b.point))
+                place[dim] = at;
+              return Store{get(b, place), tape.locate(getSlot(place), b.point)};
+            });
+        return filled;
+      };
   // The last variable picks one of several stores.
   auto choose = [&](BodyWriter &b, ArrayRef<Expr> slots,
                     ArrayRef<SmallVector<Value>> options) {
-    auto indices = llvm::map_to_vector(slots, [&](Expr slot) { return b.emit(slot); });
-    Store store = {{}, tape.locate(b.toExpr(b.choose(b.point.back(), indices)), b.point)};
+    auto indices =
+        llvm::map_to_vector(slots, [&](Expr slot) { return b.emit(slot); });
+    Store store = {
+        {}, tape.locate(b.toExpr(b.choose(b.point.back(), indices)), b.point)};
     for (size_t position : llvm::seq(options.front().size()))
-      store.values.push_back(b.choose(
-          b.point.back(), llvm::map_to_vector(options, [&](ArrayRef<Value> values) {
-            return values[position];
-          })));
+      store.values.push_back(
+          b.choose(b.point.back(),
+                   llvm::map_to_vector(options, [&](ArrayRef<Value> values) {
+                     return values[position];
+                   })));
     return store;
   };
 
@@ -454,7 +470,8 @@ LogicalResult UpdateReverser::reverseAnyUpdate(Term &probe,
         UpdateIteration iteration =
             emitIteration(b, b.point, [&](unsigned read, ArrayRef<Expr> place) {
               slots.push_back(getRecord(b.point, read));
-              return options.emplace_back(tape.read(b, values, getSlot(place), b.point));
+              return options.emplace_back(
+                  tape.read(b, values, getSlot(place), b.point));
             });
         slots.push_back(getSlot(iteration.place));
         options.push_back(iteration.stored);
@@ -463,7 +480,8 @@ LogicalResult UpdateReverser::reverseAnyUpdate(Term &probe,
       Variable{"turn", {zero, zero + numReads}});
 
   SmallVector<Type> types = sweep.nodes.getResultTypes(stage);
-  types = llvm::map_to_vector(positions, [&](unsigned position) { return types[position]; });
+  types = llvm::map_to_vector(
+      positions, [&](unsigned position) { return types[position]; });
   StageOp totals = addFilled(name + "/grad", types, adjoints.domain,
                              [&](BodyWriter &b, ArrayRef<Expr> place) {
                                return readAdjoints(b, place);
@@ -489,10 +507,12 @@ LogicalResult UpdateReverser::reverseAnyUpdate(Term &probe,
       [&](BodyWriter &b) {
         SmallVector<Expr> point = reverse(b.point);
         UpdateIteration again = emitTaped(b, point);
-        SmallVector<Expr> slots = {negate(getStep(point)), getSlot(again.place)};
+        SmallVector<Expr> slots = {negate(getStep(point)),
+                                   getSlot(again.place)};
         SmallVector<SmallVector<Value>> options = {
             tape.read(b, totals, slots[1], point),
-            llvm::map_to_vector(types, [&](Type type) { return b.getNumber(type, 0); })};
+            llvm::map_to_vector(
+                types, [&](Type type) { return b.getNumber(type, 0); })};
         Instance instance = term->at(b, point);
         for (auto [old, shares] : llvm::zip_equal(again.olds, *cotangents)) {
           slots.push_back(getSlot(old.place));
@@ -511,16 +531,18 @@ LogicalResult UpdateReverser::reverseAnyUpdate(Term &probe,
 LogicalResult UpdateReverser::reverseRecurrence() {
   for (AtOp read : update.getSelfReads())
     if (read->getParentOp() != update)
-      return emitError(read.getLoc(), "no gradient passes through a loop that reads '")
+      return emitError(read.getLoc(),
+                       "no gradient passes through a loop that reads '")
              << getName(stage)
-             << "' while it is updated; read the point before the loop, or make "
+             << "' while it is updated; read the point before the loop, or "
+                "make "
                 "the loop a variable after 'over'";
   std::shared_ptr<Term> probe = startTerm();
-  UpdateIteration iteration = emitIteration(
-      probe->b, probe->b.point,
-      [&](unsigned, ArrayRef<Expr> place) -> SmallVector<Value> {
-        return probe->b.read(stage, place).getValues();
-      });
+  UpdateIteration iteration =
+      emitIteration(probe->b, probe->b.point,
+                    [&](unsigned, ArrayRef<Expr> place) -> SmallVector<Value> {
+                      return probe->b.read(stage, place).getValues();
+                    });
   if (std::optional<Scan> scan = findScan(*probe, iteration))
     return reverseScan(*scan);
   if (pureDims.size() == stage.getRank())

@@ -6,9 +6,9 @@
 //===----------------------------------------------------------------------===//
 //
 // The n steps form about sqrt(n) segments. One run keeps the state at the start
-// of each. Then each segment, from the last to the first, is replayed to keep all
-// its states, and its steps are reversed. The stacks that the backward step does
-// not read are pruned like any other carry.
+// of each. Then each segment, from the last to the first, is replayed to keep
+// all its states, and its steps are reversed. The stacks that the backward step
+// does not read are pruned like any other carry.
 //
 //===----------------------------------------------------------------------===//
 
@@ -42,22 +42,24 @@ class Loop {
 public:
   Loop(GraphWriter &writer, RepeatOp repeat)
       : writer(writer), repeat(repeat),
-        counter(writer.shapes.describe(writer.nodes.lookup(repeat.getLoopAttr()))
-                    .parameter) {}
+        counter(
+            writer.shapes.describe(writer.nodes.lookup(repeat.getLoopAttr()))
+                .parameter) {}
 
   static Loop create(GraphWriter &writer, const std::string &name, Expr steps) {
     ImplicitLocOpBuilder &b = writer.builder;
     LoopOp loop = writer.add(
         LoopOp::create(b, name, writer.shapes.toExtent(steps, b.getLoc())));
-    return {writer, writer.add(RepeatOp::create(
-                        b, b.getStringAttr(name + "/end"), Nodes::getRef(loop),
-                        b.getArrayAttr({}), b.getArrayAttr({}), nullptr, nullptr))};
+    return {writer,
+            writer.add(RepeatOp::create(b, b.getStringAttr(name + "/end"),
+                                        Nodes::getRef(loop), b.getArrayAttr({}),
+                                        b.getArrayAttr({}), nullptr, nullptr))};
   }
 
   Operation *carry(const Twine &name, Operation *start) {
     Operation *carry = writer.add(
-        CarryOp::create(writer.builder, name.str(), getName(start), repeat.getLoop(),
-                        writer.nodes.getTensorType(start)));
+        CarryOp::create(writer.builder, name.str(), getName(start),
+                        repeat.getLoop(), writer.nodes.getTensorType(start)));
     writer.shapes.describe(carry);
     return carry;
   }
@@ -66,8 +68,9 @@ public:
   Operation *finish(Operation *carry, Operation *next) {
     repeat.setCarriesAttr(append(repeat.getCarries(), carry));
     repeat.setNextsAttr(append(repeat.getNexts(), next));
-    Operation *final = writer.add(FinalOp::create(
-        writer.builder, getName(carry, "/last"), getName(carry), getName(repeat)));
+    Operation *final =
+        writer.add(FinalOp::create(writer.builder, getName(carry, "/last"),
+                                   getName(carry), getName(repeat)));
     writer.shapes.describe(final);
     return final;
   }
@@ -98,7 +101,8 @@ private:
     return writer.abbreviate(max(segment * interval, 0));
   }
   Expr getLength(Expr segment) {
-    return writer.abbreviate(max(min(numSteps - getFirstStep(segment), interval), 0));
+    return writer.abbreviate(
+        max(min(numSteps - getFirstStep(segment), interval), 0));
   }
   NodeMap copyStep(StringRef suffix, Loop &loop, Expr counter, NodeMap copies);
 
@@ -146,14 +150,15 @@ NodeMap LoopReverser::copyStep(StringRef suffix, Loop &loop, Expr counter,
   for (auto [original, copy] : copies)
     names[Nodes::getRef(original)] = Nodes::getRef(copy);
   for (Operation *member : step.members)
-    names[Nodes::getRef(member)] =
-        FlatSymbolRefAttr::get(writer.workspace.names.take(getName(member, suffix)));
+    names[Nodes::getRef(member)] = FlatSymbolRefAttr::get(
+        writer.workspace.names.take(getName(member, suffix)));
 
   // Asking for a state's shape must not make it be computed.
   auto getShapeSource = [&](FlatSymbolRefAttr node) {
     auto carry = dyn_cast<CarryOp>(skipAliases(nodes, nodes.lookup(node)));
-    return llvm::is_contained(step.carries, carry) ? carry.getStartAttr()
-                                                   : names.lookup_or(node, node);
+    return llvm::is_contained(step.carries, carry)
+               ? carry.getStartAttr()
+               : names.lookup_or(node, node);
   };
   auto isCounter = [&](FlatSymbolRefAttr node) {
     return skipAliases(nodes, nodes.lookup(node)) == step.loop;
@@ -165,7 +170,8 @@ NodeMap LoopReverser::copyStep(StringRef suffix, Loop &loop, Expr counter,
   });
   rename.addReplacement([&](ExtentAtomAttr atom) -> Replaced {
     if (atom.getDimension())
-      return {{ExtentAtomAttr::get(getShapeSource(atom.getNode()), atom.getDimension()),
+      return {{ExtentAtomAttr::get(getShapeSource(atom.getNode()),
+                                   atom.getDimension()),
                WalkResult::skip()}};
     if (!atom.getNode() || !isCounter(atom.getNode()))
       return std::nullopt;
@@ -177,13 +183,15 @@ NodeMap LoopReverser::copyStep(StringRef suffix, Loop &loop, Expr counter,
 
   for (Operation *member : step.members) {
     Operation *copy = copies[member] = member->clone();
-    copy->walk([&](DimOp dim) { dim.setSourceAttr(getShapeSource(dim.getSourceAttr())); });
+    copy->walk([&](DimOp dim) {
+      dim.setSourceAttr(getShapeSource(dim.getSourceAttr()));
+    });
     for (AtOp read : getReads(copy)) {
       if (!isCounter(read.getSourceAttr()))
         continue;
       ImplicitLocOpBuilder b(read.getLoc(), read);
-      read.replaceAllUsesWith(
-          arith::IndexCastOp::create(b, b.getI64Type(), emitExtent(b, nodes, count)));
+      read.replaceAllUsesWith(arith::IndexCastOp::create(
+          b, b.getI64Type(), emitExtent(b, nodes, count)));
       read.erase();
     }
     rename.recursivelyReplaceElementsIn(copy);
@@ -200,13 +208,15 @@ NodeMap LoopReverser::copyStep(StringRef suffix, Loop &loop, Expr counter,
 // Stacks of states
 //===----------------------------------------------------------------------===//
 
-Operation *LoopReverser::addStack(const Twine &own, Operation *state, Expr size) {
+Operation *LoopReverser::addStack(const Twine &own, Operation *state,
+                                  Expr size) {
   SmallVector<std::string> dims = writer.getLoopNames(state);
   dims.insert(dims.begin(), "slot");
   SmallVector<Expr> extents = shapes.describe(state).extents;
   extents.insert(extents.begin(), size);
   return writer.addRealize(
-      own, writer.addZeros(own + "/zero", dims, nodes.getResultTypes(state)), extents);
+      own, writer.addZeros(own + "/zero", dims, nodes.getResultTypes(state)),
+      extents);
 }
 
 /// A copy with one update is changed in place.
@@ -216,8 +226,9 @@ Operation *LoopReverser::addPush(Operation *stack, Expr position,
   Box box = shapes.getBox(state);
   SmallVector<Expr> extents = shapes.describe(stack).extents;
   writer.addUpdate(
-      getName(stage, "/row"), stage, makeVariables(writer.getLoopNames(state), box),
-      {}, box.condition, box.condition, [&](BodyWriter &b) {
+      getName(stage, "/row"), stage,
+      makeVariables(writer.getLoopNames(state), box), {}, box.condition,
+      box.condition, [&](BodyWriter &b) {
         Store store = {b.read(state, b.point).getValues(), b.point};
         store.subscripts.insert(store.subscripts.begin(),
                                 max(min(position, extents[0] - 1), 0));
@@ -226,7 +237,8 @@ Operation *LoopReverser::addPush(Operation *stack, Expr position,
   return writer.addRealize(getName(stack, "/next"), stage, extents);
 }
 
-Operation *LoopReverser::addRow(const Twine &own, Operation *stack, Expr position) {
+Operation *LoopReverser::addRow(const Twine &own, Operation *stack,
+                                Expr position) {
   SmallVector<std::string> dims = writer.getLoopNames(stack);
   dims.pop_back();
   StageOp stage = writer.addStage(own + "/row", dims, [&](BodyWriter &b) {
@@ -234,12 +246,13 @@ Operation *LoopReverser::addRow(const Twine &own, Operation *stack, Expr positio
     place.insert(place.begin(), position);
     return SmallVector<Value>(b.read(stack, place).getValues());
   });
-  return writer.addRealize(own, stage,
-                           ArrayRef(shapes.describe(stack).extents).drop_front());
+  return writer.addRealize(
+      own, stage, ArrayRef(shapes.describe(stack).extents).drop_front());
 }
 
 /// Makes the backward step read `state` from its stack, and not from a copy.
-void LoopReverser::readInPlace(Operation *state, Operation *stack, Expr position) {
+void LoopReverser::readInPlace(Operation *state, Operation *stack,
+                               Expr position) {
   FlatSymbolRefAttr own = Nodes::getRef(state);
   ExtentAttr row = shapes.toExtent(position, state->getLoc());
   auto getNewNodes = [&] {
@@ -249,7 +262,8 @@ void LoopReverser::readInPlace(Operation *state, Operation *stack, Expr position
   for (Operation &node : getNewNodes())
     if (auto pad = dyn_cast<PadOp>(node); pad && pad.getSourceAttr() == own) {
       writer.workspace.optional.erase(pad);
-      writer.workspace.optional.insert(expandPad(nodes, pad, /*isMarked=*/true));
+      writer.workspace.optional.insert(
+          expandPad(nodes, pad, /*isMarked=*/true));
     }
   for (Operation &node : getNewNodes()) {
     node.walk([&](DimOp dim) {
@@ -264,9 +278,11 @@ void LoopReverser::readInPlace(Operation *state, Operation *stack, Expr position
         continue;
       ImplicitLocOpBuilder b(read.getLoc(), read);
       AffineMap map = read.getMap();
-      SmallVector<AffineExpr> subscripts = {b.getAffineDimExpr(map.getNumDims())};
+      SmallVector<AffineExpr> subscripts = {
+          b.getAffineDimExpr(map.getNumDims())};
       llvm::append_range(subscripts, map.getResults());
-      read.setMap(AffineMap::get(map.getNumDims() + 1, 0, subscripts, b.getContext()));
+      read.setMap(
+          AffineMap::get(map.getNumDims() + 1, 0, subscripts, b.getContext()));
       read.getIndicesMutable().append(emitExtent(b, nodes, row));
       read.setSourceAttr(Nodes::getRef(stack));
     }
@@ -277,16 +293,19 @@ void LoopReverser::readInPlace(Operation *state, Operation *stack, Expr position
 // Forward
 //===----------------------------------------------------------------------===//
 
-/// A loop with `until` counts its steps. Only a carry can make an extent of that
-/// count, so the rest goes into a loop of one step.
+/// A loop with `until` counts its steps. Only a carry can make an extent of
+/// that count, so the rest goes into a loop of one step.
 Expr LoopReverser::countSteps() {
   if (!repeat.getUntil())
-    return max(shapes.evaluate(step.loop.getStepsAttr(), step.loop.getLoc()), 0);
+    return max(shapes.evaluate(step.loop.getStepsAttr(), step.loop.getLoc()),
+               0);
   Loop own(writer, repeat);
-  Operation *count =
-      own.carry(name + "/steps", writer.addInteger(name + "/steps/start", shapes.get(0)));
-  count = own.finish(count, writer.addInteger(name + "/steps/next", own.counter + 1));
-  Loop &once = loops.emplace_back(Loop::create(writer, name + "/once", shapes.get(1)));
+  Operation *count = own.carry(
+      name + "/steps", writer.addInteger(name + "/steps/start", shapes.get(0)));
+  count = own.finish(count,
+                     writer.addInteger(name + "/steps/next", own.counter + 1));
+  Loop &once =
+      loops.emplace_back(Loop::create(writer, name + "/once", shapes.get(1)));
   count = once.carry(name + "/count", count);
   once.finish(count, count);
   return max(shapes.describe(count).parameter, 0);
@@ -308,28 +327,32 @@ static Expr getRoot(Expr count) {
 /// start.
 SmallVector<Operation *> LoopReverser::addAdvance() {
   Loop outer = Loop::create(writer, name + "/segments", numSegments);
-  Loop inner = Loop::create(writer, name + "/advance", getLength(outer.counter));
+  Loop inner =
+      Loop::create(writer, name + "/advance", getLength(outer.counter));
   SmallVector<Operation *> states, checkpoints;
   NodeMap copies, lasts;
   for (auto [carry, start] : llvm::zip_equal(step.carries, step.starts)) {
-    Operation *state = states.emplace_back(outer.carry(getName(carry, "/segment"), start));
-    Operation *stack =
-        outer.carry(getName(carry, "/checkpoints"),
-                    addStack(getName(carry, "/checkpoints/start"), start, numSegments));
-    checkpoints.push_back(outer.finish(stack, addPush(stack, outer.counter, state)));
+    Operation *state =
+        states.emplace_back(outer.carry(getName(carry, "/segment"), start));
+    Operation *stack = outer.carry(
+        getName(carry, "/checkpoints"),
+        addStack(getName(carry, "/checkpoints/start"), start, numSegments));
+    checkpoints.push_back(
+        outer.finish(stack, addPush(stack, outer.counter, state)));
     copies[carry] = inner.carry(getName(carry, "/advance"), state);
   }
-  copies = copyStep("/advance", inner, getFirstStep(outer.counter) + inner.counter, copies);
-  for (auto [carry, next, state] : llvm::zip_equal(step.carries, step.nexts, states))
-    lasts[carry] =
-        outer.finish(state, inner.finish(copies[carry], copies.lookup_or(next, next)));
+  copies = copyStep("/advance", inner,
+                    getFirstStep(outer.counter) + inner.counter, copies);
+  for (auto [carry, next, state] :
+       llvm::zip_equal(step.carries, step.nexts, states))
+    lasts[carry] = outer.finish(
+        state, inner.finish(copies[carry], copies.lookup_or(next, next)));
 
   // This run can stand in for the loop itself, unless that has a schedule.
   SmallVector<Operation *> parts(step.members.getArrayRef());
   parts.append({step.loop, repeat});
   parts.append(step.carries.begin(), step.carries.end());
-  if (repeat.getUntil() ||
-      llvm::any_of(parts, [&](Operation *part) {
+  if (repeat.getUntil() || llvm::any_of(parts, [&](Operation *part) {
         return writer.workspace.scheduled.contains(Nodes::getRef(part));
       }))
     return checkpoints;
@@ -341,25 +364,28 @@ SmallVector<Operation *> LoopReverser::addAdvance() {
 }
 
 /// Runs one segment again, and returns the stacks of all its states.
-SmallVector<Operation *> LoopReverser::addReplay(ArrayRef<Operation *> checkpoints,
-                                                 Expr segment) {
+SmallVector<Operation *>
+LoopReverser::addReplay(ArrayRef<Operation *> checkpoints, Expr segment) {
   Loop &outer = loops.back();
   Loop inner = Loop::create(writer, name + "/replay", getLength(segment));
   SmallVector<Operation *> stacks;
   NodeMap copies;
   for (auto [carry, start, saved] :
        llvm::zip_equal(step.carries, step.starts, checkpoints)) {
-    copies[carry] = inner.carry(getName(carry, "/replay"),
-                                addRow(getName(carry, "/checkpoint"), saved, segment));
+    copies[carry] =
+        inner.carry(getName(carry, "/replay"),
+                    addRow(getName(carry, "/checkpoint"), saved, segment));
     // All segments use one stack.
     Operation *shared =
         outer.carry(getName(carry, "/states/shared"),
                     addStack(getName(carry, "/states/start"), start, interval));
     Operation *stack = inner.carry(getName(carry, "/states"), shared);
-    stacks.push_back(inner.finish(stack, addPush(stack, inner.counter, copies[carry])));
+    stacks.push_back(
+        inner.finish(stack, addPush(stack, inner.counter, copies[carry])));
     outer.finish(shared, stacks.back());
   }
-  copies = copyStep("/replay", inner, getFirstStep(segment) + inner.counter, copies);
+  copies =
+      copyStep("/replay", inner, getFirstStep(segment) + inner.counter, copies);
   for (auto [carry, next] : llvm::zip_equal(step.carries, step.nexts))
     inner.finish(copies[carry], copies.lookup_or(next, next));
   return stacks;
@@ -370,7 +396,8 @@ SmallVector<Operation *> LoopReverser::addReplay(ArrayRef<Operation *> checkpoin
 //===----------------------------------------------------------------------===//
 
 /// Carries a tensor through all the backward loops.
-SmallVector<Operation *> LoopReverser::thread(const Twine &own, Operation *start) {
+SmallVector<Operation *> LoopReverser::thread(const Twine &own,
+                                              Operation *start) {
   SmallVector<Operation *> carries;
   for (Loop &loop : loops)
     start = carries.emplace_back(loop.carry(own, start));
@@ -385,7 +412,8 @@ Operation *LoopReverser::finishThread(ArrayRef<Operation *> carries,
 }
 
 /// The part of a tensor that all steps together read, from 0 on.
-SmallVector<Expr> LoopReverser::findExtents(Operation *input, ArrayRef<Site> sites) {
+SmallVector<Expr> LoopReverser::findExtents(Operation *input,
+                                            ArrayRef<Site> sites) {
   auto isInvariant = [&](Expr end) {
     return end && shapes.isKnownBeforeRun(end) &&
            llvm::all_of(end.getSymbols(), [&](Expr symbol) {
@@ -416,21 +444,26 @@ void LoopReverser::assumeShapes(const NodeMap &copies) {
   outerShapes = shapes.assume(conditions);
 }
 
-LogicalResult LoopReverser::addReverse(ArrayRef<Operation *> stacks, Expr segment) {
+LogicalResult LoopReverser::addReverse(ArrayRef<Operation *> stacks,
+                                       Expr segment) {
   Expr length = getLength(segment);
-  Loop &loop = loops.emplace_back(Loop::create(writer, name + "/reverse", length));
+  Loop &loop =
+      loops.emplace_back(Loop::create(writer, name + "/reverse", length));
   Expr position = length - 1 - loop.counter;
   Activity &activity = sweep.activity;
 
-  Zeros zeros = llvm::any_of(step.members, canMask) ? Zeros::Masked : Zeros::Lost;
+  Zeros zeros =
+      llvm::any_of(step.members, canMask) ? Zeros::Masked : Zeros::Lost;
   DenseMap<Operation *, SmallVector<Operation *>> threads;
   NodeMap copies;
   for (auto [carry, stack] : llvm::zip_equal(step.carries, stacks)) {
     std::string own = getName(carry, "/reverse");
     if (isIntegerScalar(carry.getType())) {
       // It may stand in an extent.
-      copies[carry] = loop.carry(own, addRow(own + "/start", stack, length - 1));
-      loop.finish(copies[carry], addRow(own + "/next", stack, max(position - 1, 0)));
+      copies[carry] =
+          loop.carry(own, addRow(own + "/start", stack, length - 1));
+      loop.finish(copies[carry],
+                  addRow(own + "/next", stack, max(position - 1, 0)));
     } else {
       copies[carry] = addRow(own, stack, position);
     }
@@ -439,9 +472,10 @@ LogicalResult LoopReverser::addReverse(ArrayRef<Operation *> stacks, Expr segmen
     activity.inherit(copies[carry], carry);
     Adjoint last = sweep.collectTensor(carry, sweep.getTarget(carry));
     zeros = std::max(zeros, last.zeros);
-    threads[carry] = thread(getName(carry, "/adjoint"),
-                            writer.addRealize(getName(last.node, "/last"), last.node,
-                                              shapes.describe(carry).extents));
+    threads[carry] =
+        thread(getName(carry, "/adjoint"),
+               writer.addRealize(getName(last.node, "/last"), last.node,
+                                 shapes.describe(carry).extents));
   }
   mark = &nodes.getGraph().getBody()->back();
   copies = copyStep("/reverse", loop, getFirstStep(segment) + position, copies);
@@ -455,7 +489,8 @@ LogicalResult LoopReverser::addReverse(ArrayRef<Operation *> stacks, Expr segmen
   assumeShapes(copies);
 
   Sweep inner(writer, activity);
-  inner.runs = both(sweep.runs, repeat.getUntil() ? shapes.get(0) : numSteps - 1);
+  inner.runs =
+      both(sweep.runs, repeat.getUntil() ? shapes.get(0) : numSteps - 1);
   SmallVector<Operation *> nexts;
   for (auto [carry, next] : llvm::zip_equal(step.carries, step.nexts)) {
     if (!threads.contains(carry))
@@ -465,8 +500,9 @@ LogicalResult LoopReverser::addReverse(ArrayRef<Operation *> stacks, Expr segmen
                           {later, 0, shapes.getBox(later), zeros})))
       return failure();
   }
-  if (failed(inner.run(listOutsideLoops(
-          nodes, nexts, [&](Operation *node) { return members.contains(node); }))))
+  if (failed(inner.run(listOutsideLoops(nodes, nexts, [&](Operation *node) {
+        return members.contains(node);
+      }))))
     return failure();
   writer.builder.setLoc(step.loop.getLoc());
 
@@ -477,8 +513,9 @@ LogicalResult LoopReverser::addReverse(ArrayRef<Operation *> stacks, Expr segmen
       continue;
     Operation *state = copies[carry];
     Adjoint earlier = inner.collectTensor(state, inner.getTarget(state));
-    Operation *next = writer.addRealize(getName(earlier.node, "/next"), earlier.node,
-                                        shapes.describe(state).extents);
+    Operation *next =
+        writer.addRealize(getName(earlier.node, "/next"), earlier.node,
+                          shapes.describe(state).extents);
     results.emplace_back(start, finishThread(threads[carry], next));
   }
   for (Operation *input : step.inputs) {
@@ -496,7 +533,8 @@ LogicalResult LoopReverser::addReverse(ArrayRef<Operation *> stacks, Expr segmen
     Adjoint total = inner.collectTensor(input, target);
     zeros = std::max(zeros, total.zeros);
     results.emplace_back(
-        input, finishThread(carries, writer.addRealize(own + "/next", total.node, extents)));
+        input, finishThread(carries, writer.addRealize(own + "/next",
+                                                       total.node, extents)));
   }
   for (Operation *check : inner.checks)
     loop.evaluate(check);
@@ -509,7 +547,8 @@ LogicalResult LoopReverser::addReverse(ArrayRef<Operation *> stacks, Expr segmen
 
   return success(llvm::all_of(results, [&](auto result) {
     auto [input, total] = result;
-    return succeeded(sweep.seed(input, {total, 0, shapes.getBox(total), zeros}));
+    return succeeded(
+        sweep.seed(input, {total, 0, shapes.getBox(total), zeros}));
   }));
 }
 
@@ -519,7 +558,8 @@ LogicalResult LoopReverser::run() {
   interval = writer.abbreviate(getRoot(numSteps));
   numSegments = writer.abbreviate(floorDiv(numSteps + interval - 1, interval));
   SmallVector<Operation *> checkpoints = addAdvance();
-  loops.push_back(Loop::create(writer, name + "/segments/reverse", numSegments));
+  loops.push_back(
+      Loop::create(writer, name + "/segments/reverse", numSegments));
   Expr segment = numSegments - 1 - loops.back().counter;
   return addReverse(addReplay(checkpoints, segment), segment);
 }

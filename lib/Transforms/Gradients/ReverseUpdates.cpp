@@ -88,7 +88,8 @@ std::optional<SmallVector<Operation *>> UpdateReverser::findCombiners() {
       dependent.insert_range(op.getResults());
   auto isFree = [&](Value value) { return !dependent.contains(value); };
   StoreOp store = update.getStore();
-  if (!llvm::all_of(store.getIndices(), isFree) || !isFree(store.getCondition()))
+  if (!llvm::all_of(store.getIndices(), isFree) ||
+      !isFree(store.getCondition()))
     return std::nullopt;
 
   SmallVector<Operation *> combiners;
@@ -120,7 +121,7 @@ std::optional<SmallVector<Operation *>> UpdateReverser::findCombiners() {
       if (!isa_and_present<arith::AddFOp, arith::SubFOp, math::FmaOp,
                            arith::ExtFOp, arith::TruncFOp>(op))
         return std::nullopt;
-      unsigned running = isa<math::FmaOp>(op) ? 2
+      unsigned running = isa<math::FmaOp>(op)     ? 2
                          : isa<arith::AddFOp>(op) ? isFree(op->getOperand(0))
                                                   : 0;
       for (OpOperand &use : op->getOpOperands())
@@ -140,7 +141,8 @@ std::optional<SmallVector<Operation *>> UpdateReverser::findCombiners() {
 
 static Value getNewOperand(Operation *extreme, UpdateOp update) {
   auto read = extreme->getOperand(0).getDefiningOp<AtOp>();
-  return extreme->getOperand(read && read.getSourceAttr() == update.getStageAttr());
+  return extreme->getOperand(read &&
+                             read.getSourceAttr() == update.getStageAttr());
 }
 
 static Value emitIsTie(BodyWriter &b, Value value, Value best) {
@@ -170,8 +172,9 @@ Adjoint UpdateReverser::splitAmongTies(unsigned position, Operation *combiner,
     APFloat worst =
         APFloat::getInf(type.getFloatSemantics(),
                         isa<arith::MaximumFOp, arith::MaxNumFOp>(combiner));
-    return arith::CmpFOp::create(b, CmpFPredicate::UNE, start,
-                                 arith::ConstantFloatOp::create(b, type, worst));
+    return arith::CmpFOp::create(
+        b, CmpFPredicate::UNE, start,
+        arith::ConstantFloatOp::create(b, type, worst));
   };
 
   StageOp ties = writer.addStage(name + "/ties", loops, [&](BodyWriter &b) {
@@ -186,10 +189,10 @@ Adjoint UpdateReverser::splitAmongTies(unsigned position, Operation *combiner,
     Value term = instance.get(getNewOperand(combiner, update));
     Value isTie = emitIsTie(b, term, b.read(after, place).getResult(position));
     Value one = arith::ExtUIOp::create(b, count, isTie);
-    return Store{{arith::AddIOp::create(b, b.read(ties, place).getResult(0), one)},
-                 place,
-                 store.getCondition() ? instance.get(store.getCondition())
-                                      : nullptr};
+    return Store{
+        {arith::AddIOp::create(b, b.read(ties, place).getResult(0), one)},
+        place,
+        store.getCondition() ? instance.get(store.getCondition()) : nullptr};
   });
 
   Adjoint whole = adjoints.values[position];
@@ -201,21 +204,23 @@ Adjoint UpdateReverser::splitAmongTies(unsigned position, Operation *combiner,
     return SmallVector<Value>{arith::DivFOp::create(
         b, total, arith::SIToFPOp::create(b, total.getType(), number))};
   });
-  Operation *start = writer.addStage(name + "/before/grad", loops, [&](BodyWriter &b) {
-    Value number = b.read(ties, b.point).getResult(0);
-    Value counts = arith::CmpIOp::create(b, arith::CmpIPredicate::eq, number,
-                                         b.getNumber(count, 0));
-    counts = arith::OrIOp::create(b, counts, emitIsProper(b));
-    counts = arith::AndIOp::create(b, counts, emitStartTies(b));
-    Value part = b.read(share.node, b.point).getResult(0);
-    return SmallVector<Value>{
-        arith::SelectOp::create(b, counts, part, b.getNumber(part.getType(), 0))};
-  });
+  Operation *start =
+      writer.addStage(name + "/before/grad", loops, [&](BodyWriter &b) {
+        Value number = b.read(ties, b.point).getResult(0);
+        Value counts = arith::CmpIOp::create(b, arith::CmpIPredicate::eq,
+                                             number, b.getNumber(count, 0));
+        counts = arith::OrIOp::create(b, counts, emitIsProper(b));
+        counts = arith::AndIOp::create(b, counts, emitStartTies(b));
+        Value part = b.read(share.node, b.point).getResult(0);
+        return SmallVector<Value>{arith::SelectOp::create(
+            b, counts, part, b.getNumber(part.getType(), 0))};
+      });
   return {start, 0, whole.domain, Zeros::Masked};
 }
 
 /// No iteration needs the result of another, so all are reversed at once.
-LogicalResult UpdateReverser::reverseReduction(ArrayRef<Operation *> combiners) {
+LogicalResult
+UpdateReverser::reverseReduction(ArrayRef<Operation *> combiners) {
   std::shared_ptr<Term> term = startTerm();
   BodyWriter &b = term->b;
   StoreOp store = update.getStore();
@@ -242,7 +247,8 @@ LogicalResult UpdateReverser::reverseReduction(ArrayRef<Operation *> combiners) 
       adjoint = splitAmongTies(position, combiner, share);
       Value value = instance.get(getNewOperand(combiner, update));
       seeds.emplace_back(value, share.read(b, place));
-      keepIf(emitIsTie(b, value, b.read(getVersion(true), place).getResult(position)),
+      keepIf(emitIsTie(b, value,
+                       b.read(getVersion(true), place).getResult(position)),
              isa<arith::MaxNumFOp, arith::MinNumFOp>(combiner) ? Zeros::Masked
                                                                : Zeros::Lost);
     } else {

@@ -109,8 +109,8 @@ Size Shapes::getAtom(Expr symbol) {
   if (!origin.dimension &&
       (!isa<PlaceholderOp, LoopOp, CarryOp>(node) || type.isUnsignedInteger()))
     node = addAlias(node);
-  Size atom =
-      sizes.getSymbol(ExtentAtomAttr::get(Nodes::getRef(node), origin.dimension));
+  Size atom = sizes.getSymbol(
+      ExtentAtomAttr::get(Nodes::getRef(node), origin.dimension));
   return !origin.dimension && type.isInteger(1) ? -atom : atom;
 }
 

@@ -20,9 +20,9 @@ using namespace mlir::weft::graph;
 //===----------------------------------------------------------------------===//
 
 bool Sweep::isFinite(const Term &term) const {
-  return term.isSum &&
-         arith::bitEnumContainsAll(term.sumFlags | nodes.getGraph().getFastmath(),
-                                   arith::FastMathFlags::nnan);
+  return term.isSum && arith::bitEnumContainsAll(
+                           term.sumFlags | nodes.getGraph().getFastmath(),
+                           arith::FastMathFlags::nnan);
 }
 
 /// The ops at the top of their body that `values` need, in their order.
@@ -54,11 +54,13 @@ static LogicalResult checkBitcasts(ArrayRef<Operation *> ops,
         }))
       continue;
     Value result = op->getResult(0);
-    if (isCast && result.getType().isFloat() && bits.contains(op->getOperand(0)))
-      return emitError(op->getLoc(),
-                       "this makes a float from the bits of another, which has no "
-                       "derivative; put 'graph.stop_gradient' before the first "
-                       "'arith.bitcast'");
+    if (isCast && result.getType().isFloat() &&
+        bits.contains(op->getOperand(0)))
+      return emitError(
+          op->getLoc(),
+          "this makes a float from the bits of another, which has no "
+          "derivative; put 'graph.stop_gradient' before the first "
+          "'arith.bitcast'");
     if (result.getType().isInteger() && !isa<arith::CmpIOp>(op))
       bits.insert(result);
   }
@@ -216,12 +218,15 @@ FailureOr<Adjoints> Sweep::collectStage(Operation *stage) {
     writer.shorten(adjoints.domain);
   }
   for (auto [position, adjoint] : llvm::enumerate(adjoints.values)) {
-    auto some = llvm::filter_to_vector<0>(
-        own, [wanted = position](const Site &site) { return site.position == wanted; });
+    auto some =
+        llvm::filter_to_vector<0>(own, [wanted = position](const Site &site) {
+          return site.position == wanted;
+        });
     if (some.empty())
       continue;
     Target target = {
-        getName(stage, "/grad" + (types.size() > 1 ? Twine(position) : Twine())),
+        getName(stage,
+                "/grad" + (types.size() > 1 ? Twine(position) : Twine())),
         writer.getLoopNames(stage), types[position], adjoints.domain,
         isa<PadOp>(stage) ? Zeros::Lost : Zeros::Masked};
     adjoint = sumSites(writer, target, removeClamps(writer, target, some));
@@ -266,12 +271,12 @@ LogicalResult Sweep::visitPad(PadOp pad) {
   if (pad.getMode() == PadMode::Constant)
     return seed(source, adjoints->values[0]);
   SmallVector<Expr> extents = shapes.describe(source).extents;
-  Sites folded =
-      foldBorders(writer, adjoints->values[0], shapes.getBox(source).dims,
-                  [&](BodyWriter &b, unsigned dim) {
-                    return emitPadSubscript(b, b.emit(b.point[dim]),
-                                            b.emit(extents[dim]), pad.getMode());
-                  });
+  Sites folded = foldBorders(
+      writer, adjoints->values[0], shapes.getBox(source).dims,
+      [&](BodyWriter &b, unsigned dim) {
+        return emitPadSubscript(b, b.emit(b.point[dim]), b.emit(extents[dim]),
+                                pad.getMode());
+      });
   sites[source].append(folded.begin(), folded.end());
   return success();
 }
@@ -284,7 +289,8 @@ LogicalResult Sweep::visitTensor(Operation *tensor) {
     return emitError(tensor->getLoc(), "no gradient passes through '")
            << getName(tensor) << "', as its value depends on what a run "
            << (isa<PlaceholderOp>(tensor) ? "feeds" : "assigns")
-           << "; ask for the gradient for this node, or use its source directly";
+           << "; ask for the gradient for this node, or use its source "
+              "directly";
 
   if (wanted.contains(tensor) || isa<RealizeOp>(tensor)) {
     Adjoint adjoint = collectTensor(tensor, getTarget(tensor));

@@ -94,7 +94,8 @@ void Term::share(ArrayRef<SmallVector<Value>> uses, const StoredValues &known) {
       continue;
     size_t owner = owners.at(&op);
     bool isCostly = costs.at(&op) > maxCheapCost;
-    if (isCostly && op.getNumResults() == 1 && known.contains(op.getResult(0))) {
+    if (isCostly && op.getNumResults() == 1 &&
+        known.contains(op.getResult(0))) {
       stored[op.getResult(0)] = known.at(op.getResult(0));
       continue;
     }
@@ -114,9 +115,10 @@ void Term::share(ArrayRef<SmallVector<Value>> uses, const StoredValues &known) {
     SmallVector<unsigned> kept(used.begin(), used.end());
     auto loops = llvm::map_to_vector(
         kept, [&](unsigned variable) { return variables[variable].name; });
-    auto results = llvm::filter_to_vector(
-        ValueRange(op->getResults()),
-        [&](Value result) { return needed.contains(result); });
+    auto results =
+        llvm::filter_to_vector(ValueRange(op->getResults()), [&](Value result) {
+          return needed.contains(result);
+        });
     StageOp stage =
         writer.addStage(name + "/shared", loops, [&](BodyWriter &body) {
           SmallVector<Expr> point(variables.size());

@@ -31,7 +31,8 @@ public:
   /// `getVersion` gives a stage with the values from before the update, or with
   /// `true` from after it.
   UpdateReverser(Sweep &sweep, graph::UpdateOp update,
-                 function_ref<Operation *(bool)> getVersion, Adjoints &adjoints);
+                 function_ref<Operation *(bool)> getVersion,
+                 Adjoints &adjoints);
 
   LogicalResult run();
 

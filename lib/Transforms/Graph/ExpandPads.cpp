@@ -24,7 +24,8 @@ namespace {
 class Dimension {
 public:
   Dimension(ImplicitLocOpBuilder &builder, Value extent)
-      : b(builder), extent(extent), zero(arith::ConstantIndexOp::create(b, 0)), one(arith::ConstantIndexOp::create(b, 1)),
+      : b(builder), extent(extent), zero(arith::ConstantIndexOp::create(b, 0)),
+        one(arith::ConstantIndexOp::create(b, 1)),
         last(arith::SubIOp::create(builder, extent, one)) {}
 
   Value getSubscript(Value x, PadMode mode);
