@@ -63,9 +63,10 @@ static void removeEdges(const LoopScopes &scopes, LoopOp loop) {
     read.removeFillAttr();
     read.removeCheckedAttr();
     DefinitionOpInterface reader = getDefinition(read);
-    if (!reader->hasAttr(padAttrName))
-      return;
     Block::BlockArgListType point = reader.getBody()->getArguments();
+    // A pad may also read scalars, such as its fill or an extent.
+    if (!reader->hasAttr(padAttrName) || nodes.getRank(source) != point.size())
+      return;
     read.getIndicesMutable().assign(point);
     read.setMap(
         AffineMap::getMultiDimIdentityMap(point.size(), read.getContext()));

@@ -196,7 +196,8 @@ Expr GraphWriter::abbreviate(Expr expr) {
   if (Expr known = abbreviations.lookup(expr))
     return known;
   int64_t least = getConstantLowerBound(expr).value_or(minusInfinity);
-  bool isBounded = least > -maxTensorExtent / 2;
+  // A larger offset would overflow in a product of such symbols.
+  bool isBounded = least > -(1 << 12);
   SmallVector<Expr> extents = {expr, -expr, shapes.get(0)};
   if (isBounded)
     extents = {expr - least, shapes.get(0), shapes.get(0)};

@@ -121,6 +121,12 @@ private:
       return total;
     }
     case ExprKind::Product: {
+      // A factor of 0 or 1 selects, however large what it is made from.
+      if (llvm::any_of(expr.getOperands(), [](Expr factor) {
+            return factor.getNode()->least >= -1 &&
+                   factor.getNode()->greatest <= 1;
+          }))
+        return getLargest(expr.getOperands());
       Number lhs = getLargest(expr.getOperands()[0]);
       return math.multiply(lhs, getLargest(expr.getOperands()[1]));
     }

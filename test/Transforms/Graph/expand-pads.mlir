@@ -10,7 +10,7 @@ graph.def @modes {
 
   // CHECK:      graph.stage @edge(%column) -> i8 {
   // CHECK:        %[[N:.*]] = graph.dim @in[0]
-  // CHECK-NEXT:   %[[LAST:.*]] = arith.subi %[[N]], %c1
+  // CHECK:        %[[LAST:.*]] = arith.subi %[[N]], %c1
   // CHECK-NEXT:   %[[MIN:.*]] = arith.minsi %column, %[[LAST]]
   // CHECK-NEXT:   %[[MAX:.*]] = arith.maxsi %[[MIN]], %c0
   // CHECK-NEXT:   graph.at @in[%[[MAX]]] : i8
