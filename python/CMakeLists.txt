@@ -11,7 +11,8 @@ if(NOT TARGET Python3::Module)
 endif()
 
 set(package ${CMAKE_CURRENT_BINARY_DIR}/weft)
-add_library(WeftPython MODULE native/Arrays.cpp native/Calls.cpp native/Module.cpp)
+add_library(WeftPython MODULE
+  native/Arrays.cpp native/Calls.cpp native/Module.cpp native/Request.cpp)
 set_target_properties(WeftPython PROPERTIES
   PREFIX "" OUTPUT_NAME _native SUFFIX .abi3.so
   LIBRARY_OUTPUT_DIRECTORY ${package}

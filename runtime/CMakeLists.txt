@@ -1,5 +1,5 @@
 set(shared FloatMode.c Halves.c Lasting.c Memory.c Threads.c)
-set(for_libraries Entries.c Host.c State.c Tensors.c Variants.c)
+set(for_libraries Entries.c Host.c State.c Tensors.c Variants.c Windows.c)
 set(gpu Copy.c Device.c Launch.c Library.c Memory.c Pool.c Resident.c Run.c)
 list(TRANSFORM gpu PREPEND Gpu/)
 
@@ -22,7 +22,7 @@ find_program(WEFT_CLANG NAMES clang-${LLVM_VERSION_MAJOR} clang
   HINTS ${LLVM_TOOLS_BINARY_DIR} NAMES_PER_DIR REQUIRED)
 find_program(WEFT_LLVM_CAT llvm-cat HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
 set(include ${PROJECT_SOURCE_DIR}/include)
-file(GLOB headers *.h Gpu/*.h ${include}/Runtime/*.h ${include}/weft-c/Host.h)
+file(GLOB headers *.h Gpu/*.h ${include}/Runtime/*.h ${include}/weft-c/*.h)
 add_custom_target(WeftRuntimeBytes)
 add_dependencies(weft-headers WeftRuntimeBytes)
 
@@ -63,5 +63,5 @@ weft_embed_bitcode(X86 ${shared} ${for_libraries}
 weft_embed_bitcode(AArch64 ${shared} ${for_libraries}
   FLAGS -ffreestanding --target=aarch64-linux-gnu -mno-outline-atomics)
 weft_embed_bitcode(Gpu ${gpu})
-weft_embed(Types ${include}/Runtime/Types.h)
+weft_embed(Types ${include}/weft-c/Types.h)
 weft_embed(Host ${include}/weft-c/Host.h)

@@ -5,18 +5,8 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Entries.h"
 #include "System.h"
-#include "Tensors.h"
-
-/// The descriptor of a dense memref of rank 1.
-typedef struct {
-  void *allocated, *aligned;
-  int64_t offset, size, stride;
-} Array;
-
-static Array describeArray(void *data, int64_t size) {
-  return (Array){data, data, 0, size, 1};
-}
 
 static void append(weft_error *error, size_t *length, const char *text) {
   while (*text && *length + 1 < sizeof(error->message))
@@ -29,7 +19,14 @@ static void printFailure(weft_error *error, const char *format,
   size_t length = 0;
   for (int slot = WeftFailureNumbers; *format; ++format) {
     char piece[24] = {*format};
-    if (*format == '%' && *++format == 'd') {
+    int digits = weftGetMarkedDigits(*format);
+    if (digits && slot < WeftFailureWords - 1 && format[1] == '%' &&
+        format[2] == 'd') {
+      double real = 0;
+      memcpy(&real, &record[slot++], sizeof(real));
+      snprintf(piece, sizeof(piece), "%.*g", digits, real);
+      format += 2;
+    } else if (*format == '%' && *++format == 'd') {
       piece[0] = '?';
       if (slot < WeftFailureWords - 1)
         snprintf(piece, sizeof(piece), "%ld", record[slot++]);
@@ -50,7 +47,7 @@ static void report(const WeftGraphTable *graph, weft_status status,
       append(error, &length, all->variants[i].name);
     }
   } else if (graph->gpu && status >= WEFT_BAD_ARGUMENT &&
-             *graph->gpu->getMessage()) {
+             status <= WEFT_GPU_FAILED && *graph->gpu->getMessage()) {
     // The runtime's account of its failures is better than a check's.
     append(error, &length, graph->gpu->getMessage());
   } else {
@@ -59,10 +56,9 @@ static void report(const WeftGraphTable *graph, weft_status status,
   }
 }
 
-/// Calls `function` with a failure record after the first `count` descriptors.
-static weft_status call(const WeftGraphTable *graph,
-                        int64_t (*function)(void *const *), void **descriptors,
-                        int64_t count, weft_error *error) {
+weft_status weftCall(const WeftGraphTable *graph,
+                     int64_t (*function)(void *const *), void **descriptors,
+                     int64_t count, weft_error *error) {
   int64_t record[WeftFailureWords] = {0};
   Array failures = describeArray(record, WeftFailureWords);
   descriptors[count] = &failures;
@@ -73,18 +69,10 @@ static weft_status call(const WeftGraphTable *graph,
   return status;
 }
 
-static int64_t countWords(const WeftParameter *tensors, int64_t count) {
-  int64_t words = 0;
-  for (int64_t i = 0; i < count; ++i)
-    words += getDescriptorWords(tensors[i].rank);
-  return words;
-}
-
-/// Points `descriptors` at those of the first `count` tensors, in `words`.
-static weft_status describeAll(const WeftEntryTable *entry, int64_t count,
-                               bool needsData, void *const *arguments,
-                               int64_t *words, void **descriptors,
-                               weft_error *error) {
+weft_status weftDescribeAll(const WeftEntryTable *entry, int64_t count,
+                            bool needsData, void *const *arguments,
+                            int64_t *words, void **descriptors,
+                            weft_error *error) {
   for (int64_t i = 0; i < count; ++i) {
     const WeftParameter *tensor = &entry->tensors[i];
     weft_status status = weftDescribe(
@@ -104,8 +92,8 @@ weft_status weftRunEntry(const WeftEntryTable *entry, void *const *arguments) {
   weft_error *error = arguments[count + hasState];
   int64_t words[countWords(entry->tensors, count) + 1];
   void *descriptors[count + 2];
-  weft_status status = describeAll(entry, count, /*needsData=*/true, arguments,
-                                   words, descriptors, error);
+  weft_status status = weftDescribeAll(entry, count, /*needsData=*/true,
+                                       arguments, words, descriptors, error);
   if (status == WEFT_OK)
     status = weftCheckOverlap(entry, descriptors, error);
   if (status != WEFT_OK)
@@ -114,7 +102,7 @@ weft_status weftRunEntry(const WeftEntryTable *entry, void *const *arguments) {
     return weftFail(WEFT_BAD_ARGUMENT, error, "the state is null");
   Array state = describeArray(arguments[count], graph->stateBytes);
   descriptors[count] = &state;
-  return call(graph, entry->run, descriptors, count + hasState, error);
+  return weftCall(graph, entry->run, descriptors, count + hasState, error);
 }
 
 weft_status weftFindShapes(const WeftEntryTable *entry,
@@ -133,8 +121,8 @@ weft_status weftFindShapes(const WeftEntryTable *entry,
 
   int64_t words[countWords(entry->tensors, numFeeds) + 1];
   void *descriptors[numFeeds + 2];
-  weft_status status = describeAll(entry, numFeeds, /*needsData=*/false,
-                                   arguments, words, descriptors, error);
+  weft_status status = weftDescribeAll(entry, numFeeds, /*needsData=*/false,
+                                       arguments, words, descriptors, error);
   if (status != WEFT_OK)
     return status;
   for (int64_t i = 0, shape = 0; i < entry->numOutputs; ++i)
@@ -145,8 +133,8 @@ weft_status weftFindShapes(const WeftEntryTable *entry,
   int64_t extents[numExtents + 1];
   Array array = describeArray(extents, numExtents);
   descriptors[numFeeds] = &array;
-  status =
-      call(entry->graph, entry->findShapes, descriptors, numFeeds + 1, error);
+  status = weftCall(entry->graph, entry->findShapes, descriptors, numFeeds + 1,
+                    error);
   const int64_t *next = extents;
   for (int64_t i = 0; status == WEFT_OK && i < entry->numOutputs; ++i) {
     if (outputs[i].rank > 0)

@@ -32,7 +32,10 @@ using SymbolRanges = function_ref<std::optional<Interval>(Expr symbol)>;
 
 /// Bounds `expr` over all values of the symbols that `ranges` eliminates.
 Interval getRange(Expr expr, SymbolRanges ranges);
-Interval getRange(Interval interval, SymbolRanges ranges);
+/// With `splitsSelects`, each side of a selection counts only where it is
+/// taken, which gives tighter but larger bounds.
+Interval getRange(Interval interval, SymbolRanges ranges,
+                  bool splitsSelects = false);
 
 /// A product of intervals that is needed only if `condition` holds. Otherwise
 /// the intervals mean nothing.
@@ -47,7 +50,7 @@ struct Box {
 /// The smallest box around whichever of the two are needed.
 Box hull(const Box &lhs, const Box &rhs);
 Box intersect(const Box &lhs, const Box &rhs);
-Box getRange(const Box &box, SymbolRanges ranges);
+Box getRange(const Box &box, SymbolRanges ranges, bool splitsSelects = false);
 Box substitute(const Box &box, Expr symbol, Expr replacement);
 
 /// The condition that `inner` lies within `outer`, if both have points.

@@ -67,6 +67,9 @@ public:
   }
   StringRef getName(const Loop &loop) const { return getVariable(loop).name; }
 
+  /// How many of the innermost loops are serial and step through one box.
+  size_t countBoxLoops() const;
+
   /// Two reduction loops that `directive` took out of their written order.
   struct Swap {
     Operation *directive;

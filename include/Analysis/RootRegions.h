@@ -26,6 +26,20 @@ struct RootRegions {
                                         schedule::ScheduleOp schedule,
                                         function_ref<Expr(Expr)> abbreviate);
 
+  /// The box that is read of each tensor, behind any aliases. It lies inside
+  /// the tensor, and its condition says that it has points.
+  using Uses = llvm::MapVector<Operation *, Box>;
+
+  /// Adds to `asked` what computing that needs. Each of `realizes` computes
+  /// just its own box, if it has one, and all others are left out.
+  static FailureOr<Uses>
+  findUses(const NodeGraph &graph, const TensorTable &tensors,
+           schedule::ScheduleOp schedule, function_ref<Expr(Expr)> abbreviate,
+           const DenseSet<Operation *> &realizes, Uses asked);
+
+  /// Empty unless some tensor has a `part`.
+  Uses uses;
+
   /// The region of each stage and update that something needs. An update runs
   /// over the dimensions of its pure variables.
   llvm::MapVector<Operation *, Box> regions;

@@ -21,8 +21,18 @@ struct TensorInfo {
   Expr parameter;
   /// The part that is computed, in the first few dimensions.
   SmallVector<Interval, 0> window = {};
+  /// The box that the memref holds, unless that is all of the tensor.
+  SmallVector<Interval, 0> part = {};
 
   Box getBox(ExprContext &context) const;
+
+  /// The indices of the memref.
+  Box getStoredBox(ExprContext &context) const;
+
+  /// The position of a coordinate in the memref.
+  Expr getPosition(size_t dim, Expr coordinate) const {
+    return part.empty() ? coordinate : coordinate - part[dim].min;
+  }
 
   /// The part that is computed, needed only if it has points. That makes for
   /// simpler bounds.
@@ -51,6 +61,11 @@ public:
     return found == tensors.end() ? nullptr : &found->second;
   }
 
+  bool hasParts() const {
+    return llvm::any_of(
+        tensors, [](const auto &entry) { return !entry.second.part.empty(); });
+  }
+
   /// Reports an extent that is not known before the run.
   FailureOr<Expr> evaluate(graph::ExtentAttr extent, Location loc) const;
 
@@ -66,6 +81,13 @@ private:
   ExprContext &context;
   DenseMap<StringAttr, TensorInfo> tensors;
 };
+
+/// Whether windows leave a dimension of this extent whole. Vectors run across a
+/// few channels only if their number is static.
+inline bool isNeverCut(int64_t extent) {
+  constexpr int64_t maxChannels = 4;
+  return ShapedType::isStatic(extent) && extent <= maxChannels;
+}
 
 /// Whether a tensor of this type can act as a symbolic parameter.
 inline bool isIntegerScalar(RankedTensorType type) {

@@ -11,6 +11,7 @@
 #include "Transforms/EntryABI.h"
 #include "mlir/IR/BuiltinTypes.h"
 #include "mlir/IR/Location.h"
+#include "llvm/ADT/SetVector.h"
 
 #include <string>
 #include <vector>
@@ -21,14 +22,10 @@ class PassManager;
 
 namespace mlir::weft {
 
-/// A `weft_type` is one more than its position here, so that zero is none.
-constexpr StringLiteral elementTypeNames[] = {
-    "i1",   "i8",   "i16", "i32",  "i64", "ui8", "ui16",
-    "ui32", "ui64", "f16", "bf16", "f32", "f64"};
-
 struct TensorSignature {
-  /// The tensor's `weft_type`, or zero if C has no name for it.
-  int32_t getTypeCode() const;
+  int32_t getTypeCode() const {
+    return weft::getTypeCode(type.getElementType());
+  }
 
   StringRef name;
   Location loc;
@@ -44,6 +41,7 @@ struct EntrySignature {
   StringRef name;
   Location loc;
   std::vector<TensorSignature> feeds, outputs;
+  bool windows;
 };
 
 struct GraphSignature {
@@ -62,6 +60,8 @@ struct GraphSignature {
   std::vector<EntrySignature> entries;
   /// Whether the graph is compiled for a GPU.
   bool usesGpu = false;
+  /// The functions of its extern stages.
+  SetVector<StringRef> externs = {};
 };
 
 /// The graphs that have entries.

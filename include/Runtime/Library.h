@@ -94,6 +94,10 @@ int64_t weftChooseVariant(const WeftVariants *variants);
 
 weft_status weftRunEntry(const WeftEntryTable *entry, void *const *arguments);
 weft_status weftFindShapes(const WeftEntryTable *entry, void *const *arguments);
+weft_status weftRunWindows(const WeftEntryTable *entry, void *const *arguments);
+weft_status weftFindWholeShapes(const WeftEntryTable *entry,
+                                void *const *arguments);
+weft_status weftFindNeeds(const WeftEntryTable *entry, void *const *arguments);
 const char *weftGetCpu(const WeftGraphTable *graph, void *const *arguments);
 void weftSetHost(const WeftGraphTable *graph, void *const *arguments);
 void *weftCreateState(const WeftGraphTable *graph, void *const *arguments);

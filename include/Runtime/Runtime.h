@@ -13,8 +13,8 @@
 #ifndef WEFT_RUNTIME_RUNTIME_H
 #define WEFT_RUNTIME_RUNTIME_H
 
-#include "Runtime/Types.h"
 #include "weft-c/Host.h"
+#include "weft-c/Types.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -47,6 +47,13 @@ enum {
   WeftFailureInterrupt = 62,
   WeftFailureWords = 64
 };
+
+/// In a message, a mark before a number says that it holds the bits of a
+/// `double`, and how many digits of that to show.
+enum { WeftFloatMark = 0x1e, WeftDoubleMark = 0x1f };
+static inline int weftGetMarkedDigits(char mark) {
+  return mark == WeftFloatMark ? 7 : mark == WeftDoubleMark ? 15 : 0;
+}
 
 /// The state has a line for each variable, and then its value. The first byte
 /// of the line says whether the variable is initialized. Whoever changes the

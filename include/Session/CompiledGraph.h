@@ -77,6 +77,8 @@ public:
     /// gave.
     SmallVector<Endpoint, 0> fetches;
     SmallVector<size_t> fetchPositions;
+    /// Whether the run takes windows and parts.
+    bool windows = false;
 
   private:
     friend CompiledGraph;
@@ -87,11 +89,13 @@ public:
   /// error.
   const Signature *resolve(ArrayRef<StringRef> feeds,
                            ArrayRef<StringRef> fetches,
-                           const DiagnosticHandler &handler = {});
+                           const DiagnosticHandler &handler = {},
+                           bool windows = false);
 
   /// Compiles a signature that fetches something, unless that is done already.
   /// `values` has a value of the node's type for each of its feeds, or null
-  /// where the declared shape must do. Returns null after reporting an error.
+  /// where the declared shape must do; for a part, it has the whole shape and
+  /// no data. Returns null after reporting an error.
   std::shared_ptr<const CompiledEntry>
   compile(const Signature &signature, ArrayRef<const Tensor *> values,
           const DiagnosticHandler &handler = {});

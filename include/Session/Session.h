@@ -8,10 +8,12 @@
 #ifndef WEFT_SESSION_SESSION_H
 #define WEFT_SESSION_SESSION_H
 
+#include "IO/Strides.h"
 #include "Session/CompiledGraph.h"
 #include "Transforms/EntryABI.h"
 
 #include <chrono>
+#include <deque>
 #include <list>
 #include <map>
 
@@ -23,6 +25,36 @@ class Ticker;
 struct Feed {
   StringRef node;
   const Tensor *value;
+  /// In a run with windows, the value may be a part: then these are its origin,
+  /// and the extents of the whole tensor.
+  ArrayRef<int64_t> origin = {}, whole = {};
+};
+
+/// For each fetch, the box to compute. An absent one is the whole.
+using Windows = ArrayRef<std::optional<TensorBox>>;
+
+/// What a run with windows would give and take.
+struct Needs {
+  /// For each fetch, the extents of the whole.
+  SmallVector<SmallVector<int64_t, 4>> shapes;
+  /// For each feed, the box that its part must hold.
+  SmallVector<TensorBox> parts;
+};
+
+/// One run of the innermost loops of a stage or an update.
+struct TracedBox {
+  StringRef name;
+  TensorBox box;
+  /// The caller's is 0.
+  unsigned thread;
+  std::chrono::nanoseconds start, end;
+};
+
+struct Trace {
+  static constexpr size_t maxBoxes = 1'000'000;
+
+  std::deque<TracedBox> boxes;
+  int64_t numDropped = 0;
 };
 
 /// One value for each fetch. Groups and initializers have none.
@@ -108,16 +140,24 @@ public:
   /// Evaluates `fetches`. A run that fails changes no variable. To spare the
   /// cost of fresh memory, pass an earlier run's results as `recycled`. It
   /// fails before it starts unless each fetch fits its destination, if any.
-  FailureOr<Fetched>
-  run(ArrayRef<Feed> feeds, ArrayRef<StringRef> fetches, Fetched recycled = {},
-      ArrayRef<std::optional<Destination>> destinations = {});
+  /// With `windows`, it computes just those, and feeds may be parts.
+  FailureOr<Fetched> run(ArrayRef<Feed> feeds, ArrayRef<StringRef> fetches,
+                         Fetched recycled = {},
+                         ArrayRef<std::optional<Destination>> destinations = {},
+                         Windows windows = {});
+
+  /// Finds what `run` would need. It reads no feed but the scalars, so the
+  /// parts may be empty.
+  FailureOr<Needs> query(ArrayRef<Feed> feeds, ArrayRef<StringRef> fetches,
+                         Windows windows);
 
   /// Ends the loops of the current run, which then fails. Any thread may call
   /// this, and so may a signal handler. Without a run it has no effect.
   void interrupt() { *isInterrupted = 1; }
 
   /// Compiles what such a run needs.
-  LogicalResult compile(ArrayRef<Feed> feeds, ArrayRef<StringRef> fetches);
+  LogicalResult compile(ArrayRef<Feed> feeds, ArrayRef<StringRef> fetches,
+                        bool windows = false);
 
   /// Writes all variables to a checkpoint. Whatever happens, `path` holds
   /// either its old or its new contents.
@@ -133,6 +173,9 @@ public:
   /// Likewise for `SessionOptions::profile`.
   ArrayRef<StageProfile> getProfile() const { return profile; }
 
+  /// Likewise for `SessionOptions::trace`, but with failed runs too.
+  const Trace &getTrace() const { return trace; }
+
   /// Absent if the last run, save or restore succeeded.
   std::optional<RunFailure> getLastFailure() const { return lastFailure; }
 
@@ -147,17 +190,30 @@ public:
   LogicalResult checkFeed(const Endpoint &node, const Tensor &value);
 
 private:
+  /// The boxes of a run with windows, in the order of its signature.
+  struct Frames {
+    /// As the entry takes them.
+    SmallVector<int64_t, 32> words;
+    /// An output may have to hold more than its window.
+    SmallVector<TensorBox, 2> windows, outputs;
+    Needs needs;
+  };
+
   /// What one run calls, and with what.
   struct Call {
     const CompiledEntry &entry;
     ArrayRef<const Tensor *> inputs;
     const CompiledGraph::Signature &signature;
     ArrayRef<std::optional<Destination>> destinations;
+    /// Empty without windows.
+    const Frames &frames;
   };
 
   /// The feeds of a run, in the order and the types of its signature.
   struct Inputs {
     SmallVector<const Tensor *, 8> tensors;
+    /// Likewise, but a part gives way to a whole tensor without data.
+    SmallVector<const Tensor *, 8> wholes;
     std::list<Tensor> converted;
   };
 
@@ -171,8 +227,24 @@ private:
 
   FailureOr<const Tensor *> fitFeed(const Endpoint &node, const Tensor &value,
                                     std::list<Tensor> &converted);
-  const CompiledGraph::Signature *
-  resolve(ArrayRef<Feed> feeds, ArrayRef<StringRef> fetches, Inputs &inputs);
+  LogicalResult checkShape(const Endpoint &node, ArrayRef<int64_t> shape);
+  const CompiledGraph::Signature *resolve(ArrayRef<Feed> feeds,
+                                          ArrayRef<StringRef> fetches,
+                                          bool windows, Inputs &inputs);
+  std::shared_ptr<const CompiledEntry>
+  findEntry(const CompiledGraph::Signature &signature, const Inputs &inputs);
+
+  // Windows.cpp
+  FailureOr<const Tensor *> findWhole(const Endpoint &node, const Feed &feed,
+                                      std::list<Tensor> &converted);
+  LogicalResult ask(const CompiledEntry &entry, const Inputs &inputs,
+                    size_t numFeedWords, Frames &frames);
+  LogicalResult findFrames(const CompiledEntry &entry,
+                           const CompiledGraph::Signature &signature,
+                           const Inputs &inputs, ArrayRef<Feed> feeds,
+                           Windows windows, Frames &frames);
+  LogicalResult cropToWindows(const Frames &frames, Fetched &outputs);
+
   LogicalResult allocateState();
   LogicalResult useDestinations(const Call &call,
                                 ArrayRef<ArrayRef<int64_t>> shapes,
@@ -197,6 +269,7 @@ private:
   std::map<std::string, StageStats> stats;
   GpuStats gpuStats;
   std::vector<StageProfile> profile;
+  Trace trace;
   std::optional<RunFailure> lastFailure;
   Status lastStatus = Status::Success;
   std::chrono::duration<double> lastRunTime{};

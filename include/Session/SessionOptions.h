@@ -45,6 +45,10 @@ struct SessionOptions : CodeGenOptions {
   bool stats = false;
   /// Samples where the time goes, for `Session::getProfile`.
   bool profile = false;
+  /// Records each box that is computed, for `Session::getTrace`.
+  bool trace = false;
+  /// Gives the function of an extern stage by its name, or null.
+  std::function<weft_extern *(StringRef)> findExtern;
   /// Describes the loop nest in remarks.
   bool explain = false;
   /// Lets a run fail rather than compile, which is left to `Session::compile`.

@@ -11,6 +11,7 @@
 #include "mlir/Support/LLVM.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/Support/Error.h"
+#include "llvm/Support/raw_ostream.h"
 
 namespace mlir::weft {
 
@@ -41,9 +42,10 @@ enum class Durability : uint8_t {
 /// Replaces the file at `path` with what `write` produces, once that is whole.
 /// A symbolic link is followed. A pipe or a device cannot be replaced, and is
 /// written directly. `-` is the standard output.
-llvm::Error writeOutputFile(StringRef path,
-                            function_ref<llvm::Error(raw_ostream &)> write,
-                            Durability durability = Durability::Cached);
+llvm::Error
+writeOutputFile(StringRef path,
+                function_ref<llvm::Error(llvm::raw_fd_ostream &)> write,
+                Durability durability = Durability::Cached);
 
 /// Flushes `llvm::outs()`, and returns any error that writing to it has met.
 llvm::Error flushStandardOutput();

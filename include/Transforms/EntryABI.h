@@ -13,6 +13,12 @@
 // the extents of all fetched tensors one after the other, and the failure
 // record (only with `report-failures`).
 //
+// With `graph.windows`, both take *frames* right after the feeds: a
+// `memref<Nxi64>` with the origin and the whole extents of each feed, and then
+// the origin and the extents of each window. After the extents, `_shapes` gives
+// an origin and extents for the box that each output must hold, which may be
+// larger than its window, and for the box that is needed of each feed.
+//
 //===----------------------------------------------------------------------===//
 
 #ifndef WEFT_TRANSFORMS_ENTRYABI_H
@@ -20,6 +26,7 @@
 
 #include "Runtime/Runtime.h"
 
+#include "mlir/IR/Types.h"
 #include "llvm/ADT/StringRef.h"
 
 #include <cstdint>
@@ -40,6 +47,8 @@ enum class Status : int32_t {
   GpuOutOfMemory = WEFT_GPU_OUT_OF_MEMORY,
   GpuFailed = WEFT_GPU_FAILED,
   Interrupted = WEFT_INTERRUPTED,
+  AssertionFailed = WEFT_ASSERTION_FAILED,
+  ExternFailed = WEFT_EXTERN_FAILED,
 };
 
 /// The state is one `memref<Nxi8>`, all zero in a new session, and aligned to
@@ -73,6 +82,29 @@ enum class ProfileColumn : uint8_t {
 };
 constexpr int64_t getProfileSlot(int64_t row, ProfileColumn column) {
   return 1 + row * int64_t(ProfileColumn::Count) + int64_t(column);
+}
+
+/// Internal: with `trace`, the code calls the named function, whose arguments
+/// are all `i64`: a position in `nest.trace`, and a count of further ones.
+/// Those are a condition and the two ends of each dimension. Once that box is
+/// computed, it calls with `endOfTracedBox`.
+constexpr llvm::StringLiteral traceFunctionName = "weft.trace";
+constexpr int64_t endOfTracedBox = -1;
+
+/// Internal: how the name of each function starts that calls an extern stage's.
+constexpr llvm::StringLiteral externCallerPrefix = "weft.extern.";
+
+/// A `weft_type` is one more than its position here, so that zero is none.
+constexpr llvm::StringLiteral elementTypeNames[] = {
+    "i1",   "i8",   "i16", "i32",  "i64", "ui8", "ui16",
+    "ui32", "ui64", "f16", "bf16", "f32", "f64"};
+
+/// The `weft_type` of `element`, or zero if C has no name for it.
+inline int32_t getTypeCode(Type element) {
+  std::string name;
+  llvm::raw_string_ostream(name) << element;
+  const auto *found = llvm::find(elementTypeNames, name);
+  return found == std::end(elementTypeNames) ? 0 : found - elementTypeNames + 1;
 }
 
 } // namespace mlir::weft

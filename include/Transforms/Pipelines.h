@@ -58,6 +58,9 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
   Option<bool> profile{
       *this, "profile",
       llvm::cl::desc("Internal: entries tell a profiler what they compute")};
+  Option<bool> trace{
+      *this, "trace",
+      llvm::cl::desc("Internal: entries report the boxes that they compute")};
   Option<bool> assumeDense{
       *this, "assume-dense",
       llvm::cl::desc("Internal: callers pass only dense tensors")};

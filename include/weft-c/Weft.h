@@ -17,6 +17,7 @@
 #define WEFT_WEFT_C_WEFT_H
 
 #include "Host.h"
+#include "Types.h"
 
 #include <dlpack/dlpack.h>
 #include <stdbool.h>
@@ -63,6 +64,10 @@ typedef enum WeftErrorCode {
   WeftErrorGpuFailed = 12,
   /// See `weftSessionInterrupt`.
   WeftErrorInterrupted = 13,
+  /// The condition of a `graph.assert` is false.
+  WeftErrorAssertionFailed = 14,
+  /// The function of an extern stage has not returned 0.
+  WeftErrorExternFailed = 15,
   /// A pointer is null, or the options or a `DLTensor` are malformed.
   WeftErrorInvalidArgument = 16,
   /// The program cannot be read, does not verify, or lacks the graph.
@@ -111,6 +116,12 @@ typedef enum WeftSeverity {
 typedef void (*WeftMessageCallback)(WeftSeverity severity, const char *message,
                                     void *userData);
 
+/// The function that `graph.extern` calls by a name.
+typedef struct WeftExtern {
+  const char *name;
+  weft_extern *function;
+} WeftExtern;
+
 /// Zero is each field's default. Later versions add fields only at the end.
 typedef struct WeftOptions {
   /// Must be `sizeof(WeftOptions)`.
@@ -144,6 +155,9 @@ typedef struct WeftOptions {
   /// Lets a run fail rather than compile, so that the host chooses the thread
   /// and the time for `weftGraphCompileFor`.
   bool compilesOnRequest;
+  /// The list is copied.
+  const WeftExtern *externs;
+  size_t numExterns;
 } WeftOptions;
 
 //===----------------------------------------------------------------------===//
@@ -265,6 +279,48 @@ WeftError *weftSessionRunInto(WeftSession *session, const WeftFeed *feeds,
                               size_t numFeeds, const char *const *fetches,
                               size_t numFetches, const DLTensor *const *outputs,
                               DLManagedTensor **results);
+
+/// A feed of a run with windows.
+typedef struct WeftPart {
+  const char *name;
+  /// As in `WeftFeed`.
+  const DLTensor *value;
+  /// The coordinates of its first element, and the extents of the whole tensor.
+  /// Null stands for zeros, and for the value's own.
+  const int64_t *origin, *whole;
+} WeftPart;
+
+/// A fetch of such a run.
+typedef struct WeftWindow {
+  const char *name;
+  /// The box to compute. Without a `shape`, that is the whole, and the rank
+  /// does not matter.
+  int32_t ndim;
+  const int64_t *origin, *shape;
+} WeftWindow;
+
+/// Like `weftSessionRunInto`, but for boxes of the fetches, and from parts of
+/// the feeds. One compilation serves all of them. `outputs` may be null.
+WeftError *weftSessionRunWindows(WeftSession *session, const WeftPart *feeds,
+                                 size_t numFeeds, const WeftWindow *fetches,
+                                 size_t numFetches,
+                                 const DLTensor *const *outputs,
+                                 DLManagedTensor **results);
+
+/// Finds what such a run needs, from the feeds' types and whole extents. Only
+/// scalars need data. Sets `needs[i]` to the box of feed `i`, and `shapes[i]`
+/// to the whole of fetch `i`. Either list may be null. What they point to lives
+/// until the next call on the session.
+WeftError *weftSessionQuery(WeftSession *session, const WeftPart *feeds,
+                            size_t numFeeds, const WeftWindow *fetches,
+                            size_t numFetches, WeftWindow *needs,
+                            WeftWindow *shapes);
+
+/// Like `weftGraphCompileFor`, for those two.
+WeftError *weftGraphCompileForWindows(WeftGraph *graph, const WeftPart *feeds,
+                                      size_t numFeeds,
+                                      const WeftWindow *fetches,
+                                      size_t numFetches);
 
 /// Ends the loops of the session's current run, which then fails. Any thread
 /// may call this, and so may a signal handler. Without a run it has no effect.

@@ -121,10 +121,10 @@ Box weft::intersect(const Box &lhs, const Box &rhs) {
   return result;
 }
 
-Box weft::getRange(const Box &box, SymbolRanges ranges) {
+Box weft::getRange(const Box &box, SymbolRanges ranges, bool splitsSelects) {
   Box result = {{}, box.condition.getContext().getTrue()};
   for (Interval dim : box.dims)
-    result.dims.push_back(getRange(dim, ranges));
+    result.dims.push_back(getRange(dim, ranges, splitsSelects));
   for (Expr part : distribute(box.condition, ExprKind::Min))
     if (Expr atBest = getRange(part, ranges).max)
       result.condition = both(result.condition, atBest);

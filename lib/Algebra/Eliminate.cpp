@@ -20,7 +20,8 @@ namespace {
 /// Bounds expressions while one symbol runs over a range.
 class Eliminator {
 public:
-  Eliminator(Expr symbol, Interval range) : symbol(symbol), range(range) {}
+  Eliminator(Expr symbol, Interval range, unsigned selectDepth)
+      : symbol(symbol), range(range), selectDepth(selectDepth) {}
 
   /// An upper or a lower bound, or null.
   Expr bound(Expr expr, bool upper);
@@ -33,9 +34,12 @@ private:
   Expr boundSum(Expr expr, bool upper);
   Expr boundExtremum(bool isMax, ArrayRef<Expr> operands, bool upper);
   Expr boundSelect(Expr condition, Expr ifTrue, Expr ifFalse, bool upper);
+  Expr boundWhere(Expr condition, Expr expr, bool upper);
 
   Expr symbol;
   Interval range;
+  /// How many more nested selections may be split.
+  unsigned selectDepth;
   DenseMap<Expr, Expr> known[2];
   /// How many more sums may be split into cases.
   int splits = 16;
@@ -71,6 +75,18 @@ Expr Eliminator::boundExtremum(bool isMax, ArrayRef<Expr> operands,
   return result;
 }
 
+/// A bound over the values of the symbol for which `condition` holds.
+Expr Eliminator::boundWhere(Expr condition, Expr expr, bool upper) {
+  Interval part = range;
+  for (auto [atom, factor] : condition.getTerms())
+    if (Expr rest = condition - atom * factor;
+        atom == symbol && !rest.dependsOn(symbol))
+      part =
+          intersect(range, factor > 0 ? Interval{ceilDiv(-rest, factor), {}}
+                                      : Interval{{}, floorDiv(rest, -factor)});
+  return Eliminator(symbol, part, selectDepth - 1).bound(expr, upper);
+}
+
 Expr Eliminator::boundSelect(Expr condition, Expr ifTrue, Expr ifFalse,
                              bool upper) {
   Expr loose = boundExtremum(upper, {ifTrue, ifFalse}, upper);
@@ -79,6 +95,16 @@ Expr Eliminator::boundSelect(Expr condition, Expr ifTrue, Expr ifFalse,
   if (!condition.dependsOn(symbol))
     return select(condition, bound(ifTrue, upper), bound(ifFalse, upper));
   Expr always = bound(condition, /*upper=*/false);
+  if (Expr ever = always && selectDepth > 0 ? bound(condition, /*upper=*/true)
+                                            : Expr()) {
+    Expr first = boundWhere(condition, ifTrue, upper);
+    Expr second = boundWhere(negate(condition), ifFalse, upper);
+    if (first && second)
+      return select(always, first,
+                    select(ever,
+                           upper ? max(first, second) : min(first, second),
+                           second));
+  }
   return always ? select(always, bound(ifTrue, upper), loose) : loose;
 }
 
@@ -154,7 +180,9 @@ Expr Eliminator::boundCompound(Expr expr, bool upper) {
   llvm_unreachable("no other leaf depends on the symbol");
 }
 
-static Expr eliminateAll(Expr expr, SymbolRanges ranges, bool upper) {
+static Expr eliminateAll(Expr expr, SymbolRanges ranges, bool upper,
+                         bool splitsSelects) {
+  constexpr unsigned maxSelectDepth = 4;
   unsigned below = std::numeric_limits<unsigned>::max();
   for (bool changed = true; expr && changed;) {
     changed = false;
@@ -165,7 +193,8 @@ static Expr eliminateAll(Expr expr, SymbolRanges ranges, bool upper) {
       if (!range)
         continue;
       below = symbol.getRank();
-      expr = Eliminator(symbol, *range).bound(expr, upper);
+      expr = Eliminator(symbol, *range, splitsSelects ? maxSelectDepth : 0)
+                 .bound(expr, upper);
       changed = true;
       break;
     }
@@ -173,9 +202,10 @@ static Expr eliminateAll(Expr expr, SymbolRanges ranges, bool upper) {
   return expr;
 }
 
-Interval weft::getRange(Interval interval, SymbolRanges ranges) {
-  return {eliminateAll(interval.min, ranges, /*upper=*/false),
-          eliminateAll(interval.max, ranges, /*upper=*/true)};
+Interval weft::getRange(Interval interval, SymbolRanges ranges,
+                        bool splitsSelects) {
+  return {eliminateAll(interval.min, ranges, /*upper=*/false, splitsSelects),
+          eliminateAll(interval.max, ranges, /*upper=*/true, splitsSelects)};
 }
 
 Interval weft::getRange(Expr expr, SymbolRanges ranges) {

@@ -16,6 +16,7 @@ static DenseSet<Operation *> complete(const NodeGraph &graph,
   for (Operation *node : graph.getOrder())
     if (isa<graph::ConstantOp, graph::AliasOp, graph::RealizeOp, graph::StageOp,
             graph::UpdateOp, graph::ReadOp>(node) &&
+        !graph::hasEffects(node) &&
         llvm::all_of(graph.getDependencies(node), [&](const Dependency &edge) {
           return edge.kind == Dependency::Kind::Control ||
                  known.contains(edge.node);

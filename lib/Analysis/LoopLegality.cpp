@@ -113,6 +113,23 @@ verifySpecialization(const DefinitionPlan &definition,
   return success();
 }
 
+/// A function cannot be called in lanes. Nor can a GPU call one.
+static LogicalResult verifyCalls(const DefinitionPlan &definition,
+                                 const LoopPlan &own) {
+  if (!graph::getExtern(definition.op))
+    return success();
+  SmallVector<LoopPlan::Loop> loops(own.getLoops());
+  for (const Level *level = definition.stage->compute.level; !level->isRoot();
+       level = level->parent)
+    loops.push_back(level->getLoop());
+  for (const LoopPlan::Loop &loop : loops)
+    if (loop.kind == nest::LoopKind::Vector || isOnGpu(loop.kind))
+      return emitError(loop.origin->getLoc(), "the extern stage '")
+             << definition.getName() << "' cannot be computed in a "
+             << stringifyLoopKind(loop.kind) << " loop";
+  return success();
+}
+
 LogicalResult weft::verifyLoops(const SchedulePlan &plan,
                                 const TensorTable &tensors) {
   for (const DefinitionPlan &definition : plan.getDefinitions()) {
@@ -138,6 +155,7 @@ LogicalResult weft::verifyLoops(const SchedulePlan &plan,
       return failure();
     for (const LoopPlan *loops : variants)
       if (failed(verifyNesting(definition, *loops)) ||
+          failed(verifyCalls(definition, *loops)) ||
           (traits && failed(verifyUpdate(definition, *loops, *traits))))
         return failure();
   }

@@ -279,3 +279,18 @@ std::optional<LoopPlan::Swap> LoopPlan::getReductionSwap() const {
   }
   return std::nullopt;
 }
+
+size_t LoopPlan::countBoxLoops() const {
+  llvm::SmallBitVector stepsByOne(variables.size(), true);
+  for (Step step : steps) {
+    stepsByOne[step.isSplit() ? step.outer : step.whole] = false;
+    if (step.isSplit())
+      stepsByOne[step.inner] = stepsByOne[step.whole];
+  }
+  return llvm::find_if(llvm::reverse(loops),
+                       [&](const Loop &loop) {
+                         return loop.kind != nest::LoopKind::Serial ||
+                                !stepsByOne[loop.variable];
+                       }) -
+         loops.rbegin();
+}

@@ -7,6 +7,8 @@
 
 #include "Analysis/RootRegions.h"
 
+#include "Analysis/LoopScopes.h"
+
 using namespace mlir;
 using namespace mlir::weft;
 
@@ -42,18 +44,23 @@ public:
   RootRegionsBuilder(const TensorTable &tensors, schedule::ScheduleOp schedule,
                      function_ref<Expr(Expr)> abbreviate);
 
-  void visit(graph::RealizeOp realize);
-  LogicalResult visit(graph::StageOp stage);
+  /// `getWindow` gives nothing for a realize that is left out.
+  LogicalResult run(const NodeGraph &graph,
+                    function_ref<std::optional<Box>(Operation *)> getWindow);
 
   RootRegions result;
+  bool findsUses = false;
 
 private:
+  LogicalResult visit(graph::StageOp stage);
   LogicalResult visit(graph::DefinitionOpInterface definition);
   LogicalResult accessStage(Operation *access, graph::StageOp stage,
                             ArrayRef<IntegerRange> subscripts, Box &box);
   void readTensor(graph::AtOp read, ArrayRef<IntegerRange> subscripts,
                   Box &box);
-  void require(Operation *stage, const Box &box);
+  template <typename Map>
+  void widen(Map &boxes, Operation *node, const Box &box);
+  void use(Operation *tensor, const Box &box);
 
   const TensorTable &tensors;
   const graph::Nodes &nodes;
@@ -76,15 +83,16 @@ RootRegionsBuilder::RootRegionsBuilder(const TensorTable &tensors,
                          block.getOps<schedule::BoundOp>());
 }
 
-void RootRegionsBuilder::require(Operation *stage, const Box &box) {
-  auto [entry, isFirst] = required.try_emplace(stage, box);
+template <typename Map>
+void RootRegionsBuilder::widen(Map &boxes, Operation *node, const Box &box) {
+  auto [entry, isFirst] = boxes.try_emplace(node, box);
   if (!isFirst)
     entry->second = hull(entry->second, box);
 
   auto shorten = [&](Expr &expr) {
     if (expr.getSize() <= maxInvariantSize)
       return;
-    result.coordinates[stage].insert(expr);
+    result.coordinates[node].insert(expr);
     expr = abbreviate(expr);
   };
   shorten(entry->second.condition);
@@ -92,6 +100,13 @@ void RootRegionsBuilder::require(Operation *stage, const Box &box) {
     shorten(range.min);
     shorten(range.max);
   }
+}
+
+void RootRegionsBuilder::use(Operation *tensor, const Box &box) {
+  Box inside = intersect(box, tensors.lookup(graph::Nodes::getName(tensor))
+                                  ->getBox(tensors.getContext()));
+  inside.condition = inside.getNonEmptyCondition();
+  widen(result.uses, skipAliases(nodes, tensor), inside);
 }
 
 /// Widens `box`, which may have no dimensions yet, to hold `ranges`.
@@ -195,6 +210,8 @@ RootRegionsBuilder::visit(graph::DefinitionOpInterface definition) {
 
   // For each node, its first access and what all of them touch at one point.
   llvm::MapVector<Operation *, std::pair<Operation *, Box>> footprints;
+  // Unlike a tensor's footprint, these have also what is checked or filled.
+  RootRegions::Uses uses;
   auto access = [&](auto op, Operation *node) {
     Box &box = footprints.try_emplace(node, op, Box{{}, space->condition})
                    .first->second.second;
@@ -203,6 +220,9 @@ RootRegionsBuilder::visit(graph::DefinitionOpInterface definition) {
     if (auto stage = dyn_cast<graph::StageOp>(node))
       return accessStage(op, stage, subscripts, box);
     readTensor(cast<graph::AtOp>(*op), subscripts, box);
+    if (findsUses && !subscripts.empty())
+      include(uses.try_emplace(node, Box{{}, space->condition}).first->second,
+              llvm::to_vector_of<Interval>(subscripts));
     return success();
   };
   for (graph::AtOp read : graph::getReads(definition))
@@ -211,13 +231,17 @@ RootRegionsBuilder::visit(graph::DefinitionOpInterface definition) {
   if (update && failed(access(update.getStore(), own)))
     return failure();
 
+  auto getVariableRange = [](Expr symbol) {
+    bool isVariable = isa_and_present<BlockArgument>(symbol.getValue());
+    return isVariable ? std::optional(symbol.getBounds()) : std::nullopt;
+  };
+  for (auto &[tensor, box] : uses)
+    use(tensor, getRange(box, getVariableRange, /*splitsSelects=*/true));
   for (auto &[node, footprint] : footprints) {
-    Box box = getRange(footprint.second, [](Expr symbol) {
-      bool isVariable = isa_and_present<BlockArgument>(symbol.getValue());
-      return isVariable ? std::optional(symbol.getBounds()) : std::nullopt;
-    });
-    if (auto stage = dyn_cast<graph::StageOp>(node)) {
-      require(stage, box);
+    auto stage = dyn_cast<graph::StageOp>(node);
+    Box box = getRange(footprint.second, getVariableRange, findsUses && stage);
+    if (stage) {
+      widen(required, stage, box);
       if (graph::getShapeAttr(stage))
         result.stageDemands.push_back({footprint.first, stage, box});
     } else if (!box.dims.empty()) {
@@ -264,10 +288,18 @@ LogicalResult RootRegionsBuilder::visit(graph::StageOp stage) {
   return visit(cast<graph::DefinitionOpInterface>(*stage));
 }
 
-void RootRegionsBuilder::visit(graph::RealizeOp realize) {
-  require(nodes.lookup(realize.getStageAttr()),
-          tensors.lookup(realize.getSymNameAttr())
-              ->getWindow(tensors.getContext()));
+LogicalResult RootRegionsBuilder::run(
+    const NodeGraph &graph,
+    function_ref<std::optional<Box>(Operation *)> getWindow) {
+  for (Operation *node : llvm::reverse(graph.getOrder())) {
+    if (auto stage = dyn_cast<graph::StageOp>(node);
+        stage && failed(visit(stage)))
+      return failure();
+    auto realize = dyn_cast<graph::RealizeOp>(node);
+    if (std::optional<Box> window = realize ? getWindow(node) : std::nullopt)
+      widen(required, nodes.lookup(realize.getStageAttr()), *window);
+  }
+  return success();
 }
 
 FailureOr<RootRegions>
@@ -275,12 +307,36 @@ RootRegions::compute(const NodeGraph &graph, const TensorTable &tensors,
                      schedule::ScheduleOp schedule,
                      function_ref<Expr(Expr)> abbreviate) {
   RootRegionsBuilder builder(tensors, schedule, abbreviate);
-  for (Operation *node : llvm::reverse(graph.getOrder())) {
-    if (auto realize = dyn_cast<graph::RealizeOp>(node))
-      builder.visit(realize);
-    else if (auto stage = dyn_cast<graph::StageOp>(node))
-      if (failed(builder.visit(stage)))
-        return failure();
-  }
+  builder.findsUses = tensors.hasParts();
+  if (failed(builder.run(graph, [&](Operation *realize) {
+        return std::optional(tensors.lookup(graph::Nodes::getName(realize))
+                                 ->getWindow(tensors.getContext()));
+      })))
+    return failure();
   return std::move(builder.result);
+}
+
+FailureOr<RootRegions::Uses>
+RootRegions::findUses(const NodeGraph &graph, const TensorTable &tensors,
+                      schedule::ScheduleOp schedule,
+                      function_ref<Expr(Expr)> abbreviate,
+                      const DenseSet<Operation *> &realizes, Uses asked) {
+  RootRegionsBuilder builder(tensors, schedule, abbreviate);
+  builder.findsUses = true;
+  Uses &uses = builder.result.uses;
+  uses = std::move(asked);
+  auto getWindow = [&](Operation *realize) -> std::optional<Box> {
+    if (!realizes.contains(realize) || !uses.contains(realize))
+      return std::nullopt;
+    Box &box = uses[realize];
+    ExprContext &context = tensors.getContext();
+    for (auto [range, extent] : llvm::zip_equal(
+             box.dims, cast<graph::RealizeOp>(realize).getType().getShape()))
+      if (isNeverCut(extent))
+        range = {context.getConstant(0), context.getConstant(extent - 1)};
+    return box;
+  };
+  if (failed(builder.run(graph, getWindow)))
+    return failure();
+  return std::move(uses);
 }

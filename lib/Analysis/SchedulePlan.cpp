@@ -251,12 +251,20 @@ SchedulePlan::create(graph::GraphOp graphOp, ScheduleOp schedule,
     if (failed(plan->readBlock(block)))
       return failure();
 
+  DenseSet<Operation *> nearExterns = graph::findExternsAndInputs(nodes);
   // Until `place` knows better, whatever is not inlined is at root.
   for (StagePlan &stage : plan->stages) {
-    bool isInlined =
-        stage.compute.directive
-            ? isa<ComputeInlineOp>(stage.compute.directive)
-            : stage.definitions.size() == 1 && stage.realizes.empty();
+    bool isInlined = stage.compute.directive
+                         ? isa<ComputeInlineOp>(stage.compute.directive)
+                         : stage.definitions.size() == 1 &&
+                               stage.realizes.empty() &&
+                               !nearExterns.contains(stage.op);
+    if (isInlined && nearExterns.contains(stage.op))
+      return emitError(stage.compute.directive->getLoc(), "'")
+             << stage.getName() << "' cannot be inlined, as "
+             << (graph::getExtern(stage.op) ? "it is extern"
+                                            : "an extern stage reads it")
+             << "; use 'compute_at' or 'compute_root'";
     if (!isInlined)
       stage.compute.level = &plan->levels.front();
     else if (failed(plan->verifyInlined(stage)))

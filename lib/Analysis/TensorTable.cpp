@@ -17,6 +17,13 @@ Box TensorInfo::getBox(ExprContext &context) const {
   return box;
 }
 
+Box TensorInfo::getStoredBox(ExprContext &context) const {
+  Box box = getBox(context);
+  for (auto [dim, held] : llvm::zip(box.dims, part))
+    dim.max = held.max - held.min;
+  return box;
+}
+
 Box TensorInfo::getWindow(ExprContext &context) const {
   Box box = getBox(context);
   // Where the box has points, `max(extent, 0)` is just the extent.
@@ -55,9 +62,14 @@ LogicalResult TensorTable::addBindings(nest::PipelineOp pipeline,
     Value parameter = tensor.getParameter();
     TensorInfo info = {tensor.getMemref(), indices.read(tensor.getExtents()),
                        parameter ? indices.read(parameter) : Expr()};
-    for (ValueRange ends = tensor.getWindow(); !ends.empty();
-         ends = ends.drop_front(2))
-      info.window.push_back(indices.readRange(ends[0], ends[1]));
+    auto readRanges = [&](ValueRange ends) {
+      SmallVector<Interval, 0> ranges;
+      for (; !ends.empty(); ends = ends.drop_front(2))
+        ranges.push_back(indices.readRange(ends[0], ends[1]));
+      return ranges;
+    };
+    info.window = readRanges(tensor.getWindow());
+    info.part = readRanges(tensor.getPart());
     add(tensor.getNodeAttr().getAttr(), std::move(info));
   }
   for (Operation &node : *nodes.getGraph().getBody()) {

@@ -75,6 +75,13 @@ static WeftError *copyOptions(const WeftOptions *given, WeftOptions &copy) {
   if (copy.host && !copy.host->allocate != !copy.host->release)
     return invalidArgument("the options' host needs both 'allocate' and "
                            "'release', or neither");
+  if (copy.numExterns != 0 &&
+      (!copy.externs || llvm::any_of(ArrayRef(copy.externs, copy.numExterns),
+                                     [](WeftExtern entry) {
+                                       return !entry.name || !entry.function;
+                                     })))
+    return invalidArgument(
+        "each of the options' 'externs' needs a name and a function");
   if (copy.optLevel > WeftOptLevel2)
     return invalidArgument("the options' 'optLevel' is " +
                            Twine(copy.optLevel) + ", not a WeftOptLevel");
@@ -97,6 +104,12 @@ static SessionOptions toSessionOptions(const WeftOptions &given) {
   options.explain = given.explain;
   options.profile = given.profile;
   options.compilesOnRequest = given.compilesOnRequest;
+  llvm::StringMap<weft_extern *> externs;
+  for (auto [name, function] : ArrayRef(given.externs, given.numExterns))
+    externs[name] = function;
+  options.findExtern = [externs](StringRef name) {
+    return externs.lookup(name);
+  };
   return options;
 }
 

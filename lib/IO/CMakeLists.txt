@@ -1,4 +1,5 @@
 weft_add_component(WeftIO
+  ArrayFile.cpp
   Buffer.cpp
   Checkpoint.cpp
   Image.cpp
@@ -7,6 +8,7 @@ weft_add_component(WeftIO
   Npy.cpp
   Png.cpp
   Safetensors.cpp
+  Strides.cpp
   Tensor.cpp
   TensorFile.cpp
   LINK WeftSupport)

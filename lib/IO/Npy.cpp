@@ -14,6 +14,7 @@
 
 #include "Npy.h"
 
+#include "IO/Strides.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Endian.h"
 #include "llvm/Support/EndianStream.h"
@@ -29,15 +30,6 @@ using llvm::createStringError;
 using llvm::Error;
 using llvm::Expected;
 using Kind = ElementType::Kind;
-
-namespace {
-struct Header {
-  ElementType type;
-  bool swapBytes;
-  bool columnMajor;
-  SmallVector<int64_t> shape;
-};
-} // namespace
 
 static constexpr std::pair<char, Kind> kindCodes[] = {{'b', Kind::Bool},
                                                       {'i', Kind::Signed},
@@ -66,7 +58,7 @@ static std::optional<ElementType> parseTypeCode(StringRef code) {
   return std::nullopt;
 }
 
-static Expected<Header> parseHeader(StringRef text) {
+static Expected<NpyHeader> parseHeader(StringRef text) {
   auto descr = findValue(text, "descr", "['\"]([[:alnum:]<>|=?]*)");
   auto order = findValue(text, "fortran_order", "(True|False)");
   auto extents = findValue(text, "shape", R"(\(([^)]*)\))");
@@ -81,10 +73,10 @@ static Expected<Header> parseHeader(StringRef text) {
     return createStringError(
         "its elements have the type '" + *descr +
         "'; expected booleans, integers, or floats of 16 to 64 bits");
-  Header header{*type,
-                descr->starts_with(llvm::sys::IsBigEndianHost ? '<' : '>'),
-                *order == "True",
-                {}};
+  NpyHeader header{*type,
+                   descr->starts_with(llvm::sys::IsBigEndianHost ? '<' : '>'),
+                   *order == "True",
+                   {}};
   for (StringRef rest = extents->trim(); !rest.empty(); rest = rest.ltrim()) {
     StringRef extent;
     std::tie(extent, rest) = rest.split(',');
@@ -97,27 +89,7 @@ static Expected<Header> parseHeader(StringRef text) {
   return header;
 }
 
-/// Copies elements from column-major into row-major order.
-static void transposeInto(Tensor &tensor, const char *source) {
-  ArrayRef<int64_t> shape = tensor.getShape();
-  SmallVector<int64_t> strides = tensor.getStrides();
-  SmallVector<int64_t> position(shape.size(), 0);
-  int64_t width = tensor.getElementType().getBytes();
-  int64_t target = 0;
-  for (int64_t i = 0, e = tensor.getNumElements(); i < e; ++i) {
-    std::copy_n(source + i * width, width, tensor.data() + target * width);
-    for (auto [at, extent, stride] :
-         llvm::zip_equal(position, shape, strides)) {
-      target += stride;
-      if (++at < extent)
-        break;
-      target -= extent * stride;
-      at = 0;
-    }
-  }
-}
-
-Expected<Tensor> weft::decodeNpy(StringRef bytes) {
+Expected<NpyHeader> weft::takeNpyHeader(StringRef &bytes) {
   auto shortHeader = [] {
     return createStringError("it is truncated inside its header");
   };
@@ -134,7 +106,7 @@ Expected<Tensor> weft::decodeNpy(StringRef bytes) {
   bytes = bytes.drop_front(version == 1 ? 4 : 6);
   if (bytes.size() < length)
     return shortHeader();
-  Expected<Header> header = parseHeader(bytes.take_front(length));
+  Expected<NpyHeader> header = parseHeader(bytes.take_front(length));
   if (!header)
     return header.takeError();
   bytes = bytes.drop_front(length);
@@ -145,32 +117,46 @@ Expected<Tensor> weft::decodeNpy(StringRef bytes) {
         llvm::formatv("it is truncated: the shape {0} needs {1} bytes of data, "
                       "but it has {2}",
                       formatShape(header->shape), *size, bytes.size()));
-  Expected<Tensor> tensor = Tensor::allocate(header->type, header->shape);
-  if (!tensor)
-    return tensor;
+  return header;
+}
 
-  MutableArrayRef<char> data(tensor->data(), tensor->getBytes().size());
-  if (header->columnMajor)
-    transposeInto(*tensor, bytes.data());
-  else
-    std::copy_n(bytes.data(), data.size(), data.begin());
-  unsigned width = header->type.getBytes();
-  if (header->swapBytes)
+SmallVector<int64_t> NpyHeader::getStrides() const {
+  SmallVector<int64_t> strides(shape.size());
+  uint64_t stride = 1;
+  for (size_t step : llvm::seq(shape.size())) {
+    size_t dim = columnMajor ? step : shape.size() - 1 - step;
+    strides[dim] = int64_t(stride);
+    stride *= uint64_t(shape[dim]);
+  }
+  return strides;
+}
+
+void NpyHeader::gather(const char *first, Tensor &tensor) const {
+  MutableArrayRef<char> data(tensor.data(), tensor.getBytes().size());
+  if (!data.empty())
+    copyStrided(Direction::Gather, const_cast<char *>(first),
+                getStrides().data(), tensor);
+  unsigned width = type.getBytes();
+  if (swapBytes)
     for (char *element = data.begin(); element != data.end(); element += width)
       std::reverse(element, element + width);
-  if (header->type.isBool())
+  if (type.isBool())
     for (char &byte : data)
       byte = byte != 0 ? 1 : 0;
+}
+
+Expected<Tensor> weft::decodeNpy(StringRef bytes) {
+  Expected<NpyHeader> header = takeNpyHeader(bytes);
+  if (!header)
+    return header.takeError();
+  Expected<Tensor> tensor = Tensor::allocate(header->type, header->shape);
+  if (tensor)
+    header->gather(bytes.data(), *tensor);
   return tensor;
 }
 
-Error weft::encodeNpy(const Tensor &tensor, raw_ostream &os) {
-  ElementType type = tensor.getElementType();
-  if (type.getKind() == Kind::BFloat) {
-    Expected<Tensor> wide = tensor.convertTo(ElementType::getF32());
-    return wide ? encodeNpy(*wide, os) : wide.takeError();
-  }
-
+Error weft::encodeNpyHeader(ElementType type, ArrayRef<int64_t> shape,
+                            raw_ostream &os) {
   std::string header;
   llvm::raw_string_ostream text(header);
   char order = llvm::sys::IsBigEndianHost ? '>' : '<';
@@ -179,8 +165,8 @@ Error weft::encodeNpy(const Tensor &tensor, raw_ostream &os) {
     if (kind == type.getKind())
       text << letter << type.getBytes();
   text << "', 'fortran_order': False, 'shape': (";
-  llvm::interleaveComma(tensor.getShape(), text);
-  text << (tensor.getShape().size() == 1 ? ",), }" : "), }");
+  llvm::interleaveComma(shape, text);
+  text << (shape.size() == 1 ? ",), }" : "), }");
   // The elements start at a multiple of 64 bytes.
   size_t used = npyMagic.size() + 4 + header.size() + 1;
   text.indent(llvm::alignTo(used, 64) - used) << '\n';
@@ -190,6 +176,18 @@ Error weft::encodeNpy(const Tensor &tensor, raw_ostream &os) {
   os << npyMagic << '\1' << '\0';
   llvm::support::endian::write<uint16_t>(os, header.size(),
                                          llvm::endianness::little);
-  os << header << tensor.getBytes();
+  os << header;
+  return Error::success();
+}
+
+Error weft::encodeNpy(const Tensor &tensor, raw_ostream &os) {
+  ElementType type = tensor.getElementType();
+  if (type.getKind() == Kind::BFloat) {
+    Expected<Tensor> wide = tensor.convertTo(ElementType::getF32());
+    return wide ? encodeNpy(*wide, os) : wide.takeError();
+  }
+  if (Error error = encodeNpyHeader(type, tensor.getShape(), os))
+    return error;
+  os << tensor.getBytes();
   return Error::success();
 }

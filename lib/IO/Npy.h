@@ -14,6 +14,26 @@ namespace mlir::weft {
 
 constexpr llvm::StringLiteral npyMagic = "\x93NUMPY";
 
+struct NpyHeader {
+  /// Of the file's elements.
+  SmallVector<int64_t> getStrides() const;
+  /// Fills `tensor` with the box of the file's elements that starts at `first`.
+  void gather(const char *first, Tensor &tensor) const;
+
+  ElementType type;
+  bool swapBytes;
+  bool columnMajor;
+  SmallVector<int64_t> shape;
+};
+
+/// Leaves in `bytes` the elements, of which there are enough unless their size
+/// overflows.
+llvm::Expected<NpyHeader> takeNpyHeader(StringRef &bytes);
+
+/// `type` is no `bf16`.
+llvm::Error encodeNpyHeader(ElementType type, ArrayRef<int64_t> shape,
+                            raw_ostream &os);
+
 /// Reads any version, element order and byte order.
 llvm::Expected<Tensor> decodeNpy(StringRef bytes);
 

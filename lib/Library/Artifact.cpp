@@ -82,6 +82,9 @@ static Expected<Contents> emitBinary(llvm::Module &code,
                                      const Processor &baseline,
                                      ArtifactKind kind,
                                      const CodeGenOptions &options) {
+  bool hasExterns = llvm::any_of(code, [](const llvm::Function &function) {
+    return function.getName().contains(externCallerPrefix);
+  });
   auto runtime = loadRuntime(code);
   if (!runtime)
     return runtime.takeError();
@@ -94,7 +97,7 @@ static Expected<Contents> emitBinary(llvm::Module &code,
   if (options.onProgress)
     options.onProgress("linking");
   if (kind == ArtifactKind::SharedLibrary)
-    return linkSharedLibrary(std::move(*object));
+    return linkSharedLibrary(std::move(*object), hasExterns);
   if (kind == ArtifactKind::StaticLibrary)
     return buildStaticLibrary(*object);
   return [object = std::move(*object)](raw_ostream &os) { object.write(os); };

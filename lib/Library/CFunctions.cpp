@@ -137,12 +137,21 @@ void InterfaceBuilder::define(const GraphSignature &graph, Constant *graphTable,
                   adopt(graph.getLoweredName(entry, "_shapes"))});
   defineExport(graph.getCName(entry.name), b.getInt32Ty(),
                numFeeds + numOutputs + !graph.variables.empty() + 1,
-               "weftRunEntry", table);
+               entry.windows ? "weftRunWindows" : "weftRunEntry", table);
   if (&entry == graph.findPresetEntry())
     defineExport(graph.getCName("state_create"), b.getPtrTy(), 0,
                  "weftCreatePresetState", table);
   defineExport(graph.getCName(entry.name, "_shapes"), b.getInt32Ty(),
-               numFeeds + numShapes + 1, "weftFindShapes", table);
+               numFeeds + numShapes + 1,
+               entry.windows ? "weftFindWholeShapes" : "weftFindShapes", table);
+  size_t numBoxes =
+      llvm::count_if(entry.feeds, [](const TensorSignature &feed) {
+        return feed.type.getRank() > 0;
+      });
+  if (entry.windows)
+    defineExport(graph.getCName(entry.name, "_needs"), b.getInt32Ty(),
+                 numFeeds + numOutputs + 2 * numBoxes + 1, "weftFindNeeds",
+                 table);
 }
 
 void InterfaceBuilder::define(const GraphSignature &graph) {

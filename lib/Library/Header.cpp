@@ -67,9 +67,11 @@ public:
     add(type + name + suffix);
   }
 
-  void addTensors(StringRef prefix, ArrayRef<TensorSignature> tensors) {
+  void addTensors(StringRef prefix, ArrayRef<TensorSignature> tensors,
+                  bool areParts = false) {
     for (const TensorSignature &tensor : tensors)
-      add("const weft_tensor *", prefix, tensor);
+      add(areParts ? "const weft_part *" : "const weft_tensor *", prefix,
+          tensor);
   }
 
   void declare(StringRef name) {
@@ -114,10 +116,11 @@ static void printState(raw_ostream &os, const GraphSignature &graph) {
 
 static void printEntry(raw_ostream &os, const GraphSignature &graph,
                        const EntrySignature &entry) {
-  os << "\n// Runs the entry " << quote(entry.name) << ".\n";
+  os << "\n// Runs the entry " << quote(entry.name)
+     << (entry.windows ? ", for the boxes that its outputs cover.\n" : ".\n");
   Prototype run(os);
-  run.addTensors("feed_", entry.feeds);
-  run.addTensors("fetch_", entry.outputs);
+  run.addTensors("feed_", entry.feeds, entry.windows);
+  run.addTensors("fetch_", entry.outputs, entry.windows);
   if (!graph.variables.empty())
     run.add(graph.getCName("state") + " *state");
   run.declare(graph.getCName(entry.name));
@@ -125,11 +128,24 @@ static void printEntry(raw_ostream &os, const GraphSignature &graph,
   os << "\n// Finds the shapes of that entry's outputs. Only a feed of rank 0 "
         "needs data.\n";
   Prototype shapes(os);
-  shapes.addTensors("feed_", entry.feeds);
+  shapes.addTensors("feed_", entry.feeds, entry.windows);
   for (const TensorSignature &output : entry.outputs)
     if (int64_t rank = output.type.getRank())
       shapes.add("int64_t ", "shape_", output, "[" + Twine(rank) + "]");
   shapes.declare(graph.getCName(entry.name, "_shapes"));
+  if (!entry.windows)
+    return;
+
+  os << "\n// Finds the box of each feed that a run needs. Only a feed of rank "
+        "0 needs data.\n";
+  Prototype needs(os);
+  needs.addTensors("feed_", entry.feeds, /*areParts=*/true);
+  needs.addTensors("fetch_", entry.outputs, /*areParts=*/true);
+  for (const TensorSignature &feed : entry.feeds)
+    if (int64_t rank = feed.type.getRank())
+      for (StringRef prefix : {"origin_", "shape_"})
+        needs.add("int64_t ", prefix, feed, "[" + Twine(rank) + "]");
+  needs.declare(graph.getCName(entry.name, "_needs"));
 }
 
 static void printGpuPart(raw_ostream &os, const GraphSignature &graph) {
@@ -163,6 +179,10 @@ std::string weft::buildHeader(const Interface &interface,
        << graph.getCName("set_host") << "(const weft_host *host);\n";
     if (graph.usesGpu)
       printGpuPart(os, graph);
+    if (!graph.externs.empty())
+      os << "\n// The host defines the functions of extern stages.\n";
+    for (StringRef name : graph.externs)
+      os << "weft_extern " << name << ";\n";
     if (!graph.variables.empty())
       printState(os, graph);
     for (const EntrySignature &entry : graph.entries)

@@ -17,13 +17,6 @@
 using namespace mlir;
 using namespace mlir::weft;
 
-int32_t TensorSignature::getTypeCode() const {
-  std::string element;
-  llvm::raw_string_ostream(element) << type.getElementType();
-  const auto *found = llvm::find(elementTypeNames, element);
-  return found == std::end(elementTypeNames) ? 0 : found - elementTypeNames + 1;
-}
-
 std::string weft::toIdentifier(StringRef name) {
   auto isLegal = [](char c) { return llvm::isAlnum(c) || c == '_'; };
   std::string identifier;
@@ -114,7 +107,11 @@ void InterfaceRecorder::recordPruned(graph::GraphOp graph) {
   for (auto entry : graph.getOps<graph::EntryOp>())
     interface[positions.at(graph.getUserName())].entries.push_back(
         {entry.getSymName(), entry.getLoc(), describeAll(entry.getFeedsAttr()),
-         describeAll(entry.getFetches())});
+         describeAll(entry.getFetches()), graph::takesWindows(entry)});
+  graph.walk([&](graph::ExternOp op) {
+    interface[positions.at(graph.getUserName())].externs.insert(
+        op.getFunction());
+  });
 }
 
 void weft::recordInterface(PassManager &passes, Interface &interface) {
@@ -157,9 +154,12 @@ LogicalResult weft::checkInterface(const Interface &interface,
     if (!graph.variables.empty())
       for (StringRef suffix : {"", "_create", "_destroy", "_get", "_set"})
         names.emplace_back(graph.getCName("state", suffix), graph.loc);
-    for (const EntrySignature &entry : graph.entries)
+    for (const EntrySignature &entry : graph.entries) {
       for (StringRef suffix : {"", "_shapes"})
         names.emplace_back(graph.getCName(entry.name, suffix), entry.loc);
+      if (entry.windows)
+        names.emplace_back(graph.getCName(entry.name, "_needs"), entry.loc);
+    }
   }
 
   llvm::StringMap<Location> owners;

@@ -70,7 +70,7 @@ static Expected<SmallVector<StringRef>> findDriver(llvm::StringSaver &saver) {
 }
 
 static Expected<std::string> link(const weft::ObjectFile &object,
-                                  bool omitsConstants) {
+                                  bool omitsConstants, bool hasExterns) {
   llvm::BumpPtrAllocator allocator;
   llvm::StringSaver saver(allocator);
   SmallVector<StringRef> command;
@@ -98,8 +98,10 @@ static Expected<std::string> link(const weft::ObjectFile &object,
     return llvm::createFileError(input, code);
 
   // `-z defs` finds a missing symbol now, rather than when the library loads.
-  command.append({"-shared", "-Wl,-z,defs,--as-needed", input, "-o", output,
-                  "-lm", "-ldl", "-lpthread"});
+  if (!hasExterns)
+    command.push_back("-Wl,-z,defs");
+  command.append({"-shared", "-Wl,--as-needed", input, "-o", output, "-lm",
+                  "-ldl", "-lpthread"});
   bool isLinked =
       sys::ExecuteAndWait(command.front(), command,
                           /*Env=*/std::nullopt, {StringRef(), log, log}) == 0;
@@ -145,12 +147,13 @@ static LogicalResult mapConstantsAtEnd(std::string &library) {
   return failure();
 }
 
-Expected<Contents> weft::linkSharedLibrary(ObjectFile object) {
+Expected<Contents> weft::linkSharedLibrary(ObjectFile object, bool hasExterns) {
   // GNU ld would copy and hash the weights for longer than compiling takes.
-  Expected<std::string> library = link(object, /*omitsConstants=*/true);
+  Expected<std::string> library =
+      link(object, /*omitsConstants=*/true, hasExterns);
   bool appends = library && succeeded(mapConstantsAtEnd(*library));
   if (library && !appends)
-    library = link(object, /*omitsConstants=*/false);
+    library = link(object, /*omitsConstants=*/false, hasExterns);
   if (!library)
     return library.takeError();
   return [library = std::move(*library), object = std::move(object),

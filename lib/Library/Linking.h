@@ -18,7 +18,7 @@ namespace mlir::weft {
 llvm::Expected<Contents> buildStaticLibrary(const ObjectFile &object);
 
 /// Links `object` with the system's C compiler, and returns the library.
-llvm::Expected<Contents> linkSharedLibrary(ObjectFile object);
+llvm::Expected<Contents> linkSharedLibrary(ObjectFile object, bool hasExterns);
 
 } // namespace mlir::weft
 

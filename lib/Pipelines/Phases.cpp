@@ -49,6 +49,7 @@ void weft::addImportPasses(OpPassManager &pm, bool strict) {
   pm.addPass(createInlineCallsPass());
   pm.addPass(createExpandTensorOpsPass());
   pm.addPass(createDecomposeComputesPass({strict}));
+  pm.addPass(createExpandRandomPass());
   pm.addPass(createExpandGradientsPass());
 }
 
@@ -126,6 +127,8 @@ static void addLoopPasses(OpPassManager &pm, const PipelineOptions &options) {
     entries.addPass(createCountWorkPass());
   if (options.profile)
     pm.addPass(createMarkStagesPass());
+  if (options.trace)
+    pm.addPass(createTraceStoresPass());
 }
 
 static void addStoragePasses(OpPassManager &pm,
@@ -229,6 +232,8 @@ static void addStandardPasses(OpPassManager &pm,
   });
   if (options.usesGpu())
     pm.addNestedPass<nest::EntryOp>(createUseNativeAtomicsPass());
+  pm.addPass(createLowerExternsPass());
+  pm.addPass(createLowerPrintsPass());
   pm.addPass(createLowerChecksPass({options.reportFailures}));
   addToFunctions(pm, [](OpPassManager &functions) {
     functions.addPass(createConvertToAffinePass());

@@ -47,7 +47,7 @@ static std::optional<Span> getSpan(Operation *op) {
   if (isa<graph::ComputeOp, graph::ResultOp, graph::PadOp, graph::ReadOp,
           graph::AssignOp, graph::AssignAddOp, graph::AssignSubOp,
           graph::CallOp, graph::IterateOp, graph::GradientOp,
-          graph::StopGradientOp>(op))
+          graph::StopGradientOp, graph::RandomOp>(op))
     return Span{Phase::Graph, Phase::Graph};
   if (isa<graph::EntryOp, graph::RequireOp, graph::LoopOp, graph::CarryOp,
           graph::RepeatOp, graph::FinalOp>(op))
@@ -61,6 +61,8 @@ static std::optional<Span> getSpan(Operation *op) {
     return Span{Phase::Entries, Phase::Loops};
   if (isa<RegionOp, AssumeOp, StorageOp, LoadOp, StoreOp, PrefetchOp>(op))
     return Span{Phase::Loops, Phase::Storage};
+  if (isa<PrintOp, ExternOp>(op))
+    return Span{Phase::Loops, Phase::Standard};
   if (isa<ProduceOp>(op))
     return Span{Phase::Loops, Phase::Kernels};
   if (isa<KernelOp, CallOp>(op))

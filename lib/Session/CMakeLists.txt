@@ -12,7 +12,9 @@ weft_add_component(WeftSession
   StateLayout.cpp
   TensorFlowSource.cpp
   Ticker.cpp
+  Tracer.cpp
   Variants.cpp
+  Windows.cpp
   LINK WeftCodeGen WeftFrontend WeftIO WeftNestDialect WeftRuntime WeftSimulator
        WeftTMTensorDialect WeftTransforms
 )

@@ -12,6 +12,8 @@
 #include "GuardedHeap.h"
 #include "Pipelines/Phases.h"
 #include "Profiler.h"
+#include "Tracer.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 
 using namespace mlir;
 using namespace mlir::weft;
@@ -34,7 +36,7 @@ public:
   void add(const Tensor &tensor) {
     add(tensor.getBytes().data(), tensor.getShape(), tensor.getStrides());
   }
-  void add(MutableArrayRef<int64_t> numbers) {
+  void add(ArrayRef<int64_t> numbers) {
     add(numbers.data(), static_cast<int64_t>(numbers.size()), /*strides=*/1);
   }
 
@@ -66,6 +68,7 @@ void SessionOptions::configure(PipelineOptions &pipeline) const {
   pipeline.explain = explain;
   pipeline.countWork = stats;
   pipeline.profile = profile;
+  pipeline.trace = trace;
   pipeline.checkStorage = checkMemory;
   pipeline.canonicalize = canonicalize;
   pipeline.useRuntime = true;
@@ -83,11 +86,43 @@ static void setUp(PassManager &passes, Phase first, Phase last,
   addPhases(passes, first, last, pipeline);
 }
 
+/// Finds the functions that the lowered `module` still calls, of `externs`.
+static LogicalResult
+bindExterns(ModuleOp module,
+            const llvm::MapVector<StringAttr, Location> &externs,
+            const SessionOptions &options,
+            SmallVectorImpl<Executable::Replacement> &replacements) {
+  DenseSet<StringAttr> called;
+  if (!externs.empty())
+    module.walk(
+        [&](nest::ExternOp op) { called.insert(op.getFunctionAttr()); });
+  for (auto [name, loc] : externs) {
+    if (!called.contains(name) && !module.lookupSymbol<LLVM::LLVMFuncOp>(name))
+      continue;
+    weft_extern *function =
+        options.findExtern ? options.findExtern(name) : nullptr;
+    if (!function)
+      return emitError(loc, "the extern function '")
+             << name.getValue()
+             << "' is not given; weft-run takes its library with --link, and a "
+                "host names it in its options";
+    replacements.push_back({name, reinterpret_cast<void *>(function)});
+  }
+  return success();
+}
+
 LogicalResult CompiledEntry::lowerAndLoad(ModuleOp module,
                                           const SessionOptions &options) {
   auto graph = cast<graph::GraphOp>(module.getBody()->front());
   graph::EntryOp only = *graph.getOps<graph::EntryOp>().begin();
   graph::Nodes nodes(graph);
+  if (windows)
+    graph::GraphDialect::WindowsAttrHelper(module.getContext())
+        .setAttr(only, UnitAttr::get(module.getContext()));
+  llvm::MapVector<StringAttr, Location> externs;
+  module.walk([&](graph::ExternOp op) {
+    externs.try_emplace(op.getFunctionAttr(), op.getLoc());
+  });
   for (auto fetch : only.getFetches().getAsRange<FlatSymbolRefAttr>()) {
     Output &output = outputTypes.emplace_back();
     if (RankedTensorType type = nodes.getTensorType(nodes.lookup(fetch)))
@@ -111,6 +146,7 @@ LogicalResult CompiledEntry::lowerAndLoad(ModuleOp module,
   if (Operation *entry = module.lookupSymbol(function)) {
     counterNames = dialect->getCountersAttrHelper().getAttr(entry);
     profiledNames = dialect->getProfileAttrHelper().getAttr(entry);
+    tracedNames = dialect->getTraceAttrHelper().getAttr(entry);
   }
 
   host = options.host;
@@ -122,6 +158,10 @@ LogicalResult CompiledEntry::lowerAndLoad(ModuleOp module,
   SmallVector<Executable::Replacement> replacements = {{hostName, &host}};
   if (options.profile)
     replacements.push_back(Profiler::getReplacement());
+  if (options.trace)
+    replacements.push_back(Tracer::getReplacement());
+  if (failed(bindExterns(module, externs, options, replacements)))
+    return failure();
   if (options.usesGpu()) {
     gpu = GpuProgram::create(module, options);
     if (!gpu)
@@ -135,9 +175,10 @@ LogicalResult CompiledEntry::lowerAndLoad(ModuleOp module,
 }
 
 std::unique_ptr<CompiledEntry>
-CompiledEntry::compile(ModuleOp module, const SessionOptions &options) {
+CompiledEntry::compile(ModuleOp module, const SessionOptions &options,
+                       bool windows) {
   std::unique_ptr<CompiledEntry> entry(
-      new CompiledEntry(module.getBody()->front().getLoc()));
+      new CompiledEntry(module.getBody()->front().getLoc(), windows));
   if (failed(entry->lowerAndLoad(module, options)))
     return nullptr;
   return entry;
@@ -170,17 +211,21 @@ void CompiledEntry::report(Status status,
 }
 
 Status CompiledEntry::computeShapes(ArrayRef<const Tensor *> inputs,
+                                    ArrayRef<int64_t> frames,
                                     MutableArrayRef<int64_t> extents,
                                     FailureRecord &record) const {
   Arguments arguments;
   for (const Tensor *input : inputs)
     arguments.add(*input);
+  if (windows)
+    arguments.add(frames);
   arguments.add(extents);
   arguments.add(record);
   return arguments.passTo(executable->getExport(ShapesExport));
 }
 
-Status CompiledEntry::run(ArrayRef<const Tensor *> inputs, Fetched &outputs,
+Status CompiledEntry::run(ArrayRef<const Tensor *> inputs,
+                          ArrayRef<int64_t> frames, Fetched &outputs,
                           std::optional<Tensor> &state,
                           std::map<std::string, StageStats> &stats,
                           FailureRecord &record) const {
@@ -189,6 +234,8 @@ Status CompiledEntry::run(ArrayRef<const Tensor *> inputs, Fetched &outputs,
   Arguments arguments;
   for (const Tensor *input : inputs)
     arguments.add(*input);
+  if (windows)
+    arguments.add(frames);
   for (const std::optional<Tensor> &output : outputs)
     if (output)
       arguments.add(*output);

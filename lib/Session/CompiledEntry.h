@@ -25,8 +25,8 @@ public:
 
   /// `module` holds one graph, which has one entry, and its schedules. It is
   /// lowered in place. Returns null after reporting an error.
-  static std::unique_ptr<CompiledEntry> compile(ModuleOp module,
-                                                const SessionOptions &options);
+  static std::unique_ptr<CompiledEntry>
+  compile(ModuleOp module, const SessionOptions &options, bool windows);
 
   /// The type of a fetch. An action has no elements, and the rank 0.
   struct Output {
@@ -39,19 +39,23 @@ public:
   /// The rows of a `Profiler`, which must exist during a run unless this is
   /// null.
   ArrayAttr getProfiledNames() const { return profiledNames; }
+  /// Likewise for a `Tracer`.
+  ArrayAttr getTracedNames() const { return tracedNames; }
 
   /// Whether a run looks at `WeftFailureInterrupt`.
   bool hasLoops() const;
 
-  /// Fills in the extents of all outputs, one after the other.
+  /// Fills in the extents of all outputs, one after the other. For `frames` and
+  /// what follows with windows, see EntryABI.h.
   Status computeShapes(ArrayRef<const Tensor *> inputs,
+                       ArrayRef<int64_t> frames,
                        MutableArrayRef<int64_t> extents,
                        FailureRecord &record) const;
 
   /// Fills the tensors in `outputs`. Adds the work of a successful run to
   /// `stats`.
-  Status run(ArrayRef<const Tensor *> inputs, Fetched &outputs,
-             std::optional<Tensor> &state,
+  Status run(ArrayRef<const Tensor *> inputs, ArrayRef<int64_t> frames,
+             Fetched &outputs, std::optional<Tensor> &state,
              std::map<std::string, StageStats> &stats,
              FailureRecord &record) const;
 
@@ -59,16 +63,17 @@ public:
   void report(Status status, ArrayRef<int64_t> failureRecord) const;
 
 private:
-  explicit CompiledEntry(Location loc) : loc(loc) {}
+  CompiledEntry(Location loc, bool windows) : loc(loc), windows(windows) {}
 
   LogicalResult lowerAndLoad(ModuleOp module, const SessionOptions &options);
 
   Location loc;
+  bool windows;
   SmallVector<Output> outputTypes;
   ArrayAttr failures;
   /// Null unless work is counted.
   ArrayAttr counterNames;
-  ArrayAttr profiledNames;
+  ArrayAttr profiledNames, tracedNames;
   weft_host host{};
   std::unique_ptr<Executable> executable;
   /// Null on a CPU. It comes after the executable, and so is destroyed first.

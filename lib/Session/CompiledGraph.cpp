@@ -35,6 +35,8 @@ static LogicalResult checkTarget(const SessionOptions &options,
     return emitError(loc, "a seed needs the target 'gpu-sim'");
   if (options.usesGpu() && options.profile)
     return emitError(loc, "only the target 'cpu' can be profiled");
+  if (options.usesGpu() && options.trace)
+    return emitError(loc, "only the target 'cpu' can be traced");
   if (options.usesGpu() && options.checkMemory)
     return emitError(loc, "memory can be checked only for the target 'cpu'; "
                           "'gpu-sim' always checks that of kernels");
@@ -76,8 +78,8 @@ CompiledGraph::Lock::Lock(CompiledGraph &graph,
 
 /// Spells two lists of names so that no other two are spelled the same.
 static SmallString<256> getKey(ArrayRef<StringRef> feeds,
-                               ArrayRef<StringRef> fetches) {
-  SmallString<256> key;
+                               ArrayRef<StringRef> fetches, bool windows) {
+  SmallString<256> key(windows ? "w" : "-");
   auto addSize = [&](size_t size) {
     key += StringRef(reinterpret_cast<const char *>(&size), sizeof(size));
   };
@@ -164,8 +166,8 @@ LogicalResult CompiledGraph::resolveFetches(ArrayRef<StringRef> names,
 
 const CompiledGraph::Signature *
 CompiledGraph::resolve(ArrayRef<StringRef> feeds, ArrayRef<StringRef> fetches,
-                       const DiagnosticHandler &handler) {
-  SmallString<256> key = getKey(feeds, fetches);
+                       const DiagnosticHandler &handler, bool windows) {
+  SmallString<256> key = getKey(feeds, fetches, windows);
   {
     std::shared_lock reading(signaturesMutex);
     if (auto found = signatures.find(key); found != signatures.end())
@@ -178,10 +180,11 @@ CompiledGraph::resolve(ArrayRef<StringRef> feeds, ArrayRef<StringRef> fetches,
       failed(resolveFetches(fetches, *signature)))
     return nullptr;
   std::unique_ptr<Variants> &shared = variants[getKey(
-      getNames(signature->feeds), getNames(signature->fetches))];
+      getNames(signature->feeds), getNames(signature->fetches), windows)];
   if (!shared)
     shared = std::make_unique<Variants>();
   signature->variants = shared.get();
+  signature->windows = windows;
 
   // If another thread was first, its signature stays.
   std::scoped_lock writing(signaturesMutex);
@@ -223,11 +226,11 @@ Variants::Entry CompiledGraph::compile(const Signature &signature,
   // A refusal is not kept, so that each caller gets its diagnostics.
   runOnLargeStack([&] {
     GraphSource::Request request{signature.feeds, signature.fetches, values,
-                                 options.schedule};
+                                 options.schedule, signature.windows};
     GraphSource::Module module = source->buildModule(request);
     if (!module.op)
       return;
-    result = CompiledEntry::compile(*module.op, options);
+    result = CompiledEntry::compile(*module.op, options, signature.windows);
     if (!result)
       return;
     if (result->hasLoops())

@@ -35,10 +35,12 @@ public:
   /// One run to compile.
   struct Request {
     ArrayRef<Endpoint> feeds, fetches;
-    /// For each feed its value, or null if it has none yet.
+    /// For each feed its value, or null if it has none yet. It may have no
+    /// data.
     ArrayRef<const Tensor *> values;
     /// As in `SessionOptions`.
     StringRef schedule;
+    bool windows = false;
   };
 
   /// What a module takes for granted about one feed.

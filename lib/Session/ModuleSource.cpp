@@ -206,6 +206,19 @@ static bool isAutomatic(ModuleOp module, StringRef name) {
   return name != schedule::ScheduleOp::noneName;
 }
 
+/// The part of a tensor that a schedule for windows is tuned to.
+static SmallVector<int64_t> getLikelyPart(RankedTensorType type,
+                                          ArrayRef<int64_t> whole) {
+  constexpr double maxElements = 1 << 22;
+  SmallVector<int64_t> part(whole);
+  while (llvm::product_of(part, 1.0) > maxElements)
+    *llvm::max_element(part) /= 2;
+  for (auto [extent, declared] : llvm::zip_equal(part, type.getShape()))
+    if (ShapedType::isStatic(declared))
+      extent = declared;
+  return part;
+}
+
 /// Makes the feeds' own sizes the estimates, and returns what depends on them.
 static SmallVector<GraphSource::Dependence>
 estimateFromFeeds(const graph::Nodes &nodes,
@@ -220,7 +233,9 @@ estimateFromFeeds(const graph::Nodes &nodes,
     fed.insert(placeholder);
     RankedTensorType type = placeholder.getType();
     if (value && !type.hasStaticShape()) {
-      placeholder.setEstimate(value->getShape());
+      SmallVector<int64_t> shape(value->getShape());
+      placeholder.setEstimate(request.windows ? getLikelyPart(type, shape)
+                                              : shape);
       dependence = GraphSource::Dependence::Size;
     } else if (value && type.getRank() == 0 &&
                type.getElementType().isInteger()) {

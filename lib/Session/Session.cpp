@@ -12,6 +12,7 @@
 #include "GuardedHeap.h"
 #include "Profiler.h"
 #include "StateLayout.h"
+#include "Tracer.h"
 #include "mlir/IR/TypeUtilities.h"
 
 #include <algorithm>
@@ -83,21 +84,21 @@ LogicalResult Session::check(const CompiledEntry &entry, Status status,
 // Arguments
 //===----------------------------------------------------------------------===//
 
+LogicalResult Session::checkShape(const Endpoint &node,
+                                  ArrayRef<int64_t> shape) {
+  if (!node.shape || succeeded(verifyCompatibleShape(shape, *node.shape)))
+    return success();
+  return fail(RunFailure::FeedShape, node.loc,
+              "cannot feed '" + node.name + "': the value has the shape " +
+                  formatShape(shape) + ", but the node has the shape " +
+                  formatShape(*node.shape));
+}
+
 /// Returns `value` in the node's type. A copy, if one is needed, is kept in
 /// `converted`.
 FailureOr<const Tensor *> Session::fitFeed(const Endpoint &node,
                                            const Tensor &value,
                                            std::list<Tensor> &converted) {
-  auto cannotFeed = [&](RunFailure why, const Twine &reason) {
-    return fail(why, node.loc, "cannot feed '" + node.name + "': " + reason);
-  };
-  if (node.shape &&
-      failed(verifyCompatibleShape(value.getShape(), *node.shape)))
-    return cannotFeed(
-        RunFailure::FeedShape,
-        "the value has the shape " + formatShape(value.getShape()) +
-            ", but the node has the shape " + formatShape(*node.shape));
-
   if (value.getElementType() == *node.element)
     return &value;
   if (node.hasBitsOf(*node.element, value.getElementType()))
@@ -106,14 +107,17 @@ FailureOr<const Tensor *> Session::fitFeed(const Endpoint &node,
                        const_cast<char *>(value.getBytes().data())));
   Expected<Tensor> copy = value.convertTo(*node.element);
   if (!copy)
-    return cannotFeed(RunFailure::FeedElements, toString(copy.takeError()));
+    return fail(RunFailure::FeedElements, node.loc,
+                "cannot feed '" + node.name +
+                    "': " + toString(copy.takeError()));
   return &converted.emplace_back(std::move(*copy));
 }
 
 LogicalResult Session::checkFeed(const Endpoint &node, const Tensor &value) {
   forgetFailure();
   std::list<Tensor> converted;
-  return fitFeed(node, value, converted);
+  return failure(failed(checkShape(node, value.getShape())) ||
+                 failed(fitFeed(node, value, converted)));
 }
 
 LogicalResult Session::allocateState() {
@@ -146,12 +150,15 @@ LogicalResult Session::useDestinations(const Call &call,
       return refuse(RunFailure::FeedElements,
                     type ? "elements of " + type->str() : "no value",
                     "elements of " + destination->type.str());
-    if (shapes[position] != destination->shape)
-      return refuse(RunFailure::FeedShape,
-                    "the shape " + formatShape(shapes[position]),
+    ArrayRef<int64_t> shape = call.signature.windows
+                                  ? call.frames.windows[position].shape
+                                  : shapes[position];
+    if (shape != destination->shape)
+      return refuse(RunFailure::FeedShape, "the shape " + formatShape(shape),
                     "the shape " + formatShape(destination->shape));
     // With repeats, another fetch might come to borrow it.
-    if (destination->data && positions.size() == outputs.size())
+    if (destination->data && positions.size() == outputs.size() &&
+        shape == shapes[position])
       outputs[position] =
           Tensor::borrow(*type, destination->shape, destination->data);
   }
@@ -162,19 +169,22 @@ LogicalResult Session::useDestinations(const Call &call,
 LogicalResult Session::allocateOutputs(const Call &call, Placement placement,
                                        Fetched &outputs) {
   SmallVector<int64_t, 16> extents;
-  for (const CompiledEntry::Output &type : call.entry.getOutputs())
-    extents.append(type.rank, 0);
-  CompiledEntry::FailureRecord record{};
-  if (failed(check(call.entry,
-                   call.entry.computeShapes(call.inputs, extents, record),
-                   record)))
-    return failure();
-
   SmallVector<ArrayRef<int64_t>> shapes;
-  ArrayRef<int64_t> rest = extents;
-  for (const CompiledEntry::Output &type : call.entry.getOutputs()) {
-    shapes.push_back(rest.take_front(type.rank));
-    rest = rest.drop_front(type.rank);
+  for (const TensorBox &box : call.frames.outputs)
+    shapes.push_back(box.shape);
+  if (!call.signature.windows) {
+    for (const CompiledEntry::Output &type : call.entry.getOutputs())
+      extents.append(type.rank, 0);
+    CompiledEntry::FailureRecord record{};
+    if (failed(check(call.entry,
+                     call.entry.computeShapes(call.inputs, {}, extents, record),
+                     record)))
+      return failure();
+    ArrayRef<int64_t> rest = extents;
+    for (const CompiledEntry::Output &type : call.entry.getOutputs()) {
+      shapes.push_back(rest.take_front(type.rank));
+      rest = rest.drop_front(type.rank);
+    }
   }
   if (failed(useDestinations(call, shapes, outputs)))
     return failure();
@@ -228,13 +238,17 @@ LogicalResult Session::runOnce(const Call &call, Placement placement,
       ticker = std::make_shared<Ticker>();
     profiler.emplace(names, *ticker);
   }
+  std::optional<Tracer> tracer;
+  if (ArrayAttr names = call.entry.getTracedNames())
+    tracer.emplace(names, trace);
   CompiledEntry::FailureRecord record{};
   record[WeftFailureInterrupt] =
       reinterpret_cast<intptr_t>(isInterrupted.get());
   WeftGpuReport &gpu = *weftGpuGetReport();
   gpu.kernels = gpu.sharedBytes = gpu.copies = 0;
   auto start = std::chrono::steady_clock::now();
-  Status status = call.entry.run(call.inputs, outputs, state, stats, record);
+  Status status = call.entry.run(call.inputs, call.frames.words, outputs, state,
+                                 stats, record);
   if (failed(check(call.entry, status, record)))
     return failure();
   lastRunTime = std::chrono::steady_clock::now() - start;
@@ -258,9 +272,9 @@ LogicalResult Session::runGuarded(const Call &call, Placement placement,
   }
 
   GuardedHeap heap(placement);
-  LogicalResult result =
-      runOnce({call.entry, guarded, call.signature, call.destinations},
-              placement, outputs);
+  LogicalResult result = runOnce(
+      {call.entry, guarded, call.signature, call.destinations, call.frames},
+      placement, outputs);
   if (heap.getNumLiveBlocks() == 0 && heap.getNumInvalidFrees() == 0)
     return result;
   return fail(RunFailure::Execution, graph->loc,
@@ -273,6 +287,7 @@ LogicalResult Session::runChecked(const Call &call, Fetched &outputs) {
   // The first run is a rehearsal, whose effects are undone.
   std::map<std::string, StageStats> savedStats = stats;
   std::vector<StageProfile> savedProfile = profile;
+  Trace savedTrace = trace;
   std::optional<Tensor> savedState;
   if (state && failed(take(state->copy(), savedState, graph->loc,
                            "cannot save the variables")))
@@ -281,6 +296,7 @@ LogicalResult Session::runChecked(const Call &call, Fetched &outputs) {
     return failure();
   stats = std::move(savedStats);
   profile = std::move(savedProfile);
+  trace = std::move(savedTrace);
   state = std::move(savedState);
   return runGuarded(call, Placement::GuardBack, outputs);
 }
@@ -288,62 +304,90 @@ LogicalResult Session::runChecked(const Call &call, Fetched &outputs) {
 /// Returns null after a failure.
 const CompiledGraph::Signature *Session::resolve(ArrayRef<Feed> feeds,
                                                  ArrayRef<StringRef> fetches,
-                                                 Inputs &inputs) {
+                                                 bool windows, Inputs &inputs) {
   forgetFailure();
   const CompiledGraph::Signature *signature =
       graph->resolve(llvm::map_to_vector<8>(feeds, std::mem_fn(&Feed::node)),
-                     fetches, handler);
+                     fetches, handler, windows);
   if (!signature) {
     lastFailure = RunFailure::Name;
     return nullptr;
   }
   for (auto [node, position] :
        llvm::zip_equal(signature->feeds, signature->feedPositions)) {
+    const Feed &feed = feeds[position];
+    if (!windows && (!feed.origin.empty() || !feed.whole.empty())) {
+      std::ignore = fail(RunFailure::FeedShape, node.loc,
+                         "only a run with windows can be fed a part of '" +
+                             node.name + "'");
+      return nullptr;
+    }
+    std::optional<const Tensor *> whole =
+        windows ? findWhole(node, feed, inputs.converted) : feed.value;
+    if (!whole || failed(checkShape(node, (*whole)->getShape())))
+      return nullptr;
     FailureOr<const Tensor *> input =
-        fitFeed(node, *feeds[position].value, inputs.converted);
+        fitFeed(node, *feed.value, inputs.converted);
     if (failed(input))
       return nullptr;
     inputs.tensors.push_back(*input);
+    inputs.wholes.push_back(*whole == feed.value ? *input : *whole);
   }
   return signature;
 }
 
 LogicalResult Session::compile(ArrayRef<Feed> feeds,
-                               ArrayRef<StringRef> fetches) {
+                               ArrayRef<StringRef> fetches, bool windows) {
   Inputs inputs;
-  const CompiledGraph::Signature *signature = resolve(feeds, fetches, inputs);
+  const CompiledGraph::Signature *signature =
+      resolve(feeds, fetches, windows, inputs);
   if (!signature)
     return failure();
-  if (!fetches.empty() && !graph->compile(*signature, inputs.tensors, handler))
+  if (!fetches.empty() && !graph->compile(*signature, inputs.wholes, handler))
     return fail(RunFailure::Compilation);
   return success();
 }
 
-FailureOr<Fetched>
-Session::run(ArrayRef<Feed> feeds, ArrayRef<StringRef> fetches,
-             Fetched recycled,
-             ArrayRef<std::optional<Destination>> destinations) {
+/// Returns null after a failure.
+std::shared_ptr<const CompiledEntry>
+Session::findEntry(const CompiledGraph::Signature &signature,
+                   const Inputs &inputs) {
+  bool mayCompile = !graph->getOptions().compilesOnRequest;
+  std::shared_ptr<const CompiledEntry> entry =
+      mayCompile ? graph->compile(signature, inputs.wholes, handler)
+                 : CompiledGraph::findCompiled(signature, inputs.wholes);
+  if (!entry)
+    lastFailure =
+        mayCompile ? RunFailure::Compilation : RunFailure::NotCompiled;
+  return entry;
+}
+
+FailureOr<Fetched> Session::run(
+    ArrayRef<Feed> feeds, ArrayRef<StringRef> fetches, Fetched recycled,
+    ArrayRef<std::optional<Destination>> destinations, Windows windows) {
   isInterrupted->store(0, std::memory_order_relaxed);
   Inputs inputs;
-  const CompiledGraph::Signature *signature = resolve(feeds, fetches, inputs);
+  const CompiledGraph::Signature *signature =
+      resolve(feeds, fetches, !windows.empty(), inputs);
   if (!signature)
     return failure();
   if (fetches.empty())
     return Fetched();
 
-  bool mayCompile = !graph->getOptions().compilesOnRequest;
-  std::shared_ptr<const CompiledEntry> entry =
-      mayCompile ? graph->compile(*signature, inputs.tensors, handler)
-                 : CompiledGraph::findCompiled(*signature, inputs.tensors);
-  if (!entry)
-    return fail(mayCompile ? RunFailure::Compilation : RunFailure::NotCompiled);
-  Call call{*entry, inputs.tensors, *signature, destinations};
+  std::shared_ptr<const CompiledEntry> entry = findEntry(*signature, inputs);
+  Frames frames;
+  if (!entry ||
+      (signature->windows &&
+       failed(findFrames(*entry, *signature, inputs, feeds, windows, frames))))
+    return failure();
+  Call call{*entry, inputs.tensors, *signature, destinations, frames};
   Fetched outputs = std::move(recycled);
   outputs.resize(signature->fetches.size());
   if (failed(allocateState()) ||
       failed(graph->getOptions().checkMemory
                  ? runChecked(call, outputs)
-                 : runOnce(call, Placement::Aligned, outputs)))
+                 : runOnce(call, Placement::Aligned, outputs)) ||
+      failed(cropToWindows(frames, outputs)))
     return failure();
   return spreadOver(signature->fetchPositions, std::move(outputs));
 }

@@ -144,6 +144,8 @@ TensorFlowSource::buildModule(const Request &request) const {
     if (!value)
       continue;
     feed.shape.emplace(value->getShape());
+    if (!value->getBytes().data())
+      continue;
     feed.getValue = [value = value, dependence = &dependence,
                      element = elementTypes.at(node.name)] {
       *dependence = Dependence::Value;

@@ -37,8 +37,8 @@ Variants::Entry Variants::find(ArrayRef<Endpoint> feeds,
                  ArrayRef(condition.shape).take_back();
     return getShape(feeds[condition.feed], value) ==
                ArrayRef(condition.shape) &&
-           (!condition.bytes ||
-            (value && value->getBytes() == *condition.bytes));
+           (!condition.bytes || (value && value->getBytes().data() &&
+                                 value->getBytes() == *condition.bytes));
   };
   std::scoped_lock lock(mutex);
   auto found = llvm::find_if(variants, [&](const Variant &variant) {

@@ -26,7 +26,7 @@ using llvm::Error;
 using llvm::Expected;
 namespace fs = llvm::sys::fs;
 
-using Writer = function_ref<Error(raw_ostream &)>;
+using Writer = function_ref<Error(llvm::raw_fd_ostream &)>;
 
 static Error cannotWrite(StringRef path, Error cause) {
   if (!cause)

@@ -10,8 +10,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Arrays.h"
 #include "Calls.h"
+#include "Request.h"
 
 #include <algorithm>
 #include <atomic>
@@ -34,15 +34,6 @@ struct Graph {
   /// A call takes the first that is free, so calls that take turns share
   /// their variables.
   std::deque<Session> *sessions;
-};
-
-/// The names and the values of one run.
-struct Request {
-  bool parse(PyObject *feedNames, PyObject *fetchNames, PyObject *values);
-
-  std::vector<WeftFeed> feeds;
-  std::vector<const char *> fetches;
-  std::vector<Argument> arguments;
 };
 } // namespace
 
@@ -69,6 +60,14 @@ static PyObject *raiseFailure(WeftError *error) {
   return nullptr;
 }
 
+/// Returns None for a run that lacks its code.
+static PyObject *raiseUnlessUncompiled(WeftError *error) {
+  if (weftErrorGetCode(error) != WeftErrorNotCompiled)
+    return raiseFailure(error);
+  weftErrorDestroy(error);
+  Py_RETURN_NONE;
+}
+
 /// A tuple of what `build` makes of each position.
 template <typename Builder>
 static PyObject *buildTuple(size_t size, Builder build) {
@@ -87,56 +86,31 @@ static PyObject *buildNames(const char *const *names, size_t count) {
                     [&](size_t at) { return PyBytes_FromString(names[at]); });
 }
 
-/// The strings live as long as the tuple of bytes.
-static bool parseNames(PyObject *tuple, std::vector<const char *> &names) {
-  Py_ssize_t size = PyTuple_Size(tuple);
-  names.reserve(std::max<Py_ssize_t>(size, 0));
-  for (Py_ssize_t at = 0; at < size; ++at) {
-    char *name = nullptr;
-    if (PyBytes_AsStringAndSize(PyTuple_GetItem(tuple, at), &name, nullptr))
-      return false;
-    names.push_back(name);
-  }
-  return size >= 0;
-}
-
-static bool checkSize(PyObject *tuple, size_t size) {
-  if (PyTuple_Check(tuple) && static_cast<size_t>(PyTuple_Size(tuple)) == size)
-    return true;
-  PyErr_SetString(PyExc_TypeError, "each name needs one item of a tuple");
-  return false;
-}
-
-bool Request::parse(PyObject *feedNames, PyObject *fetchNames,
-                    PyObject *values) {
-  std::vector<const char *> names;
-  if (!parseNames(feedNames, names) || !parseNames(fetchNames, fetches) ||
-      !checkSize(values, names.size()))
-    return false;
-  arguments = std::vector<Argument>(names.size());
-  feeds.resize(names.size());
-  for (size_t at = 0; at < names.size(); ++at) {
-    PyObject *value = PyTuple_GetItem(values, static_cast<Py_ssize_t>(at));
-    feeds[at] = {names[at], arguments[at].share(value, /*isWritten=*/false)};
-    if (!feeds[at].value)
-      return false;
-  }
-  return true;
-}
-
 //===----------------------------------------------------------------------===//
 // Graphs
 //===----------------------------------------------------------------------===//
 
 static PyObject *createGraph(PyTypeObject *type, PyObject *given, PyObject *) {
-  PyObject *source = nullptr;
+  PyObject *source = nullptr, *functions = nullptr;
   const char *name = nullptr;
   int strict = 0, explain = 0, profile = 0;
   WeftOptions options{};
-  if (!PyArg_ParseTuple(given, "OssssIppp", &source, &name, &options.graph,
+  if (!PyArg_ParseTuple(given, "OssssIpppO!", &source, &name, &options.graph,
                         &options.schedule, &options.target, &options.threads,
-                        &strict, &explain, &profile))
+                        &strict, &explain, &profile, &PyTuple_Type, &functions))
     return nullptr;
+  std::vector<WeftExtern> externs;
+  for (Py_ssize_t at = 0; at < PyTuple_Size(functions); ++at) {
+    const char *symbol = nullptr;
+    PyObject *address = nullptr;
+    if (!PyArg_ParseTuple(PyTuple_GetItem(functions, at), "sO!", &symbol,
+                          &PyLong_Type, &address))
+      return nullptr;
+    externs.push_back(
+        {symbol, reinterpret_cast<weft_extern *>(PyLong_AsVoidPtr(address))});
+  }
+  options.externs = externs.data();
+  options.numExterns = externs.size();
   options.size = sizeof(options);
   options.strict = strict;
   options.explain = explain;
@@ -185,17 +159,24 @@ static void destroyGraph(PyObject *self) {
 }
 
 static PyObject *compile(PyObject *self, PyObject *given) {
-  PyObject *feeds = nullptr, *fetches = nullptr, *values = nullptr;
+  PyObject *feeds = nullptr, *fetches = nullptr, *values = nullptr,
+           *boxes = nullptr;
   Request request;
-  if (!PyArg_UnpackTuple(given, "compile", 3, 3, &feeds, &fetches, &values) ||
-      !request.parse(feeds, fetches, values))
+  if (!PyArg_UnpackTuple(given, "compile", 3, 4, &feeds, &fetches, &values,
+                         &boxes) ||
+      !request.parse(feeds, fetches, values, boxes))
     return nullptr;
+  WeftGraph *graph = toGraph(self).handle;
   WeftError *error = nullptr;
   {
     Call call;
-    error = weftGraphCompileFor(toGraph(self).handle, request.feeds.data(),
-                                request.feeds.size(), request.fetches.data(),
-                                request.fetches.size());
+    error = request.windows.empty()
+                ? weftGraphCompileFor(
+                      graph, request.feeds.data(), request.feeds.size(),
+                      request.fetches.data(), request.fetches.size())
+                : weftGraphCompileForWindows(
+                      graph, request.parts.data(), request.parts.size(),
+                      request.windows.data(), request.windows.size());
   }
   return error ? raiseFailure(error) : Py_NewRef(Py_None);
 }
@@ -213,11 +194,11 @@ static Session &takeSession(Graph &graph) {
 
 static PyObject *run(PyObject *self, PyObject *given) {
   PyObject *feeds = nullptr, *fetches = nullptr, *values = nullptr,
-           *places = nullptr;
+           *places = nullptr, *boxes = nullptr;
   Request request;
-  if (!PyArg_UnpackTuple(given, "run", 4, 4, &feeds, &fetches, &values,
-                         &places) ||
-      !request.parse(feeds, fetches, values))
+  if (!PyArg_UnpackTuple(given, "run", 4, 5, &feeds, &fetches, &values, &places,
+                         &boxes) ||
+      !request.parse(feeds, fetches, values, boxes))
     return nullptr;
   size_t count = request.fetches.size();
   if (places != Py_None && !checkSize(places, count))
@@ -237,10 +218,15 @@ static PyObject *run(PyObject *self, PyObject *given) {
   Session &session = takeSession(toGraph(self));
   WeftError *error = nullptr;
   auto work = [&] {
-    error = weftSessionRunInto(
-        session.handle, request.feeds.data(), request.feeds.size(),
-        request.fetches.data(), count,
-        outputs.empty() ? nullptr : outputs.data(), results.data());
+    const DLTensor *const *into = outputs.empty() ? nullptr : outputs.data();
+    error =
+        request.windows.empty()
+            ? weftSessionRunInto(session.handle, request.feeds.data(),
+                                 request.feeds.size(), request.fetches.data(),
+                                 count, into, results.data())
+            : weftSessionRunWindows(
+                  session.handle, request.parts.data(), request.parts.size(),
+                  request.windows.data(), count, into, results.data());
   };
   bool hasRaised = false;
   {
@@ -269,18 +255,47 @@ static PyObject *run(PyObject *self, PyObject *given) {
     freeResults();
     return nullptr;
   }
-  if (weftErrorGetCode(error) == WeftErrorNotCompiled) {
-    weftErrorDestroy(error);
-    Py_RETURN_NONE;
-  }
   if (error)
-    return raiseFailure(error);
+    return raiseUnlessUncompiled(error);
   PyObject *tuple = buildTuple(count, [&](size_t at) {
     return results[at] ? wrapResult(std::exchange(results[at], nullptr))
                        : Py_NewRef(Py_None);
   });
   freeResults();
   return tuple;
+}
+
+static PyObject *query(PyObject *self, PyObject *given) {
+  PyObject *feeds = nullptr, *fetches = nullptr, *values = nullptr,
+           *boxes = nullptr;
+  Request request;
+  if (!PyArg_UnpackTuple(given, "query", 4, 4, &feeds, &fetches, &values,
+                         &boxes) ||
+      !request.parse(feeds, fetches, values, boxes))
+    return nullptr;
+  size_t numFeeds = request.parts.size();
+  std::vector<WeftWindow> answers(numFeeds + request.windows.size());
+  Session &session = takeSession(toGraph(self));
+  WeftError *error = nullptr;
+  {
+    Call call;
+    error = weftSessionQuery(session.handle, request.parts.data(), numFeeds,
+                             request.windows.data(), request.windows.size(),
+                             answers.data(), answers.data() + numFeeds);
+  }
+  auto buildBox = [&](size_t at) {
+    auto buildNumbers = [&](const int64_t *numbers) {
+      return buildTuple(answers[at].ndim, [&](size_t dim) {
+        return PyLong_FromLongLong(numbers[dim]);
+      });
+    };
+    return Py_BuildValue("NN", buildNumbers(answers[at].origin),
+                         buildNumbers(answers[at].shape));
+  };
+  PyObject *result = error ? raiseUnlessUncompiled(error)
+                           : buildTuple(answers.size(), buildBox);
+  session.isBusy = false;
+  return result;
 }
 
 static PyObject *listNodes(PyObject *self, PyObject *) {
@@ -339,6 +354,7 @@ static PyObject *getVersion(PyObject *, PyObject *) {
 static PyMethodDef graphMethods[] = {
     {"compile", compile, METH_VARARGS, nullptr},
     {"run", run, METH_VARARGS, nullptr},
+    {"query", query, METH_VARARGS, nullptr},
     {"nodes", listNodes, METH_NOARGS, nullptr},
     {"entries", listEntries, METH_NOARGS, nullptr},
     {"profile", listStages, METH_NOARGS, nullptr},

@@ -1,6 +1,7 @@
 """Fast array code, written as functions of coordinates."""
 
 from . import _native
+from ._debugging import check, print
 from ._elementwise import (
     abs,
     arccos,
@@ -49,16 +50,19 @@ from ._elementwise import (
     where,
 )
 from ._errors import Error
+from ._externs import extern
 from ._function import Function, function
 from ._gradients import grad, stop_gradient
 from ._iterate import iterate
 from ._load import Model, load
+from ._random import random, random_normal
 from ._reductions import argmax, argmin, matmul, max, mean, min, prod, sum
 from ._schedule import Loop, Schedule, StageSchedule
 from ._stages import arange, copy, full, pad, stage, zeros
 from ._tensor import Tensor, asarray, stack, transpose
 from ._updates import over
 from ._variable import Variable
+from ._windows import Part, Window
 
 __version__ = _native.version()
 __all__ = [
@@ -66,10 +70,12 @@ __all__ = [
     "Function",
     "Loop",
     "Model",
+    "Part",
     "Schedule",
     "StageSchedule",
     "Tensor",
     "Variable",
+    "Window",
     "abs",
     "arange",
     "arccos",
@@ -84,6 +90,7 @@ __all__ = [
     "asarray",
     "cbrt",
     "ceil",
+    "check",
     "clip",
     "copy",
     "copysign",
@@ -93,6 +100,7 @@ __all__ = [
     "exp",
     "exp2",
     "expm1",
+    "extern",
     "floor",
     "full",
     "function",
@@ -120,7 +128,10 @@ __all__ = [
     "over",
     "pad",
     "power",
+    "print",
     "prod",
+    "random",
+    "random_normal",
     "rint",
     "round",
     "sign",

@@ -39,6 +39,11 @@ def to_numpy(value: Any, role: str) -> Argument:
             raise error(
                 f"{role} must be on the CPU, and have one of NumPy's types: {reason}"
             ) from None
+    elif hasattr(value, "shape") and hasattr(value, "dtype"):
+        raise error(
+            f"{role} is a {type(value).__name__}; take a window of the function, or pass "
+            "an array of NumPy or of Dask, such as the .data of one of xarray's"
+        )
     else:
         raise error(
             f"{role} is a {type(value).__name__}; pass an array or a Python number, "

@@ -1,13 +1,13 @@
 """Prints the body of a stage or an update."""
 
 import itertools
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from . import _ir as ir
 from ._errors import Location
 from ._ir import Expr, Node
-from ._syntax import Sizes, literal, loc, symbol
+from ._syntax import Sizes, literal, loc, quote, symbol
 
 _CASTS = ("ext", "trunc", "fpto", "sitofp", "uitofp", "index_cast")
 _AFFINE = {
@@ -154,6 +154,22 @@ class Body:
         self.lines.append(f"}} {loc(where)}")
         return name
 
+    def _list(self, exprs: Sequence[Expr]) -> str:
+        names = ", ".join(self.names[e] for e in exprs)
+        return names and f"({names} : {', '.join(e.type for e in exprs)})"
+
+    def _print_effect(
+        self, expr: Expr, value: Expr, condition: Expr, *shown: Expr
+    ) -> str:
+        text, test = f"{quote(expr.detail)} {self._list(shown)}", self.names[condition]
+        line = (
+            f"print {text} if {test}"
+            if expr.op == "print"
+            else f"assert {test}, {text}"
+        )
+        self.lines.append(f"graph.{line} {loc(expr.location)}")
+        return self.names[value]
+
     def _print(self, expr: Expr) -> str:
         op, where = expr.op, expr.location
         if op == "const":
@@ -178,6 +194,20 @@ class Body:
             return f"{name}#{position}" if len(node.dtypes) > 1 else name
 
         operands = self.sizes.list_operands(expr)
+        if op in ("print", "check"):
+            return self._print_effect(expr, *operands)
+        if op == "random":
+            return self.add(f"graph.random{self._list(operands)} : {expr.type}", where)
+        if op == "extern":
+            name, results = expr.detail
+            inputs = ", ".join(
+                f"{self.names[first]} to {self.names[last]} : {first.type}"
+                for first, last in zip(operands[::2], operands[1::2], strict=True)
+            )
+            call = f"graph.extern {quote(name)}({inputs}) : {', '.join(results)}"
+            return self.add(call, where, len(results))
+        if op == "result":
+            return f"{self.names[operands[0]]}#{expr.detail}"
         text = f"{op} {', '.join(self.names[e] for e in operands)}"
         if expr in self.loose and op in ("arith.addf", "arith.mulf"):
             text += " fastmath<reassoc, contract>"

@@ -11,6 +11,9 @@ _PACKAGE = os.path.dirname(__file__) + os.sep
 _TERMS = {
     "'graph.pad'": "w.pad",
     "arith.maxsi and arith.minsi": "w.clip",
+    "weft-run takes its library with --link, and a host names it in its options": (
+        "the tools cannot call Python, and w.load takes it as one of 'externs'"
+    ),
     "realize a smaller window": "give the result a smaller shape",
 }
 

@@ -20,12 +20,13 @@ from ._errors import error
 from ._ir import ACTIVE
 from ._program import MAX_CHANNELS, Options, Program
 from ._progress import Progress
-from ._reports import Drawing, Profile, StageCost, Text
-from ._runtime import to_error
+from ._reports import Drawing, Picture, Profile, StageCost, Text
+from ._runtime import raise_error
 from ._schedule import Schedule
 from ._tensor import asarray
 from ._tools import run_tool
 from ._tracing import Kind, Traced, name_arguments, trace_function
+from ._windows import Window
 
 Target = Literal["cpu", "cuda", "gpu-sim"]
 _PROFILE_SECONDS = 0.3
@@ -54,7 +55,7 @@ class Function:
         self._body, self._options = body, options
         self._traces: dict[tuple[Kind, ...], Traced] = {}
         self._programs: dict[Hashable, Program] = {}
-        # Those without variables, for positional arguments.
+        # Those without variables and effects, for positional arguments.
         self._plain: dict[Hashable, Program] = {}
 
     def __call__(self, *arguments: Any, out: Any = None, **keywords: Any) -> Any:
@@ -82,6 +83,16 @@ class Function:
                 results = None
             if results:
                 return program.traced.pack(results, from_buffer) if out is None else out
+
+        dask = sys.modules.get("dask.array")
+        if dask and any(
+            isinstance(a, dask.Array) for a in (*arguments, *keywords.values())
+        ):
+            from ._dask import call
+
+            if out is not None:
+                raise error("a lazy result has no 'out'; use dask.array.store")
+            return call(self, arguments, keywords)
 
         program, values = self._find_program(arguments, keywords)
         traced = program.traced
@@ -118,7 +129,9 @@ class Function:
                 self._traces[kinds] = trace_function(self._body, kinds)
             traced = self._traces[kinds]
             program = self._programs[key] = Program(traced, self._options, values)
-            if not (keywords or program.variables):
+            # A failed call is made again the long way.
+            has_effects = traced.trace.effects or traced.trace.externs
+            if not (keywords or program.variables or has_effects):
                 self._plain[description] = program
         return self._programs[key], values
 
@@ -136,6 +149,10 @@ class Function:
             setattr(scheduled, name, getattr(directives, name, ""))
         return scheduled
 
+    def window(self, *slices: slice) -> Window:
+        """A function that computes only that part of each result."""
+        return Window(self, slices)
+
     def mlir(self, *arguments: Any, **keywords: Any) -> str:
         """The graph and its schedule for such arguments, as text for the tools."""
         program, values = self._find_program(arguments, keywords)
@@ -150,7 +167,7 @@ class Function:
                 program.feeds, variant.fetches, program.add_state(values)
             )
         except _native.Failure as failure:
-            raise to_error(failure) from None
+            raise_error(failure)
         return Text("\n".join(variant.graph.remarks))
 
     def profile(self, *arguments: Any, **keywords: Any) -> Profile:
@@ -165,7 +182,7 @@ class Function:
                 variant.graph.run(*run, None)
                 calls += 1
         except _native.Failure as failure:
-            raise to_error(failure) from None
+            raise_error(failure)
         return Profile(
             [
                 StageCost(name, seconds / calls, points / (at_root or 1), size)
@@ -190,18 +207,40 @@ class Function:
                 run_tool("weft-opt", path, *flags, progress=Progress("drawing"))
             )
 
+    def _list_flags(
+        self, program: Program, values: tuple[Any, ...], path: Path
+    ) -> list[str]:
+        """Those that make a tool run the call. The feeds go beside `path`."""
+        flags = [f"--target={self._options.target}"]
+        flags += [f"--threads={self._options.threads}"] * bool(self._options.threads)
+        for number, node in enumerate(program.traced.arguments):
+            np.save(feed := path.with_name(f"{number}.npy"), values[number])
+            flags.append(f"--feed={node.name}={feed}")
+        return flags
+
+    def trace(self, *arguments: Any, **keywords: Any) -> Picture:
+        """The boxes that a call computes, in their order. It changes no variable."""
+        program, values = self._find_program(arguments, keywords)
+        with self._write(arguments, keywords) as path:
+            picture = path.with_name("trace.svg")
+            flags = ["--entry=run", *self._list_flags(program, values, path)]
+            flags += [f"--fetch={name}={os.devnull}" for name in program.traced.results]
+            run_tool(
+                "weft-run",
+                path,
+                *flags,
+                "--trace",
+                picture,
+                progress=Progress("tracing"),
+            )
+            return Picture(picture.read_text("utf-8"))
+
     def tune(self, *arguments: Any, seconds: int = 60, **keywords: Any) -> "Function":
         """The same function, with the fastest schedule found for such arguments."""
         program, values = self._find_program(arguments, keywords)
         untuned = self._derive(replace(self._options, tuned=()))
         with untuned._write(arguments, keywords) as path:
-            flags = [f"--seconds={seconds}", f"--target={self._options.target}"]
-            flags += [f"--threads={self._options.threads}"] * bool(
-                self._options.threads
-            )
-            for number, node in enumerate(program.traced.arguments):
-                np.save(feed := path.with_name(f"{number}.npy"), values[number])
-                flags.append(f"--feed={node.name}={feed}")
+            flags = [f"--seconds={seconds}", *self._list_flags(program, values, path)]
             result = path.with_name("tuned.mlir")
             run_tool(
                 "weft-tune",

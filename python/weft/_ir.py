@@ -55,7 +55,11 @@ class Expr:
     - "dim", the extent `detail[1]` of the input `detail[0]`;
     - "value", the integer argument or the `Counter` `detail`;
     - "at", value number `detail[1]` of the node `detail[0]`;
-    - "if_one", the second operand if the first is an extent of 1, else the third.
+    - "if_one", the second operand if the first is an extent of 1, else the third;
+    - "print" and "check", the first operand, with a condition and the text `detail`;
+    - "random", a number for the operands;
+    - "extern", a call of `detail[0]` on pairs of corners, with the types `detail[1]`,
+      and "result", its value number `detail`.
     """
 
     op: str
@@ -220,6 +224,10 @@ class Trace:
         self.scalar_arguments: set[Node] = set()
         # For each `Variable`, its input and the node that it holds by now.
         self.state: dict[Any, tuple[Input, Node]] = {}
+        # The prints and the checks, each of which a result must use.
+        self.effects: list[Expr] = []
+        # Each `Extern`, by the name of its function in the graph.
+        self.externs: dict[str, Any] = {}
         # What went wrong where no exception could be raised.
         self.fault: Exception | None = None
 
@@ -342,6 +350,10 @@ def list_exprs(node: Node) -> tuple[Expr, ...]:
     if isinstance(node, Update):
         return (*node.subscripts, *node.values)
     return node.values if isinstance(node, Stage) else ()
+
+
+def is_extern(node: Node) -> bool:
+    return isinstance(node, Stage) and node.values[0].op == "result"
 
 
 def list_sources(node: Node) -> list[Node]:

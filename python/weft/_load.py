@@ -1,6 +1,7 @@
 """Models from files."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -8,8 +9,9 @@ import numpy as np
 
 from . import _native
 from ._arrays import choose_converter, to_native, to_numpy, to_outputs
+from ._callbacks import Extern, is_c_function
 from ._errors import error
-from ._runtime import Graph, Lock, encode, to_error
+from ._runtime import Graph, Lock, encode, raise_error
 
 _PLACEHOLDER, _OTHER_TENSOR, _ACTION = 0, 2, 3
 
@@ -93,7 +95,7 @@ class Model:
             with self._lock:
                 results = self._graph.run(names[0], names[1], values, outputs)
         except _native.Failure as failure:
-            raise to_error(failure) from None
+            raise_error(failure)
         convert = choose_converter(tuple(feeds.values()))
         try:
             return [
@@ -114,8 +116,11 @@ def load(
     target: str = "cpu",
     threads: int | None = None,
     strict: bool = False,
+    externs: Mapping[str, Any] | None = None,
 ) -> Model:
     """Loads `.mlir` files, a TensorFlow model or an ONNX file, as `weft-run` would."""
+    if not all(map(is_c_function, (externs or {}).values())):
+        raise error("each of 'externs' must be a function from ctypes")
     source: bytes | tuple[bytes, ...] = tuple(map(os.fsencode, paths))
     if any(b"\0" in os.fsencode(path) for path in paths):
         raise error("no path has a zero byte")
@@ -132,5 +137,6 @@ def load(
         target=target,
         threads=threads,
         strict=strict,
+        externs={name: Extern(f) for name, f in (externs or {}).items()},
     )
     return Model(loaded, entry, aliases)

@@ -1,6 +1,10 @@
 from typing import Any, TypeAlias
 
 Names: TypeAlias = tuple[bytes, ...]
+# An origin, and the extents of a window, or of the whole that a feed is a part of.
+Box: TypeAlias = tuple[tuple[int, ...], tuple[int, ...]]
+# One for each feed, and then for each fetch. None stands for the whole.
+Boxes: TypeAlias = tuple[Box | None, ...]
 
 class Failure(Exception):
     """Its arguments are the code and the message of a `WeftError`."""
@@ -17,10 +21,16 @@ class Graph:
         strict: bool,
         explain: bool,
         profile: bool,
+        externs: tuple[tuple[str, int], ...],
         /,
     ) -> None: ...
     def compile(
-        self, feeds: Names, fetches: Names, arguments: tuple[Any, ...], /
+        self,
+        feeds: Names,
+        fetches: Names,
+        arguments: tuple[Any, ...],
+        boxes: Boxes | None = None,
+        /,
     ) -> None: ...
     def run(
         self,
@@ -28,9 +38,15 @@ class Graph:
         fetches: Names,
         arguments: tuple[Any, ...],
         outputs: tuple[Any, ...] | None,
+        boxes: Boxes | None = None,
         /,
     ) -> tuple[Any, ...] | None:
         """None if it is not compiled yet. Each result is a buffer, or None."""
+
+    def query(
+        self, feeds: Names, fetches: Names, arguments: tuple[Any, ...], boxes: Boxes, /
+    ) -> tuple[Box, ...] | None:
+        """What is needed of each feed, and then the whole of each fetch."""
 
     def nodes(self) -> tuple[tuple[bytes, int, bool], ...]:
         """The name, the kind, and whether it is an output."""

@@ -324,7 +324,10 @@ class _Printer:
                 self.print_stage(node)
             elif isinstance(node, Update):
                 self.print_update(
-                    node, node.base in self.chains and users[node.base] == 1
+                    node,
+                    node.base in self.chains
+                    and users[node.base] == 1
+                    and not ir.is_extern(node.base),
                 )
             elif isinstance(node, Pad):
                 self.print_pad(node)

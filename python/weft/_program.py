@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 
 from . import _native
+from ._errors import error
 from ._gradients import list_stages
 from ._ir import Expr
 from ._printer import Printed, print_graph
-from ._runtime import COMPILATION, WRONG_SHAPE, Graph, Names, encode, to_error
+from ._runtime import COMPILATION, WRONG_SHAPE, Graph, Names, encode, raise_error
 from ._schedule import Schedule
 from ._syntax import Sizes, evaluate
 from ._tracing import Traced
@@ -110,8 +111,21 @@ class Program:
             threads=self.options.threads,
             explain=explain,
             profile=profile,
+            externs=self.traced.trace.externs,
         )
         return _Variant(self.find_ones(arguments), graph, encode(printed.fetches))
+
+    def find_variant(self, arguments: tuple[Any, ...]) -> _Variant:
+        ones = self.find_ones(arguments)
+        if ones not in self.variants:
+            self.variants.setdefault(ones, self.load(arguments))
+        return self.variants[ones]
+
+    def check_takes_windows(self) -> None:
+        if self.assigned:
+            raise error(
+                "a function that assigns a variable has no windows, since each would assign it again"
+            )
 
     def add_state(self, arguments: tuple[Any, ...]) -> tuple[Any, ...]:
         return (*arguments, *(variable._elements for variable in self.variables))
@@ -131,13 +145,10 @@ class Program:
                     is_suited = variant.ones == self.find_ones(arguments)
                     if is_suited or failure.args[0] not in (WRONG_SHAPE, COMPILATION):
                         raise
-            ones = self.find_ones(arguments)
-            if ones not in self.variants:
-                self.variants.setdefault(ones, self.load(arguments))
-            variant = self.latest = self.variants[ones]
+            variant = self.latest = self.find_variant(arguments)
             return variant.graph.run(self.feeds, variant.fetches, arguments, outputs)
         except _native.Failure as failure:
-            raise to_error(failure) from None
+            raise_error(failure)
 
     def run(
         self, arguments: tuple[Any, ...], outputs: tuple[Any, ...] | None

@@ -1,4 +1,4 @@
-"""What `explain`, `profile` and `draw` return. A notebook shows each as it suits."""
+"""What `explain`, `profile`, `draw` and `trace` return. A notebook shows each as it suits."""
 
 import html
 import shutil
@@ -69,3 +69,15 @@ class Drawing(Text):
         if not shutil.which("dot"):
             return None
         return subprocess.check_output(["dot", "-Tsvg"], input=self, encoding="utf-8")
+
+
+class Picture(str):
+    """The text of an SVG file."""
+
+    __slots__ = ()
+
+    def __repr__(self) -> str:
+        return "<a picture; write it to a file that ends in .svg>"
+
+    def _repr_svg_(self) -> str:
+        return str(self)

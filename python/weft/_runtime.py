@@ -1,20 +1,24 @@
 """Compiles and runs graphs through the C API."""
 
+import ctypes
 import os
 import threading
 import warnings
 import weakref
-from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NoReturn, TypeVar
 
 from . import _native
+from ._callbacks import Extern, take_fault
 from ._errors import Error, here, translate
 from ._progress import Progress
 
 Result = TypeVar("Result")
 Names = tuple[bytes, ...]
+Box = tuple[tuple[int, ...], tuple[int, ...]]
+Boxes = tuple[Box | None, ...]
 
-WRONG_SHAPE, COMPILATION = 1, 20
+WRONG_SHAPE, EXTERN_FAILED, COMPILATION = 1, 15, 20
 
 
 class Lock:
@@ -80,8 +84,14 @@ def _interruptibly(work: Callable[[], Result], remarks: list[str]) -> Result:
     return results[0]
 
 
-def to_error(failure: _native.Failure) -> Error:
-    return Error(translate(failure.args[1]))
+def raise_error(failure: _native.Failure) -> NoReturn:
+    code, message = failure.args
+    fault = None
+    if code == EXTERN_FAILED:
+        fault, message = take_fault(message)
+    if fault and not isinstance(fault, Exception):
+        raise fault from None
+    raise Error(translate(message)) from fault
 
 
 def encode(names: Sequence[str]) -> Names:
@@ -103,21 +113,34 @@ class Graph:
         strict: bool = False,
         explain: bool = False,
         profile: bool = False,
+        externs: Mapping[str, Extern] | None = None,
     ) -> None:
         """`source` is a program, or the paths of its files."""
         self.remarks: list[str] = []
         options = name, graph, schedule, target, threads or 0, strict, explain, profile
+        # The code needs them for as long as it lives.
+        self.pointers = {key: f.bind() for key, f in (externs or {}).items()}
+        addresses = tuple(
+            (key, ctypes.cast(pointer, ctypes.c_void_p).value or 0)
+            for key, pointer in self.pointers.items()
+        )
         try:
             self.handle = _interruptibly(
-                lambda: _native.Graph(source, *options), self.remarks
+                lambda: _native.Graph(source, *options, addresses), self.remarks
             )
         except _native.Failure as failure:
-            raise to_error(failure) from None
+            raise_error(failure)
 
-    def compile(self, feeds: Names, fetches: Names, arguments: tuple[Any, ...]) -> None:
+    def compile(
+        self,
+        feeds: Names,
+        fetches: Names,
+        arguments: tuple[Any, ...],
+        boxes: Boxes | None = None,
+    ) -> None:
         self.remarks = []
         _interruptibly(
-            lambda: self.handle.compile(feeds, fetches, arguments), self.remarks
+            lambda: self.handle.compile(feeds, fetches, arguments, boxes), self.remarks
         )
 
     def run(
@@ -126,8 +149,24 @@ class Graph:
         fetches: Names,
         arguments: tuple[Any, ...],
         outputs: tuple[Any, ...] | None,
+        boxes: Boxes | None = None,
     ) -> tuple[Any, ...]:
         """Raises the C API's failure. A result is None if it has an output."""
-        while (results := self.handle.run(feeds, fetches, arguments, outputs)) is None:
-            self.compile(feeds, fetches, arguments)
+        while (
+            results := self.handle.run(feeds, fetches, arguments, outputs, boxes)
+        ) is None:
+            self.compile(feeds, fetches, arguments, boxes)
         return results
+
+    def query(
+        self, feeds: Names, fetches: Names, arguments: tuple[Any, ...], boxes: Boxes
+    ) -> tuple[Box, ...]:
+        """What is needed of each feed, and then the whole of each fetch."""
+        try:
+            while (
+                answers := self.handle.query(feeds, fetches, arguments, boxes)
+            ) is None:
+                self.compile(feeds, fetches, arguments, boxes)
+        except _native.Failure as failure:
+            raise_error(failure)
+        return answers

@@ -30,7 +30,7 @@ ShapeLike = Operand | Sequence[Operand]
 PadMode = Literal["edge", "reflect", "symmetric", "wrap", "constant"]
 
 
-def _list_loops(body: Body, rank: int | None) -> list[str]:
+def list_loops(body: Body, rank: int | None) -> list[str]:
     if not callable(body):
         raise error("a stage needs a function of its coordinates")
     parameters = inspect.signature(body).parameters.values()
@@ -66,7 +66,7 @@ def stage(
         return lambda body: stage(body, shape=shape, name=name)
     trace = ir.current()
     extents = None if shape is None else to_shape(shape)
-    loops = _list_loops(body, None if extents is None else len(extents))
+    loops = list_loops(body, None if extents is None else len(extents))
     own = getattr(body, "__name__", "")
     name = trace.take_name(str(name or (own if own.isidentifier() else "stage")))
     point, first = tuple(map(ir.variable, loops)), trace.count()

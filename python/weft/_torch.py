@@ -13,7 +13,7 @@ from torch_mlir import fx
 from . import _native
 from ._errors import Error
 from ._onnx import to_text
-from ._runtime import Graph, encode, to_error
+from ._runtime import Graph, encode, raise_error
 from ._weights import Watch
 
 # After so many changes, weights are arguments and no longer constants.
@@ -89,7 +89,7 @@ def _compile(program: Any, tensors: Sequence[Any]) -> Runner:
     try:
         graph.compile(feeds, fetches, tuple(t.detach() for t in tensors))
     except _native.Failure as failure:
-        raise to_error(failure) from None
+        raise_error(failure)
 
     def run(*arguments: Any) -> list[Any]:
         # What follows may rely on PyTorch's strides, unless those overlap.
@@ -104,7 +104,7 @@ def _compile(program: Any, tensors: Sequence[Any]) -> Runner:
                 feeds, fetches, tuple(a.detach() for a in arguments), tuple(results)
             )
         except _native.Failure as failure:
-            raise to_error(failure) from None
+            raise_error(failure)
         return results
 
     return run

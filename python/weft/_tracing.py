@@ -93,6 +93,19 @@ def _to_result(value: Any, location: Location) -> Node:
     return make_stage(name, point, read_point(tensor, point), get_shape(tensor))
 
 
+def _check_effects(trace: ir.Trace, results: list[Node]) -> None:
+    if not trace.effects:
+        return
+    roots = [*results, *(new for _, new in trace.state.values())]
+    nodes = ir.postorder(roots, ir.list_sources)
+    exprs = (expr for node in nodes for expr in ir.list_exprs(node))
+    used = set(ir.postorder(exprs, lambda e: e.operands))
+    for effect in trace.effects:
+        if effect not in used:
+            message = f"no result needs this; use the value that w.{effect.op} returns"
+            raise error(message, effect.location)
+
+
 def trace_function(body: Callable[..., Any], kinds: Sequence[Kind]) -> Traced:
     trace, location = ir.Trace(), locate(body)
     token = ir.ACTIVE.set(trace)
@@ -114,6 +127,7 @@ def trace_function(body: Callable[..., Any], kinds: Sequence[Kind]) -> Traced:
         ir.ACTIVE.reset(token)
     if not results and all(old is new for old, new in trace.state.values()):
         raise error("this function returns nothing, and assigns no variable", location)
+    _check_effects(trace, results)
     own = getattr(body, "__name__", "")
     name = own if own.isidentifier() and own.isascii() else "function"
     named = {f"result{number}": node for number, node in enumerate(results)}

@@ -2,6 +2,7 @@ weft_add_component(WeftToolsCommon
   Bindings.cpp
   CompileProgress.cpp
   EntryFlags.cpp
+  Externs.cpp
   Flags.cpp
   Process.cpp
   ScheduleText.cpp

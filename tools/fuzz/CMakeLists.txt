@@ -4,6 +4,7 @@ weft_add_tool(weft-fuzz
   Evaluator.cpp
   Export.cpp
   Formulas.cpp
+  GenerateCalls.cpp
   GenerateFeeds.cpp
   GenerateGradients.cpp
   GenerateGraph.cpp
@@ -22,6 +23,7 @@ weft_add_tool(weft-fuzz
   Printer.cpp
   Program.cpp
   RunInHost.cpp
+  RunInWindows.cpp
   Runner.cpp
   Scope.cpp
   SessionSubject.cpp

@@ -217,4 +217,32 @@ Bits evaluateOp(const Expr &expr, ArrayRef<Bits> operands) {
   }
 }
 
+static uint64_t encrypt(uint64_t key, uint64_t counter) {
+  constexpr int rotations[2][4] = {{13, 15, 26, 6}, {17, 29, 16, 24}};
+  uint32_t words[3] = {uint32_t(key), uint32_t(key >> 32)};
+  words[2] = words[0] ^ words[1] ^ 0x1BD11BDA;
+  uint32_t low = uint32_t(counter) + words[0],
+           high = uint32_t(counter >> 32) + words[1];
+  for (uint32_t group = 1; group <= 5; ++group) {
+    for (int rotation : rotations[(group - 1) % 2]) {
+      low += high;
+      high = llvm::rotl(high, rotation) ^ low;
+    }
+    low += words[group % 3];
+    high += words[(group + 1) % 3] + group;
+  }
+  return uint64_t(high) << 32 | low;
+}
+
+Bits evaluateRandom(const Expr &expr, ArrayRef<Bits> keys) {
+  uint64_t state = 0;
+  for (auto [operand, bits] : llvm::zip_equal(expr.operands, keys))
+    state = encrypt(state, toInteger(operand.type, bits).getSExtValue());
+  if (!isFloat(expr.type))
+    return state >> (64 - getWidth(expr.type));
+  int digits = int(APFloat::semanticsPrecision(getSemantics(expr.type)));
+  return fromDouble(expr.type,
+                    std::ldexp(double(state >> (64 - digits)), -digits));
+}
+
 } // namespace mlir::weft::fuzz

@@ -311,6 +311,15 @@ Bits Evaluator::evaluate(const Expr &expr, const Frame &frame) {
                 frame)[expr.bits];
   case Opcode::Loop:
     return runLoop(expr, frame);
+  case Opcode::Random:
+    return evaluateRandom(expr,
+                          evaluateAll<SmallVector<Bits>>(expr.operands, frame));
+  case Opcode::Effect:
+    return evaluateAll<SmallVector<Bits>>(expr.operands, frame).front();
+  case Opcode::Extern: {
+    auto operands = evaluateAll<SmallVector<Bits>>(expr.operands, frame);
+    return operands[operands[0] % 2 ? 1 : 2];
+  }
   case Opcode::Mod: {
     auto operands = evaluateAll<Point>(expr.operands, frame);
     return hasStopped() ? 0 : floorMod(operands[0], operands[1]);

@@ -37,6 +37,7 @@ Evaluation evaluate(const Graph &graph, const Arrays &feeds,
 
 /// Applies the op at the root of `expr`, which must be from Opcodes.def.
 Bits evaluateOp(const Expr &expr, ArrayRef<Bits> operands);
+Bits evaluateRandom(const Expr &expr, ArrayRef<Bits> keys);
 
 } // namespace mlir::weft::fuzz
 

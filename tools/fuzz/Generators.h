@@ -31,6 +31,10 @@ Graph generateNetwork(Random &random, bool isLarge, bool isFunction);
 /// which is estimated at 1920 by 1080. The result has the input's type.
 Graph generateImagePipeline(Random &random);
 
+/// Adds random numbers, prints, asserts and extern stages to a graph from
+/// `generateGraph`.
+void addCalls(Random &random, Graph &graph);
+
 /// Sets of feeds, from empty or tiny ones to ones wider than a vector.
 std::vector<Arrays> generateFeeds(Random &random, const Graph &graph);
 

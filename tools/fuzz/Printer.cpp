@@ -140,6 +140,7 @@ private:
                    size_t result = 0);
   std::string printRead(const Expr &read);
   std::string printLoop(const Expr &loop);
+  std::string printEffect(const Expr &effect);
 
   const Graph &graph;
   raw_ostream &os;
@@ -206,6 +207,21 @@ std::string BodyPrinter::printLoop(const Expr &loop) {
   return result + "#1";
 }
 
+std::string BodyPrinter::printEffect(const Expr &effect) {
+  std::string value = print(effect.operands[0]);
+  std::string text =
+      formatv("\"it is {{}\" ({0} : {1})", value, printType(effect.type));
+  Expr condition = effect.operands[1];
+  if (effect.bits)
+    condition =
+        makeOp(Opcode::XOrI, {condition, makeConstant(ScalarType::I1, 1)});
+  std::string test = print(condition);
+  os << (effect.bits ? "    graph.print " + text + " if " + test
+                     : "    graph.assert " + test + ", " + text)
+     << "\n";
+  return value;
+}
+
 std::string BodyPrinter::print(const Expr &expr) {
   auto printOp = [&](const char *spelling, const std::string &suffix) {
     std::string operands = printList(
@@ -230,6 +246,20 @@ std::string BodyPrinter::print(const Expr &expr) {
     return printRead(expr);
   case Opcode::Loop:
     return printLoop(expr);
+  case Opcode::Random:
+    return emit(formatv(
+        "graph.random({0} : {1}) : {2}",
+        printList(expr.operands, [&](const Expr &key) { return print(key); }),
+        printList(expr.operands,
+                  [](const Expr &key) { return printType(key.type); }),
+        printType(expr.type)));
+  case Opcode::Effect:
+    return printEffect(expr);
+  case Opcode::Extern: {
+    std::string first = print(expr.operands[1]), last = print(expr.operands[2]);
+    return emit(formatv("graph.extern \"corners\"({0} to {1} : {2}) : {2}",
+                        first, last, printType(expr.type)));
+  }
   case Opcode::Mod:
     break;
 #define OP(name, spelling)                                                     \

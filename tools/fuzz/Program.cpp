@@ -160,6 +160,13 @@ bool Graph::hasVariables() const {
   return llvm::any_of(nodes, std::mem_fn(&Node::isVariable));
 }
 
+bool Graph::has(Opcode opcode) const {
+  bool isFound = false;
+  for (Node node : nodes)
+    walk(node, [&](Expr &expr) { isFound |= expr.opcode == opcode; });
+  return isFound;
+}
+
 bool Graph::hasGradients() const {
   return llvm::any_of(nodes, [](const Node &node) {
     return node.kind == Node::Kind::Gradient;

@@ -67,10 +67,19 @@ enum class Opcode : uint8_t {
   Read,
   /// The affine `mod`, which exists in subscripts only.
   Mod,
-  /// Operand 1, replaced by operand 2 until operand 3 holds, and at most
-  /// operand
-  /// 0 times. The variable `name` has its value, and `name_t` counts.
+  /// Operand 1, replaced by operand 2 until operand 3 holds, and at most as
+  /// often as operand 0 says. The variable `name` has its value, and `name_t`
+  /// counts.
   Loop,
+  /// `graph.random` of the operands.
+  Random,
+  /// Operand 0, once operand 1 is asserted, or with `bits`, its opposite
+  /// printed.
+  Effect,
+  /// The read in operand 1 if the coordinate in operand 0 is odd, or else that
+  /// in
+  /// operand 2. An extern stage computes it.
+  Extern,
 #define OP(name, spelling) name,
 #include "Opcodes.def"
 };
@@ -214,6 +223,8 @@ struct Graph {
   std::vector<std::string> getAssigns() const;
   bool hasVariables() const;
   bool hasGradients() const;
+  /// Whether any body has this op.
+  bool has(Opcode opcode) const;
   bool isImagePipeline() const { return !nodes.front().estimate.empty(); }
   size_t countStages() const;
   void removeDeadNodes();
@@ -243,6 +254,8 @@ struct Settings {
   bool canonicalize = false;
   /// Whether it is called as a shared library, on padded rows.
   bool isLibrary = false;
+  /// If set, it runs in random windows, each fed only what it needs.
+  std::optional<unsigned> windowSeed;
   /// If set, the program runs inside another compiler, in the form that this
   /// picks.
   std::optional<unsigned> hostSeed;

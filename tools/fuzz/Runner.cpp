@@ -218,6 +218,9 @@ static Verdict judgeSchedule(Subject &subject, const Trial &trial,
         break;
       continue;
     }
+    // Windows leave out what no fetch needs.
+    if (!reference.outputs && schedule.settings.windowSeed)
+      continue;
     if (!reference.outputs)
       return makeVerdict(Outcome::WrongStatus,
                          "the run succeeds, but under none: " +
@@ -279,8 +282,9 @@ static Subject open(const Graph &graph, ModuleOp module, StringRef schedule,
     options.target = "gpu-sim";
     options.seed = *settings.simSeed;
   }
-  return (settings.isLibrary ? openLibrary : openSession)(graph, module,
-                                                          options);
+  return settings.isLibrary
+             ? openLibrary(graph, module, options)
+             : openSession(graph, module, options, settings.windowSeed);
 }
 
 void Runner::runInProcess(const Trial &trial, StringRef exportStem,

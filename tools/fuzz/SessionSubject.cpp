@@ -26,8 +26,8 @@ Tensor toTensor(const Node &node, const Array &array) {
   return tensor;
 }
 
-static RunResult run(Session &session, const Graph &graph,
-                     const Arrays &feeds) {
+static RunResult run(Session &session, const Graph &graph, const Arrays &feeds,
+                     std::optional<Random> &windows) {
   std::vector<Tensor> tensors;
   tensors.reserve(feeds.size());
   std::vector<Feed> fed;
@@ -38,9 +38,13 @@ static RunResult run(Session &session, const Graph &graph,
   std::vector<StringRef> names = graph.getFetches();
   std::vector<std::string> assigns = graph.getAssigns();
   llvm::append_range(names, assigns);
-  FailureOr<Fetched> fetched = session.run(fed, names);
+  std::string fault;
+  FailureOr<Fetched> fetched =
+      windows ? runInWindows(session, fed, names, *windows, fault)
+              : session.run(fed, names);
   if (failed(fetched))
-    return {std::nullopt, session.getLastStatus(), ""};
+    return {std::nullopt,
+            fault.empty() ? session.getLastStatus() : Status::Success, fault};
   Arrays outputs;
   for (auto [name, tensor] : llvm::zip_equal(names, *fetched)) {
     if (!tensor)
@@ -53,17 +57,44 @@ static RunResult run(Session &session, const Graph &graph,
   return {outputs, Status::Success, "", session.getLastRunTime()};
 }
 
+/// See `Opcode::Extern`.
+static int pickCorners(const weft_part *inputs, const weft_part *outputs) {
+  const weft_tensor &from = inputs->tensor, &to = outputs->tensor;
+  StringRef type = elementTypeNames[to.type - 1];
+  unsigned bits = 0;
+  std::ignore = type.ltrim("bfiu").getAsInteger(10, bits);
+  int64_t bytes = llvm::divideCeil(bits, 8);
+  ArrayRef<int64_t> shape(to.shape, to.rank);
+  for (int64_t position : llvm::seq(countElements(shape))) {
+    Point point = delinearize(position, shape);
+    bool isOdd = (outputs->origin[to.rank - 1] + point.back()) % 2 != 0;
+    int64_t source = 0;
+    for (auto [dim, coordinate] : llvm::enumerate(point))
+      source += (coordinate + (isOdd ? 0 : from.shape[dim] - shape[dim])) *
+                from.strides[dim];
+    std::copy_n(static_cast<char *>(from.data) + source * bytes, bytes,
+                static_cast<char *>(to.data) + position * bytes);
+  }
+  return 0;
+}
+
 Subject openSession(const Graph &graph, ModuleOp module,
-                    const SessionOptions &options) {
-  std::shared_ptr<Session> session = Session::create(module, options);
+                    const SessionOptions &options,
+                    std::optional<unsigned> windowSeed) {
+  SessionOptions linked = options;
+  linked.findExtern = [](StringRef) { return &pickCorners; };
+  std::shared_ptr<Session> session = Session::create(module, linked);
+  std::optional<Random> windows;
+  if (windowSeed)
+    windows.emplace(*windowSeed, 0);
   if (!session)
     return nullptr;
-  return [&graph, session, isFresh = graph.hasVariables()](
+  return [&graph, session, windows, isFresh = graph.hasVariables()](
              const Arrays &feeds) mutable -> RunResult {
     if (isFresh && failed(session->run({}, {"init"})))
       return {};
     isFresh = false;
-    return run(*session, graph, feeds);
+    return run(*session, graph, feeds, windows);
   };
 }
 

@@ -25,6 +25,9 @@ static std::set<std::string> collectFeatures(const Graph &graph,
         {graph.hasFastMath && !graph.isFunction, "fast math"},
         {graph.isFunction, "linalg"},
         {schedule.settings.isLibrary, "a library"},
+        {schedule.settings.windowSeed.has_value(), "windows"},
+        {graph.has(Opcode::Extern), "extern stages"},
+        {graph.has(Opcode::Effect), "prints and asserts"},
         {schedule.settings.canonicalize, "canonicalize"}})
     if (isPresent)
       features.insert(name);

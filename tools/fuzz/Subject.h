@@ -10,7 +10,8 @@
 
 #include "IO/Tensor.h"
 #include "Program.h"
-#include "Session/SessionOptions.h"
+#include "Random.h"
+#include "Session/Session.h"
 #include "Transforms/EntryABI.h"
 
 #include "mlir/IR/BuiltinOps.h"
@@ -37,9 +38,16 @@ using Subject = std::function<RunResult(const Arrays &feeds)>;
 /// These return null if the program cannot be loaded. `graph` and `module` must
 /// outlive the result.
 Subject openSession(const Graph &graph, ModuleOp module,
-                    const SessionOptions &options);
+                    const SessionOptions &options,
+                    std::optional<unsigned> windowSeed);
 Subject openLibrary(const Graph &graph, ModuleOp module,
                     const SessionOptions &options);
+
+/// Puts the results together from random windows. Leaves a fault that the
+/// session does not report in `fault`.
+FailureOr<Fetched> runInWindows(Session &session, ArrayRef<Feed> feeds,
+                                ArrayRef<StringRef> fetches, Random &random,
+                                std::string &fault);
 
 /// Whether `openLibrary` can pass so many arguments.
 bool fitsLibrary(const Graph &graph);

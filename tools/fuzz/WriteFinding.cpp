@@ -60,7 +60,9 @@ llvm::Error writeFinding(const Finding &finding, const std::string &stem) {
         os << " --entry start --then";
       for (const std::string &step : steps)
         os << step;
-      os << (settings.isLibrary ? " # The fault was in a library.\n" : "\n");
+      os << (settings.isLibrary    ? " # The fault was in a library.\n"
+             : settings.windowSeed ? " # The fault was in windows.\n"
+                                   : "\n");
     };
     os << "// " << getName(finding.verdict.outcome) << ": "
        << finding.verdict.message << "\n";

@@ -52,6 +52,8 @@ struct Options {
   unsigned images = 3;
   unsigned loops = 20;
   unsigned gradients = 8;
+  unsigned windows = 12;
+  unsigned calls = 8;
   unsigned minAccepted = 0;
   std::string out;
   std::string sabotage;
@@ -110,6 +112,11 @@ static void addFlags(Flags &flags, Options &options) {
            options.loops, 0, 100);
   addCount("--gradients", "Give N% of the graphs gradients (default: 8)",
            options.gradients, 0, 100);
+  addCount("--windows", "Run N% of the programs in windows (default: 12)",
+           options.windows, 0, 100);
+  addCount("--calls",
+           "Give N% of the graphs externs, prints and the like (default: 8)",
+           options.calls, 0, 100);
   flags.add("--target", "cpu|gpu-sim|host",
             "What to schedule for (default: cpu)",
             [&options](StringRef target) -> llvm::Error {
@@ -216,6 +223,11 @@ static Trial generateTrial(const Options &options, unsigned index) {
     trial.graph = generateNetwork(random, isLarge, random.percent(50));
   else
     trial.graph = generateGraph(random, isLarge, /*hasLoops=*/false);
+  Random extras(options.seed, ~index);
+  if (extras.percent(options.calls) && !hasGradients &&
+      !trial.graph.hasFastMath && !trial.graph.isFunction &&
+      !trial.graph.isImagePipeline() && !options.exports)
+    addCalls(extras, trial.graph);
   trial.feeds = generateFeeds(random, trial.graph);
   trial.referenceSettings = generateSettings(random);
   if (options.targetsGpu)
@@ -241,7 +253,13 @@ static Trial generateTrial(const Options &options, unsigned index) {
       schedule.directives.clear();
       schedule.autoSeed = random.below(1000000);
     }
-    if (!options.targetsGpu && fitsLibrary(trial.graph) && random.percent(6)) {
+    bool isLibrary =
+        !options.targetsGpu && fitsLibrary(trial.graph) && random.percent(6);
+    if (extras.percent(options.windows) && trial.graph.getAssigns().empty() &&
+        !options.exports) {
+      schedule.settings.windowSeed = extras.below(1000000);
+      schedule.settings.checkMemory = !options.targetsGpu;
+    } else if (isLibrary && !trial.graph.has(Opcode::Extern)) {
       schedule.settings.isLibrary = true;
       schedule.settings.checkMemory = false;
     }

@@ -17,16 +17,31 @@ Progress::Progress(MLIRContext *context, unsigned step, unsigned total)
     : step(step), total(total), start(Clock::now()),
       nextUpdate(start + firstDelay), line(context) {}
 
-void Progress::update(unsigned done) {
-  if (!line.isVisible() || done < 2 || Clock::now() < nextUpdate)
-    return;
-  Clock::time_point now = Clock::now();
-  nextUpdate = now + interval;
+bool Progress::isDue() {
+  if (!line.isVisible() || Clock::now() < nextUpdate)
+    return false;
+  nextUpdate = Clock::now() + interval;
+  return true;
+}
 
-  std::chrono::duration<double> elapsed = now - start;
-  auto left = std::chrono::ceil<std::chrono::seconds>(elapsed / (done - 1) *
-                                                      (total - done))
-                  .count();
-  line.show(llvm::formatv("step {0}: {1} of {2} runs, {3}:{4,0+2} left", step,
-                          done, total, left / 60, left % 60));
+void Progress::show(const Twine &text, double ratio) {
+  std::chrono::duration<double> elapsed = Clock::now() - start;
+  auto left = std::chrono::ceil<std::chrono::seconds>(elapsed * ratio).count();
+  line.show(llvm::formatv("step {0}: {1}, {2}:{3,0+2} left", step, text.str(),
+                          left / 60, left % 60));
+}
+
+void Progress::update(unsigned done) {
+  if (done >= 2 && isDue())
+    show(Twine(done) + " of " + Twine(total) + " runs",
+         double(total - done) / (done - 1));
+}
+
+void Progress::showShare(double share) {
+  constexpr size_t width = 30;
+  if (!(share > 0) || !isDue())
+    return;
+  std::string bar(size_t(share * width), '#');
+  bar.resize(width, '.');
+  show("[" + bar + "] " + Twine(int(share * 100)) + "%", (1 - share) / share);
 }

@@ -23,11 +23,18 @@ public:
   /// Cheap enough to call after every run.
   void update(unsigned done);
 
+  /// Shows a bar instead, of which `share` is done.
+  void showShare(double share);
+
   /// Call it before other text goes to the terminal.
   void erase() { line.erase(); }
 
 private:
   using Clock = std::chrono::steady_clock;
+
+  bool isDue();
+  /// `ratio` is that of the time to come to the time so far.
+  void show(const Twine &text, double ratio);
 
   unsigned step, total;
   Clock::time_point start, nextUpdate;

@@ -25,10 +25,6 @@ using llvm::Expected;
 // Resolving
 //===----------------------------------------------------------------------===//
 
-static InFlightDiagnostic cannot(StringRef verb, const Endpoint &node) {
-  return emitError(node.loc) << "cannot " << verb << " '" << node.name << "': ";
-}
-
 /// In a step that names its entry, "KEY" stands for its member "ENTRY/KEY".
 std::pair<StringRef, StringRef> Step::split(StringRef argument,
                                             ArrayRef<StringRef> members) const {
@@ -108,9 +104,11 @@ LogicalResult Step::plan(FilePlan &files) const {
   };
   for (const Binding &feed : feeds) {
     // The first step finds its own mistakes in time, and a pipe gives its data
-    // only once.
-    if (number == 1 || (!isLiteral(feed.text) &&
-                        (files.read(feed.text) || isStream(feed.text))))
+    // only once. A step with windows may have more than fits in memory.
+    if (number == 1 || feed.text.empty() ||
+        (!isLiteral(feed.text) &&
+         (files.read(feed.text) || isStream(feed.text))) ||
+        isWindowed)
       continue;
     Expected<Tensor> value = readValue(feed.text, feed.node);
     if (!value)
@@ -128,7 +126,7 @@ LogicalResult Step::plan(FilePlan &files) const {
 
 FailureOr<Step> Step::resolve(const StepFlags &flags, unsigned number,
                               Session &session, FilePlan &files) {
-  Step step(session, number, flags.repeat);
+  Step step(session, number, flags);
   if (!flags.entry.empty() || flags.fetches.empty()) {
     step.entry = findEntry(session.getGraph(), flags.entry);
     if (!step.entry)
@@ -140,7 +138,15 @@ FailureOr<Step> Step::resolve(const StepFlags &flags, unsigned number,
   for (StringRef fetch : flags.fetches)
     if (failed(step.addFetch(fetch)))
       return failure();
-  if ((step.entry && failed(step.completeEntry())) || failed(step.plan(files)))
+  for (StringRef part : flags.parts)
+    if (failed(step.addPart(part, /*needsData=*/!flags.needs)))
+      return failure();
+  if (step.entry && failed(step.completeEntry()))
+    return failure();
+  for (StringRef window : flags.windows)
+    if (failed(step.addWindow(window)))
+      return failure();
+  if (failed(step.plan(files)))
     return failure();
   return step;
 }
@@ -150,6 +156,8 @@ FailureOr<Step> Step::resolve(const StepFlags &flags, unsigned number,
 //===----------------------------------------------------------------------===//
 
 LogicalResult Step::prepare(Arguments &arguments) const {
+  if (isWindowed)
+    return prepareWindows(arguments);
   PictureTraits pictures;
   for (const Binding &feed : feeds) {
     Expected<Tensor> value = readValue(feed.text, feed.node, &pictures);
@@ -166,8 +174,9 @@ LogicalResult Step::prepare(Arguments &arguments) const {
 }
 
 LogicalResult Step::runOnce(Arguments &arguments) const {
-  FailureOr<Fetched> results = session->run(arguments.feeds, arguments.fetches,
-                                            std::move(arguments.results));
+  FailureOr<Fetched> results =
+      session->run(arguments.feeds, arguments.fetches,
+                   std::move(arguments.results), {}, arguments.windows);
   if (failed(results))
     return failure();
   arguments.results = std::move(*results);

@@ -9,26 +9,38 @@
 #define WEFT_TOOLS_RUN_STEP_H
 
 #include "IO/TensorFile.h"
+#include "Parts.h"
 #include "Session/Session.h"
 #include "Timings.h"
 
 namespace mlir::weft {
 
 class FilePlan;
+class MemoryBudget;
 class Progress;
 
 /// The flags of a step, as they were typed.
 struct StepFlags {
   bool empty() const {
-    return entry.empty() && feeds.empty() && fetches.empty();
+    return entry.empty() && feeds.empty() && fetches.empty() && !isWindowed();
+  }
+  bool isWindowed() const {
+    return !windows.empty() || !parts.empty() || needs || memory != 0;
   }
 
   std::string entry;
   SmallVector<StringRef> feeds;
   SmallVector<StringRef> fetches;
+  SmallVector<StringRef> windows, parts;
+  bool needs = false;
   /// Zero if not given.
   unsigned repeat = 0;
+  int64_t memory = 0;
 };
+
+inline InFlightDiagnostic cannot(StringRef verb, const Endpoint &node) {
+  return emitError(node.loc) << "cannot " << verb << " '" << node.name << "': ";
+}
 
 /// A step whose nodes are found and whose output files look writable.
 class Step {
@@ -45,12 +57,21 @@ public:
   /// `--repeat` goes on for about a second.
   FailureOr<Timings> benchmark(PictureTraits &pictures) const;
 
+  /// Likewise, for `--memory`.
+  FailureOr<Timings> runWithin(MemoryBudget &budget,
+                               PictureTraits &pictures) const;
+
+  /// Prints the box that the windows need of each feed.
+  LogicalResult printNeeds() const;
+
 private:
   /// A node, its name as it was typed, and what followed the `=`.
   struct Binding {
     Endpoint node;
     StringRef name;
     StringRef text;
+    /// What followed the `=` of its `--part` or its `--window`.
+    StringRef box = {};
   };
 
   /// What the repetitions of a step share.
@@ -62,10 +83,14 @@ private:
     SmallVector<Feed> feeds;
     SmallVector<StringRef> fetches;
     Fetched results;
+    /// Both are empty without windows.
+    PartFeeds parts;
+    SmallVector<std::optional<TensorBox>> windows;
   };
 
-  Step(Session &session, unsigned number, unsigned repeat)
-      : session(&session), number(number), repeat(repeat) {}
+  Step(Session &session, unsigned number, const StepFlags &flags)
+      : session(&session), number(number), repeat(flags.repeat),
+        memory(flags.memory), isWindowed(flags.isWindowed()) {}
 
   std::pair<StringRef, StringRef> split(StringRef argument,
                                         ArrayRef<StringRef> members) const;
@@ -79,9 +104,17 @@ private:
                        Progress &progress) const;
   Progress startProgress() const;
 
+  // WindowedStep.cpp
+  LogicalResult addPart(StringRef argument, bool needsData);
+  LogicalResult addWindow(StringRef argument);
+  FailureOr<Needs> findNeeds(Arguments &arguments) const;
+  LogicalResult prepareWindows(Arguments &arguments) const;
+
   Session *session;
   unsigned number;
   unsigned repeat;
+  int64_t memory;
+  bool isWindowed;
   std::optional<DeclaredEntry> entry;
   SmallVector<Binding> feeds;
   SmallVector<Binding> fetches;

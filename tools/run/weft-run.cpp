@@ -5,14 +5,17 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Common/Externs.h"
 #include "Common/Tool.h"
 #include "FilePlan.h"
 #include "FmaLimit.h"
 #include "Listing.h"
+#include "MemoryBudget.h"
 #include "Reports.h"
 #include "Session/Program.h"
 #include "Step.h"
 #include "Support/OutputFile.h"
+#include "TraceFile.h"
 #include "Transforms/Pipelines.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -28,13 +31,14 @@ struct RunFlags {
   bool asksForRun() const {
     return steps.size() != 1 || !steps.front().empty() ||
            steps.front().repeat != 0 || time || bench || session.profile ||
-           !statsPath.empty() || !savePath.empty() || !restorePath.empty();
+           !statsPath.empty() || !tracePath.empty() || !savePath.empty() ||
+           !restorePath.empty();
   }
 
   explicit RunFlags(SessionOptions &session) : session(session) {}
 
   SessionOptions &session;
-  std::string statsPath, restorePath, savePath;
+  std::string statsPath, tracePath, restorePath, savePath;
   bool list = false;
   bool time = false;
   bool bench = false;
@@ -67,6 +71,13 @@ static void addFlags(Flags &flags, RunFlags &run) {
             run.bench);
   flags.add("--profile", "Print each stage's time, recomputation and memory",
             run.session.profile);
+  flags.add("--trace", "FILE", "Write what is computed where, as .json or .svg",
+            [&](StringRef path) {
+              run.tracePath = path;
+              run.session.trace = true;
+              return checkTraceFile(path);
+            });
+  addLinkFlag(flags, run.session);
   flags.add("--check-memory", "Check the compiled code's use of memory",
             run.session.checkMemory);
   flags.add("--entry", "NAME", "In a step: fetch what this entry fetches",
@@ -88,6 +99,28 @@ static void addFlags(Flags &flags, RunFlags &run) {
               run.steps.back().fetches.push_back(fetch);
               return Error::success();
             });
+  flags.add("--window", "NODE=RANGES",
+            "In a step: fetch just a box, such as 0:10,50:70",
+            [&](StringRef window) {
+              run.steps.back().windows.push_back(window);
+              return Error::success();
+            });
+  flags.add("--part", "NODE=ORIGIN/WHOLE",
+            "In a step: the feed is a part, such as 8,16/100,120",
+            [&](StringRef part) {
+              run.steps.back().parts.push_back(part);
+              return Error::success();
+            });
+  flags.add("--needs", "", "In a step: only print what the windows need",
+            [&](StringRef) {
+              run.steps.back().needs = true;
+              return Error::success();
+            });
+  flags.add("--memory", "SIZE",
+            "In a step: work window by window within, say, 512M",
+            [&](StringRef size) {
+              return parseBytes(size, run.steps.back().memory);
+            });
   flags.add("--repeat", "N", "In a step: run it N times", [&](StringRef text) {
     return Flags::parseCount(text, 1, std::numeric_limits<unsigned>::max(),
                              run.steps.back().repeat);
@@ -99,11 +132,16 @@ static void addFlags(Flags &flags, RunFlags &run) {
 }
 
 static LogicalResult runSteps(Tool &tool, Session &session,
-                              const RunFlags &flags) {
+                              const RunFlags &flags, MemoryBudget &budget) {
   // A mistake in the last step should not wait for the first to finish.
   FilePlan files(tool);
   std::vector<Step> steps;
   for (const StepFlags &stepFlags : flags.steps) {
+    if (stepFlags.memory != 0 &&
+        (stepFlags.repeat != 0 || flags.bench || flags.session.checkMemory))
+      return emitError(
+          session.getGraph().getLoc(),
+          "--memory goes with none of --repeat, --bench and --check-memory");
     FailureOr<Step> step =
         Step::resolve(stepFlags, steps.size() + 1, session, files);
     if (failed(step))
@@ -111,9 +149,9 @@ static LogicalResult runSteps(Tool &tool, Session &session,
     steps.push_back(std::move(*step));
   }
 
-  for (const auto &[path, what] :
-       {std::pair(flags.savePath, "the checkpoint"),
-        std::pair(flags.statsPath, "the statistics")})
+  for (const auto &[path, what] : {std::pair(flags.savePath, "the checkpoint"),
+                                   std::pair(flags.statsPath, "the statistics"),
+                                   std::pair(flags.tracePath, "the trace")})
     if (!path.empty() && failed(tool.check(files.write(path, what))))
       return failure();
 
@@ -121,8 +159,16 @@ static LogicalResult runSteps(Tool &tool, Session &session,
   if (!flags.restorePath.empty() && failed(session.restore(flags.restorePath)))
     return failure();
   for (auto [index, step] : llvm::enumerate(steps)) {
-    FailureOr<Timings> times =
-        flags.bench ? step.benchmark(pictures) : step.run(pictures);
+    const StepFlags &own = flags.steps[index];
+    if (own.needs) {
+      if (failed(step.printNeeds()))
+        return failure();
+      continue;
+    }
+    FailureOr<Timings> times = own.memory != 0
+                                   ? step.runWithin(budget, pictures)
+                               : flags.bench ? step.benchmark(pictures)
+                                             : step.run(pictures);
     if (failed(times))
       return failure();
     if (flags.bench || flags.time)
@@ -142,6 +188,9 @@ static LogicalResult runSteps(Tool &tool, Session &session,
       return failure();
     printProfile(session.getProfile(), *limit, llvm::errs());
   }
+  if (flags.session.trace &&
+      failed(tool.check(writeTraceFile(flags.tracePath, session.getTrace()))))
+    return failure();
   if (!flags.session.stats)
     return success();
   return tool.check(writeOutputFile(flags.statsPath, [&](raw_ostream &os) {
@@ -158,6 +207,10 @@ static LogicalResult run(Tool &tool, const Program &program, RunFlags &flags) {
                      "weft-compile");
   SessionOptions &options = flags.session;
   options.stats = !flags.statsPath.empty();
+  MemoryBudget budget;
+  if (llvm::any_of(flags.steps,
+                   [](const StepFlags &step) { return step.memory != 0; }))
+    budget.serve(options.host);
   std::unique_ptr<Session> session = Session::create(program, options);
   if (!session)
     return failure();
@@ -176,7 +229,7 @@ static LogicalResult run(Tool &tool, const Program &program, RunFlags &flags) {
       !session->getGraph().getEntries().empty())
     return tool.runPasses(*extractGraph(module, options.graph),
                           buildToLLVMPipeline);
-  return runSteps(tool, *session, flags);
+  return runSteps(tool, *session, flags, budget);
 }
 
 int main(int argc, char **argv) {

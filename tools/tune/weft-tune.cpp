@@ -5,6 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Common/Externs.h"
 #include "Common/Tool.h"
 #include "Search.h"
 #include "Support/OutputFile.h"
@@ -154,6 +155,7 @@ int main(int argc, char **argv) {
               return Flags::parseCount(text, 1, 1000, flags.variants);
             });
   tool.addCoresFlag("--threads", "The threads to run on (default: all)");
+  addLinkFlag(table, tool.getOptions());
   table.add("--entry", "NAME", "The entry to time (default: the only one)",
             flags.workload.entry);
   auto appendTo = [](std::vector<StringRef> &list) {

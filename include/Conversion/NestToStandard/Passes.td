@@ -30,6 +30,20 @@ def LowerAccumulatesPass : Pass<"weft-lower-accumulates"> {
   let dependentDialects = ["nest::NestDialect"];
 }
 
+def LowerExternsPass : Pass<"weft-lower-externs", "ModuleOp"> {
+  let summary = "Turn each `nest.extern` into a call of its C function";
+  let description = [{
+    The call goes through a private function, on whose stack the `weft_part`s
+    lie.
+  }];
+  let dependentDialects = ["LLVM::LLVMDialect"];
+}
+
+def LowerPrintsPass : Pass<"weft-lower-prints", "ModuleOp"> {
+  let summary = "Turn each `nest.print` into a call of `dprintf`";
+  let dependentDialects = ["LLVM::LLVMDialect"];
+}
+
 def KeepInGlobalsPass : Pass<"weft-keep-in-globals", "ModuleOp"> {
   let summary = "Give prepared constants a global, for hosts without the runtime";
   let description = [{

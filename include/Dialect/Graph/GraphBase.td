@@ -55,6 +55,7 @@ def Graph_Dialect : Dialect {
                               "::mlir::UnitAttr":$optional,
                               "::mlir::ArrayAttr":$independent,
                               "::mlir::DenseI64ArrayAttr":$in_place,
+                              "::mlir::UnitAttr":$windows,
                               "::mlir::BoolAttr":$decides);
   let hasOperationAttrVerify = 1;
   let hasRegionArgAttrVerify = 1;

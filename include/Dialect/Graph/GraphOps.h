@@ -45,6 +45,19 @@ SmallVector<AtOp> getReads(Operation *definition);
 /// Whether the body of a stage or an update has loops of its own.
 bool hasLoops(Operation *definition);
 
+/// The op that computes a stage, if that is extern.
+ExternOp getExtern(Operation *definition);
+
+/// Whether a stage or an update prints, asserts or calls a function.
+bool hasEffects(Operation *definition);
+
+/// The pieces between the `{}` of a print's or an assert's text. Nothing if it
+/// has a stray brace.
+std::optional<SmallVector<std::string>> splitAtValues(StringRef text);
+
+/// Whether `entry` has `graph.windows`.
+bool takesWindows(EntryOp entry);
+
 /// The stage or update around `op`.
 inline DefinitionOpInterface getDefinition(Operation *op) {
   return op->getParentOfType<DefinitionOpInterface>();

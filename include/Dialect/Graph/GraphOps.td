@@ -267,7 +267,8 @@ def Graph_StageOp : Graph_Definition<"stage"> {
   let description = [{
     The arguments are the coordinates, and their names are the loop names that
     schedules use. The body holds scalar `arith` and `math` ops, `graph.at`,
-    `graph.dim`, `scf.for` and `scf.while`, and yields one value or a tuple.
+    `scf.for`, `scf.while` and this dialect's other ops for bodies. It yields one
+    value or a tuple.
 
     ```mlir
     graph.stage @gradient(%y, %x) -> f32 {
@@ -495,10 +496,14 @@ def Graph_EntryOp : Graph_Node<"entry"> {
     cuts the graph there. Without a `feeds` clause, the feeds are the
     placeholders that the run needs, in declaration order.
 
+    With the attribute `graph.windows`, a run computes any box of each result,
+    from the parts of the feeds that those need.
+
     Internal: `commits` lists the final values of the variables that change.
 
     ```mlir
     graph.entry @run fetches [@out]
+    graph.entry @tile fetches [@out] {graph.windows}
     graph.entry @train feeds [@input] fetches [@step, @final]
     ```
   }];
@@ -711,6 +716,83 @@ def Graph_StopGradientOp
   let arguments = (ins AnyType:$value);
   let results = (outs AnyType:$result);
   let assemblyFormat = "$value attr-dict `:` type($value)";
+  let hasVerifier = 1;
+}
+
+def Graph_RandomOp : Graph_Op<"random", [Pure]> {
+  let summary = "A random number that depends only on its operands";
+  let description = [{
+    The operands are integers, usually a seed and the coordinates. An integer
+    result has random bits, and a float is uniform from 0 up to, but without, 1.
+
+    ```mlir
+    %noise = graph.random(%seed, %y, %x : i64, index, index) : f32
+    ```
+  }];
+  let arguments = (ins Variadic<AnySignlessIntegerOrIndex>:$keys);
+  let results = (outs AnyTypeOf<[AnySignlessInteger, AnyFloat]>:$result);
+  let assemblyFormat = "`(` $keys `:` type($keys) `)` attr-dict `:` type($result)";
+  let hasVerifier = 1;
+}
+
+def Graph_PrintOp : Graph_Op<"print", [AttrSizedOperandSegments]> {
+  let summary = "Writes a line to standard error";
+  let description = [{
+    Each `{}` in the text stands for the next value; `{{` and `}}` are braces.
+    The line appears each time that the schedule computes the point, unless the
+    condition is false.
+
+    ```mlir
+    graph.print "sum({}) = {}" (%y, %sum : index, f32) if %isNan
+    ```
+  }];
+  let arguments = (ins StrAttr:$text, Variadic<AnyType>:$values,
+                       Optional<I1>:$condition);
+  let assemblyFormat = [{
+    $text (` ` `(` $values^ `:` type($values) `)`)? (`if` $condition^)? attr-dict
+  }];
+  let hasVerifier = 1;
+}
+
+def Graph_AssertOp : Graph_Op<"assert"> {
+  let summary = "Fails the run unless a condition is true";
+  let description = [{
+    The text is as in `graph.print`, and becomes the error's message.
+
+    ```mlir
+    graph.assert %isPositive, "the depth at {} is {}" (%x, %depth : index, f32)
+    ```
+  }];
+  let arguments = (ins I1:$condition, StrAttr:$text, Variadic<AnyType>:$values);
+  let assemblyFormat = [{
+    $condition `,` $text (` ` `(` $values^ `:` type($values) `)`)? attr-dict
+  }];
+  let hasVerifier = 1;
+}
+
+def Graph_ExternOp : Graph_Op<"extern", [SameVariadicOperandSize]> {
+  let summary = "Has a C function compute a stage, box by box";
+  let description = [{
+    Each input is a pair of reads of one node: the corners of the box that this
+    point needs of it. One read stands for both. The stage yields the results,
+    has no updates, and computes nothing else but subscripts.
+
+    ```mlir
+    graph.stage @median(%y, %x) -> f32 {
+      %first = graph.at @edge[%y - 1, %x - 1] : f32
+      %last = graph.at @edge[%y + 1, %x + 1] : f32
+      %value = graph.extern "median3"(%first to %last : f32) : f32
+      graph.yield %value : f32
+    }
+    ```
+  }];
+  let arguments = (ins StrAttr:$function, Variadic<AnyType>:$firsts,
+                       Variadic<AnyType>:$lasts);
+  let results = (outs Variadic<AnyType>:$values);
+  let assemblyFormat = [{
+    $function `(` custom<Footprints>($firsts, $lasts, type($firsts), type($lasts))
+    `)` attr-dict `:` type($values)
+  }];
   let hasVerifier = 1;
 }
 

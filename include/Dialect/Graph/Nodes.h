@@ -90,6 +90,9 @@ private:
   DenseMap<StringAttr, SmallVector<UpdateOp, 1>> updates;
 };
 
+/// The extern stages, and the nodes that they read. None can be inlined.
+DenseSet<Operation *> findExternsAndInputs(const Nodes &nodes);
+
 } // namespace mlir::weft::graph
 
 #endif // WEFT_DIALECT_GRAPH_NODES_H

@@ -33,6 +33,7 @@ def Nest_Dialect : Dialect {
     | `nest.state` | A lasting allocation | Each value of this argument, the state, gets a block of its own. |
     | `nest.counters` | An entry | The stage or update of each row of its `counters`. |
     | `nest.profile` | An entry | The stage or update of each row of its profile. |
+    | `nest.trace` | An entry | The stage or update of each number in its trace. |
     | `nest.failures` | A module | The `#nest.failure` of each check. |
   }];
   let dependentDialects = [
@@ -51,6 +52,7 @@ def Nest_Dialect : Dialect {
                               "::mlir::IntegerAttr":$copy_of,
                               "::mlir::ArrayAttr":$counters,
                               "::mlir::ArrayAttr":$profile,
+                              "::mlir::ArrayAttr":$trace,
                               "::mlir::ArrayAttr":$failures);
   let hasOperationAttrVerify = 1;
   let hasRegionArgAttrVerify = 1;
@@ -86,7 +88,8 @@ def Nest_Role : Nest_Enum<"Role", "what an argument is for", [
   I32EnumAttrCase<"State", 2, "state">,
   I32EnumAttrCase<"Extents", 3, "extents">,
   I32EnumAttrCase<"Counters", 4, "counters">,
-  I32EnumAttrCase<"Failures", 5, "failures">
+  I32EnumAttrCase<"Failures", 5, "failures">,
+  I32EnumAttrCase<"Frames", 6, "frames">
 ]> {
   let genSpecializedAttr = 0;
 }
@@ -100,7 +103,8 @@ def Nest_FailureAttr : AttrDef<Nest_Dialect, "Failure"> {
   let summary = "How to report a check that failed";
   let description = [{
     The numbers of the failure record go between the strings of `message`. The
-    note is a name location: its text, and what it points at.
+    note is a name location: its text, and what it points at. After a string
+    that ends in a mark of `Runtime.h`, the number holds the bits of an `f64`.
   }];
   let parameters = (ins "int32_t":$status,
                         "::mlir::LocationAttr":$loc,

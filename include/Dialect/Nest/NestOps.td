@@ -176,14 +176,16 @@ def Nest_TensorOp : Nest_Op<"tensor", [
   let description = [{
     `parameter` is the value of an integer scalar that is known before the
     pipeline starts, sign-extended. A `window` has the lower and the upper end of
-    each leading dimension, and a realize is computed only within those.
+    each leading dimension, and a realize is computed only within those. A
+    `part` has them for all dimensions, if the memref holds only that box.
   }];
   let arguments = (ins FlatSymbolRefAttr:$node, AnyMemRef:$memref,
                        Variadic<Index>:$extents, Optional<Index>:$parameter,
-                       Variadic<Index>:$window);
+                       Variadic<Index>:$window, Variadic<Index>:$part);
   let assemblyFormat = [{
     $node `=` $memref `[` $extents `]` (`holds` $parameter^)?
-    (`window` `[` $window^ `]`)? attr-dict `:` type($memref)
+    (`window` `[` $window^ `]`)? (`part` `[` $part^ `]`)? attr-dict
+    `:` type($memref)
   }];
   let hasVerifier = 1;
 }
@@ -246,6 +248,34 @@ def Nest_CheckOp : Nest_Op<"check"> {
   let assemblyFormat = [{
     (`deferred` $deferred^)? $condition `else` $status $message
     `` `(` $numbers `)` attr-dict
+  }];
+  let hasVerifier = 1;
+}
+
+def Nest_PrintOp : Nest_Op<"print"> {
+  let summary = "Writes a line to standard error";
+  let description = [{
+    The message and its numbers are as in `#nest.failure`.
+  }];
+  let arguments = (ins StrArrayAttr:$message, Variadic<Index>:$numbers);
+  let assemblyFormat = "$message `` `(` $numbers `)` attr-dict";
+  let hasVerifier = 1;
+}
+
+def Nest_ExternOp : Nest_Op<"extern", [AttrSizedOperandSegments]> {
+  let summary = "Calls the C function of an extern stage";
+  let description = [{
+    The memrefs are dense. For each, `origins` has the coordinates of its first
+    element, and `types` its `weft_type`.
+  }];
+  let arguments = (ins StrAttr:$function,
+                       Arg<Variadic<AnyMemRef>, "", [MemRead]>:$inputs,
+                       Arg<Variadic<AnyMemRef>, "", [MemWrite]>:$outputs,
+                       Variadic<Index>:$origins, DenseI32ArrayAttr:$types);
+  let results = (outs I32:$status);
+  let assemblyFormat = [{
+    $function (`reads` `(` $inputs^ `:` type($inputs) `)`)?
+    `writes` `(` $outputs `:` type($outputs) `)` `at` `[` $origins `]` attr-dict
   }];
   let hasVerifier = 1;
 }
@@ -375,7 +405,7 @@ def Nest_StorageOp : Nest_Op<"storage", [
     and a nonzero entry of `folds` keeps only that many coordinates, cyclically.
     One of `splits` is the size of a block, whose positions go innermost.
     `hoist` is the number of enclosing loops to allocate outside of. With `in`,
-    the points go straight into a tensor.
+    the points go straight into a tensor, which starts at `origin` or at 0.
 
     ```mlir
     %rows = nest.storage "rows" [%top to %bottom] if %needed {
@@ -384,7 +414,7 @@ def Nest_StorageOp : Nest_Op<"storage", [
   }];
   let arguments = (ins StrAttr:$stage, Variadic<Index>:$lower,
                        Variadic<Index>:$upper, Index:$condition,
-                       Optional<AnyMemRef>:$tensor,
+                       Optional<AnyMemRef>:$tensor, Variadic<Index>:$origin,
                        StrArrayAttr:$dimensions,
                        OptionalAttr<DenseI64ArrayAttr>:$order,
                        OptionalAttr<DenseI64ArrayAttr>:$alignments,
@@ -395,7 +425,8 @@ def Nest_StorageOp : Nest_Op<"storage", [
   let results = (outs Nest_BufferType:$buffer);
   let assemblyFormat = [{
     $stage custom<Ranges>($lower, $upper) `if` $condition
-    (`in` $tensor^ `:` type($tensor))? attr-dict `:` type($buffer)
+    (`in` $tensor^ `:` type($tensor))? (`origin` `[` $origin^ `]`)? attr-dict
+    `:` type($buffer)
   }];
   let extraClassDeclaration = [{
     unsigned getRank() { return getType().getRank(); }

@@ -98,4 +98,13 @@ def ExpandPadsPass : Pass<"weft-expand-pads", "::mlir::ModuleOp"> {
   }];
 }
 
+def ExpandRandomPass : Pass<"weft-expand-random", "::mlir::ModuleOp"> {
+  let summary = "Turn each `graph.random` into integer arithmetic";
+  let description = [{
+    A key of 64 bits starts as 0. For each operand in turn, Threefry-2x32 with 20
+    rounds encrypts the operand, sign-extended, and that is the next key. The
+    result is made of the last key's leading bits.
+  }];
+}
+
 #endif // WEFT_TRANSFORMS_GRAPH_PASSES_TD

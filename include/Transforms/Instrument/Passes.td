@@ -40,6 +40,16 @@ def MarkStagesPass : Pass<"weft-mark-stages", "ModuleOp"> {
   let dependentDialects = ["LLVM::LLVMDialect"];
 }
 
+def TraceStoresPass : Pass<"weft-trace-stores", "ModuleOp"> {
+  let summary = "Make entries report which boxes they compute";
+  let description = [{
+    Before and after each run of a definition's innermost loops, the code calls
+    `weft.trace`. Those are the loops inside of which nothing else is computed,
+    and nothing runs in parallel.
+  }];
+  let dependentDialects = ["LLVM::LLVMDialect"];
+}
+
 def ExplainLoopsPass : Pass<"weft-explain-loops", "nest::EntryOp"> {
   let summary = "Describe the loop nest in a remark";
   let description = [{

@@ -8,7 +8,7 @@
 #include "BodyEmitter.h"
 
 #include "Analysis/LoopLegality.h"
-#include "Transforms/Utils/Checks.h"
+#include "TensorBinder.h"
 #include "Transforms/Utils/Graphs.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -74,9 +74,12 @@ void BodyEmitter::emitTensorRead(OpBuilder &builder, graph::AtOp read) {
           builder, loc, arith::CmpIPredicate::ult, point[dim],
           indices.emit(builder, loc, extent)));
   }
+  auto load = [&](OpBuilder &at) -> Value {
+    return memref::LoadOp::create(
+        at, loc, tensor.memref, emitPosition(at, indices, loc, tensor, point));
+  };
   if (flags.empty() && holds(exactlyInside))
-    return mapping.map(
-        result, memref::LoadOp::create(builder, loc, tensor.memref, point));
+    return mapping.map(result, load(builder));
 
   Value isInside = indices.emitCondition(builder, loc, exactlyInside);
   for (Value flag : flags)
@@ -103,8 +106,7 @@ void BodyEmitter::emitTensorRead(OpBuilder &builder, graph::AtOp read) {
   auto branch = scf::IfOp::create(
       builder, loc, isInside,
       [&](OpBuilder &inside, Location) {
-        Value value = memref::LoadOp::create(inside, loc, tensor.memref, point);
-        scf::YieldOp::create(inside, loc, value);
+        scf::YieldOp::create(inside, loc, load(inside));
       },
       [&](OpBuilder &outside, Location) {
         Value value = arith::ConstantOp::create(outside, loc, fill);
@@ -113,10 +115,54 @@ void BodyEmitter::emitTensorRead(OpBuilder &builder, graph::AtOp read) {
   mapping.map(result, branch.getResult(0));
 }
 
+/// The message of a print or an assert, and its numbers.
+std::pair<ArrayAttr, SmallVector<Value>>
+BodyEmitter::emitText(ImplicitLocOpBuilder &builder, StringRef text,
+                      ValueRange values) {
+  SmallVector<std::string> pieces = *graph::splitAtValues(text);
+  SmallVector<Value> numbers;
+  for (auto [piece, value] : llvm::zip(pieces, values)) {
+    Value number = mapping.lookup(value);
+    Type type = number.getType();
+    if (isa<FloatType>(type)) {
+      piece += char(type.isF64() ? WeftDoubleMark : WeftFloatMark);
+      if (!type.isF64())
+        number = arith::ExtFOp::create(builder, builder.getF64Type(), number);
+      number = arith::BitcastOp::create(builder, builder.getI64Type(), number);
+    } else if (type.isInteger(1)) {
+      number = arith::ExtUIOp::create(builder, builder.getI64Type(), number);
+    }
+    numbers.push_back(type.isIndex()
+                          ? number
+                          : arith::IndexCastOp::create(
+                                builder, builder.getIndexType(), number));
+  }
+  return {builder.getStrArrayAttr(llvm::to_vector_of<StringRef>(pieces)),
+          numbers};
+}
+
 void BodyEmitter::emitOp(OpBuilder &builder, Operation *op) {
   if (auto dim = dyn_cast<graph::DimOp>(op))
     return mapping.map(dim.getResult(), indices.emit(builder, op->getLoc(),
                                                      ranges.getRange(dim).min));
+  ImplicitLocOpBuilder located(op->getLoc(), builder);
+  if (auto check = dyn_cast<graph::AssertOp>(op)) {
+    auto [message, numbers] =
+        emitText(located, check.getText(), check.getValues());
+    nest::CheckOp::create(located, mapping.lookup(check.getCondition()),
+                          WEFT_ASSERTION_FAILED, message, numbers,
+                          /*deferred=*/true, /*note=*/nullptr);
+    return;
+  }
+  if (auto print = dyn_cast<graph::PrintOp>(op)) {
+    if (Value condition = print.getCondition())
+      located.setInsertionPoint(
+          scf::IfOp::create(located, mapping.lookup(condition)).thenYield());
+    auto [message, numbers] =
+        emitText(located, print.getText(), print.getValues());
+    nest::PrintOp::create(located, message, numbers);
+    return;
+  }
   auto read = dyn_cast<graph::AtOp>(op);
   if (!read) {
     Operation *copy = builder.cloneWithoutRegions(*op, mapping);
@@ -211,9 +257,11 @@ void BodyEmitter::emit(OpBuilder builder, const DefinitionPlan &definition,
   if (Value condition = store ? store.getCondition() : Value()) {
     early.insert(condition.getDefiningOp());
     for (Operation &user : llvm::reverse(body))
-      if (early.contains(&user))
+      if (early.contains(&user) || graph::hasEffects(&user)) {
+        early.insert(&user);
         for (Value operand : graph::getInputs(&user))
           early.insert(operand.getDefiningOp());
+      }
     for (Operation &inner : body)
       if (early.contains(&inner))
         emitOp(builder, &inner);

@@ -28,7 +28,15 @@ public:
   void emit(OpBuilder builder, const DefinitionPlan &definition,
             const LoopPlan &loops, ValueRange coordinates, const Box &limits);
 
+  /// Has the function of an extern stage compute `box`, which has points.
+  LogicalResult emitExtern(OpBuilder outer, const DefinitionPlan &definition,
+                           ArrayRef<Interval> box);
+
 private:
+  FailureOr<SmallVector<Interval>> getFootprint(ArrayRef<Value> corners,
+                                                ArrayRef<Expr> variables);
+  std::pair<ArrayAttr, SmallVector<Value>>
+  emitText(ImplicitLocOpBuilder &builder, StringRef text, ValueRange values);
   void emitOp(OpBuilder &builder, Operation *op);
   void emitTensorRead(OpBuilder &builder, graph::AtOp read);
   void emitStore(OpBuilder &builder, const DefinitionPlan &definition,

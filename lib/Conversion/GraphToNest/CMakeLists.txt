@@ -2,11 +2,13 @@ weft_add_component(WeftGraphToNest
   BodyEmitter.cpp
   CheckBounds.cpp
   EmitEntries.cpp
+  EmitExterns.cpp
   EmitSteps.cpp
   EmitTiledSteps.cpp
   LimitRegions.cpp
   LoopRanges.cpp
   MaterializeLoops.cpp
+  PartBinder.cpp
   PipelineRegions.cpp
   ScopeEmitter.cpp
   SplitPhases.cpp

@@ -8,6 +8,7 @@
 #include "Conversion/GraphToNest/Passes.h"
 
 #include "Analysis/ScheduleTable.h"
+#include "PartBinder.h"
 #include "ScopeEmitter.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -40,7 +41,7 @@ namespace {
 /// Builds one of the two functions of an entry.
 class EntryBuilder {
 public:
-  /// `schedule` may be null if the graph has no loops.
+  /// `schedule` may be null without loops and windows.
   EntryBuilder(const LoopScopes &scopes, graph::EntryOp entry,
                schedule::ScheduleOp schedule, SymbolTable &symbols,
                bool offloads);
@@ -50,6 +51,7 @@ public:
 
 private:
   LogicalResult start(const Twine &suffix);
+  LogicalResult bindWindows();
   void addArguments(ArrayRef<Operation *> tensors, nest::Role role);
   Value getMemRef(Operation *node) { return binder.getInfo(node).memref; }
   Value emitConstant(graph::ConstantOp constant);
@@ -64,6 +66,7 @@ private:
   const NodeGraph &graph;
   const Nodes &nodes;
   graph::EntryOp entry;
+  schedule::ScheduleOp schedule;
   SymbolTable &symbols;
   SmallVector<Operation *> feeds, fetches;
 
@@ -72,6 +75,10 @@ private:
   TensorBinder binder;
   ScopeEmitter emitter;
   nest::EntryOp function;
+  /// For an entry with windows. Without, each fetch has an empty list of
+  /// ranges.
+  std::optional<PartBinder> parts;
+  SmallVector<PartBinder::Ranges> windows;
   Value state;
   /// Each variable has one view, so that `weft-update-in-place` sees all uses.
   DenseMap<Operation *, Value> storedValues;
@@ -82,7 +89,7 @@ EntryBuilder::EntryBuilder(const LoopScopes &scopes, graph::EntryOp entry,
                            schedule::ScheduleOp schedule, SymbolTable &symbols,
                            bool offloads)
     : scopes(scopes), graph(scopes.getGraph()), nodes(graph.getNodes()),
-      entry(entry), symbols(symbols),
+      entry(entry), schedule(schedule), symbols(symbols),
       builder(entry.getLoc(), entry.getContext()),
       binder(graph, builder, indices),
       emitter(scopes, schedule, symbols, binder, builder, indices, offloads) {
@@ -104,10 +111,41 @@ LogicalResult EntryBuilder::start(const Twine &suffix) {
   symbols.insert(function);
   addArguments(feeds, nest::Role::Feed);
   builder.setInsertionPointToEnd(&function.front());
+  if (graph::takesWindows(entry))
+    return bindWindows();
+  windows.resize(fetches.size());
   for (auto [node, argument] : llvm::zip(feeds, function.getArguments()))
     if (failed(binder.bindFeed(node, argument)))
       return failure();
   return binder.bindExtents(scopes.getNodes(nullptr));
+}
+
+LogicalResult EntryBuilder::bindWindows() {
+  for (auto commit : entry.getCommitsAttr().getAsRange<graph::CommitAttr>())
+    return emitError(nodes.lookup(commit.getValue())->getLoc(),
+                     "a run with windows cannot assign to '")
+           << commit.getVariable().getValue()
+           << "', since each window would do so again";
+  int64_t count = 0;
+  for (Operation *node : llvm::concat<Operation *>(feeds, fetches))
+    count += 2 * int64_t(nodes.getRank(node));
+  parts.emplace(
+      scopes, binder, builder, indices,
+      function.appendArgument(MemRefType::get(count, builder.getI64Type()),
+                              nest::Role::Frames));
+  for (auto [node, argument] : llvm::zip(feeds, function.getArguments()))
+    if (failed(parts->bindFeed(node, argument)))
+      return failure();
+  if (failed(binder.bindExtents(scopes.getNodes(nullptr))))
+    return failure();
+  for (Operation *node : fetches) {
+    std::optional<PartBinder::Ranges> window = parts->addWindow(node);
+    if (!window)
+      return failure();
+    windows.push_back(*window);
+  }
+  parts->findParts(schedule);
+  return success();
 }
 
 void EntryBuilder::addArguments(ArrayRef<Operation *> tensors,
@@ -119,23 +157,32 @@ void EntryBuilder::addArguments(ArrayRef<Operation *> tensors,
 }
 
 LogicalResult EntryBuilder::emitShapes() {
-  int64_t count = 0;
-  for (Operation *node : fetches)
-    count += nodes.getRank(node);
   if (failed(start("_shapes")))
     return failure();
+  SmallVector<Expr> numbers;
+  for (Operation *node : fetches)
+    numbers.append(binder.getInfo(node).extents);
+  SmallVector<PartBinder::Ranges> boxes = windows;
+  if (parts)
+    for (Operation *node : feeds)
+      boxes.push_back(parts->getNeeds(node));
+  for (ArrayRef<Interval> box : boxes) {
+    for (Interval range : box)
+      numbers.push_back(range.min);
+    for (Interval range : box)
+      numbers.push_back(range.getExtent());
+  }
+
   Value extents = function.appendArgument(
-      MemRefType::get(count, builder.getI64Type()), nest::Role::Extents);
-  int64_t position = 0;
-  for (Operation *node : fetches) {
-    for (Expr extent : binder.getInfo(node).extents) {
-      Value value = arith::IndexCastOp::create(
-          builder, builder.getI64Type(),
-          indices.emit(builder, builder.getLoc(), extent));
-      memref::StoreOp::create(
-          builder, value, extents,
-          indices.emit(builder, builder.getLoc(), position++));
-    }
+      MemRefType::get(int64_t(numbers.size()), builder.getI64Type()),
+      nest::Role::Extents);
+  for (auto [position, number] : llvm::enumerate(numbers)) {
+    Value value = arith::IndexCastOp::create(
+        builder, builder.getI64Type(),
+        indices.emit(builder, builder.getLoc(), number));
+    memref::StoreOp::create(
+        builder, value, extents,
+        indices.emit(builder, builder.getLoc(), int64_t(position)));
   }
   return indices.finish(function);
 }
@@ -290,13 +337,21 @@ LogicalResult EntryBuilder::emitRun() {
     return failure();
   addArguments(fetches, nest::Role::Output);
 
-  // A realize goes straight into the first output that asks for it.
+  if (parts)
+    for (auto [node, argument] : llvm::zip(feeds, function.getArguments()))
+      if (failed(parts->bindPart(node, argument)))
+        return failure();
+
+  // A realize goes straight into the first output that asks for just it.
   SmallVector<Value> outputs;
   DenseMap<Operation *, Value> firstOutputs;
-  for (auto [node, argument] :
-       llvm::zip(fetches, function.getArguments().drop_front(feeds.size()))) {
-    outputs.push_back(binder.checkArgument(node, argument, "output"));
-    firstOutputs.try_emplace(binder.getOrigin(node), outputs.back());
+  for (auto [node, window, argument] :
+       llvm::zip(fetches, windows,
+                 function.getArguments().take_back(fetches.size()))) {
+    outputs.push_back(binder.checkArgument(node, argument, "output", window));
+    Operation *origin = binder.getOrigin(node);
+    if (llvm::equal(window, binder.getInfo(origin).part, isSame))
+      firstOutputs.try_emplace(origin, outputs.back());
   }
   if (nodes.getGraph().getStateBytes().value_or(0) > 0) {
     state = function.appendArgument(
@@ -310,9 +365,14 @@ LogicalResult EntryBuilder::emitRun() {
   if (failed(saveOverwrittenFeeds()) ||
       failed(emitter.emitScope(scopes.getNodes(nullptr), firstOutputs)))
     return failure();
-  for (auto [node, output] : llvm::zip(fetches, outputs))
-    if (getMemRef(node) != output)
+  for (auto [node, window, output] : llvm::zip(fetches, windows, outputs)) {
+    if (getMemRef(node) == output)
+      continue;
+    if (window.empty())
       emitter.emitCopy(node, getMemRef(node), output);
+    else
+      emitter.emitCrop(node, window, output);
+  }
   emitCommits();
   return indices.finish(function);
 }
@@ -355,8 +415,9 @@ static LogicalResult emitEntries(ModuleOp module, bool offloads) {
       return failure();
     LoopScopes scopes(*nodes);
     FailureOr<schedule::ScheduleOp> schedule =
-        scopes.hasLoops() ? schedules.getSelected(graph)
-                          : schedule::ScheduleOp();
+        scopes.hasLoops() || graph::takesWindows(entry)
+            ? schedules.getSelected(graph)
+            : schedule::ScheduleOp();
     if (failed(schedule) || failed(scopes.verify()) ||
         failed(EntryBuilder(scopes, entry, *schedule, symbols, offloads)
                    .emitRun()) ||

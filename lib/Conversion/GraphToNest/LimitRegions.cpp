@@ -108,9 +108,11 @@ static LogicalResult limitRegions(nest::PipelineOp pipeline,
   if (failed(root.compute(pipeline, graph, schedule)))
     return failure();
   // Only `bound` can make regions larger than weft-check-bounds saw them.
-  if (!root.regions.promises.empty() && failed(root.emitChecks(pipeline)))
+  if ((!root.regions.promises.empty() && failed(root.emitChecks(pipeline))) ||
+      failed(root.checkParts(pipeline)))
     return failure();
-  dropConditionsOfConstants(root);
+  if (!root.tensors->hasParts())
+    dropConditionsOfConstants(root);
   limitCopies(root);
 
   auto builder = OpBuilder::atBlockEnd(pipeline.getBody());

@@ -110,3 +110,20 @@ Expr LoopRanges::enter(Expr variable) {
   variables.push_back(variable);
   return guard;
 }
+
+Box LoopRanges::getRemainingBox(ExprContext &context) const {
+  LoopRanges inner = *this;
+  Box point = {{}, context.getTrue()};
+  while (inner.variables.size() < offsets.size())
+    point.condition =
+        both(point.condition,
+             inner.enter(context.createSymbol({}, inner.getNextRange())));
+  for (Expr coordinate : inner.coordinates)
+    point.dims.push_back({coordinate, coordinate});
+  ArrayRef<Expr> symbols = inner.getVariables().drop_front(variables.size());
+  return getRange(point, [&](Expr symbol) {
+    return llvm::is_contained(symbols, symbol)
+               ? std::optional(symbol.getBounds())
+               : std::nullopt;
+  });
+}

@@ -36,6 +36,9 @@ public:
   /// Once all loops are entered, the values of the definition's variables.
   ArrayRef<Expr> getCoordinates() const { return coordinates; }
 
+  /// The box of the points that the loops not yet entered cover.
+  Box getRemainingBox(ExprContext &context) const;
+
 private:
   /// The parts of `constraint`, in the best case for the loops after the next.
   SmallVector<Expr> project(Expr constraint) const;

@@ -60,8 +60,9 @@ private:
   void emitPrefetches(OpBuilder &builder, const Level &level);
   LogicalResult emitSpecializations(OpBuilder builder,
                                     const DefinitionPlan &definition);
-  void emitOwnLoops(OpBuilder builder, const DefinitionPlan &definition,
-                    const LoopPlan &loops);
+  LogicalResult emitOwnLoops(OpBuilder builder,
+                             const DefinitionPlan &definition,
+                             const LoopPlan &loops);
   Expr emitLoop(OpBuilder &builder, const DefinitionPlan &definition,
                 const LoopPlan &loops, unsigned position, Interval range);
   void emitGuard(OpBuilder &builder, Location loc, Expr &guard);
@@ -98,14 +99,17 @@ void Materializer::emitStorage(OpBuilder &builder, const StagePlan &stage) {
 
   // A stage that covers just its window is computed in the tensor itself.
   Value tensor;
+  SmallVector<Expr> origin;
   for (graph::RealizeOp realize : llvm::reverse(stage.realizes)) {
     const TensorInfo &info = *tensors.lookup(realize.getSymNameAttr());
     Box window = info.getWindow(indices.getContext());
     Expr fits = window.condition;
     for (auto [outer, inner] : llvm::zip(window.dims, limit.dims))
       fits = both(fits, contains(outer, inner));
-    if (!stage.storageDirective && holds(assuming(limit.condition, fits)))
-      tensor = info.memref;
+    if (stage.storageDirective || !holds(assuming(limit.condition, fits)))
+      continue;
+    tensor = info.memref;
+    origin = llvm::map_to_vector(info.part, std::mem_fn(&Interval::min));
   }
 
   graph::StageOp op = stage.op;
@@ -119,8 +123,9 @@ void Materializer::emitStorage(OpBuilder &builder, const StagePlan &stage) {
   BoxValues box = indices.emit(builder, loc, limit);
   buffers[op.getSymNameAttr()] = nest::StorageOp::create(
       builder, loc, type, op.getSymName(), box.lower, box.upper, box.condition,
-      tensor, op.getLoopNames(), ifAny(stage.order), ifAny(stage.alignments),
-      ifAny(stage.folds), ifAny(stage.splits),
+      tensor, indices.emit(builder, loc, origin), op.getLoopNames(),
+      ifAny(stage.order), ifAny(stage.alignments), ifAny(stage.folds),
+      ifAny(stage.splits),
       stage.memory ? nest::MemoryAttr::get(builder.getContext(), *stage.memory)
                    : nullptr,
       stage.store.level->depth - stage.hoist.level->depth);
@@ -138,8 +143,9 @@ void Materializer::emitRealize(OpBuilder &builder, graph::RealizeOp realize) {
       [&](OpBuilder &body, ValueRange point) {
         auto load = nest::LoadOp::create(
             body, loc, storage.getType().getValueTypes(), storage, point);
-        memref::StoreOp::create(body, loc, load.getResult(0), tensor.memref,
-                                point);
+        memref::StoreOp::create(
+            body, loc, load.getResult(0), tensor.memref,
+            emitPosition(body, indices, loc, tensor, point));
       });
 }
 
@@ -152,7 +158,7 @@ void Materializer::emitPrefetches(OpBuilder &builder, const Level &level) {
       const TensorInfo *tensor = tensors.lookup(name);
       BoxValues box = indices.emit(
           builder, directive.getLoc(),
-          tensor ? tensor->getBox(indices.getContext())
+          tensor ? tensor->getStoredBox(indices.getContext())
                  : getLimit(*plan.lookup(plan.getNodes().lookup(name))));
       nest::PrefetchOp::create(builder, directive.getLoc(),
                                tensor ? tensor->memref : buffers.at(name),
@@ -194,19 +200,30 @@ Expr Materializer::emitLoop(OpBuilder &builder,
 }
 
 /// Emits the loops in which nothing else lies, and the body.
-void Materializer::emitOwnLoops(OpBuilder builder,
-                                const DefinitionPlan &definition,
-                                const LoopPlan &loops) {
+LogicalResult Materializer::emitOwnLoops(OpBuilder builder,
+                                         const DefinitionPlan &definition,
+                                         const LoopPlan &loops) {
   OpenNest &nest = getNest(&definition);
   Location loc = definition.op->getLoc();
   LoopRanges ranges(loops, nest.space);
   for (Expr variable : nest.ranges.getVariables())
     ranges.enter(variable);
+  bool isExtern = graph::getExtern(definition.op) != nullptr;
+  size_t numLoops = loops.getLoops().size();
   for (size_t position = ranges.getVariables().size();
-       position < loops.getLoops().size(); ++position) {
+       position < numLoops - (isExtern ? loops.countBoxLoops() : 0);
+       ++position) {
     Expr guard = ranges.enter(
         emitLoop(builder, definition, loops, position, ranges.getNextRange()));
     emitGuard(builder, loc, guard);
+  }
+
+  if (isExtern) {
+    Box box =
+        intersect(ranges.getRemainingBox(indices.getContext()), nest.space);
+    Expr guard = box.getNonEmptyCondition();
+    emitGuard(builder, loc, guard);
+    return bodies.emitExtern(builder, definition, box.dims);
   }
 
   SmallVector<Value> coordinates;
@@ -216,6 +233,7 @@ void Materializer::emitOwnLoops(OpBuilder builder,
         builder, loc, builder.getIndexType(),
         indices.emit(builder, loc, {value, range.min, range.max + 1})));
   bodies.emit(builder, definition, loops, coordinates, nest.limits);
+  return success();
 }
 
 static Expr compare(Expr lhs, schedule::Comparison comparison, Expr rhs) {
@@ -255,11 +273,11 @@ Materializer::emitSpecializations(OpBuilder builder,
     auto branch = scf::IfOp::create(
         builder, loc, indices.emitCondition(builder, loc, applies),
         /*withElseRegion=*/true);
-    emitOwnLoops(OpBuilder(branch.thenYield()), definition, loops);
+    if (failed(emitOwnLoops(OpBuilder(branch.thenYield()), definition, loops)))
+      return failure();
     builder.setInsertionPoint(branch.elseYield());
   }
-  emitOwnLoops(builder, definition, definition.loops);
-  return success();
+  return emitOwnLoops(builder, definition, definition.loops);
 }
 
 /// Emits a loop that definitions share, or in which others are placed.
@@ -366,9 +384,10 @@ bool Materializer::isInPlace(const DefinitionPlan &definition) const {
   graph::AtOp read = stage ? getCopiedRead(stage) : nullptr;
   const TensorInfo *source =
       read ? tensors.lookup(read.getSourceAttr().getAttr()) : nullptr;
-  return source && source->memref == buffers.at(stage.getSymNameAttr())
-                                         .getDefiningOp<nest::StorageOp>()
-                                         .getTensor();
+  return source && source->part.empty() &&
+         source->memref == buffers.at(stage.getSymNameAttr())
+                               .getDefiningOp<nest::StorageOp>()
+                               .getTensor();
 }
 
 LogicalResult Materializer::emitGroup(OpBuilder builder,

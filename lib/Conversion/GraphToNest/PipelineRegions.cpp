@@ -111,6 +111,22 @@ LogicalResult PipelineRegions::emitChecks(nest::PipelineOp pipeline) {
   return success();
 }
 
+LogicalResult PipelineRegions::checkParts(nest::PipelineOp pipeline) {
+  OpBuilder builder(pipeline);
+  for (const auto &[node, box] : regions.uses) {
+    ArrayRef<Interval> part = tensors->lookup(Nodes::getName(node))->part;
+    if (part.empty())
+      continue;
+    Failure outside(Status::OutOfBounds, node->getLoc());
+    outside << "the schedule reads " << box.dims << " of "
+            << Nodes::getName(node) << ", but the windows have just " << part;
+    if (failed(outside.unless(builder, indices,
+                              staysInside(box, part, indices.getContext()))))
+      return failure();
+  }
+  return success();
+}
+
 LogicalResult PipelineRegions::compute(nest::PipelineOp pipeline,
                                        graph::GraphOp graph,
                                        schedule::ScheduleOp schedule) {

@@ -25,6 +25,9 @@ public:
   /// that can only be checked as they happen.
   LogicalResult emitChecks(nest::PipelineOp pipeline);
 
+  /// Emits the checks that nothing is read outside the part that is held of it.
+  LogicalResult checkParts(nest::PipelineOp pipeline);
+
   IndexEmitter indices;
   RootRegions regions;
   std::optional<NodeGraph> dependencies;

@@ -9,6 +9,7 @@
 
 #include "Transforms/Graph/Subgraph.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
 using namespace mlir::weft;
@@ -16,20 +17,19 @@ using namespace mlir::weft;
 using graph::Nodes;
 
 Value ScopeEmitter::allocate(Operation *node) {
-  MemRefType type = getDenseType(nodes.getTensorType(node));
+  const TensorInfo &info = binder.getInfo(node);
+  RankedTensorType whole = nodes.getTensorType(node);
+  MemRefType type =
+      getDenseType(info.part.empty() ? whole : getPartType(whole));
   SmallVector<Value> extents;
-  for (auto [dim, extent] : llvm::enumerate(binder.getInfo(node).extents))
+  Box box = info.getStoredBox(indices.getContext());
+  for (auto [dim, range] : llvm::enumerate(box.dims))
     if (type.isDynamicDim(dim))
-      extents.push_back(indices.emit(builder, node->getLoc(), extent));
+      extents.push_back(
+          indices.emit(builder, node->getLoc(), range.getExtent()));
   return nest::AllocOp::create(builder, node->getLoc(), type,
                                Nodes::getName(node).getValue(), extents,
                                nest::MemoryAttr());
-}
-
-/// The lanes of a copy fill the widest vector. LLVM splits that where it must.
-static int64_t getCopyLanes(MemRefType type) {
-  constexpr int64_t vectorBits = 512;
-  return vectorBits / std::max<int64_t>(type.getElementTypeBitWidth(), 8);
 }
 
 void ScopeEmitter::emitCopy(Operation *node, Value source, Value target) {
@@ -41,42 +41,45 @@ void ScopeEmitter::emitCopy(Operation *node, Value source, Value target) {
     return;
   }
 
-  auto copyPoint = [&](OpBuilder &body, ValueRange point) {
-    Value value = memref::LoadOp::create(body, loc, source, point);
-    memref::StoreOp::create(body, loc, value, target, point);
-  };
-  SmallVector<Interval> ranges =
-      binder.getInfo(node).getBox(indices.getContext()).dims;
-  constexpr int64_t maxScalarWidth = 4;
-  if (ranges.empty() || holds(-ranges.back().getExtent() + maxScalarWidth))
-    return emitLoopsOver(builder, indices, loc, ranges, copyPoint);
-
-  int64_t lanes = getCopyLanes(type);
-  Expr width = ranges.back().getExtent();
-  ranges.back().max = ceilDiv(width, lanes) - 1;
-  emitLoopsOver(
-      builder, indices, loc, ranges, [&](OpBuilder &body, ValueRange outer) {
-        Expr first = indices.read(outer.back()) * lanes;
-        Value zero = indices.emit(body, loc, 0);
-        auto loop = nest::ForOp::create(
-            body, loc, nest::LoopKind::Vector, zero,
-            indices.emit(body, loc, min(width - first, lanes)));
-        body.setInsertionPointToEnd(loop.getBody());
-        SmallVector<Value> point(outer);
-        point.back() =
-            indices.emit(body, loc, first + indices.read(loop.getVariable()));
-        copyPoint(body, point);
+  emitCopyLoops(
+      builder, indices, loc,
+      binder.getInfo(node).getBox(indices.getContext()).dims,
+      type.getElementType(), [&](OpBuilder &body, ArrayRef<Expr> point) {
+        SmallVector<Value> position = indices.emit(body, loc, point);
+        Value value = memref::LoadOp::create(body, loc, source, position);
+        memref::StoreOp::create(body, loc, value, target, position);
       });
+}
+
+void ScopeEmitter::emitCrop(Operation *node, ArrayRef<Interval> window,
+                            Value target) {
+  Location loc = node->getLoc();
+  const TensorInfo &source = binder.getInfo(node);
+  emitCopyLoops(builder, indices, loc, window, getElementTypeOrSelf(target),
+                [&](OpBuilder &body, ArrayRef<Expr> point) {
+                  SmallVector<Expr> from, to;
+                  for (auto [dim, coordinate] : llvm::enumerate(point)) {
+                    from.push_back(source.getPosition(dim, coordinate));
+                    to.push_back(coordinate - window[dim].min);
+                  }
+                  Value value = memref::LoadOp::create(
+                      body, loc, source.memref, indices.emit(body, loc, from));
+                  memref::StoreOp::create(body, loc, value, target,
+                                          indices.emit(body, loc, to));
+                });
 }
 
 void ScopeEmitter::bindMemRef(Operation *node, Value memref) {
   TensorInfo info = binder.getInfo(node);
   info.memref = memref;
-  if (isa<graph::AliasOp>(node))
-    info.parameter = binder.getInfo(binder.getOrigin(node)).parameter;
-  else if (isa<graph::CarryOp, graph::FinalOp>(node) &&
-           isIntegerScalar(nodes.getTensorType(node)))
+  if (isa<graph::AliasOp>(node)) {
+    const TensorInfo &origin = binder.getInfo(binder.getOrigin(node));
+    info.parameter = origin.parameter;
+    info.part = origin.part;
+  } else if (isa<graph::CarryOp, graph::FinalOp>(node) &&
+             isIntegerScalar(nodes.getTensorType(node))) {
     info.parameter = binder.loadParameter(node, memref);
+  }
   binder.tensors.add(Nodes::getName(node), info);
 }
 
@@ -162,14 +165,20 @@ LogicalResult ScopeEmitter::emitPipeline(ArrayRef<Operation *> realizes,
       continue;
     const TensorInfo &info = *binder.tensors.lookup(Nodes::getName(&node));
     Location loc = node.getLoc();
-    SmallVector<Value> extents = indices.emit(inside, loc, info.extents), ends;
-    if (isa<graph::RealizeOp>(node))
-      for (Interval range : window)
+    auto emitEnds = [&](ArrayRef<Interval> ranges) {
+      SmallVector<Value> ends;
+      for (Interval range : ranges)
         ends.append(indices.emit(inside, loc, {range.min, range.max + 1}));
+      return ends;
+    };
+    SmallVector<Value> extents = indices.emit(inside, loc, info.extents), ends,
+                       part = emitEnds(info.part);
+    if (isa<graph::RealizeOp>(node))
+      ends = part.empty() ? emitEnds(window) : part;
     nest::TensorOp::create(
         inside, loc, Nodes::getRef(&node), info.memref, extents,
         info.parameter ? indices.emit(inside, loc, info.parameter) : Value(),
-        ends);
+        ends, part);
   }
   return success();
 }

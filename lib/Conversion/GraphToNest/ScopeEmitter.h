@@ -41,6 +41,8 @@ public:
   Value allocate(Operation *node);
   /// `node` has the extents.
   void emitCopy(Operation *node, Value source, Value target);
+  /// Fills `target` with the box `window` of `node`.
+  void emitCrop(Operation *node, ArrayRef<Interval> window, Value target);
 
 private:
   /// A ring, and its buffer.

@@ -30,6 +30,12 @@ MemRefType weft::getArgumentType(RankedTensorType type) {
       type.getElementType(), ShapedType::kDynamic);
 }
 
+RankedTensorType weft::getPartType(RankedTensorType type) {
+  return type.clone(llvm::map_to_vector(type.getShape(), [](int64_t extent) {
+    return isNeverCut(extent) ? extent : ShapedType::kDynamic;
+  }));
+}
+
 /// A location that `--explain` uses as the name of a value.
 static Location nameAs(Operation *node, StringRef function, const Twine &rest) {
   std::string name;
@@ -46,9 +52,14 @@ Expr TensorBinder::loadParameter(Operation *node, Value memref) {
 }
 
 Value TensorBinder::checkArgument(Operation *node, Value argument,
-                                  StringRef role) {
+                                  StringRef role, ArrayRef<Interval> part) {
   ImplicitLocOpBuilder ops(node->getLoc(), builder);
-  ArrayRef<Expr> extents = getInfo(node).extents;
+  SmallVector<Expr> extents = getInfo(node).extents;
+  RankedTensorType type = graph.getNodes().getTensorType(node);
+  if (!part.empty()) {
+    extents = llvm::map_to_vector(part, std::mem_fn(&Interval::getExtent));
+    type = getPartType(type);
+  }
   auto layout = memref::ExtractStridedMetadataOp::create(ops, argument);
   SmallVector<OpFoldResult> sizes,
       strides = getAsOpFoldResult(layout.getStrides());
@@ -75,7 +86,6 @@ Value TensorBinder::checkArgument(Operation *node, Value argument,
     strides.back() = ops.getIndexAttr(1);
   }
 
-  RankedTensorType type = graph.getNodes().getTensorType(node);
   for (auto [declared, size] : llvm::zip(type.getShape(), layout.getSizes()))
     sizes.push_back(ShapedType::isDynamic(declared)
                         ? OpFoldResult(size)
@@ -240,4 +250,46 @@ void weft::emitLoopsOver(OpBuilder builder, IndexEmitter &indices, Location loc,
     point.push_back(loop.getVariable());
   }
   emitBody(builder, point);
+}
+
+void weft::emitCopyLoops(
+    OpBuilder builder, IndexEmitter &indices, Location loc,
+    ArrayRef<Interval> ranges, Type element,
+    function_ref<void(OpBuilder &, ArrayRef<Expr>)> emitBody) {
+  constexpr int64_t maxScalarWidth = 4;
+  if (ranges.empty() || holds(-ranges.back().getExtent() + maxScalarWidth))
+    return emitLoopsOver(builder, indices, loc, ranges,
+                         [&](OpBuilder &body, ValueRange point) {
+                           emitBody(body, indices.read(point));
+                         });
+
+  // The lanes fill the widest vector. LLVM splits that where it must.
+  constexpr int64_t vectorBits = 512;
+  int64_t lanes =
+      vectorBits / std::max<int64_t>(element.getIntOrFloatBitWidth(), 8);
+  Interval row = ranges.back();
+  SmallVector<Interval> outer(ranges);
+  outer.back() = {indices.getConstant(0), ceilDiv(row.getExtent(), lanes) - 1};
+  emitLoopsOver(
+      builder, indices, loc, outer, [&](OpBuilder &body, ValueRange variables) {
+        SmallVector<Expr> point = indices.read(variables);
+        Expr first = point.back() * lanes;
+        Value zero = indices.emit(body, loc, 0);
+        auto loop = nest::ForOp::create(
+            body, loc, nest::LoopKind::Vector, zero,
+            indices.emit(body, loc, min(row.getExtent() - first, lanes)));
+        body.setInsertionPointToEnd(loop.getBody());
+        point.back() = row.min + first + indices.read(loop.getVariable());
+        emitBody(body, point);
+      });
+}
+
+SmallVector<Value> weft::emitPosition(OpBuilder &builder, IndexEmitter &indices,
+                                      Location loc, const TensorInfo &tensor,
+                                      ValueRange point) {
+  SmallVector<Value> position(point);
+  for (size_t dim : llvm::seq(tensor.part.size()))
+    position[dim] = indices.emit(
+        builder, loc, tensor.getPosition(dim, indices.read(point[dim])));
+  return position;
 }

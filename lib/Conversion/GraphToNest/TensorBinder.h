@@ -18,6 +18,9 @@ namespace mlir::weft {
 /// dynamic, so that the entry can check them.
 MemRefType getArgumentType(RankedTensorType type);
 
+/// The type of what windows cut out of a tensor.
+RankedTensorType getPartType(RankedTensorType type);
+
 /// Emits the start of a function: it finds the extents of each tensor node from
 /// the arguments, and checks them against the nodes' types.
 class TensorBinder {
@@ -29,6 +32,12 @@ public:
 
   LogicalResult bindFeed(Operation *node, Value argument);
 
+  /// Gives a feed these extents, but no memref yet.
+  LogicalResult bindFeed(Operation *node, SmallVector<Expr> extents) {
+    fed.insert(node);
+    return bindDeclared(node, {nullptr, std::move(extents), {}});
+  }
+
   /// Gives extents to the nodes in `order` that are not fed, but no memrefs,
   /// and checks the conditions among them.
   LogicalResult bindExtents(ArrayRef<Operation *> order);
@@ -36,8 +45,10 @@ public:
   /// Checks `info` against the type of `node`, and records it.
   LogicalResult bindDeclared(Operation *node, TensorInfo info);
 
-  /// A view of `argument` with the extents of `node`, which it must have.
-  Value checkArgument(Operation *node, Value argument, StringRef role);
+  /// A view of `argument` with the extents of `node`, or of its `part`, which
+  /// it must have.
+  Value checkArgument(Operation *node, Value argument, StringRef role,
+                      ArrayRef<Interval> part = {});
 
   /// The node behind any aliases.
   Operation *getOrigin(Operation *node) const {
@@ -68,6 +79,16 @@ private:
 void emitLoopsOver(OpBuilder builder, IndexEmitter &indices, Location loc,
                    ArrayRef<Interval> ranges,
                    function_ref<void(OpBuilder &, ValueRange)> emitBody);
+
+/// Likewise, but with vectors along the rows, for copying such elements.
+void emitCopyLoops(OpBuilder builder, IndexEmitter &indices, Location loc,
+                   ArrayRef<Interval> ranges, Type element,
+                   function_ref<void(OpBuilder &, ArrayRef<Expr>)> emitBody);
+
+/// The positions in the memref of `tensor` of the coordinates `point`.
+SmallVector<Value> emitPosition(OpBuilder &builder, IndexEmitter &indices,
+                                Location loc, const TensorInfo &tensor,
+                                ValueRange point);
 
 } // namespace mlir::weft
 

@@ -5,4 +5,6 @@ weft_add_component(WeftNestToStandard
   LowerAccumulates.cpp
   LowerAllocations.cpp
   LowerChecks.cpp
+  LowerExterns.cpp
+  LowerPrints.cpp
   LINK WeftTransformUtils)

@@ -70,7 +70,8 @@ LogicalResult GraphDialect::verifyOperationAttribute(Operation *op,
   if (is(getCopyOfAttrHelper()) || is(getDecidesAttrHelper()) ||
       (variable && is(getNoPresetAttrHelper())) ||
       (isa<UpdateOp>(op) && is(getIndependentAttrHelper())) ||
-      (isa<EntryOp>(op) && is(getInPlaceAttrHelper())) ||
+      (isa<EntryOp>(op) &&
+       (is(getInPlaceAttrHelper()) || is(getWindowsAttrHelper()))) ||
       (isa<AtOp>(op) &&
        (is(getFailureAttrHelper()) || is(getOptionalAttrHelper()))))
     return success();
@@ -83,6 +84,8 @@ LogicalResult GraphDialect::verifyOperationAttribute(Operation *op,
     known.assign({"graph.preset", "graph.no_preset"});
   if (isa<StageOp>(op))
     known.assign({shapeAttrName});
+  if (isa<EntryOp>(op))
+    known.assign({"graph.windows"});
   suggestNames(error, attr.getName(), known, "attributes");
   return error;
 }
@@ -93,6 +96,8 @@ static LogicalResult checkSpelling(Operation *op) {
       continue;
     SmallVector<StringRef> known = {"graph.name", "graph.loops"};
     llvm::append_range(known, op->getName().getAttributeNames());
+    if (isa<EntryOp>(op) && attr.getName().strref().starts_with("window"))
+      return emitError(op->getLoc(), "this attribute is 'graph.windows'");
     if (std::optional<StringRef> meant =
             weft::findNearestName(attr.getName(), known))
       return emitError(op->getLoc())

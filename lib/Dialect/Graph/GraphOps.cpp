@@ -295,6 +295,103 @@ LogicalResult DimOp::verify() { return verifyIsInBody(*this); }
 
 LogicalResult StopGradientOp::verify() { return verifyIsInBody(*this); }
 
+LogicalResult RandomOp::verify() {
+  if (getKeys().empty())
+    return mlir::emitError(getLoc(), "a random number needs an operand");
+  return verifyIsInBody(*this);
+}
+
+std::optional<SmallVector<std::string>> graph::splitAtValues(StringRef text) {
+  SmallVector<std::string> pieces = {""};
+  while (!text.empty()) {
+    char next = text.front();
+    if (text.consume_front("{}")) {
+      pieces.emplace_back();
+      continue;
+    }
+    if (next != '{' && next != '}')
+      text = text.drop_front();
+    else if (!text.consume_front("{{") && !text.consume_front("}}"))
+      return std::nullopt;
+    pieces.back() += next;
+  }
+  return pieces;
+}
+
+static LogicalResult verifyText(Operation *op, StringRef text, size_t count) {
+  constexpr size_t maxValues = 32;
+  auto pieces = splitAtValues(text);
+  if (!pieces)
+    return emitError(op->getLoc(), "the text has a stray brace; write '{}' for "
+                                   "a value, and '{{' or '}}' for a brace");
+  if (pieces->size() != count + 1)
+    return emitError(op->getLoc(), "the text has a '{}' for ")
+           << pieces->size() - 1 << " values, but there are " << count;
+  if (count > maxValues)
+    return emitError(op->getLoc(), "a text can have at most ")
+           << maxValues << " values";
+  if (llvm::any_of(text,
+                   [](uint8_t c) { return c < ' ' && c != '\t' && c != '\n'; }))
+    return emitError(op->getLoc(), "the text has a control character");
+  return verifyIsInBody(op);
+}
+
+LogicalResult PrintOp::verify() {
+  return verifyText(*this, getText(), getValues().size());
+}
+
+LogicalResult AssertOp::verify() {
+  return verifyText(*this, getText(), getValues().size());
+}
+
+LogicalResult ExternOp::verify() {
+  auto stage = dyn_cast<StageOp>((*this)->getParentOp());
+  if (!stage || !llvm::equal(stage.getYield().getValues(), getValues()))
+    return mlir::emitError(
+        getLoc(), "a stage must yield just the results of its 'graph.extern'");
+  StringRef name = getFunction();
+  if (name.empty() || llvm::isDigit(name.front()) ||
+      !llvm::all_of(name, [](char c) { return llvm::isAlnum(c) || c == '_'; }))
+    return mlir::emitError(getLoc(),
+                           "the function's name must be an identifier of C");
+  for (auto [first, last] : llvm::zip(getFirsts(), getLasts())) {
+    auto from = first.getDefiningOp<AtOp>(), to = last.getDefiningOp<AtOp>();
+    if (!from || !to || from.getSourceAttr() != to.getSourceAttr() ||
+        cast<OpResult>(first).getResultNumber() !=
+            cast<OpResult>(last).getResultNumber())
+      return mlir::emitError(
+          getLoc(),
+          "each input must be given by two reads of one value of one node");
+  }
+  for (Operation &op : stage.getBody()->without_terminator()) {
+    if (&op != *this &&
+        (op.getNumRegions() > 0 || isa<PrintOp, AssertOp, ExternOp>(op)))
+      return mlir::emitError(
+          op.getLoc(),
+          "an extern stage computes nothing but the subscripts of its inputs");
+  }
+  return success();
+}
+
+ExternOp graph::getExtern(Operation *definition) {
+  auto stage = dyn_cast<StageOp>(definition);
+  return stage ? stage.getYield().getOperand(0).getDefiningOp<ExternOp>()
+               : nullptr;
+}
+
+bool graph::hasEffects(Operation *definition) {
+  return definition
+      ->walk([](Operation *op) {
+        return WalkResult(failure(isa<PrintOp, AssertOp, ExternOp>(op)));
+      })
+      .wasInterrupted();
+}
+
+bool graph::takesWindows(EntryOp entry) {
+  return GraphDialect::WindowsAttrHelper(entry.getContext())
+      .isAttrPresent(entry);
+}
+
 LogicalResult AtOp::verify() {
   if (failed(verifyIsInBody(*this)))
     return failure();
@@ -346,14 +443,15 @@ static LogicalResult verifyOutline(DefinitionOpInterface definition) {
 
 static LogicalResult verifyScalarOps(Block &body) {
   for (Operation &op : body.without_terminator()) {
-    if (!isa<AtOp, DimOp, OpaqueOp, StopGradientOp, scf::ForOp, scf::WhileOp>(
-            op) &&
+    if (!isa<AtOp, DimOp, OpaqueOp, StopGradientOp, RandomOp, PrintOp, AssertOp,
+             ExternOp, scf::ForOp, scf::WhileOp>(op) &&
         !isa_and_present<arith::ArithDialect, math::MathDialect>(
             op.getDialect()))
       return emitError(op.getLoc())
              << "a body cannot hold '" << op.getName()
              << "', only 'arith' and 'math' ops, 'graph.at', 'graph.dim', "
-                "'graph.stop_gradient', 'scf.for' and 'scf.while'";
+                "'graph.stop_gradient', 'graph.random', 'graph.print', "
+                "'graph.assert', 'graph.extern', 'scf.for' and 'scf.while'";
     for (Type type : op.getResultTypes())
       if (!type.isIndex() && !isValueType(type))
         return emitError(op.getLoc())

@@ -43,6 +43,44 @@ static void printExtents(OpAsmPrinter &printer, Operation *op,
   printer << "]";
 }
 
+/// Parses `%first to %last : type, ...`, where `to %last` is optional.
+static ParseResult
+parseFootprints(OpAsmParser &parser,
+                SmallVectorImpl<OpAsmParser::UnresolvedOperand> &firsts,
+                SmallVectorImpl<OpAsmParser::UnresolvedOperand> &lasts,
+                SmallVectorImpl<Type> &firstTypes,
+                SmallVectorImpl<Type> &lastTypes) {
+  OpAsmParser::UnresolvedOperand corner;
+  OptionalParseResult start = parser.parseOptionalOperand(corner);
+  if (!start.has_value())
+    return success();
+  for (ParseResult parsed = *start; succeeded(parsed);
+       parsed = parser.parseOperand(corner)) {
+    firsts.push_back(corner);
+    if ((succeeded(parser.parseOptionalKeyword("to")) &&
+         parser.parseOperand(corner)) ||
+        parser.parseColonType(firstTypes.emplace_back()))
+      break;
+    lasts.push_back(corner);
+    lastTypes.push_back(firstTypes.back());
+    if (failed(parser.parseOptionalComma()))
+      return success();
+  }
+  return failure();
+}
+
+static void printFootprints(OpAsmPrinter &printer, Operation *,
+                            ValueRange firsts, ValueRange lasts, TypeRange,
+                            TypeRange) {
+  llvm::interleaveComma(llvm::zip(firsts, lasts), printer, [&](auto corners) {
+    auto [first, last] = corners;
+    printer << first;
+    if (last != first)
+      printer << " to " << last;
+    printer << " : " << first.getType();
+  });
+}
+
 static ParseResult parseCommits(OpAsmParser &parser, ArrayAttr &commits) {
   return parseList(parser, commits, [&]() -> Attribute {
     FlatSymbolRefAttr variable, value;

@@ -288,6 +288,9 @@ LogicalResult GraphVerifier::verify(UpdateOp update) {
       failed(verifyExtents(update, update.getUpperBounds())) ||
       failed(verifyBody(*update.getBody())))
     return failure();
+  if (getExtern(stage))
+    return emitError(update.getLoc(),
+                     "an extern stage cannot be updated; update a copy of it");
   StoreOp store = update.getStore();
   return verifyAccess(store, stage, store.getMap().getNumResults(),
                       store.getValues().getTypes());

@@ -119,3 +119,16 @@ Type LoopOp::getTensorType(const Nodes &) {
 Type IsInitializedOp::getTensorType(const Nodes &) {
   return RankedTensorType::get({}, IntegerType::get(getContext(), 1));
 }
+
+DenseSet<Operation *>
+mlir::weft::graph::findExternsAndInputs(const Nodes &nodes) {
+  DenseSet<Operation *> found;
+  for (StageOp stage : nodes.getGraph().getOps<StageOp>()) {
+    if (!getExtern(stage))
+      continue;
+    found.insert(stage);
+    for (AtOp read : getReads(stage))
+      found.insert(nodes.lookup(read.getSourceAttr()));
+  }
+  return found;
+}

@@ -7,12 +7,14 @@
 
 #include "Dialect/Nest/NestOps.h"
 
+#include "Runtime/Runtime.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/DialectImplementation.h"
 #include "llvm/ADT/TypeSwitch.h"
+#include "llvm/Support/Format.h"
 
 using namespace mlir;
 using namespace mlir::weft::nest;
@@ -46,7 +48,8 @@ LogicalResult NestDialect::verifyOperationAttribute(Operation *op,
   StringAttr name = attr.getName();
   Attribute value = attr.getValue();
   bool namesRows = name == getCountersAttrHelper().getName() ||
-                   name == getProfileAttrHelper().getName();
+                   name == getProfileAttrHelper().getName() ||
+                   name == getTraceAttrHelper().getName();
   if ((namesRows && isArrayOf<StringAttr>(value)) ||
       (name == getFailuresAttrHelper().getName() &&
        isArrayOf<FailureAttr>(value)) ||
@@ -77,8 +80,17 @@ std::string FailureAttr::format(ArrayRef<int64_t> numbers) const {
   std::string text;
   for (auto [position, piece] :
        llvm::enumerate(getMessage().getAsValueRange<StringAttr>())) {
-    if (position > 0 && position <= numbers.size())
-      text += std::to_string(numbers[position - 1]);
+    if (position > 0 && position <= numbers.size()) {
+      int64_t number = numbers[position - 1];
+      int digits = text.empty() ? 0 : weftGetMarkedDigits(text.back());
+      if (digits)
+        text.pop_back();
+      llvm::raw_string_ostream os(text);
+      if (digits)
+        os << llvm::format("%.*g", digits, llvm::bit_cast<double>(number));
+      else
+        os << number;
+    }
     text += piece;
   }
   return text;

@@ -70,8 +70,24 @@ LogicalResult TensorOp::verify() {
   if (getWindow().size() % 2 != 0 ||
       getWindow().size() / 2 > getExtents().size())
     return emitOpError("needs two ends for each dimension of its window");
+  if (!getPart().empty() && getPart().size() != 2 * getExtents().size())
+    return emitOpError("needs two ends for each dimension of its part");
   return verifyCount(*this, "extents", getExtents().size(),
                      getMemref().getType().getRank());
+}
+
+LogicalResult PrintOp::verify() {
+  return verifyCount(*this, "strings", getMessage().size(),
+                     getNumbers().size() + 1);
+}
+
+LogicalResult ExternOp::verify() {
+  size_t numMemRefs = getInputs().size() + getOutputs().size(), numDims = 0;
+  for (Value memref : getOperands().take_front(numMemRefs))
+    numDims += cast<MemRefType>(memref.getType()).getRank();
+  return failure(
+      failed(verifyCount(*this, "types", getTypes().size(), numMemRefs)) ||
+      failed(verifyCount(*this, "origins", getOrigins().size(), numDims)));
 }
 
 LogicalResult CheckOp::verify() {
@@ -203,6 +219,8 @@ LogicalResult StorageOp::verify() {
                       getType().getValueTypes() !=
                           ArrayRef(getTensor().getType().getElementType())))
     return emitOpError("does not fit its tensor");
+  if (!getOrigin().empty())
+    return verifyCount(*this, "coordinates", getOrigin().size(), getRank());
   return success();
 }
 

@@ -341,10 +341,18 @@ static LogicalResult chooseRewrites(graph::GraphOp graph,
   if (!dependencies)
     return failure();
   Chooser chooser(*dependencies, schedule, processor);
+  // Winograd's tiles would make what a window needs depend on the processor.
+  bool hasWindows =
+      llvm::any_of(graph.getOps<graph::EntryOp>(), graph::takesWindows);
   for (auto update : graph.getOps<graph::UpdateOp>()) {
+    if (graph::hasEffects(update) ||
+        graph::hasEffects(
+            dependencies->getNodes().lookup(update.getStageAttr())))
+      continue;
     chooser.chooseFoldNorm(update);
-    if (!chooser.chooseWinograd(update) && !chooser.chooseDot(update) &&
-        !chooser.chooseCascade(update) && !chooser.chooseWavefront(update))
+    if ((hasWindows || !chooser.chooseWinograd(update)) &&
+        !chooser.chooseDot(update) && !chooser.chooseCascade(update) &&
+        !chooser.chooseWavefront(update))
       chooser.chooseExpand(update);
   }
   return success();

@@ -178,6 +178,8 @@ void PipelineReader::readDefinition(graph::DefinitionOpInterface op,
   findSharing(definition);
 
   definition.store.source = &stage;
+  definition.isExtern = graph::getExtern(op) != nullptr;
+  op->walk([&](graph::PrintOp) { definition.prints = true; });
   auto update = dyn_cast<graph::UpdateOp>(*op);
   if (!update) {
     definition.caseLoop = findCaseLoop(*op.getBody());

@@ -81,6 +81,7 @@ struct Definition {
   /// in the graph's.
   SmallVector<StringAttr> loopNames, writtenLoops;
   bool isUpdate = false;
+  bool isExtern = false, prints = false;
   /// Whether its terms may be regrouped and reordered.
   bool isCommutative = false;
   /// Whether that holds without any change in rounding.

@@ -45,7 +45,7 @@ std::unique_ptr<Scheduler> Scheduler::create(graph::GraphOp graph,
 
   scheduler->pipeline = Pipeline::read(*dependencies, derived, machine);
   if (failed(constrainByUser(*scheduler->pipeline, dependencies->getNodes(),
-                             derived)))
+                             derived, machine.isGpu)))
     return nullptr;
   chooseLayouts(*scheduler->pipeline, machine);
   findContractions(*scheduler->pipeline, /*addsCopies=*/!machine.isGpu);

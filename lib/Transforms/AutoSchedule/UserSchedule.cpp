@@ -114,10 +114,12 @@ static LogicalResult findLevels(Pipeline &pipeline, const graph::Nodes &nodes,
 
 LogicalResult weft::autoschedule::constrainByUser(Pipeline &pipeline,
                                                   const graph::Nodes &nodes,
-                                                  ScheduleOp schedule) {
+                                                  ScheduleOp schedule,
+                                                  bool isGpu) {
   Mentions mentions(schedule);
   if (failed(findLevels(pipeline, nodes, mentions)))
     return failure();
+  DenseSet<Operation *> nearExterns = graph::findExternsAndInputs(nodes);
   // A producer's loops lie within those of its consumers.
   DenseMap<const Stage *, size_t> ranks;
   for (auto [rank, stage] : llvm::enumerate(pipeline.order))
@@ -133,7 +135,9 @@ LogicalResult weft::autoschedule::constrainByUser(Pipeline &pipeline,
     if (stage->isTensor())
       continue;
     decltype(confines)::mapped_type levels;
+    bool staysApart = nearExterns.contains(nodes.lookup(stage->name));
     for (const Definition *definition : stage->definitions) {
+      staysApart |= isGpu && definition->prints;
       stage->isMentioned |= mentions.blocks.contains(definition->name) ||
                             mentions.namedLoops.contains(definition->name);
       for (const Access &read : definition->reads)
@@ -141,14 +145,15 @@ LogicalResult weft::autoschedule::constrainByUser(Pipeline &pipeline,
           if (entry.second.consumer->stage != stage)
             levels.insert(entry);
     }
+    stage->isMentioned |= staysApart;
     if (!stage->isMentioned && levels.empty())
       continue;
 
     // The language's own defaults apply.
     StageOp block = mentions.blocks.lookup(stage->name);
     bool isPlaced = stage->isRealized || has<ComputeRootOp, ComputeAtOp>(block);
-    bool isStored =
-        isPlaced || stage->hasUpdates() || (!block && stage->isMentioned);
+    bool isStored = isPlaced || staysApart || stage->hasUpdates() ||
+                    (!block && stage->isMentioned);
     stage->constraint = isStored ? Constraint::Stored : Constraint::Inlined;
     if (stage->userLevel)
       levels.emplace(getKey(*stage->userLevel), *stage->userLevel);
@@ -165,7 +170,7 @@ static void completeLoops(Directives &block, const Definition &definition,
   constexpr double minParallelPoints = 1 << 16;
   const Stage &stage = *definition.stage;
   unsigned numPure = definition.getNumPure();
-  if (numPure == 0)
+  if (numPure == 0 || definition.isExtern)
     return;
   // Nothing may be placed inside the vectors.
   auto named = mentions.namedLoops.lookup(definition.name);

@@ -13,9 +13,10 @@
 
 namespace mlir::weft::autoschedule {
 
-/// Marks the stages that `schedule` decides on, also by implication.
+/// Marks the stages that `schedule` decides on, also by implication, and those
+/// that must be stored on the CPU for the sake of a call.
 LogicalResult constrainByUser(Pipeline &pipeline, const graph::Nodes &nodes,
-                              schedule::ScheduleOp schedule);
+                              schedule::ScheduleOp schedule, bool isGpu);
 
 /// Whether a block speaks only of where its stage is computed and stored.
 bool leavesLoopsOpen(schedule::StageOp block);

@@ -10,9 +10,9 @@
 #include "DeviceBuffers.h"
 #include "Dialect/Nest/NestOps.h"
 #include "Dialect/Offload/OffloadOps.h"
-#include "Runtime/Types.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "weft-c/Types.h"
 
 namespace mlir::weft {
 #define GEN_PASS_DEF_PLACEBUFFERSPASS

@@ -1,6 +1,7 @@
 weft_add_component(WeftGraphTransforms
   ExpandForLoops.cpp
   ExpandPads.cpp
+  ExpandRandom.cpp
   ExpandVariables.cpp
   InlineCalls.cpp
   OrderState.cpp

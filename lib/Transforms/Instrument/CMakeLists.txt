@@ -6,4 +6,5 @@ weft_add_component(WeftInstrumentTransforms
   ExplainLoops.cpp
   ExplainLosses.cpp
   MarkStages.cpp
+  TraceStores.cpp
   LINK WeftTransformUtils)

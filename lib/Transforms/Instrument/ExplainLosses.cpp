@@ -9,11 +9,11 @@
 
 #include "Analysis/IndexReader.h"
 #include "Dialect/Nest/NestOps.h"
-#include "Runtime/Types.h"
 #include "Support/Processor.h"
 #include "Transforms/Utils/Buffers.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/Matchers.h"
+#include "weft-c/Types.h"
 
 namespace mlir::weft {
 #define GEN_PASS_DEF_EXPLAINLOSSESPASS

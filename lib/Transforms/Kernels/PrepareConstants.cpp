@@ -88,6 +88,15 @@ bool Preparer::isKept(nest::AllocOp alloc) const {
          });
 }
 
+/// Whether the world outside would miss a run of `kernel`.
+static bool talks(Operation *kernel) {
+  return kernel
+      ->walk([](Operation *op) {
+        return WalkResult(failure(isa<nest::PrintOp, nest::ExternOp>(op)));
+      })
+      .wasInterrupted();
+}
+
 void Preparer::findConstantOps() {
   for (Value variable : entry.getOps<nest::VariableOp>())
     if (llvm::none_of(variable.getUsers(),
@@ -99,7 +108,8 @@ void Preparer::findConstantOps() {
     auto alloc = dyn_cast<nest::AllocOp>(op);
     auto call = dyn_cast<nest::CallOp>(op);
     if ((alloc && alloc.getType().hasStaticShape()) ||
-        (call && call.getScalars().empty())) {
+        (call && call.getScalars().empty() &&
+         !talks(symbols.lookup(call.getKernel())))) {
       constant.insert(&op);
       doubtful.push_back(&op);
     }

@@ -34,7 +34,10 @@ matchRewrites(const graph::Nodes &nodes, schedule::ScheduleOp schedule,
     std::string repeated = ("an earlier '" + name + "' names it").str();
     StringRef obstacle = update ? StringRef(repeated) : "it is no update";
     std::optional<Found> found;
-    if (update && seen.insert(update).second)
+    if (update && (graph::hasEffects(update) ||
+                   graph::hasEffects(nodes.lookup(update.getStageAttr()))))
+      obstacle = "it prints or asserts";
+    else if (update && seen.insert(update).second)
       found = match(directive, update, obstacle);
     if (!found) {
       InFlightDiagnostic error = emitError(loc, "'")

@@ -232,6 +232,7 @@ LogicalResult Flattener::allocate(nest::StorageOp storage,
   }
   if (storage.getTensor()) {
     layout.memrefs = {storage.getTensor()};
+    llvm::copy(indices.read(storage.getOrigin()), layout.origins.begin());
     return success();
   }
 

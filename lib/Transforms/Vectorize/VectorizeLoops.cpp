@@ -676,7 +676,7 @@ LogicalResult Vectorizer::widen(Operation *op, Mask mask) {
   // An op with a formula is emitted again, as needed, for whatever uses it.
   bool hasFormula =
       op->getNumResults() == 1 && lanes.getFormula(op->getResult(0));
-  if (!hasFormula && !isa<nest::AccumulateOp>(op) &&
+  if (!hasFormula && !isa<nest::AccumulateOp, nest::PrintOp>(op) &&
       !anyVaries(op->getOperands())) {
     keepScalar(op);
     return success();
@@ -693,7 +693,7 @@ LogicalResult Vectorizer::widen(Operation *op, Mask mask) {
     widenAccumulate(accumulate, mask);
   } else if (auto check = dyn_cast<nest::CheckOp>(op)) {
     widenCheck(check, mask);
-  } else if (isa<memref::PrefetchOp>(op)) {
+  } else if (isa<memref::PrefetchOp, nest::PrintOp>(op)) {
     runByLane(op, mask.flags);
   } else if (Value index = getTruncatedIndex(op)) {
     Value narrow = lanes.getNarrowVector(builder, indices.read(index));

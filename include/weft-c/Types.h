@@ -59,7 +59,11 @@ typedef enum weft_status {
   // A kernel or another call of the driver failed.
   WEFT_GPU_FAILED = 12,
   // The caller has stopped a loop. Only sessions give this.
-  WEFT_INTERRUPTED = 13
+  WEFT_INTERRUPTED = 13,
+  // The condition of a graph.assert is false.
+  WEFT_ASSERTION_FAILED = 14,
+  // The function of an extern stage has not returned 0.
+  WEFT_EXTERN_FAILED = 15
 } weft_status;
 
 // A view of the caller's memory. No function keeps it, or writes to a feed.
@@ -81,3 +85,22 @@ typedef struct weft_error {
 } weft_error;
 
 #endif // WEFT_LIBRARY_TYPES
+
+#ifndef WEFT_LIBRARY_PARTS
+#define WEFT_LIBRARY_PARTS
+
+// A box of a larger tensor, or of a stage.
+typedef struct weft_part {
+  weft_tensor tensor;
+  // The coordinates of its first element. NULL stands for zeros.
+  const int64_t *origin;
+  // Of a feed, the extents of the whole tensor. NULL stands for the part's.
+  const int64_t *whole;
+} weft_part;
+
+// The function of an extern stage. It fills its outputs, one for each value of
+// the stage, and returns 0. All parts are dense, and have strides and an
+// origin. Several threads may call it at once.
+typedef int weft_extern(const weft_part *inputs, const weft_part *outputs);
+
+#endif // WEFT_LIBRARY_PARTS
