@@ -48,6 +48,8 @@ config.environment["MLIR_DIR"] = config.mlir_dir
 for program in ["dot", "qemu-aarch64", "aarch64-linux-gnu-gcc"]:
     if shutil.which(program):
         config.available_features.add(program)
+if Path("/usr/include/fftw3.h").exists():
+    config.available_features.add("fftw")
 if config.weft_install:
     config.available_features.add("install")
 if config.weft_sanitize:

@@ -48,7 +48,13 @@ public:
   /// The subscripts of a `graph.at` or a `graph.store`.
   SmallVector<IntegerRange> getSubscripts(AffineMap map, ValueRange indices);
 
+  /// Whether a selection by a comparison of coordinates gives just the side
+  /// that it takes, as a mirror's edge needs. The expressions are then much
+  /// larger.
+  bool followsSelects = false;
+
 private:
+  std::optional<Interval> follow(arith::SelectOp op) const;
   SmallVector<Value> getInputs(Value value) const;
   IntegerRange compute(Value value);
   IntegerRange computeRead(graph::AtOp read, unsigned position);

@@ -291,6 +291,7 @@ LogicalResult RootRegionsBuilder::visit(graph::StageOp stage) {
 LogicalResult RootRegionsBuilder::run(
     const NodeGraph &graph,
     function_ref<std::optional<Box>(Operation *)> getWindow) {
+  values.followsSelects = findsUses;
   for (Operation *node : llvm::reverse(graph.getOrder())) {
     if (auto stage = dyn_cast<graph::StageOp>(node);
         stage && failed(visit(stage)))

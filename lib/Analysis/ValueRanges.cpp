@@ -13,9 +13,9 @@ using namespace mlir;
 using namespace mlir::weft;
 
 /// Ranges pass from stage to stage, and could double in size each time. A large
-/// one gives way to its constant bounds.
+/// one gives way to its constant bounds, or if it is huge, to none.
 static Interval limitSize(Interval range) {
-  constexpr unsigned maxSize = 256;
+  constexpr unsigned maxSize = 256, maxUnboundedSize = 4096;
   auto limit = [](Expr end, bool upper) -> Expr {
     if (!end || end.is(ExprKind::Overflow))
       return {};
@@ -23,7 +23,9 @@ static Interval limitSize(Interval range) {
       return end;
     std::optional<int64_t> bound =
         upper ? getConstantUpperBound(end) : getConstantLowerBound(end);
-    return bound ? end.getContext().getConstant(*bound) : Expr();
+    if (bound)
+      return end.getContext().getConstant(*bound);
+    return end.getSize() <= maxUnboundedSize ? end : Expr();
   };
   return {limit(range.min, false), limit(range.max, true)};
 }
@@ -121,6 +123,49 @@ IntegerRange ValueRanges::computeRead(graph::AtOp read, unsigned position) {
   return {range, dependsOnData};
 }
 
+std::optional<Interval> ValueRanges::follow(arith::SelectOp op) const {
+  using Predicate = arith::CmpIPredicate;
+  auto test = op.getCondition().getDefiningOp<arith::CmpIOp>();
+  if (!test || !test.getLhs().getType().isIndex())
+    return std::nullopt;
+  auto getExact = [&](Value value) {
+    IntegerRange range = ranges.lookup(value);
+    return range.isPoint() ? range.min : Expr();
+  };
+
+  // A remainder that is made not to be negative.
+  auto rest = test.getLhs().getDefiningOp<arith::RemSIOp>();
+  auto raised = op.getTrueValue().getDefiningOp<arith::AddIOp>();
+  if (rest && raised && test.getPredicate() == Predicate::slt &&
+      isZeroInteger(test.getRhs()) && op.getFalseValue() == rest &&
+      raised.getLhs() == rest) {
+    Expr dividend = getExact(rest.getLhs()), period = getExact(rest.getRhs()),
+         step = getExact(raised.getRhs());
+    if (dividend && period && step && holds(period - 1) &&
+        (step == period || max(step, 1) == period)) {
+      Expr phase = mod(dividend, period);
+      return Interval{phase, phase};
+    }
+  }
+
+  Expr lhs = getExact(test.getLhs()), rhs = getExact(test.getRhs());
+  IntegerRange first = ranges.lookup(op.getTrueValue()),
+               second = ranges.lookup(op.getFalseValue());
+  if (!lhs || !rhs || !first.isBounded() || !second.isBounded())
+    return std::nullopt;
+  Expr condition;
+  if (test.getPredicate() == Predicate::slt ||
+      test.getPredicate() == Predicate::sle)
+    condition = rhs - lhs - int64_t(test.getPredicate() == Predicate::slt);
+  else if (test.getPredicate() == Predicate::sgt ||
+           test.getPredicate() == Predicate::sge)
+    condition = lhs - rhs - int64_t(test.getPredicate() == Predicate::sgt);
+  else
+    return std::nullopt;
+  return Interval{select(condition, first.min, second.min),
+                  select(condition, first.max, second.max)};
+}
+
 IntegerRange ValueRanges::compute(Value value) {
   if (getLoopOf(value)) {
     std::optional<Counter> counter = Counter::match(value);
@@ -150,6 +195,10 @@ IntegerRange ValueRanges::compute(Value value) {
     operands.push_back(range);
     dependsOnData |= range.dependsOnData || !operand.getType().isIntOrIndex();
   }
+  auto choice = dyn_cast<arith::SelectOp>(result.getOwner());
+  if (std::optional<Interval> range =
+          choice && followsSelects ? follow(choice) : std::nullopt)
+    return {*range, dependsOnData};
   return {inferResultRange(tensors.getContext(), result, operands),
           dependsOnData};
 }

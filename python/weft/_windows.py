@@ -31,7 +31,7 @@ class Part:
             )
         except TypeError:
             raise error("a part's origin and shape are sequences of integers") from None
-        if not len(self.origin) == len(self.shape) == np.ndim(array):
+        if not len(self.origin) == len(self.shape) == len(np.shape(array)):
             raise error(
                 f"the array has rank {np.ndim(array)}, so its origin and its shape need as many numbers"
             )
@@ -70,7 +70,7 @@ def _get_whole(value: Any, role: str) -> Any:
     array = value.array if isinstance(value, Part) else value
     if not _is_lazy(array):
         array = to_numpy(array, role)
-    if np.ndim(array) == 0:
+    if not getattr(array, "shape", ()):
         return np.asarray(array[()]) if _is_lazy(array) else array
     return make_blank(value.shape, array.dtype)
 

@@ -11,7 +11,7 @@ function(weft_add_c_test name source)
 endfunction()
 
 foreach(name checkpoints errors gpu graphs hosts interrupts outputs sessions
-    tensorflow tensors)
+    tensorflow tensors windows)
   weft_add_c_test(${name} ${name}.c WeftC)
 endforeach()
 

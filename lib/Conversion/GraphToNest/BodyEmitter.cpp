@@ -74,9 +74,10 @@ void BodyEmitter::emitTensorRead(OpBuilder &builder, graph::AtOp read) {
           builder, loc, arith::CmpIPredicate::ult, point[dim],
           indices.emit(builder, loc, extent)));
   }
+  SmallVector<Value> position =
+      emitPosition(builder, indices, loc, tensor, point);
   auto load = [&](OpBuilder &at) -> Value {
-    return memref::LoadOp::create(
-        at, loc, tensor.memref, emitPosition(at, indices, loc, tensor, point));
+    return memref::LoadOp::create(at, loc, tensor.memref, position);
   };
   if (flags.empty() && holds(exactlyInside))
     return mapping.map(result, load(builder));

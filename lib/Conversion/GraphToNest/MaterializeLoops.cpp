@@ -13,6 +13,7 @@
 #include "LoopRanges.h"
 #include "TensorBinder.h"
 #include "Transforms/Utils/Graphs.h"
+#include "Transforms/Utils/WideLoops.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -192,6 +193,9 @@ Expr Materializer::emitLoop(OpBuilder &builder,
       indices.emit(builder, loc, {range.min, range.max + 1});
   auto op = nest::ForOp::create(builder, loc, loop.kind, ends[0], ends[1],
                                 definition.getName(), loops.getName(loop));
+  // Once regions are inferred, the ends may be too large to prove it.
+  if (isWide(op))
+    op.setMaxExtent(getConstantUpperBound(range.getExtent()));
   op.setRoundUp(llvm::any_of(loops.getSteps(), [&](LoopPlan::Step step) {
     return step.inner == loop.variable && step.tail == schedule::Tail::RoundUp;
   }));

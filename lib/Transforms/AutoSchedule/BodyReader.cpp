@@ -115,7 +115,8 @@ Subscript BodyReader::getEstimate(Expr expr) const {
 
 /// The integer that `op` computes, unless that is anyone's guess.
 std::optional<Subscript> BodyReader::follow(Operation *op) const {
-  if (op->getNumResults() != 1 || !op->getResult(0).getType().isIntOrIndex())
+  if (op->getNumResults() != 1 || !op->getResult(0).getType().isIntOrIndex() ||
+      isa<graph::ExternOp>(op))
     return std::nullopt;
   if (APInt value; matchPattern(op, m_ConstantInt(&value)))
     return Subscript::getConstant(numLoops, value.signedRoundToDouble());

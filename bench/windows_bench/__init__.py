@@ -1,0 +1,1 @@
+"""Times work on arrays beyond memory."""
