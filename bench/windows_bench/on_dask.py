@@ -23,7 +23,7 @@ def overlap(image: da.Array) -> Any:
 def make_image(rows: int, columns: int, chunk: int) -> Any:
     """Its chunks are in memory."""
     shape = rows * chunk, columns * chunk
-    return da.random.default_rng(1).random(shape, np.float32, chunk).persist()
+    return da.random.default_rng(1).random(shape, np.float32, chunks=chunk).persist()
 
 
 def time_best(function: Callable[[Any], Any], image: da.Array) -> float:

@@ -30,12 +30,15 @@ if TYPE_CHECKING:
     from ._function import Function
 
 Chunks = tuple[tuple[int, ...], ...]
+# Its place in a part, and its position in a list from `_cut`, unless it is a chunk.
+_Piece = tuple[Slices, int | None]
 
 # An argument of which each chunk needs all is worth a warning from this size on.
 _LARGE_BYTES = 1 << 20
 # One task may need this much, or so many times the largest chunk.
 _MAX_BYTES, _MAX_CHUNKS = 1 << 30, 8
 _MAX_GRAPHS = 64
+_RIM_SHARE = 4
 
 
 @dataclass(frozen=True)
@@ -85,31 +88,32 @@ class _Job:
 @dataclass
 class _Tile:
     window: Box
-    # For each of Dask's arrays, the box to put together, and the place of each piece.
-    parts: dict[int, tuple[Box, list[Slices]]]
+    # For each of Dask's arrays, the box to put together, and its pieces.
+    parts: dict[int, tuple[Box, list[_Piece]]]
 
 
 def _assemble(
     shape: tuple[int, ...],
     dtype: np.dtype[Any],
-    places: list[Slices],
-    pieces: list[Any],
+    pieces: list[_Piece],
+    sources: Iterator[Any],
 ) -> Any:
-    arrays = [to_numpy(np.asanyarray(piece), "a chunk") for piece in pieces]
-    if len(arrays) == 1 and np.shape(arrays[0]) == shape:
-        return to_native(np.asarray(arrays[0], dtype))
     part = np.empty(shape, dtype)
-    for place, array in zip(places, arrays, strict=True):
+    for (place, position), source in zip(pieces, sources, strict=False):
+        array = to_numpy(
+            np.asanyarray(source if position is None else source[position]), "a chunk"
+        )
+        if len(pieces) == 1:
+            return to_native(np.asarray(array, dtype))
         part[place] = array
     return part
 
 
-def _compute(job: _Job, tile: _Tile, *pieces: Any) -> Any:
-    values, frames, rest = dict(job.values), {}, iter(pieces)
-    for number, ((origin, shape), places) in tile.parts.items():
+def _compute(job: _Job, tile: _Tile, *sources: Any) -> Any:
+    values, frames, rest = dict(job.values), {}, iter(sources)
+    for number, ((origin, shape), pieces) in tile.parts.items():
         whole, dtype = job.lazy[number]
-        own = list(itertools.islice(rest, len(places)))
-        values[number] = _assemble(shape, dtype, places, own)
+        values[number] = _assemble(shape, dtype, pieces, rest)
         frames[number] = origin, whole
     numbers = range(len(values))
     boxes: Boxes = *map(frames.get, numbers), *[tile.window] * len(job.fetches)
@@ -123,9 +127,9 @@ def _compute(job: _Job, tile: _Tile, *pieces: Any) -> Any:
     return arrays if len(arrays) > 1 else arrays[0]
 
 
-def _cut(chunk: Any, slices: Slices) -> Any:
+def _cut(chunk: Any, boxes: list[Slices]) -> list[Any]:
     """A view would keep all of the chunk alive."""
-    return chunk[slices].copy()
+    return [chunk[slices].copy() for slices in boxes]
 
 
 def _choose_chunks(shape: tuple[int, ...], model: da.Array) -> Chunks:
@@ -184,12 +188,11 @@ def _list_overlaps(
 class _Source:
     """One of Dask's arrays, and the tasks that cut pieces out of its chunks."""
 
-    def __init__(
-        self, array: da.Array, name: str, tasks: dict[Any, Any], stem: str
-    ) -> None:
-        self.array, self.name, self.tasks, self.stem = array, name, tasks, stem
+    def __init__(self, array: da.Array, name: str, stem: str) -> None:
+        self.array, self.name, self.stem = array, name, stem
         self.ends = _list_ends(array.chunks)
-        self.cuts: dict[Any, Any] = {}
+        # For each task: its key, and the position of each box that it cuts.
+        self.cuts: dict[tuple[Any, Any], tuple[Any, dict[Any, int]]] = {}
 
     def check(self, window: Box, needed: Box) -> None:
         array = self.array
@@ -205,18 +208,25 @@ class _Source:
             "Dask and pass it in, or rechunk the array so that a chunk has what is needed"
         )
 
-    def find_pieces(self, needed: Box) -> Iterator[tuple[Slices, TaskRef]]:
+    def find_pieces(self, needed: Box) -> Iterator[tuple[_Piece, TaskRef]]:
         axes = map(_list_overlaps, self.ends, to_slices(needed))
         for overlaps in itertools.product(*axes):
             index, inside, place = (tuple(o[n] for o in overlaps) for n in range(3))
-            key = chunk = self.array.name, *index
             ranges = tuple((s.start, s.stop) for s in inside)
-            if ranges != tuple(
-                (0, sizes[i]) for sizes, i in zip(self.array.chunks, index, strict=True)
-            ):
-                key = self.cuts.setdefault((index, ranges), (self.stem, len(self.cuts)))
-                self.tasks[key] = Task(key, _cut, TaskRef(chunk), inside)
-            yield place, TaskRef(key)
+            count = math.prod(stop - start for start, stop in ranges)
+            whole = math.prod(map(operator.getitem, self.array.chunks, index))
+            if count == whole:
+                yield (place, None), TaskRef((self.array.name, *index))
+                continue
+            # A task costs more than to send all thin rims of a chunk together.
+            group = index, None if count * _RIM_SHARE <= whole else ranges
+            key, boxes = self.cuts.setdefault(group, ((self.stem, len(self.cuts)), {}))
+            yield (place, boxes.setdefault(ranges, len(boxes))), TaskRef(key)
+
+    def list_tasks(self) -> Iterator[Task]:
+        for (index, _), (key, boxes) in self.cuts.items():
+            slices = [tuple(itertools.starmap(slice, ranges)) for ranges in boxes]
+            yield Task(key, _cut, TaskRef((self.array.name, *index)), slices)
 
 
 def _build(
@@ -233,9 +243,7 @@ def _build(
     )
     name, job_key = f"{stem}-{token}", f"weft-code-{token}"
     tasks: dict[Any, Any] = {job_key: DataNode(job_key, job)}
-    sources = {
-        n: _Source(a, names[n], tasks, f"halo-{n}{token}") for n, a in arrays.items()
-    }
+    sources = {n: _Source(a, names[n], f"halo-{n}{token}") for n, a in arrays.items()}
     chunks = _choose_chunks(shape, max(arrays.values(), key=lambda a: a.npartitions))
     ends = _list_ends(chunks)
     indices = list(itertools.product(*(range(len(sizes)) for sizes in chunks)))
@@ -253,11 +261,12 @@ def _build(
             if needs[number][1] != source.array.shape:
                 always_whole.discard(number)
             found = list(source.find_pieces(needs[number]))
-            tile.parts[number] = needs[number], [place for place, _ in found]
-            pieces += [piece for _, piece in found]
+            tile.parts[number] = needs[number], [piece for piece, _ in found]
+            pieces += [reference for _, reference in found]
         tasks[name, *index] = Task(
             (name, *index), _compute, TaskRef(job_key), tile, *pieces
         )
+    tasks |= {t.key: t for source in sources.values() for t in source.list_tasks()}
     for number in always_whole:
         message = (
             f"each chunk of the result needs all of '{names[number]}'; compute what is "

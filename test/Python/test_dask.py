@@ -41,6 +41,7 @@ def test_halos_come_from_the_query():
     lazy = blur(da.from_array(IMAGE, chunks=10), TAPS)
     needed = lazy.dask[lazy.name, 4, 4].dependencies
     assert sum(key[0].startswith("halo") for key in needed) == 8
+    assert sum(key[0].startswith("halo") for key in lazy.dask) == lazy.npartitions
 
 
 @pytest.mark.parametrize(

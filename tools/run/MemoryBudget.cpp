@@ -8,6 +8,7 @@
 #include "MemoryBudget.h"
 
 #include "Runtime/Runtime.h"
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Process.h"
 
@@ -55,25 +56,54 @@ void MemoryBudget::serve(weft_host &host) {
   constexpr int mappedBytes = 1 << 20;
   mallopt(M_MMAP_THRESHOLD, mappedBytes);
   host.user = this;
-  host.allocate = [](void *user, size_t bytes) -> void * {
-    auto &self = *static_cast<MemoryBudget *>(user);
-    void *block = nullptr;
-    if ((self.used += int64_t(bytes)) <= self.limit)
-      block = std::aligned_alloc(WeftAlignment,
-                                 llvm::alignTo(bytes + 1, WeftAlignment));
-    if (!block) {
-      self.used -= int64_t(bytes);
-      self.refused = true;
-    }
-    return block;
+  host.allocate = [](void *user, size_t bytes) {
+    return static_cast<MemoryBudget *>(user)->allocate(bytes);
   };
   host.release = [](void *user, void *block, size_t bytes) {
-    static_cast<MemoryBudget *>(user)->used -= int64_t(bytes);
-    std::free(block);
+    static_cast<MemoryBudget *>(user)->release(block, bytes);
   };
 }
 
+void MemoryBudget::dropIdle(size_t keptBlocks) {
+  for (; idle.size() > keptBlocks; idle.pop_front()) {
+    std::free(idle.front().first);
+    used -= int64_t(idle.front().second);
+  }
+}
+
+void *MemoryBudget::allocate(size_t bytes) {
+  std::scoped_lock lock(mutex);
+  auto found =
+      llvm::find_if(idle, [&](auto block) { return block.second == bytes; });
+  if (found != idle.end()) {
+    void *block = found->first;
+    idle.erase(found);
+    return block;
+  }
+  if (int64_t(bytes) > limit - used)
+    dropIdle(0);
+  void *block = nullptr;
+  if (int64_t(bytes) <= limit - used)
+    block = std::aligned_alloc(WeftAlignment,
+                               llvm::alignTo(bytes + 1, WeftAlignment));
+  if (block)
+    used += int64_t(bytes);
+  else
+    refused = true;
+  return block;
+}
+
+void MemoryBudget::release(void *block, size_t bytes) {
+  constexpr size_t maxIdle = 32;
+  std::scoped_lock lock(mutex);
+  idle.emplace_back(block, bytes);
+  dropIdle(maxIdle);
+}
+
 void MemoryBudget::setLimit(int64_t bytes) {
+  std::scoped_lock lock(mutex);
   limit = bytes;
   refused = false;
+  if (used > limit)
+    dropIdle(0);
 }

@@ -13,6 +13,8 @@
 #include "llvm/Support/Error.h"
 
 #include <atomic>
+#include <deque>
+#include <mutex>
 
 namespace mlir::weft {
 
@@ -26,6 +28,8 @@ int64_t getResidentBytes();
 /// Serves the storage of stages, and refuses what is over a limit.
 class MemoryBudget {
 public:
+  ~MemoryBudget() { dropIdle(0); }
+
   void serve(weft_host &host);
 
   /// Also forgets any refusal.
@@ -33,7 +37,15 @@ public:
   bool hasRefused() const { return refused; }
 
 private:
-  std::atomic<int64_t> used = 0, limit = INT64_MAX;
+  void *allocate(size_t bytes);
+  void release(void *block, size_t bytes);
+  void dropIdle(size_t keptBlocks);
+
+  std::mutex mutex;
+  /// Freed blocks and their sizes, oldest first. They count as used, and spare
+  /// the next tile its page faults.
+  std::deque<std::pair<void *, size_t>> idle;
+  int64_t used = 0, limit = INT64_MAX;
   std::atomic<bool> refused = false;
 };
 

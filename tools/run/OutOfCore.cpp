@@ -106,21 +106,33 @@ LogicalResult OutOfCore::store(Output &output, Tensor &part,
 }
 
 FailureOr<bool> OutOfCore::compute(const Tile &tile) {
-  // Earlier results may stay only if they are to be filled again.
-  if (!recycled.empty() &&
-      recycled.front()->getShape() != ArrayRef(tile.box.shape))
-    recycled.clear();
+  // Fresh memory for each tile would cost more than computing it.
+  SmallVector<std::optional<Destination>> destinations;
+  double spare = room - tile.bytes;
+  for (Output *output : group) {
+    ElementType type = *output->node.element;
+    auto bytes = size_t(countPoints(tile.box)) * type.getBytes();
+    std::optional<Buffer> &buffer = output->buffer;
+    if (!buffer || buffer->size() < bytes ||
+        buffer->size() > bytes + bytes / 4) {
+      buffer.reset();
+      if (Error error = Buffer::allocate(bytes + bytes / 8).moveInto(buffer))
+        return emitError(output->node.loc, toString(std::move(error)));
+    }
+    spare -= double(buffer->size() - bytes);
+    destinations.push_back(Destination{type, tile.box.shape, buffer->data()});
+  }
+  budget.setLimit(int64_t(std::max(spare, 0.0)));
   llvm::scope_exit release([&] { feeds.release(); });
   Expected<SmallVector<Feed>> parts = feeds.read(tile.needs);
   if (!parts)
     return emitError(group.front()->node.loc, toString(parts.takeError()));
 
-  budget.setLimit(int64_t(room - tile.bytes));
   ScopedDiagnosticHandler retry(
       session.getGraph().getLoc().getContext(),
       [&](Diagnostic &) { return success(budget.hasRefused()); });
-  std::optional<Fetched> results = session.run(
-      *parts, names, std::exchange(recycled, {}), {}, getWindows(tile.box));
+  std::optional<Fetched> results =
+      session.run(*parts, names, {}, destinations, getWindows(tile.box));
   bool hasRefused = budget.hasRefused();
   budget.setLimit(INT64_MAX);
   if (!results)
@@ -128,7 +140,6 @@ FailureOr<bool> OutOfCore::compute(const Tile &tile) {
   for (auto [output, part] : llvm::zip_equal(group, *results))
     if (failed(store(*output, *part, tile.box)))
       return failure();
-  recycled = std::move(*results);
   pointsDone += countPoints(tile.box) * double(group.size());
   progress.showShare(pointsDone / numPoints);
   return true;
@@ -168,7 +179,6 @@ LogicalResult OutOfCore::computeAll(MutableArrayRef<Output> outputs) {
   for (const auto &[shape, members] : groups) {
     group = members;
     names = llvm::map_to_vector(group, std::mem_fn(&Output::name));
-    recycled.clear();
     // This compiles, and so comes before the memory is measured.
     std::optional<Tile> whole = measure(TensorBox::getWhole(shape));
     if (!whole)
@@ -195,6 +205,8 @@ LogicalResult OutOfCore::computeAll(MutableArrayRef<Output> outputs) {
     tooManyPoints = INFINITY;
     if (failed(cover(*whole)))
       return failure();
+    for (Output *output : group)
+      output->buffer.reset();
   }
   return success();
 }

@@ -28,6 +28,8 @@ public:
     StringRef path;
     std::optional<Tensor> result;
     std::optional<ArrayWriter> writer;
+    /// For one tile.
+    std::optional<Buffer> buffer;
   };
 
   /// The whole process stays within `maxBytes`.
@@ -73,7 +75,6 @@ private:
   /// The stages of a tile with so many points have not fitted.
   double tooManyPoints = 0;
   double pointsDone = 0, numPoints = 0;
-  Fetched recycled;
 };
 
 } // namespace mlir::weft

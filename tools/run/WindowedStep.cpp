@@ -131,8 +131,13 @@ FailureOr<Timings> Step::runWithin(MemoryBudget &budget,
   for (auto [fetch, window] : llvm::zip_equal(fetches, arguments.windows)) {
     StringRef extension = llvm::sys::path::extension(fetch.text);
     bool isArray = extension.empty() || extension.equals_insensitive(".npy");
-    outputs.push_back(
-        {fetch.node, fetch.name, *window, isArray ? fetch.text : "", {}, {}});
+    outputs.push_back({fetch.node,
+                       fetch.name,
+                       *window,
+                       isArray ? fetch.text : "",
+                       {},
+                       {},
+                       {}});
   }
 
   auto start = std::chrono::steady_clock::now();

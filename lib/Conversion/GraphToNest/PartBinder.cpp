@@ -16,13 +16,14 @@ using namespace mlir::weft;
 using graph::Nodes;
 
 /// A symbol that is known to be a valid extent.
-Expr PartBinder::limit(Value value) {
+Expr PartBinder::limit(Value value, Operation *node, StringRef what,
+                       size_t dim) {
   return indices.read(arith::MinUIOp::create(
-      builder, value,
+      builder, nameAs(node, what, ", " + Twine(dim)), value,
       indices.emit(builder, builder.getLoc(), maxTensorExtent)));
 }
 
-SmallVector<Expr> PartBinder::readFrame(Operation *node) {
+SmallVector<Expr> PartBinder::readFrame(Operation *node, StringRef what) {
   Location loc = node->getLoc();
   SmallVector<Expr> given, numbers;
   Value areValid;
@@ -37,7 +38,7 @@ SmallVector<Expr> PartBinder::readFrame(Operation *node) {
     areValid =
         areValid ? arith::AndIOp::create(builder, areValid, isValid) : isValid;
     given.push_back(indices.read(number));
-    numbers.push_back(limit(number));
+    numbers.push_back(limit(number, node, what, numbers.size()));
   }
   Failure invalid(Status::WrongShape, loc);
   invalid << "origins and extents must lie between 0 and 2^44, but "
@@ -56,13 +57,15 @@ static Expr containsAll(ArrayRef<Interval> outer, ArrayRef<Interval> inner,
 }
 
 LogicalResult PartBinder::bindFeed(Operation *node, Value argument) {
-  feedOrigins[node] = readFrame(node);
-  return nodes.getRank(node) == 0 ? binder.bindFeed(node, argument)
-                                  : binder.bindFeed(node, readFrame(node));
+  feedOrigins[node] = readFrame(node, "origin");
+  return nodes.getRank(node) == 0
+             ? binder.bindFeed(node, argument)
+             : binder.bindFeed(node, readFrame(node, "dim"));
 }
 
 FailureOr<PartBinder::Ranges> PartBinder::addWindow(Operation *node) {
-  SmallVector<Expr> origin = readFrame(node), extents = readFrame(node);
+  SmallVector<Expr> origin = readFrame(node, "origin"),
+                    extents = readFrame(node, "window");
   Ranges window;
   for (auto [start, extent] : llvm::zip_equal(origin, extents))
     window.push_back({start, start + extent - 1});
@@ -115,16 +118,18 @@ PartBinder::Ranges PartBinder::settle(Operation *node,
   for (auto [dim, range] : llvm::enumerate(ranges)) {
     if (isNeverCut(nodes.getTensorType(node).getDimSize(dim)))
       continue;
-    auto ifNeeded = [&](Expr number) {
-      return limit(indices.emit(builder, node->getLoc(),
-                                select(use->second.condition, number, zero)));
+    auto ifNeeded = [&, dim = dim](Expr number, StringRef what) {
+      Expr settled = select(use->second.condition, number, zero);
+      return limit(indices.emit(builder, node->getLoc(), settled), node, what,
+                   dim);
     };
     if (use == uses.end()) {
       range = {zero, zero - 1};
       continue;
     }
-    Expr start = ifNeeded(use->second.dims[dim].min);
-    range = {start, start + ifNeeded(use->second.dims[dim].getExtent()) - 1};
+    Expr start = ifNeeded(use->second.dims[dim].min, "origin");
+    range = {start,
+             start + ifNeeded(use->second.dims[dim].getExtent(), "window") - 1};
   }
   return ranges;
 }
@@ -186,8 +191,10 @@ LogicalResult PartBinder::bindPart(Operation *node, Value argument) {
   Ranges part;
   for (auto [dim, start] : llvm::enumerate(feedOrigins[node]))
     part.push_back(
-        {start,
-         start + limit(memref::DimOp::create(builder, argument, dim)) - 1});
+        {start, start +
+                    limit(memref::DimOp::create(builder, argument, dim), node,
+                          "part", dim) -
+                    1});
   Failure outside(Status::WrongShape, loc), tooSmall(Status::OutOfBounds, loc);
   outside << "the part " << part << " does not lie within "
           << Nodes::getName(node) << ", which has " << all.dims;

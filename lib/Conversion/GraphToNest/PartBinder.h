@@ -47,8 +47,8 @@ public:
 
 private:
   /// The next `rank` numbers of the frames.
-  SmallVector<Expr> readFrame(Operation *node);
-  Expr limit(Value value);
+  SmallVector<Expr> readFrame(Operation *node, StringRef what);
+  Expr limit(Value value, Operation *node, StringRef what, size_t dim);
   DenseSet<Operation *> findWhole(bool hasBounds) const;
   Ranges settle(Operation *node, const RootRegions::Uses &uses);
   bool canCut(Operation *node) const {

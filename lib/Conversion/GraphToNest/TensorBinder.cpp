@@ -36,8 +36,7 @@ RankedTensorType weft::getPartType(RankedTensorType type) {
   }));
 }
 
-/// A location that `--explain` uses as the name of a value.
-static Location nameAs(Operation *node, StringRef function, const Twine &rest) {
+Location weft::nameAs(Operation *node, StringRef function, const Twine &rest) {
   std::string name;
   llvm::raw_string_ostream(name)
       << function << '(' << Nodes::getRef(node) << rest << ')';

@@ -18,6 +18,9 @@ namespace mlir::weft {
 /// dynamic, so that the entry can check them.
 MemRefType getArgumentType(RankedTensorType type);
 
+/// A location that `--explain` uses as the name of a value.
+Location nameAs(Operation *node, StringRef function, const Twine &rest);
+
 /// The type of what windows cut out of a tensor.
 RankedTensorType getPartType(RankedTensorType type);
 
