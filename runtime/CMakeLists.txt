@@ -1,6 +1,7 @@
 set(shared FloatMode.c Halves.c Lasting.c Memory.c Threads.c)
 set(for_libraries Entries.c Host.c State.c Tensors.c Variants.c Windows.c)
-set(gpu Copy.c Device.c Launch.c Library.c Memory.c Pool.c Resident.c Run.c)
+set(gpu Copy.c Device.c Graphs.c Launch.c Library.c Memory.c Module.c Pool.c
+  Resident.c Run.c Timer.c)
 list(TRANSFORM gpu PREPEND Gpu/)
 
 # A session's code calls this build. The sources for libraries are in it for the
@@ -22,7 +23,7 @@ find_program(WEFT_CLANG NAMES clang-${LLVM_VERSION_MAJOR} clang
   HINTS ${LLVM_TOOLS_BINARY_DIR} NAMES_PER_DIR REQUIRED)
 find_program(WEFT_LLVM_CAT llvm-cat HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
 set(include ${PROJECT_SOURCE_DIR}/include)
-file(GLOB headers *.h Gpu/*.h ${include}/Runtime/*.h ${include}/weft-c/*.h)
+file(GLOB headers *.h Gpu/*.h ${include}/Runtime/* ${include}/weft-c/*.h)
 add_custom_target(WeftRuntimeBytes)
 add_dependencies(weft-headers WeftRuntimeBytes)
 

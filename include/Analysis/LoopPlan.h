@@ -20,7 +20,8 @@ namespace mlir::weft {
 /// with positions in `getVariables()`.
 class LoopPlan {
 public:
-  /// The first variables are the definition's own; steps add the others.
+  /// The first variables are the definition's own. Steps add the others, except
+  /// that of a single block, which has one value.
   struct Variable {
     /// Names with a dot are the compiler's, and no directive can spell them.
     StringAttr name;

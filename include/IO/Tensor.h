@@ -65,8 +65,21 @@ private:
   uint8_t bytes;
 };
 
+struct Device {
+  bool operator==(Device other) const {
+    return isSimulated == other.isSimulated && number == other.number;
+  }
+  bool operator!=(Device other) const { return !(*this == other); }
+
+  bool isSimulated = false;
+  int32_t number = 0;
+};
+
 /// A dense array in row-major order and the host's byte order. Unless it is
 /// borrowed it owns its elements, so it moves, and copies only on request.
+///
+/// One on a device has an address, but no data or bytes that the host could
+/// touch. Its rows may lie apart.
 class Tensor {
 public:
   /// Returns a tensor whose elements are not yet set, or an error if it is too
@@ -78,6 +91,13 @@ public:
   /// Refers to elements that outlive it, and that are aligned to their size.
   /// `countBytes` must accept the shape.
   static Tensor borrow(ElementType type, ArrayRef<int64_t> shape, void *data);
+
+  /// Null `strides` are dense. `owner`, which may be null, keeps the elements
+  /// alive.
+  static Tensor onDevice(ElementType type, ArrayRef<int64_t> shape,
+                         Device device, void *address,
+                         const int64_t *strides = nullptr,
+                         std::shared_ptr<void> owner = {});
 
   /// The size of such a tensor, unless an extent is negative or it overflows.
   static std::optional<int64_t> countBytes(ElementType type,
@@ -99,6 +119,18 @@ public:
   /// The type as MLIR spells it, such as `tensor<2x3xf32>`.
   std::string getTypeName() const;
 
+  std::optional<Device> getDevice() const {
+    return remote ? std::optional(remote->device) : std::nullopt;
+  }
+  bool isDense() const { return !remote || remote->strides.empty(); }
+  /// Of the first element, in either memory.
+  void *getAddress() const {
+    return remote ? remote->address : const_cast<char *>(buffer.data());
+  }
+  /// The same elements as another type of their size, for as long as this
+  /// lives.
+  Tensor viewAs(ElementType other) const;
+
   char *data() { return buffer.data(); }
   StringRef getBytes() const { return {buffer.data(), buffer.size()}; }
 
@@ -115,9 +147,17 @@ private:
   Tensor(ElementType type, ArrayRef<int64_t> shape, Buffer buffer)
       : type(type), shape(shape), buffer(std::move(buffer)) {}
 
+  struct Remote {
+    Device device;
+    void *address;
+    SmallVector<int64_t> strides;
+    std::shared_ptr<void> owner;
+  };
+
   ElementType type;
   SmallVector<int64_t, 4> shape;
   Buffer buffer;
+  std::shared_ptr<const Remote> remote;
 };
 
 /// Spells a shape as `[2, ?, 3]`.

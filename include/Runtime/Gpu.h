@@ -21,44 +21,58 @@
 
 #include "Runtime/Runtime.h"
 
+#include <stdbool.h>
+
 #ifdef __cplusplus
 extern "C" {
 #endif
 
 struct WeftCudaDriver;
-typedef struct WeftGpuDevice WeftGpuDevice;
 typedef struct WeftGpuBlock WeftGpuBlock;
+typedef struct WeftGpuLoaded WeftGpuLoaded;
 
-/// Compiled code has one for each constant that it uploads. It starts as zeros.
-typedef struct WeftGpuConstant {
-  WeftGpuBlock *block;
-  struct WeftGpuConstant *next;
-} WeftGpuConstant;
+/// Where each device keeps what it has for a kernel or a constant. Compiled
+/// code starts it as zero.
+typedef int64_t WeftGpuSlot;
 
-/// Compiled code has one for each kernel. `function` starts as null.
+/// Compiled code has one for each kernel.
 typedef struct {
   const char *name;
   int64_t sharedBytes;
-  void *function;
+  WeftGpuSlot slot;
 } WeftGpuKernel;
 
 /// The kernels of one compilation. All but the first two fields start as zeros.
 typedef struct {
   /// The PTX, or the simulator's image.
   const char *image;
-  /// Null stands for the first CUDA device.
-  WeftGpuDevice *device;
-  void *handle;
-  WeftGpuConstant *constants;
-  int64_t holdsContext;
+  int64_t isSimulated;
+  /// One for each device that it has run on.
+  WeftGpuLoaded *loaded;
+  int64_t numSlots;
 } WeftGpuModule;
+
+/// Where and how the runs of one thread work. Zero is each field's default.
+typedef struct {
+  int32_t device;
+  /// Whether a run may end before the device has done its work.
+  bool returnsEarly;
+  /// A `CUstream` of the device's primary context.
+  void *stream;
+  /// If set, receives the time that each run's kernels take.
+  double *milliseconds;
+  /// If set, is told the time of each kernel and each copy, once that has
+  /// ended.
+  void (*observe)(bool isKernel, double milliseconds);
+} WeftGpuSettings;
 
 /// What the runs of one thread have to tell.
 typedef struct {
-  /// If set, receives the time that each run's kernels take.
-  double *milliseconds;
-  /// Launches, the most shared memory in one, and transfers.
+  /// Kernels, the most shared memory in one, and transfers.
   int64_t kernels, sharedBytes, copies;
+  /// Launches of CUDA graphs, and the times that the host waited for the
+  /// device.
+  int64_t graphs, waits;
   /// Why the last run failed, or empty unless the runtime made it fail.
   char message[1024];
 } WeftGpuReport;
@@ -72,7 +86,8 @@ void weftGpuBegin(WeftGpuModule *module);
 /// Frees the run's device memory. Returns the run's failure, or else `status`.
 int32_t weftGpuEnd(int32_t status);
 
-/// Waits for the device, and returns whether all has gone well.
+/// Hands the device all work so far, waits unless the run returns early, and
+/// tells whether all has gone well.
 int32_t weftGpuWait(void);
 
 /// Returns 0 if the CPU cannot use the memref, or if the run has failed.
@@ -94,14 +109,14 @@ enum {
   WeftGpuUncounted = 4,
 };
 
-/// `flags` says which sides are on the device. If only one is, it must be
-/// dense, or else be the very same memory, which needs no copy.
+/// `flags` says which sides are on the device. The host's side is done with
+/// when this returns.
 void weftGpuCopy(int64_t *target, int64_t *source, int64_t rank,
                  int64_t elementBytes, int64_t flags);
 
 /// Redirects a dense constant to its copy on the device.
 void weftGpuUseConstant(int64_t *memref, int64_t rank, int64_t elementBytes,
-                        WeftGpuConstant *constant);
+                        WeftGpuSlot *slot);
 
 /// Redirects a variable's value in the state to its copy on the device.
 void weftGpuUseVariable(int64_t *memref, int64_t rank, int64_t elementBytes);
@@ -114,22 +129,40 @@ void weftGpuFetchVariable(int64_t *memref, int64_t rank, int64_t elementBytes);
 void weftGpuCommitVariable(int64_t *memref, int64_t *value, int64_t rank,
                            int64_t elementBytes);
 
+/// Each of `parameters` holds a value in its low bytes, and else zeros.
 void weftGpuLaunch(WeftGpuKernel *kernel, int64_t gridX, int64_t gridY,
                    int64_t gridZ, int64_t blockX, int64_t blockY,
-                   int64_t blockZ, void **parameters);
+                   int64_t blockZ, const int64_t *parameters,
+                   int64_t numParameters);
 
 //===----------------------------------------------------------------------===//
 // For the owners of compiled code and of states, outside of runs
 //===----------------------------------------------------------------------===//
 
-/// Returns the simulated device, which uses the `driver` of the first call. Its
-/// memory is not pooled, so that each allocation is fresh and has the exact
-/// size.
-WeftGpuDevice *weftGpuSimulate(const struct WeftCudaDriver *driver);
+/// Makes the simulated device use the `driver` of the first call. Its memory is
+/// not pooled, so that each allocation is fresh and has the exact size.
+void weftGpuSimulate(const struct WeftCudaDriver *driver);
+
+/// The number of the oldest CUDA device's chip, or 0 if there is none.
+int32_t weftGpuFindOldestChip(void);
+
+/// Starts a run that has no module.
+void weftGpuBeginOn(bool isSimulated);
+
+/// Within a run, waits for all work of the device, on any stream.
+void weftGpuWaitForAll(void);
+
+/// Within a run, allocates memory that outlasts it. Returns null if `bytes` is
+/// zero, or if the run fails.
+WeftGpuBlock *weftGpuTake(size_t bytes, void **address);
+
+/// Gives such memory back. Only work on its run's stream may still be using it.
+void weftGpuDrop(WeftGpuBlock *block);
 
 /// Gives back all that a module has taken. Its code must not run again.
 void weftGpuUnload(WeftGpuModule *module);
 
+WeftGpuSettings *weftGpuGetSettings(void);
 WeftGpuReport *weftGpuGetReport(void);
 
 /// Brings the `bytes` bytes of a variable's `value` in a state up to date, and

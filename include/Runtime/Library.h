@@ -109,5 +109,6 @@ weft_status weftGetVariable(const WeftGraphTable *graph,
 weft_status weftSetVariable(const WeftGraphTable *graph,
                             void *const *arguments);
 void weftGpuTimeKernels(const WeftGraphTable *graph, void *const *arguments);
+void weftGpuUseStream(const WeftGraphTable *graph, void *const *arguments);
 
 #endif // WEFT_RUNTIME_LIBRARY_H

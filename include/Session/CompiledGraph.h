@@ -79,6 +79,8 @@ public:
     SmallVector<size_t> fetchPositions;
     /// Whether the run takes windows and parts.
     bool windows = false;
+    /// Whether it takes tensors on a device whose rows lie apart.
+    bool isStrided = false;
 
   private:
     friend CompiledGraph;
@@ -90,7 +92,7 @@ public:
   const Signature *resolve(ArrayRef<StringRef> feeds,
                            ArrayRef<StringRef> fetches,
                            const DiagnosticHandler &handler = {},
-                           bool windows = false);
+                           bool windows = false, bool isStrided = false);
 
   /// Compiles a signature that fetches something, unless that is done already.
   /// `values` has a value of the node's type for each of its feeds, or null

@@ -10,7 +10,7 @@
 
 #include "IO/Strides.h"
 #include "Session/CompiledGraph.h"
-#include "Transforms/EntryABI.h"
+#include "Session/Devices.h"
 
 #include <chrono>
 #include <deque>
@@ -21,7 +21,8 @@ namespace mlir::weft {
 
 class Ticker;
 
-/// A value for a tensor node. Elements of the same kind are converted.
+/// A value for a tensor node. On the host, elements of the same kind are
+/// converted.
 struct Feed {
   StringRef node;
   const Tensor *value;
@@ -67,6 +68,8 @@ struct Destination {
   /// Dense, aligned elements that no feed shares, or null. A run may put the
   /// result there, and then returns a tensor that borrows them.
   void *data;
+  /// Where the result must be, if not on the host.
+  std::optional<Device> device = std::nullopt;
 };
 
 /// The work of a stage or an update.
@@ -83,12 +86,16 @@ struct GpuStats {
   int64_t sharedBytes = 0;
   /// Transfers of a tensor to or from the device.
   int64_t copies = 0;
+  /// Launches of CUDA graphs, and the times that the host waited for the
+  /// device.
+  int64_t graphs = 0, waits = 0;
 };
 
 /// The cost of a stage or an update.
 struct StageProfile {
   std::string name;
-  /// Summed over threads. A fused group's time goes to its first member.
+  /// Summed over threads. A fused group's time goes to its first member, and a
+  /// kernel's to the stage that has its blocks.
   std::chrono::duration<double> time{};
   /// The points of its regions, and of its one region if it were at root.
   int64_t points = 0, pointsAtRoot = 0;
@@ -115,6 +122,8 @@ enum class RunFailure : uint8_t {
   Checkpoint,
   /// See `SessionOptions::compilesOnRequest`. No error is reported.
   NotCompiled,
+  /// A tensor or the stream is on a device that the run cannot use.
+  Device,
 };
 
 /// Runs one graph, and keeps its variables between runs. Each combination of
@@ -150,6 +159,19 @@ public:
   /// parts may be empty.
   FailureOr<Needs> query(ArrayRef<Feed> feeds, ArrayRef<StringRef> fetches,
                          Windows windows);
+
+  /// Later runs work in this stream, and leave their results on its device.
+  /// Without one, a run uses the device of its tensors and the default stream,
+  /// waits for that, and leaves its results there if any feed is.
+  void setStream(std::optional<Stream> given) { stream = given; }
+
+  /// Prepares to time the kernels of such a run alone. It points the feeds that
+  /// only they read at copies on the device, which it adds to `copies`.
+  LogicalResult upload(MutableArrayRef<Feed> feeds, ArrayRef<StringRef> fetches,
+                       std::list<Tensor> &copies);
+
+  /// That of the last run on a GPU.
+  const Stream &getLastStream() const { return lastStream; }
 
   /// Ends the loops of the current run, which then fails. Any thread may call
   /// this, and so may a signal handler. Without a run it has no effect.
@@ -207,6 +229,9 @@ private:
     ArrayRef<std::optional<Destination>> destinations;
     /// Empty without windows.
     const Frames &frames;
+    /// For each fetch that the caller named, whether its result goes to the
+    /// device.
+    ArrayRef<bool> kept;
   };
 
   /// The feeds of a run, in the order and the types of its signature.
@@ -215,6 +240,9 @@ private:
     /// Likewise, but a part gives way to a whole tensor without data.
     SmallVector<const Tensor *, 8> wholes;
     std::list<Tensor> converted;
+    /// Whether results go to the device, unless their destinations say
+    /// otherwise.
+    bool keepsResults = false;
   };
 
   void forgetFailure();
@@ -228,11 +256,20 @@ private:
   FailureOr<const Tensor *> fitFeed(const Endpoint &node, const Tensor &value,
                                     std::list<Tensor> &converted);
   LogicalResult checkShape(const Endpoint &node, ArrayRef<int64_t> shape);
-  const CompiledGraph::Signature *resolve(ArrayRef<Feed> feeds,
-                                          ArrayRef<StringRef> fetches,
-                                          bool windows, Inputs &inputs);
+  const CompiledGraph::Signature *
+  resolve(ArrayRef<Feed> feeds, ArrayRef<StringRef> fetches, bool windows,
+          Inputs &inputs,
+          ArrayRef<std::optional<Destination>> destinations = {});
   std::shared_ptr<const CompiledEntry>
   findEntry(const CompiledGraph::Signature &signature, const Inputs &inputs);
+
+  // DeviceRuns.cpp
+  LogicalResult chooseStream(ArrayRef<Feed> feeds,
+                             ArrayRef<std::optional<Destination>> destinations,
+                             bool windows, Inputs &inputs);
+  FailureOr<const Tensor *> fitDeviceFeed(const Endpoint &node,
+                                          const Tensor &value,
+                                          std::list<Tensor> &converted);
 
   // Windows.cpp
   FailureOr<const Tensor *> findWhole(const Endpoint &node, const Feed &feed,
@@ -256,7 +293,8 @@ private:
   LogicalResult runGuarded(const Call &call, Placement placement,
                            Fetched &outputs);
   LogicalResult runChecked(const Call &call, Fetched &outputs);
-  FailureOr<Fetched> spreadOver(ArrayRef<size_t> positions, Fetched outputs);
+  FailureOr<Fetched> spreadOver(ArrayRef<size_t> positions, ArrayRef<bool> kept,
+                                Fetched outputs);
 
   std::shared_ptr<CompiledGraph> graph;
   DiagnosticHandler handler;
@@ -268,6 +306,8 @@ private:
       std::make_unique<std::atomic<int32_t>>(0);
   std::map<std::string, StageStats> stats;
   GpuStats gpuStats;
+  std::optional<Stream> stream;
+  Stream lastStream;
   std::vector<StageProfile> profile;
   Trace trace;
   std::optional<RunFailure> lastFailure;

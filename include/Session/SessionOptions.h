@@ -30,7 +30,8 @@ struct SessionOptions : CodeGenOptions {
   std::string cpu;
   /// `cpu`, `cuda` or `gpu-sim`. Empty selects `cpu`.
   std::string target;
-  /// The oldest GPU to run on, such as `sm_80`. Empty selects the oldest known.
+  /// The oldest GPU to run on, such as `sm_80`. Empty suits the devices at
+  /// hand.
   std::string chip;
   /// Picks the order in which `gpu-sim` runs blocks and threads.
   unsigned seed = 0;

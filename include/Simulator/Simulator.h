@@ -46,7 +46,7 @@ private:
   std::string image;
 };
 
-/// The driver of the process's one simulated device. It has no events.
+/// The driver of the process's one simulated device.
 const WeftCudaDriver &getDriver();
 
 /// If a driver call on this thread has failed because of a fault that the

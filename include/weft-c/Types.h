@@ -104,3 +104,16 @@ typedef struct weft_part {
 typedef int weft_extern(const weft_part *inputs, const weft_part *outputs);
 
 #endif // WEFT_LIBRARY_PARTS
+
+#ifndef WEFT_LIBRARY_STREAMS
+#define WEFT_LIBRARY_STREAMS
+
+// Where work on a GPU goes.
+typedef struct weft_stream {
+  // CUDA's number for the device.
+  int32_t device;
+  // A CUstream or cudaStream_t of its primary context. NULL is the default one.
+  void *handle;
+} weft_stream;
+
+#endif // WEFT_LIBRARY_STREAMS

@@ -68,7 +68,8 @@ typedef enum WeftErrorCode {
   WeftErrorAssertionFailed = 14,
   /// The function of an extern stage has not returned 0.
   WeftErrorExternFailed = 15,
-  /// A pointer is null, or the options or a `DLTensor` are malformed.
+  /// A pointer is null, the options or a `DLTensor` are malformed, or a tensor
+  /// is on a device that the run cannot use.
   WeftErrorInvalidArgument = 16,
   /// The program cannot be read, does not verify, or lacks the graph.
   WeftErrorInvalidProgram = 17,
@@ -146,7 +147,8 @@ typedef struct WeftOptions {
   void *userData;
   /// "cpu", "cuda" or "gpu-sim". By default "cpu".
   const char *target;
-  /// The oldest GPU to run on, such as "sm_80". By default "sm_75".
+  /// The oldest GPU to run on, such as "sm_80". The default suits those at
+  /// hand.
   const char *chip;
   /// Replaces Weft's threads or its memory. It is copied.
   const weft_host *host;
@@ -241,8 +243,10 @@ WeftError *weftGraphCompile(WeftGraph *graph, const char *const *feeds,
 
 typedef struct WeftFeed {
   const char *name;
-  /// In the CPU's memory, with any strides. It is only read, and only during
-  /// the run. Elements of the same kind as the node's are converted.
+  /// It is only read, and only during the run. In the CPU's memory it has any
+  /// strides, and elements of the same kind as the node's are converted. On a
+  /// GPU it has the node's elements and an innermost stride of 1, and is used
+  /// in place.
   const DLTensor *value;
 } WeftFeed;
 
@@ -265,16 +269,24 @@ WeftError *weftSessionCreate(WeftGraph *graph, WeftSession **session);
 
 void weftSessionDestroy(WeftSession *session);
 
+/// Later runs work on that GPU and in that stream, leave their results there,
+/// and may return before their kernels have finished. Null ends that. A run
+/// then uses the GPU of its tensors, or the first, and waits for its default
+/// stream.
+void weftSessionSetStream(WeftSession *session, const weft_stream *stream);
+
 /// Evaluates `fetches`, and sets one of `results` for each: null for an action,
-/// or else a dense tensor, which lives until its `deleter` is called. A run
-/// that fails changes no variable.
+/// or else a dense tensor, which lives until its `deleter` is called. If a feed
+/// is on a GPU, so are the results; when one is deleted, only work in the run's
+/// stream may still be using it. A run that fails changes no variable.
 WeftError *weftSessionRun(WeftSession *session, const WeftFeed *feeds,
                           size_t numFeeds, const char *const *fetches,
                           size_t numFetches, DLManagedTensor **results);
 
 /// The same, but a fetch whose entry in `outputs` is not null is written there,
-/// and its result is null. An output has its fetch's type and shape, and any
-/// strides, and may overlap feeds. A run that fails may have written to it.
+/// and its result is null. An output has its fetch's type and shape, and the
+/// strides that a feed may have, and may overlap feeds. A run that fails may
+/// have written to it.
 WeftError *weftSessionRunInto(WeftSession *session, const WeftFeed *feeds,
                               size_t numFeeds, const char *const *fetches,
                               size_t numFetches, const DLTensor *const *outputs,
@@ -347,6 +359,22 @@ WeftError *weftSessionSave(WeftSession *session, const char *path);
 
 /// Sets all variables from such a file or, if it fails, none.
 WeftError *weftSessionRestore(WeftSession *session, const char *path);
+
+//===----------------------------------------------------------------------===//
+// GPUs
+//===----------------------------------------------------------------------===//
+
+/// The device of tensors in the memory of "gpu-sim", which nothing else can
+/// read.
+#define WEFT_DL_SIMULATOR kDLExtDev
+
+/// Waits for all work of a GPU, in any stream.
+WeftError *weftDeviceWait(DLDevice device);
+
+/// Sets `copy` to a dense copy of `tensor` on the CPU or a GPU, though not from one GPU
+/// to another. It waits as `weftDeviceWait` does, and then for the copy. That is like a
+/// result of a run in `stream`, which may be null.
+WeftError *weftTensorCopy(const DLTensor *tensor, DLDevice device, void *stream, DLManagedTensor **copy);
 
 #ifdef __cplusplus
 }

@@ -8,6 +8,7 @@ weft_add_component(WeftAnalysis
   LoopLegality.cpp
   LoopPlan.cpp
   LoopScopes.cpp
+  NarrowProduct.cpp
   NodeGraph.cpp
   Norms.cpp
   Placement.cpp

@@ -25,9 +25,40 @@ struct Surroundings {
 };
 } // namespace
 
+/// The loops of `tensor_cores` become the code of a whole block.
+static LogicalResult verifyTile(const DefinitionPlan &definition,
+                                const LoopPlan &plan) {
+  ArrayRef<Loop> tile = plan.getLoops().drop_until(
+      [](const Loop &loop) { return loop.kind == LoopKind::Cores; });
+  if (tile.empty())
+    return success();
+  auto directive = cast<schedule::TensorCoresOp>(tile.front().origin);
+  auto refuse = [&](const Twine &problem) {
+    return emitError(directive.getLoc(),
+                     "the loops that 'tensor_cores' names in '")
+           << definition.getName() << "' " << problem;
+  };
+  if (!llvm::equal(tile, directive.getLoops(),
+                   [&](const Loop &loop, Attribute name) {
+                     return plan.getVariable(loop).name == name;
+                   }))
+    return refuse("must be its innermost, in this order");
+  for (auto [position, loop] : llvm::enumerate(tile))
+    if (plan.getVariable(loop).isReduction() != (position == 2))
+      return refuse(
+          "must be two pure loops, and for a product a reduction loop");
+  if (definition.getNumCommonLoops() + tile.size() > plan.getLoops().size())
+    return refuse("cannot be shared with another stage, or hold one");
+  if (definition.atomic)
+    return refuse("cannot be atomic; use 'rfactor'");
+  return success();
+}
+
 static LogicalResult verifyNest(const DefinitionPlan &definition,
                                 const LoopPlan &plan) {
   Surroundings around(definition.stage->compute.level);
+  if (failed(verifyTile(definition, plan)))
+    return failure();
   unsigned numAdjacent = 0;
   const Loop *previous = nullptr;
   for (const Loop &loop : plan.getLoops()) {
@@ -52,7 +83,11 @@ static LogicalResult verifyNest(const DefinitionPlan &definition,
           return report("lies inside a " + stringifyLoopKind(kind) +
                             " loop; move that inside, or make it serial",
                         outer);
-      if (loop.kind == LoopKind::Threads && !around.find(LoopKind::Blocks))
+      if (const Loop *outer = around.find(LoopKind::Threads);
+          outer && loop.kind == LoopKind::Cores)
+        return report("lies inside a gpu_threads loop, but needs a whole block",
+                      outer);
+      if (loop.kind != LoopKind::Blocks && !around.find(LoopKind::Blocks))
         return report(
             "is in no block; threads must lie inside a 'gpu_blocks' loop, of "
             "this stage or of a consumer that it is computed at",

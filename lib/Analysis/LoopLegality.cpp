@@ -7,6 +7,8 @@
 
 #include "Analysis/LoopLegality.h"
 
+#include "Analysis/NarrowProduct.h"
+
 using namespace mlir;
 using namespace mlir::weft;
 
@@ -34,6 +36,26 @@ static LogicalResult verifyAtomic(const DefinitionPlan &update,
   return success();
 }
 
+static LogicalResult verifyProduct(const DefinitionPlan &update,
+                                   const graph::Nodes &nodes,
+                                   const UpdateTraits &traits) {
+  ArrayRef<LoopPlan::Loop> loops = update.loops.getLoops();
+  if (llvm::count_if(loops, [](const LoopPlan::Loop &loop) {
+        return loop.kind == LoopKind::Cores;
+      }) != 3)
+    return success();
+  StringRef obstacle;
+  if (NarrowProduct::match(cast<graph::UpdateOp>(*update.op), nodes, traits,
+                           obstacle))
+    return success();
+  InFlightDiagnostic error = emitError(loops.back().origin->getLoc())
+                             << "tensor cores cannot compute '"
+                             << update.getName() << "': " << obstacle;
+  if (!traits.isCommutative())
+    traits.attachObstacle(error);
+  return error;
+}
+
 static LogicalResult verifyUpdate(const DefinitionPlan &update,
                                   const LoopPlan &loops,
                                   const UpdateTraits &traits) {
@@ -49,6 +71,7 @@ static LogicalResult verifyUpdate(const DefinitionPlan &update,
 
   for (const LoopPlan::Loop &loop : loops.getLoops()) {
     if (update.atomic || !mayCollide(loops, loop, traits) ||
+        loop.kind == LoopKind::Cores ||
         (!isThreaded(loop.kind) && loop.kind != LoopKind::Vector))
       continue;
     InFlightDiagnostic error =
@@ -152,6 +175,8 @@ LogicalResult weft::verifyLoops(const SchedulePlan &plan,
     if (auto update = dyn_cast<graph::UpdateOp>(*definition.op))
       traits.emplace(update, tensors);
     if (definition.atomic && failed(verifyAtomic(definition, *traits)))
+      return failure();
+    if (traits && failed(verifyProduct(definition, plan.getNodes(), *traits)))
       return failure();
     for (const LoopPlan *loops : variants)
       if (failed(verifyNesting(definition, *loops)) ||

@@ -236,7 +236,8 @@ LogicalResult LoopPlan::mark(OpT op, LoopKind kind) {
 bool LoopPlan::isLoopDirective(Operation *op) {
   using namespace schedule;
   return isa<SplitOp, TileOp, FuseOp, ReorderOp, ParallelOp, VectorizeOp,
-             UnrollOp, GpuBlocksOp, GpuThreadsOp>(op);
+             UnrollOp, GpuBlocksOp, GpuSingleBlockOp, GpuThreadsOp,
+             TensorCoresOp>(op);
 }
 
 LogicalResult LoopPlan::apply(Operation *directive) {
@@ -259,8 +260,20 @@ LogicalResult LoopPlan::apply(Operation *directive) {
           .Case([&](GpuBlocksOp op) {
             return mapOntoGpu(op, op.getLoops(), LoopKind::Blocks);
           })
+          .Case([&](GpuSingleBlockOp op) {
+            loops.insert(loops.begin(),
+                         {unsigned(variables.size()), LoopKind::Blocks, op});
+            variables.push_back(
+                {op.getLoopAttr(),
+                 llvm::SmallBitVector(
+                     definition.getReductionVariables().size())});
+            return success();
+          })
           .Case([&](GpuThreadsOp op) {
             return mapOntoGpu(op, op.getLoops(), LoopKind::Threads);
+          })
+          .Case([&](TensorCoresOp op) {
+            return mapOntoGpu(op, op.getLoops(), LoopKind::Cores);
           });
   return failed(applied) ? failure() : verifyDistinctNames(directive);
 }

@@ -6,6 +6,7 @@ endif()
 find_path(WEFT_DLPACK_INCLUDE_DIR dlpack/dlpack.h REQUIRED)
 
 weft_add_component(WeftC SHARED
+  Devices.cpp
   DLPack.cpp
   Errors.cpp
   Graph.cpp

@@ -38,12 +38,17 @@ DLDataType capi::toDLPack(ElementType type) {
   llvm_unreachable("unknown kind");
 }
 
+static DLDevice describeDevice(std::optional<Device> device) {
+  if (!device)
+    return {kDLCPU, 0};
+  return {device->isSimulated ? WEFT_DL_SIMULATOR : kDLCUDA, device->number};
+}
+
 namespace {
 struct ExportedTensor {
   explicit ExportedTensor(Tensor value)
       : tensor(std::move(value)), strides(tensor.getStrides()),
-        managed{{tensor.data(),
-                 {kDLCPU, 0},
+        managed{{tensor.getAddress(), describeDevice(tensor.getDevice()),
                  static_cast<int32_t>(strides.size()),
                  capi::toDLPack(tensor.getElementType()),
                  const_cast<int64_t *>(tensor.getShape().data()),
@@ -71,11 +76,24 @@ DLManagedTensor *capi::toDLPack(Tensor tensor) {
 // Feeds and outputs
 //===----------------------------------------------------------------------===//
 
-static std::optional<ElementType> fromDLPack(DLDataType type) {
+static std::optional<ElementType> findType(DLDataType type) {
   for (auto [kind, code] : typeCodes)
     if (code == type.code && type.bits % 8 == 0 && type.lanes == 1)
       return ElementType::get(kind, type.bits / 8);
   return std::nullopt;
+}
+
+std::optional<Device> capi::fromDLPack(DLDevice device) {
+  if (!llvm::is_contained({kDLCUDA, kDLCUDAManaged, WEFT_DL_SIMULATOR},
+                          device.device_type))
+    return std::nullopt;
+  return Device{device.device_type == WEFT_DL_SIMULATOR, device.device_id};
+}
+
+bool capi::isOnHost(DLDevice device) {
+  // A GPU's driver only pins the last two, which are the host's own memory.
+  return llvm::is_contained({kDLCPU, kDLCUDAHost, kDLROCMHost},
+                            device.device_type);
 }
 
 /// Whether the distance between any two elements, in bytes, fits 64 bits.
@@ -115,12 +133,12 @@ static WeftError *checkTensor(const DLTensor &value, StringRef verb,
     return capi::makeError(code,
                            "cannot " + verb + " '" + name + "': " + reason);
   };
-  // A GPU's driver only pins the last two, which are the host's own memory.
-  if (!llvm::is_contained({kDLCPU, kDLCUDAHost, kDLROCMHost},
-                          value.device.device_type))
+  bool isOnGpu = capi::fromDLPack(value.device).has_value();
+  if (!isOnGpu && !capi::isOnHost(value.device))
     return refuse("the tensor is on a device of type " +
-                  Twine(int(value.device.device_type)) + ", not on the CPU");
-  std::optional<ElementType> type = fromDLPack(value.dtype);
+                  Twine(int(value.device.device_type)) +
+                  ", not on the CPU or a CUDA device");
+  std::optional<ElementType> type = findType(value.dtype);
   if (!type)
     return refuse(formatv("no element type has the code {0}, {1} bits and {2} "
                           "lanes",
@@ -145,14 +163,42 @@ static WeftError *checkTensor(const DLTensor &value, StringRef verb,
     return refuse("the tensor's data is null");
   if (value.strides && !hasSaneStrides(shape, value.strides, *type))
     return refuse("the tensor's strides overflow");
+  if (isOnGpu && !llvm::isAddrAligned(llvm::Align(type->getBytes()),
+                                      getFirstElement(value)))
+    return refuse("a tensor on a GPU must be aligned to its elements");
+  if (isOnGpu && !shape.empty() && countDenseDims(shape, value.strides) == 0)
+    return refuse("a tensor on a GPU needs an innermost stride of 1");
   return nullptr;
+}
+
+static Tensor borrowFromDevice(const DLTensor &value) {
+  return Tensor::onDevice(
+      *findType(value.dtype), ArrayRef(value.shape, value.ndim),
+      *capi::fromDLPack(value.device),
+      value.data ? getFirstElement(value) : nullptr, value.strides);
+}
+
+/// From the lowest address of its elements to the highest.
+static StringRef getSpan(const Tensor &tensor) {
+  int64_t bytes = tensor.getElementType().getBytes(), low = 0, high = bytes;
+  if (tensor.getNumElements() == 0)
+    return {};
+  for (auto [extent, stride] :
+       llvm::zip_equal(tensor.getShape(), tensor.getStrides()))
+    (stride < 0 ? low : high) += (extent - 1) * stride * bytes;
+  return {static_cast<const char *>(tensor.getAddress()) + low,
+          size_t(high - low)};
 }
 
 WeftError *capi::importFeed(StringRef name, const DLTensor &value,
                             SmallVectorImpl<Tensor> &tensors) {
   if (WeftError *error = checkTensor(value, "feed", name))
     return error;
-  ElementType type = *fromDLPack(value.dtype);
+  if (fromDLPack(value.device)) {
+    tensors.push_back(borrowFromDevice(value));
+    return nullptr;
+  }
+  ElementType type = *findType(value.dtype);
   ArrayRef<int64_t> shape(value.shape, value.ndim);
   int64_t bytes = *Tensor::countBytes(type, shape);
   char *first = bytes ? getFirstElement(value) : nullptr;
@@ -195,15 +241,16 @@ WeftError *
 capi::importOutputs(ArrayRef<StringRef> names,
                     ArrayRef<const DLTensor *> outputs, ArrayRef<Tensor> feeds,
                     SmallVectorImpl<std::optional<Destination>> &destinations) {
-  auto taken = llvm::map_to_vector<8>(feeds, std::mem_fn(&Tensor::getBytes));
+  auto taken = llvm::map_to_vector<8>(feeds, getSpan);
   for (auto [name, output] : llvm::zip_equal(names, outputs)) {
     std::optional<Destination> &destination = destinations.emplace_back();
     if (!output)
       continue;
     if (WeftError *error = checkTensor(*output, "store", name))
       return error;
-    destination = {*fromDLPack(output->dtype),
-                   ArrayRef<int64_t>(output->shape, output->ndim), nullptr};
+    destination = {*findType(output->dtype),
+                   ArrayRef<int64_t>(output->shape, output->ndim), nullptr,
+                   fromDLPack(output->device)};
     int64_t size = *Tensor::countBytes(destination->type, destination->shape);
     if (size == 0)
       continue;
@@ -223,8 +270,23 @@ capi::importOutputs(ArrayRef<StringRef> names,
   return nullptr;
 }
 
-void capi::fillOutput(const DLTensor &output, Tensor &result) {
-  if (result.getNumElements() != 0 && result.data() != getFirstElement(output))
-    copyStrided(Direction::Scatter, getFirstElement(output), output.strides,
-                result);
+llvm::Error capi::fillOutput(const DLTensor &output, Tensor &result,
+                             const Stream &stream) {
+  if (result.getNumElements() == 0 ||
+      result.getAddress() == getFirstElement(output))
+    return llvm::Error::success();
+  if (result.getDevice()) {
+    Tensor target = borrowFromDevice(output);
+    return copyElements(stream, target, result);
+  }
+  copyStrided(Direction::Scatter, getFirstElement(output), output.strides,
+              result);
+  return llvm::Error::success();
+}
+
+WeftError *capi::toError(llvm::Error error) {
+  if (!error)
+    return nullptr;
+  auto [status, message] = DeviceError::take(std::move(error));
+  return makeError(toErrorCode(status), message);
 }

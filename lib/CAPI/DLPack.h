@@ -15,6 +15,10 @@ namespace mlir::weft::capi {
 
 DLDataType toDLPack(ElementType type);
 
+/// Nothing for the CPU, and for what Weft does not know.
+std::optional<Device> fromDLPack(DLDevice device);
+bool isOnHost(DLDevice device);
+
 /// The result owns the tensor.
 DLManagedTensor *toDLPack(Tensor tensor);
 
@@ -31,7 +35,16 @@ importOutputs(ArrayRef<StringRef> names, ArrayRef<const DLTensor *> outputs,
               SmallVectorImpl<std::optional<Destination>> &destinations);
 
 /// Copies a result to its output, unless it lies there.
-void fillOutput(const DLTensor &output, Tensor &result);
+llvm::Error fillOutput(const DLTensor &output, Tensor &result,
+                       const Stream &stream);
+
+inline WeftErrorCode toErrorCode(Status status) {
+  return int(status) == WEFT_BAD_ARGUMENT ? WeftErrorInvalidArgument
+                                          : WeftErrorCode(status);
+}
+
+/// Null for success.
+WeftError *toError(llvm::Error error);
 
 } // namespace mlir::weft::capi
 

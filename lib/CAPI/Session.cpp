@@ -65,11 +65,13 @@ static WeftErrorCode getErrorCode(const Session &session) {
   case RunFailure::Memory:
     return WeftErrorTooLarge;
   case RunFailure::Execution:
-    return static_cast<WeftErrorCode>(session.getLastStatus());
+    return toErrorCode(session.getLastStatus());
   case RunFailure::Checkpoint:
     return WeftErrorCheckpoint;
   case RunFailure::NotCompiled:
     return WeftErrorNotCompiled;
+  case RunFailure::Device:
+    return WeftErrorInvalidArgument;
   }
   llvm_unreachable("unknown failure");
 }
@@ -216,11 +218,16 @@ static WeftError *run(WeftSession *session, size_t numFetches,
   if (failed(fetched))
     return finish(*session, failure());
   for (auto [position, tensor] : llvm::enumerate(*fetched)) {
-    if (outputs && outputs[position])
-      fillOutput(*outputs[position], *tensor);
-    else if (tensor)
-      results[position] = toDLPack(std::move(*tensor));
+    if (!outputs || !outputs[position])
+      continue;
+    if (WeftError *error = toError(fillOutput(
+            *outputs[position], *tensor, session->session.getLastStream())))
+      return error;
+    tensor.reset();
   }
+  for (auto [position, tensor] : llvm::enumerate(*fetched))
+    if (tensor)
+      results[position] = toDLPack(std::move(*tensor));
   return finish(*session, success());
 }
 
@@ -279,6 +286,18 @@ WeftError *weftSessionRun(WeftSession *session, const WeftFeed *feeds,
                           size_t numFetches, DLManagedTensor **results) {
   return weftSessionRunInto(session, feeds, numFeeds, fetches, numFetches,
                             /*outputs=*/nullptr, results);
+}
+
+void weftSessionSetStream(WeftSession *session, const weft_stream *stream) {
+  if (!session)
+    return;
+  bool isSimulated =
+      session->session.getGraph().getOptions().target == "gpu-sim";
+  session->session.setStream(
+      stream ? std::optional(Stream{{isSimulated, stream->device},
+                                    stream->handle,
+                                    /*returnsEarly=*/true})
+             : std::nullopt);
 }
 
 void weftSessionInterrupt(WeftSession *session) {

@@ -7,6 +7,7 @@
 
 #include "IO/Tensor.h"
 
+#include "IO/Strides.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/bit.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -135,6 +136,25 @@ Tensor Tensor::borrow(ElementType type, ArrayRef<int64_t> shape, void *data) {
       Buffer::borrow(static_cast<char *>(data), *countBytes(type, shape)));
 }
 
+Tensor Tensor::onDevice(ElementType type, ArrayRef<int64_t> shape,
+                        Device device, void *address, const int64_t *strides,
+                        std::shared_ptr<void> owner) {
+  Tensor tensor = borrow(type, shape, nullptr);
+  bool isDense = tensor.getNumElements() == 0 ||
+                 countDenseDims(shape, strides) == shape.size();
+  tensor.remote = std::make_shared<Remote>(
+      Remote{device, address,
+             llvm::to_vector(ArrayRef(strides, isDense ? 0 : shape.size())),
+             std::move(owner)});
+  return tensor;
+}
+
+Tensor Tensor::viewAs(ElementType other) const {
+  Tensor view = borrow(other, shape, const_cast<char *>(buffer.data()));
+  view.remote = remote;
+  return view;
+}
+
 Expected<Tensor> Tensor::copy(Placement placement) const {
   Expected<Tensor> result = allocate(type, shape, placement);
   if (result)
@@ -180,6 +200,8 @@ Expected<Tensor> Tensor::convertTo(ElementType target) const {
 }
 
 SmallVector<int64_t> Tensor::getStrides() const {
+  if (!isDense())
+    return remote->strides;
   SmallVector<int64_t> strides(shape.size(), 1);
   // The extents of an empty tensor may have a product that overflows.
   if (getNumElements() != 0)

@@ -159,9 +159,12 @@ void InterfaceBuilder::define(const GraphSignature &graph) {
   Type *nothing = b.getVoidTy(), *pointer = b.getPtrTy();
   defineExport(graph.getCName("cpu"), pointer, 0, "weftGetCpu", table);
   defineExport(graph.getCName("set_host"), nothing, 1, "weftSetHost", table);
-  if (graph.usesGpu)
+  if (graph.usesGpu) {
     defineExport(graph.getCName("time_kernels"), nothing, 1,
                  "weftGpuTimeKernels", table);
+    defineExport(graph.getCName("use_stream"), nothing, 1, "weftGpuUseStream",
+                 table);
+  }
   if (!graph.variables.empty()) {
     std::string state = graph.getCName("state");
     if (!graph.findPresetEntry())

@@ -159,7 +159,12 @@ static void printGpuPart(raw_ostream &os, const GraphSignature &graph) {
 // From now on, each run of kernels on this thread stores in `milliseconds` the
 // time that they take, without copies. NULL ends that.
 void )"
-     << graph.getCName("time_kernels") << "(double *milliseconds);\n";
+     << graph.getCName("time_kernels") << R"((double *milliseconds);
+
+// From now on, this thread's runs work on that device and in that stream, and may
+// return before their kernels have finished. NULL ends that.
+void )"
+     << graph.getCName("use_stream") << "(const weft_stream *stream);\n";
 }
 
 std::string weft::buildHeader(const Interface &interface,

@@ -150,7 +150,8 @@ LogicalResult weft::checkInterface(const Interface &interface,
     names.emplace_back(graph.getCName("cpu"), graph.loc);
     names.emplace_back(graph.getCName("set_host"), graph.loc);
     if (graph.usesGpu)
-      names.emplace_back(graph.getCName("time_kernels"), graph.loc);
+      for (StringRef suffix : {"time_kernels", "use_stream"})
+        names.emplace_back(graph.getCName(suffix), graph.loc);
     if (!graph.variables.empty())
       for (StringRef suffix : {"", "_create", "_destroy", "_get", "_set"})
         names.emplace_back(graph.getCName("state", suffix), graph.loc);

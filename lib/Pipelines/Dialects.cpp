@@ -25,6 +25,7 @@
 #include "mlir/Dialect/MLProgram/IR/MLProgram.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/NVGPU/IR/NVGPUDialect.h"
 #include "mlir/Dialect/OpenMP/OpenMPDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -45,7 +46,7 @@ void weft::registerDialects(DialectRegistry &registry) {
   registry.insert<bufferization::BufferizationDialect, index::IndexDialect,
                   linalg::LinalgDialect, ml_program::MLProgramDialect,
                   tensor::TensorDialect, tosa::TosaDialect>();
-  registry.insert<gpu::GPUDialect, NVVM::NVVMDialect>();
+  registry.insert<gpu::GPUDialect, nvgpu::NVGPUDialect, NVVM::NVVMDialect>();
   // Upstream's lowering of `tosa` asks `tensor` ops for their shapes.
   tensor::registerInferTypeOpInterfaceExternalModels(registry);
   registerTransformOps(registry);

@@ -86,8 +86,9 @@ void weft::addPassesBeforeScheduling(OpPassManager &pm,
 
 void weft::addJudgingPasses(OpPassManager &pm, const PipelineOptions &options) {
   addPassesBeforeScheduling(pm, options);
-  pm.addPass(createAutoSchedulePass(
-      {options.cores, options.usesGpu(), options.preparesConstants()}));
+  pm.addPass(
+      createAutoSchedulePass({options.cores, options.usesGpu(), options.chip,
+                              options.preparesConstants()}));
   pm.addPass(createChooseTailsPass());
   pm.addPass(createCheckSchedulePass({options.usesGpu()}));
 }
@@ -108,6 +109,8 @@ static void addEntryPasses(OpPassManager &pm, const PipelineOptions &options) {
   pm.addPass(createCheckBoundsPass());
   pm.addPass(createDeriveStagesPass());
   pm.addPass(createRelaxSchedulePass());
+  if (options.usesGpu())
+    pm.addPass(createKeepFactorsPass());
   pm.addPass(createLimitRegionsPass());
   pm.addPass(createInlineStagesPass());
   pm.addPass(createOrderRealizationsPass());
@@ -140,6 +143,7 @@ static void addStoragePasses(OpPassManager &pm,
     // Before loops are copied, while their bounds are still those of the
     // schedule.
     entries.addPass(createMapThreadsPass());
+    entries.addPass(createUseTensorCoresPass({options.chip}));
     entries.addPass(createDivideRegistersPass());
     entries.addPass(createPlaceKernelStoragePass());
   } else {
@@ -214,6 +218,7 @@ static void addLaunchPasses(OpPassManager &pm, const PipelineOptions &options) {
     return;
   OpPassManager &kernels = pm.nest<nest::KernelOp>();
   kernels.addPass(createScalarizeRegistersPass());
+  kernels.addPass(createShareRowsPass());
   kernels.addPass(createReduceInWarpsPass());
   kernels.addPass(createPlaceBarriersPass());
   pm.addPass(createInlineGridsPass());

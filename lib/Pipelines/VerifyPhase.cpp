@@ -32,6 +32,8 @@ struct Span {
 } // namespace
 
 static Span getSpan(nest::ForOp loop) {
+  if (loop.getKind() == nest::LoopKind::Cores)
+    return {Phase::Loops, Phase::Storage};
   if (isOnGpu(loop.getKind()))
     return {Phase::Loops, Phase::Launches};
   // An entry has loops from the start, which copy tensors.

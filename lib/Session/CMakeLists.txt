@@ -2,6 +2,8 @@ weft_add_component(WeftSession
   Checkpoints.cpp
   CompiledEntry.cpp
   CompiledGraph.cpp
+  DeviceRuns.cpp
+  Devices.cpp
   GpuProgram.cpp
   GuardedHeap.cpp
   ImportEntries.cpp

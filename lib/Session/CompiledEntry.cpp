@@ -9,6 +9,7 @@
 
 #include "Dialect/Graph/Nodes.h"
 #include "Dialect/Nest/NestOps.h"
+#include "Dialect/Offload/OffloadOps.h"
 #include "GuardedHeap.h"
 #include "Pipelines/Phases.h"
 #include "Profiler.h"
@@ -27,14 +28,10 @@ class Arguments {
 public:
   void add(const void *data, ArrayRef<int64_t> shape,
            ArrayRef<int64_t> strides) {
-    auto address = reinterpret_cast<int64_t>(data);
-    Descriptor &descriptor =
-        descriptors.emplace_back(Descriptor{address, address, /*offset=*/0});
-    llvm::append_range(descriptor, shape);
-    llvm::append_range(descriptor, strides);
+    descriptors.push_back(describeMemRef(data, shape, strides));
   }
   void add(const Tensor &tensor) {
-    add(tensor.getBytes().data(), tensor.getShape(), tensor.getStrides());
+    descriptors.push_back(describeMemRef(tensor));
   }
   void add(ArrayRef<int64_t> numbers) {
     add(numbers.data(), static_cast<int64_t>(numbers.size()), /*strides=*/1);
@@ -43,15 +40,13 @@ public:
   Status passTo(Executable::Function function) {
     auto pointers = llvm::map_to_vector<usualCount>(
         descriptors,
-        [](Descriptor &fields) -> void * { return fields.data(); });
+        [](MemRefWords &fields) -> void * { return fields.data(); });
     return static_cast<Status>(function(pointers.data()));
   }
 
 private:
-  static_assert(sizeof(void *) == sizeof(int64_t), "indices have 64 bits");
-  using Descriptor = SmallVector<int64_t, 9>;
   static constexpr unsigned usualCount = 16;
-  SmallVector<Descriptor, usualCount> descriptors;
+  SmallVector<MemRefWords, usualCount> descriptors;
 };
 } // namespace
 
@@ -75,10 +70,12 @@ void SessionOptions::configure(PipelineOptions &pipeline) const {
 }
 
 static void setUp(PassManager &passes, Phase first, Phase last,
-                  const SessionOptions &options) {
+                  const SessionOptions &options, bool isStrided) {
   PipelineOptions pipeline;
   options.configure(pipeline);
-  pipeline.assumeDense = true;
+  if (options.chip.empty())
+    pipeline.chip = chooseChip(options.target);
+  pipeline.assumeDense = !isStrided;
   pipeline.reportFailures = true;
   verifyByPhase(passes);
   if (options.instrument)
@@ -112,10 +109,12 @@ bindExterns(ModuleOp module,
 }
 
 LogicalResult CompiledEntry::lowerAndLoad(ModuleOp module,
-                                          const SessionOptions &options) {
+                                          const SessionOptions &options,
+                                          bool isStrided) {
   auto graph = cast<graph::GraphOp>(module.getBody()->front());
   graph::EntryOp only = *graph.getOps<graph::EntryOp>().begin();
   graph::Nodes nodes(graph);
+  size_t numFeeds = only.getFeedsAttr() ? only.getFeedsAttr().size() : 0;
   if (windows)
     graph::GraphDialect::WindowsAttrHelper(module.getContext())
         .setAttr(only, UnitAttr::get(module.getContext()));
@@ -137,9 +136,10 @@ LogicalResult CompiledEntry::lowerAndLoad(ModuleOp module,
   // than machine code.
   bool defers = options.useCache && !options.explain && !options.usesGpu();
   PassManager early(module.getContext()), late(module.getContext());
-  setUp(early, Phase::Graph, defers ? Phase::Kernels : Phase::LLVM, options);
+  setUp(early, Phase::Graph, defers ? Phase::Kernels : Phase::LLVM, options,
+        isStrided);
   if (defers)
-    setUp(late, Phase::Vectors, Phase::LLVM, options);
+    setUp(late, Phase::Vectors, Phase::LLVM, options, isStrided);
   if (failed(early.run(module)))
     return failure();
   auto *dialect = module.getContext()->getOrLoadDialect<nest::NestDialect>();
@@ -147,7 +147,16 @@ LogicalResult CompiledEntry::lowerAndLoad(ModuleOp module,
     counterNames = dialect->getCountersAttrHelper().getAttr(entry);
     profiledNames = dialect->getProfileAttrHelper().getAttr(entry);
     tracedNames = dialect->getTraceAttrHelper().getAttr(entry);
+    if (options.usesGpu())
+      llvm::append_range(
+          hostArguments,
+          offload::OffloadDialect::OnHostAttrHelper(module.getContext())
+              .getAttr(entry)
+              .asArrayRef());
   }
+  size_t argument = numFeeds + windows;
+  for (Output &output : outputTypes)
+    output.isOnHost = output.element && isOnHost(argument++);
 
   host = options.host;
   if (options.threads)
@@ -176,10 +185,10 @@ LogicalResult CompiledEntry::lowerAndLoad(ModuleOp module,
 
 std::unique_ptr<CompiledEntry>
 CompiledEntry::compile(ModuleOp module, const SessionOptions &options,
-                       bool windows) {
+                       bool windows, bool isStrided) {
   std::unique_ptr<CompiledEntry> entry(
       new CompiledEntry(module.getBody()->front().getLoc(), windows));
-  if (failed(entry->lowerAndLoad(module, options)))
+  if (failed(entry->lowerAndLoad(module, options, isStrided)))
     return nullptr;
   return entry;
 }

@@ -25,13 +25,15 @@ public:
 
   /// `module` holds one graph, which has one entry, and its schedules. It is
   /// lowered in place. Returns null after reporting an error.
-  static std::unique_ptr<CompiledEntry>
-  compile(ModuleOp module, const SessionOptions &options, bool windows);
+  static std::unique_ptr<CompiledEntry> compile(ModuleOp module,
+                                                const SessionOptions &options,
+                                                bool windows, bool isStrided);
 
   /// The type of a fetch. An action has no elements, and the rank 0.
   struct Output {
     std::optional<ElementType> element;
     size_t rank = 0;
+    bool isOnHost = false;
   };
 
   ArrayRef<Output> getOutputs() const { return outputTypes; }
@@ -41,6 +43,11 @@ public:
   ArrayAttr getProfiledNames() const { return profiledNames; }
   /// Likewise for a `Tracer`.
   ArrayAttr getTracedNames() const { return tracedNames; }
+
+  /// Whether the CPU touches an argument, although the target is a GPU.
+  bool isOnHost(size_t argument) const {
+    return llvm::is_contained(hostArguments, argument);
+  }
 
   /// Whether a run looks at `WeftFailureInterrupt`.
   bool hasLoops() const;
@@ -65,11 +72,13 @@ public:
 private:
   CompiledEntry(Location loc, bool windows) : loc(loc), windows(windows) {}
 
-  LogicalResult lowerAndLoad(ModuleOp module, const SessionOptions &options);
+  LogicalResult lowerAndLoad(ModuleOp module, const SessionOptions &options,
+                             bool isStrided);
 
   Location loc;
   bool windows;
   SmallVector<Output> outputTypes;
+  SmallVector<size_t> hostArguments;
   ArrayAttr failures;
   /// Null unless work is counted.
   ArrayAttr counterNames;

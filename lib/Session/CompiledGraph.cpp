@@ -33,8 +33,6 @@ static LogicalResult checkTarget(const SessionOptions &options,
     return emitError(loc, "a chip needs the target 'cuda'");
   if (options.target != "gpu-sim" && options.seed != 0)
     return emitError(loc, "a seed needs the target 'gpu-sim'");
-  if (options.usesGpu() && options.profile)
-    return emitError(loc, "only the target 'cpu' can be profiled");
   if (options.usesGpu() && options.trace)
     return emitError(loc, "only the target 'cpu' can be traced");
   if (options.usesGpu() && options.checkMemory)
@@ -78,8 +76,9 @@ CompiledGraph::Lock::Lock(CompiledGraph &graph,
 
 /// Spells two lists of names so that no other two are spelled the same.
 static SmallString<256> getKey(ArrayRef<StringRef> feeds,
-                               ArrayRef<StringRef> fetches, bool windows) {
-  SmallString<256> key(windows ? "w" : "-");
+                               ArrayRef<StringRef> fetches, bool windows,
+                               bool isStrided) {
+  SmallString<256> key{windows ? "w" : "-", isStrided ? "s" : "-"};
   auto addSize = [&](size_t size) {
     key += StringRef(reinterpret_cast<const char *>(&size), sizeof(size));
   };
@@ -166,8 +165,9 @@ LogicalResult CompiledGraph::resolveFetches(ArrayRef<StringRef> names,
 
 const CompiledGraph::Signature *
 CompiledGraph::resolve(ArrayRef<StringRef> feeds, ArrayRef<StringRef> fetches,
-                       const DiagnosticHandler &handler, bool windows) {
-  SmallString<256> key = getKey(feeds, fetches, windows);
+                       const DiagnosticHandler &handler, bool windows,
+                       bool isStrided) {
+  SmallString<256> key = getKey(feeds, fetches, windows, isStrided);
   {
     std::shared_lock reading(signaturesMutex);
     if (auto found = signatures.find(key); found != signatures.end())
@@ -179,12 +179,14 @@ CompiledGraph::resolve(ArrayRef<StringRef> feeds, ArrayRef<StringRef> fetches,
   if (failed(resolveFeeds(feeds, *signature)) ||
       failed(resolveFetches(fetches, *signature)))
     return nullptr;
-  std::unique_ptr<Variants> &shared = variants[getKey(
-      getNames(signature->feeds), getNames(signature->fetches), windows)];
+  std::unique_ptr<Variants> &shared =
+      variants[getKey(getNames(signature->feeds), getNames(signature->fetches),
+                      windows, isStrided)];
   if (!shared)
     shared = std::make_unique<Variants>();
   signature->variants = shared.get();
   signature->windows = windows;
+  signature->isStrided = isStrided;
 
   // If another thread was first, its signature stays.
   std::scoped_lock writing(signaturesMutex);
@@ -230,7 +232,8 @@ Variants::Entry CompiledGraph::compile(const Signature &signature,
     GraphSource::Module module = source->buildModule(request);
     if (!module.op)
       return;
-    result = CompiledEntry::compile(*module.op, options, signature.windows);
+    result = CompiledEntry::compile(*module.op, options, signature.windows,
+                                    signature.isStrided);
     if (!result)
       return;
     if (result->hasLoops())

@@ -14,12 +14,31 @@
 using namespace mlir;
 using namespace mlir::weft;
 
+MemRefWords weft::describeMemRef(const void *data, ArrayRef<int64_t> shape,
+                                 ArrayRef<int64_t> strides) {
+  static_assert(sizeof(void *) == sizeof(int64_t), "indices have 64 bits");
+  auto address = reinterpret_cast<int64_t>(data);
+  MemRefWords words = {address, address, /*offset=*/0};
+  llvm::append_range(words, shape);
+  llvm::append_range(words, strides);
+  return words;
+}
+
+StreamScope::StreamScope(const Stream &stream, void (*observe)(bool, double)) {
+  if (stream.device.isSimulated)
+    weftGpuSimulate(&sim::getDriver());
+  *weftGpuGetSettings() = {stream.device.number, stream.returnsEarly,
+                           stream.handle,
+                           /*milliseconds=*/nullptr, observe};
+}
+
 std::unique_ptr<GpuProgram> GpuProgram::create(ModuleOp module,
                                                const SessionOptions &options) {
   std::unique_ptr<GpuProgram> program(new GpuProgram());
   bool isSimulated = options.target == "gpu-sim";
+  program->record.isSimulated = isSimulated;
   if (isSimulated)
-    program->record.device = weftGpuSimulate(&sim::getDriver());
+    weftGpuSimulate(&sim::getDriver());
   OwningOpRef<gpu::GPUModuleOp> kernels = takeKernels(module);
   if (!kernels)
     return program;

@@ -10,10 +10,32 @@
 
 #include "CodeGen/Executable.h"
 #include "Runtime/Gpu.h"
+#include "Session/Devices.h"
 #include "Session/SessionOptions.h"
 #include "Simulator/Simulator.h"
 
 namespace mlir::weft {
+
+/// The words of a memref's descriptor in the LLVM dialect.
+using MemRefWords = SmallVector<int64_t, 9>;
+MemRefWords describeMemRef(const void *data, ArrayRef<int64_t> shape,
+                           ArrayRef<int64_t> strides);
+inline MemRefWords describeMemRef(const Tensor &tensor) {
+  return describeMemRef(tensor.getAddress(), tensor.getShape(),
+                        tensor.getStrides());
+}
+
+/// While it lives, the runs of its thread use a stream.
+class StreamScope {
+public:
+  explicit StreamScope(const Stream &stream,
+                       void (*observe)(bool, double) = nullptr);
+  StreamScope(const StreamScope &) = delete;
+  ~StreamScope() { *weftGpuGetSettings() = saved; }
+
+private:
+  WeftGpuSettings saved = *weftGpuGetSettings();
+};
 
 /// Holds an entry's kernels, as PTX or for the simulator, and what they have
 /// taken on the device. It must be destroyed before the code that uses it.

@@ -47,6 +47,15 @@ int64_t Profiler::getRecordOfThread() {
   return reinterpret_cast<int64_t>(record);
 }
 
+void Profiler::observe(bool isKernel, double milliseconds) {
+  std::chrono::duration<double> time(milliseconds / 1e3);
+  int64_t row = *reinterpret_cast<std::atomic<int64_t> *>(getRecordOfThread());
+  if (isKernel)
+    current->kernelTimes[row] += time;
+  else
+    current->copyTime = current->copyTime.value_or(0 * time) + time;
+}
+
 void Profiler::sample(Ticker::Duration elapsed) {
   std::scoped_lock lock(recordsMutex);
   for (const Record &record : records)
@@ -59,13 +68,17 @@ void Profiler::addTo(std::vector<StageProfile> &profile) {
   llvm::StringMap<size_t> positions;
   for (auto [position, stage] : llvm::enumerate(profile))
     positions[stage.name] = position;
-  for (auto [row, name] :
-       llvm::enumerate(names.getAsValueRange<StringAttr>())) {
+  auto find = [&](StringRef name) -> StageProfile & {
     auto [entry, isNew] = positions.try_emplace(name, profile.size());
     if (isNew)
       profile.emplace_back().name = name;
-    StageProfile &stage = profile[entry->second];
-    stage.time += times[row];
+    return profile[entry->second];
+  };
+  for (auto [row, name] :
+       llvm::enumerate(names.getAsValueRange<StringAttr>())) {
+    StageProfile &stage = find(name);
+    auto kernels = kernelTimes.find(int64_t(row));
+    stage.time += kernels == kernelTimes.end() ? times[row] : kernels->second;
     int64_t pointsAtRoot = 0;
     for (const Record &record : records) {
       auto get = [&, row = int64_t(row)](ProfileColumn column) -> int64_t {
@@ -78,4 +91,6 @@ void Profiler::addTo(std::vector<StageProfile> &profile) {
     }
     stage.pointsAtRoot += pointsAtRoot;
   }
+  if (copyTime)
+    find("(copies)").time += *copyTime;
 }

@@ -28,6 +28,10 @@ public:
 
   static Executable::Replacement getReplacement();
 
+  /// Takes the time of a GPU's kernel or copy, which has just ended. For a
+  /// stage with kernels, that counts in place of the samples.
+  static void observe(bool isKernel, double milliseconds);
+
   /// Ends the sampling, and adds the run to `profile`.
   void addTo(std::vector<StageProfile> &profile);
 
@@ -42,6 +46,8 @@ private:
   std::mutex recordsMutex;
   std::deque<Record> records;
   std::vector<Ticker::Duration> times;
+  std::map<int64_t, std::chrono::duration<double>> kernelTimes;
+  std::optional<std::chrono::duration<double>> copyTime;
   Ticker &ticker;
 };
 

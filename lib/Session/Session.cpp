@@ -63,9 +63,14 @@ LogicalResult Session::fail(RunFailure why, Location loc,
 LogicalResult Session::take(Expected<Tensor> tensor,
                             std::optional<Tensor> &slot, Location loc,
                             const Twine &context) {
-  if (!tensor)
-    return fail(RunFailure::Memory, loc,
-                context + ": " + toString(tensor.takeError()));
+  if (!tensor) {
+    auto [status, message] = DeviceError::take(tensor.takeError());
+    if (status != Status::TooLarge)
+      lastStatus = status;
+    return fail(status == Status::TooLarge ? RunFailure::Memory
+                                           : RunFailure::Execution,
+                loc, context + ": " + message);
+  }
   slot = std::move(*tensor);
   return success();
 }
@@ -99,12 +104,12 @@ LogicalResult Session::checkShape(const Endpoint &node,
 FailureOr<const Tensor *> Session::fitFeed(const Endpoint &node,
                                            const Tensor &value,
                                            std::list<Tensor> &converted) {
+  if (value.getDevice())
+    return fitDeviceFeed(node, value, converted);
   if (value.getElementType() == *node.element)
     return &value;
   if (node.hasBitsOf(*node.element, value.getElementType()))
-    return &converted.emplace_back(
-        Tensor::borrow(*node.element, value.getShape(),
-                       const_cast<char *>(value.getBytes().data())));
+    return &converted.emplace_back(value.viewAs(*node.element));
   Expected<Tensor> copy = value.convertTo(*node.element);
   if (!copy)
     return fail(RunFailure::FeedElements, node.loc,
@@ -157,10 +162,14 @@ LogicalResult Session::useDestinations(const Call &call,
       return refuse(RunFailure::FeedShape, "the shape " + formatShape(shape),
                     "the shape " + formatShape(destination->shape));
     // With repeats, another fetch might come to borrow it.
-    if (destination->data && positions.size() == outputs.size() &&
-        shape == shapes[position])
-      outputs[position] =
-          Tensor::borrow(*type, destination->shape, destination->data);
+    if (!destination->data || positions.size() != outputs.size() ||
+        shape != shapes[position])
+      continue;
+    outputs[position] =
+        destination->device
+            ? Tensor::onDevice(*type, shape, *destination->device,
+                               destination->data)
+            : Tensor::borrow(*type, shape, destination->data);
   }
   return success();
 }
@@ -189,35 +198,49 @@ LogicalResult Session::allocateOutputs(const Call &call, Placement placement,
   if (failed(useDestinations(call, shapes, outputs)))
     return failure();
 
-  for (auto [fetch, type, shape, output] : llvm::zip_equal(
-           call.signature.fetches, call.entry.getOutputs(), shapes, outputs)) {
+  SmallVector<bool, 16> kept(outputs.size());
+  for (auto [position, isKept] :
+       llvm::zip(call.signature.fetchPositions, call.kept))
+    kept[position] |= isKept;
+  for (auto [fetch, type, shape, isKept, output] :
+       llvm::zip_equal(call.signature.fetches, call.entry.getOutputs(), shapes,
+                       kept, outputs)) {
+    std::optional<Device> device;
+    if (isKept && !type.isOnHost)
+      device = lastStream.device;
     if (placement == Placement::Aligned && output &&
-        output->getShape() == shape && output->getElementType() == type.element)
+        output->getDevice() == device && output->getShape() == shape &&
+        output->getElementType() == type.element)
       continue;
     output.reset();
     if (type.element &&
-        failed(take(Tensor::allocate(*type.element, shape, placement), output,
-                    fetch.loc, "cannot fetch '" + fetch.name + "'")))
+        failed(take(device ? allocateOn(lastStream, *type.element, shape)
+                           : Tensor::allocate(*type.element, shape, placement),
+                    output, fetch.loc, "cannot fetch '" + fetch.name + "'")))
       return failure();
   }
   return success();
 }
 
-/// Returns `outputs[position]` for each of `positions`, copying repeats.
+/// Returns `outputs[position]` for each of `positions`. It copies repeats, and
+/// those that are not yet on their side.
 FailureOr<Fetched> Session::spreadOver(ArrayRef<size_t> positions,
-                                       Fetched outputs) {
-  if (positions.size() == outputs.size())
+                                       ArrayRef<bool> kept, Fetched outputs) {
+  if (positions.size() == outputs.size() && !llvm::is_contained(kept, true))
     return std::move(outputs);
   Fetched results(positions.size());
   SmallVector<size_t> usesLeft(outputs.size(), 0);
   for (size_t position : positions)
     ++usesLeft[position];
-  for (auto [position, result] : llvm::zip_equal(positions, results)) {
+  for (auto [position, isKept, result] :
+       llvm::zip_equal(positions, kept, results)) {
     std::optional<Tensor> &output = outputs[position];
-    if (--usesLeft[position] == 0)
+    if (!output)
+      continue;
+    if (--usesLeft[position] == 0 && output->getDevice().has_value() == isKept)
       result = std::move(output);
-    else if (output && failed(take(output->copy(), result, graph->loc,
-                                   "cannot fetch a node twice")))
+    else if (failed(take(copyTo(isKept, lastStream, *output), result,
+                         graph->loc, "cannot copy a result")))
       return failure();
   }
   return std::move(results);
@@ -244,17 +267,15 @@ LogicalResult Session::runOnce(const Call &call, Placement placement,
   CompiledEntry::FailureRecord record{};
   record[WeftFailureInterrupt] =
       reinterpret_cast<intptr_t>(isInterrupted.get());
-  WeftGpuReport &gpu = *weftGpuGetReport();
-  gpu.kernels = gpu.sharedBytes = gpu.copies = 0;
+  std::optional<StreamScope> scope;
+  if (graph->getOptions().usesGpu())
+    scope.emplace(lastStream, profiler ? Profiler::observe : nullptr);
   auto start = std::chrono::steady_clock::now();
   Status status = call.entry.run(call.inputs, call.frames.words, outputs, state,
                                  stats, record);
   if (failed(check(call.entry, status, record)))
     return failure();
   lastRunTime = std::chrono::steady_clock::now() - start;
-  gpuStats.kernels += gpu.kernels;
-  gpuStats.sharedBytes = std::max(gpuStats.sharedBytes, gpu.sharedBytes);
-  gpuStats.copies += gpu.copies;
   if (profiler)
     profiler->addTo(profile);
   return success();
@@ -272,9 +293,9 @@ LogicalResult Session::runGuarded(const Call &call, Placement placement,
   }
 
   GuardedHeap heap(placement);
-  LogicalResult result = runOnce(
-      {call.entry, guarded, call.signature, call.destinations, call.frames},
-      placement, outputs);
+  LogicalResult result = runOnce({call.entry, guarded, call.signature,
+                                  call.destinations, call.frames, call.kept},
+                                 placement, outputs);
   if (heap.getNumLiveBlocks() == 0 && heap.getNumInvalidFrees() == 0)
     return result;
   return fail(RunFailure::Execution, graph->loc,
@@ -302,13 +323,18 @@ LogicalResult Session::runChecked(const Call &call, Fetched &outputs) {
 }
 
 /// Returns null after a failure.
-const CompiledGraph::Signature *Session::resolve(ArrayRef<Feed> feeds,
-                                                 ArrayRef<StringRef> fetches,
-                                                 bool windows, Inputs &inputs) {
+const CompiledGraph::Signature *
+Session::resolve(ArrayRef<Feed> feeds, ArrayRef<StringRef> fetches,
+                 bool windows, Inputs &inputs,
+                 ArrayRef<std::optional<Destination>> destinations) {
   forgetFailure();
+  if (failed(chooseStream(feeds, destinations, windows, inputs)))
+    return nullptr;
+  bool isStrided = llvm::any_of(
+      feeds, [](const Feed &feed) { return !feed.value->isDense(); });
   const CompiledGraph::Signature *signature =
       graph->resolve(llvm::map_to_vector<8>(feeds, std::mem_fn(&Feed::node)),
-                     fetches, handler, windows);
+                     fetches, handler, windows, isStrided);
   if (!signature) {
     lastFailure = RunFailure::Name;
     return nullptr;
@@ -366,9 +392,11 @@ FailureOr<Fetched> Session::run(
     ArrayRef<Feed> feeds, ArrayRef<StringRef> fetches, Fetched recycled,
     ArrayRef<std::optional<Destination>> destinations, Windows windows) {
   isInterrupted->store(0, std::memory_order_relaxed);
+  WeftGpuReport &gpu = *weftGpuGetReport();
+  gpu.kernels = gpu.sharedBytes = gpu.copies = gpu.graphs = gpu.waits = 0;
   Inputs inputs;
   const CompiledGraph::Signature *signature =
-      resolve(feeds, fetches, !windows.empty(), inputs);
+      resolve(feeds, fetches, !windows.empty(), inputs, destinations);
   if (!signature)
     return failure();
   if (fetches.empty())
@@ -380,7 +408,11 @@ FailureOr<Fetched> Session::run(
       (signature->windows &&
        failed(findFrames(*entry, *signature, inputs, feeds, windows, frames))))
     return failure();
-  Call call{*entry, inputs.tensors, *signature, destinations, frames};
+  SmallVector<bool, 16> kept(fetches.size(), inputs.keepsResults);
+  for (auto [isKept, destination] : llvm::zip(kept, destinations))
+    if (destination)
+      isKept = destination->device.has_value();
+  Call call{*entry, inputs.tensors, *signature, destinations, frames, kept};
   Fetched outputs = std::move(recycled);
   outputs.resize(signature->fetches.size());
   if (failed(allocateState()) ||
@@ -389,5 +421,12 @@ FailureOr<Fetched> Session::run(
                  : runOnce(call, Placement::Aligned, outputs)) ||
       failed(cropToWindows(frames, outputs)))
     return failure();
-  return spreadOver(signature->fetchPositions, std::move(outputs));
+  FailureOr<Fetched> results =
+      spreadOver(signature->fetchPositions, kept, std::move(outputs));
+  gpuStats.kernels += gpu.kernels;
+  gpuStats.sharedBytes = std::max(gpuStats.sharedBytes, gpu.sharedBytes);
+  gpuStats.copies += gpu.copies;
+  gpuStats.graphs += gpu.graphs;
+  gpuStats.waits += gpu.waits;
+  return results;
 }

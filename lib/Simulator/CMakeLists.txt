@@ -2,10 +2,12 @@ weft_add_component(WeftSimulator
   CheckAccess.cpp
   DescribeAccess.cpp
   Driver.cpp
+  Graphs.cpp
   Instrument.cpp
   Kernels.cpp
   Launch.cpp
   MakeResumable.cpp
+  Matrices.cpp
   Memory.cpp
 
   LINK WeftCodeGen WeftOffloadDialect WeftToLLVM)

@@ -170,3 +170,25 @@ char *Launch::access(uint32_t site, const Address *addresses, char *values,
   }
   return bytes;
 }
+
+/// The target counts as written now and again when the copy lands, and holds
+/// nothing in between.
+void Launch::startCopy(uint32_t site, Address target, Address source) {
+  Thread &thread = threads[running];
+  Copy copy = {site + 1, target, {}, thread.numGroups};
+  if (!access(site, &source, copy.bytes.data(), nullptr) ||
+      !access(copy.site, &target, copy.bytes.data(), nullptr))
+    return;
+  Memory *memory = find(target);
+  memory->poison(memory->getOffset(target), copy.bytes.size());
+  thread.copies.push_back(copy);
+}
+
+/// A copy lands as late as it may.
+void Launch::landCopies(uint32_t numPendingGroups) {
+  Thread &thread = threads[running];
+  llvm::erase_if(thread.copies, [&](Copy &copy) {
+    return copy.group + numPendingGroups < thread.numGroups && !fault &&
+           access(copy.site, &copy.target, copy.bytes.data(), nullptr);
+  });
+}

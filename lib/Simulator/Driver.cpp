@@ -18,6 +18,7 @@
 #include "llvm/Support/FormatVariadic.h"
 
 #include <algorithm>
+#include <chrono>
 #include <mutex>
 
 using namespace mlir;
@@ -31,12 +32,6 @@ constexpr uint64_t deviceBytes = uint64_t{4} << 30;
 constexpr uint64_t allocationAlignment = 256;
 
 namespace {
-/// What a `CUfunction` points to.
-struct Function {
-  const Program *program;
-  const Kernel *kernel;
-};
-
 struct State : Device {
   std::mutex mutex;
   /// What a `CUmodule` points to, by image.
@@ -219,7 +214,7 @@ static Memory *findRange(const Device &device, WeftCuPointer pointer,
 }
 
 static WeftCuResult copyToDevice(WeftCuPointer target, const void *source,
-                                 size_t bytes) {
+                                 size_t bytes, void *) {
   Locked state;
   Memory *to = findRange(*state, target, bytes);
   if (!to)
@@ -228,9 +223,17 @@ static WeftCuResult copyToDevice(WeftCuPointer target, const void *source,
   return WeftCuSuccess;
 }
 
+template <typename T>
+static WeftCuResult fill(WeftCuPointer target, T value, size_t count, void *) {
+  std::vector<T> values(count, value);
+  return target % sizeof(T) != 0
+             ? WeftCuInvalidValue
+             : copyToDevice(target, values.data(), count * sizeof(T), nullptr);
+}
+
 /// Unwritten bytes may be padding, so they are no fault. They arrive poisoned.
-static WeftCuResult copyToHost(void *target, WeftCuPointer source,
-                               size_t bytes) {
+static WeftCuResult copyToHost(void *target, WeftCuPointer source, size_t bytes,
+                               void *) {
   Locked state;
   Memory *from = findRange(*state, source, bytes);
   if (!from)
@@ -241,7 +244,7 @@ static WeftCuResult copyToHost(void *target, WeftCuPointer source,
 }
 
 static WeftCuResult copyOnDevice(WeftCuPointer target, WeftCuPointer source,
-                                 size_t bytes) {
+                                 size_t bytes, void *) {
   Locked state;
   Memory *from = findRange(*state, source, bytes);
   Memory *to = findRange(*state, target, bytes);
@@ -264,6 +267,30 @@ static WeftCuResult getDeviceAttribute(int *value, int attribute, int) {
   return WeftCuSuccess;
 }
 
+/// They time the simulation.
+static void addEvents(WeftCudaDriver &driver) {
+  using Time = std::chrono::steady_clock::time_point;
+  driver.eventCreate = [](void **event, unsigned) -> WeftCuResult {
+    *event = new Time;
+    return WeftCuSuccess;
+  };
+  driver.eventDestroy = [](void *event) -> WeftCuResult {
+    delete static_cast<Time *>(event);
+    return WeftCuSuccess;
+  };
+  driver.eventRecord = [](void *event, void *) -> WeftCuResult {
+    *static_cast<Time *>(event) = Time::clock::now();
+    return WeftCuSuccess;
+  };
+  driver.eventElapsedTime = [](float *milliseconds, void *start,
+                               void *end) -> WeftCuResult {
+    *milliseconds = std::chrono::duration<float, std::milli>(
+                        *static_cast<Time *>(end) - *static_cast<Time *>(start))
+                        .count();
+    return WeftCuSuccess;
+  };
+}
+
 static WeftCudaDriver makeDriver() {
   auto succeed = [](auto...) -> WeftCuResult { return WeftCuSuccess; };
   auto getContext = [](void **context, auto...) -> WeftCuResult {
@@ -283,6 +310,10 @@ static WeftCudaDriver makeDriver() {
     return WeftCuSuccess;
   };
   driver.init = succeed;
+  driver.deviceGetCount = [](int *count) -> WeftCuResult {
+    *count = 1;
+    return WeftCuSuccess;
+  };
   driver.deviceGet = [](int *device, int ordinal) -> WeftCuResult {
     *device = 0;
     return ordinal == 0 ? WeftCuSuccess : WeftCuInvalidValue;
@@ -292,7 +323,12 @@ static WeftCudaDriver makeDriver() {
   driver.primaryCtxRelease = succeed;
   driver.ctxPushCurrent = succeed;
   driver.ctxPopCurrent = getContext;
+  driver.ctxSynchronize = succeed;
   driver.streamSynchronize = succeed;
+  driver.streamIsCapturing = [](void *, int *status) -> WeftCuResult {
+    *status = 0;
+    return WeftCuSuccess;
+  };
   driver.moduleLoadDataEx = loadModule;
   driver.moduleUnload = succeed;
   driver.moduleGetFunction = getFunction;
@@ -302,7 +338,11 @@ static WeftCudaDriver makeDriver() {
   driver.memcpyHtoD = copyToDevice;
   driver.memcpyDtoH = copyToHost;
   driver.memcpyDtoD = copyOnDevice;
+  driver.memsetD8 = fill;
+  driver.memsetD32 = fill;
   driver.pointerGetAttributes = getAttributes;
+  addEvents(driver);
+  addGraphs(driver);
   return driver;
 }
 

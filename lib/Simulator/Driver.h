@@ -8,6 +8,7 @@
 #ifndef WEFT_LIB_SIMULATOR_DRIVER_H
 #define WEFT_LIB_SIMULATOR_DRIVER_H
 
+#include "CudaDriver.h"
 #include "Program.h"
 
 namespace mlir::weft::sim {
@@ -15,6 +16,15 @@ namespace mlir::weft::sim {
 /// Returns a text for which the driver will load `program`.
 std::string addImage(const Program &program);
 void removeImage(StringRef image);
+
+/// What a `CUfunction` points to.
+struct Function {
+  const Program *program;
+  const Kernel *kernel;
+};
+
+/// Fills in the functions on CUDA graphs.
+void addGraphs(WeftCudaDriver &driver);
 
 } // namespace mlir::weft::sim
 

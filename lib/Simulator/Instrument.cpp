@@ -39,7 +39,10 @@ public:
 private:
   LogicalResult rewrite(Operation *op);
   void rewriteAccess(Operation *op, const Access &access);
-  void rewriteShuffle(NVVM::ShflOp shuffle);
+  void rewriteCollective(Operation *op, Collective collective,
+                         ValueRange operands);
+  void rewriteMatrixLoad(NVVM::LdMatrixOp load);
+  void rewriteCopy(NVVM::CpAsyncOp copy);
   void rewriteAssume(LLVM::AssumeOp assume);
   LogicalResult rewriteAlloca(LLVM::AllocaOp alloca);
   LogicalResult checkRunsAnywhere(Operation *op);
@@ -153,25 +156,88 @@ void Instrumenter::wait(Site site) {
                       .getDefiningOp<LLVM::ConstantOp>());
 }
 
-void Instrumenter::rewriteShuffle(NVVM::ShflOp shuffle) {
-  Value bits =
-      LLVM::BitcastOp::create(builder, builder.getI32Type(), shuffle.getVal());
-  call(shuffleHook, Type(),
-       {shuffle.getThreadMask(), bits, shuffle.getOffset(),
-        shuffle.getMaskAndClamp()});
-  wait({shuffle.getLoc(), std::nullopt, shuffle.getKind()});
-  Value result = LLVM::BitcastOp::create(builder, shuffle.getVal().getType(),
-                                         read(Register::Shuffled));
-  if (shuffle.getReturnValueAndIsValid()) {
-    Value isInRange = LLVM::TruncOp::create(builder, builder.getI1Type(),
-                                            read(Register::ShuffledInRange));
-    Value pair = LLVM::PoisonOp::create(builder, shuffle.getType());
-    for (auto [index, field] : llvm::enumerate(ValueRange{result, isInRange}))
-      pair = LLVM::InsertValueOp::create(builder, pair, field,
+/// `operands` are the fields of an `Offer`.
+void Instrumenter::rewriteCollective(Operation *op, Collective collective,
+                                     ValueRange operands) {
+  Type word = builder.getI32Type();
+  Value offer = LLVM::ZeroOp::create(
+      builder, LLVM::LLVMArrayType::get(word, sizeof(Offer) / 4));
+  for (auto [index, operand] : llvm::enumerate(operands))
+    offer = LLVM::InsertValueOp::create(
+        builder, offer, LLVM::BitcastOp::create(builder, word, operand),
+        static_cast<int64_t>(index));
+  call(offerHook, Type(), spill(valueBuffer, offer));
+  wait({op->getLoc(), std::nullopt, collective});
+
+  auto take = [&](size_t index, Type type) -> Value {
+    Value bits = read(Register(llvm::to_underlying(Register::Outcome) + index));
+    if (type.isInteger(1))
+      return LLVM::TruncOp::create(builder, type, bits);
+    return LLVM::BitcastOp::create(builder, type, bits);
+  };
+  Type type = op->getResult(0).getType();
+  auto fields = dyn_cast<LLVM::LLVMStructType>(type);
+  if (!fields)
+    return replace(op, take(0, type));
+  Value result = LLVM::PoisonOp::create(builder, type);
+  for (auto [index, field] : llvm::enumerate(fields.getBody()))
+    result = LLVM::InsertValueOp::create(builder, result, take(index, field),
                                          static_cast<int64_t>(index));
-    result = pair;
-  }
-  replace(shuffle, result);
+  replace(op, result);
+}
+
+/// The rows of matrices and the pieces of asynchronous copies.
+static Access describeChunk(AccessKind kind) {
+  return {kind,
+          /*lanes=*/4,
+          /*elementBytes=*/4,
+          /*alignment=*/16,
+          /*isScattered=*/false,
+          llvm::SmallBitVector(4, true),
+          /*infinity=*/0};
+}
+
+void Instrumenter::rewriteMatrixLoad(NVVM::LdMatrixOp load) {
+  auto row = LLVM::LoadOp::create(
+      builder, VectorType::get(4, builder.getI32Type()), load.getPtr());
+  SmallVector<Value> operands = {getInteger(-1)};
+  for (int64_t word : llvm::seq(4))
+    operands.push_back(
+        LLVM::ExtractElementOp::create(builder, row, getInteger(word)));
+  rewriteCollective(load, MatrixLoad{load.getLayout() == NVVM::MMALayout::col},
+                    operands);
+  builder.setInsertionPoint(row);
+  rewriteAccess(row, describeChunk(AccessKind::Read));
+}
+
+void Instrumenter::rewriteCopy(NVVM::CpAsyncOp copy) {
+  SmallVector<Value> arguments = {
+      addSite({copy.getLoc(), describeChunk(AccessKind::Read)})};
+  addSite({copy.getLoc(), describeChunk(AccessKind::Write)});
+  for (Value pointer : {Value(copy.getDst()), Value(copy.getSrc())})
+    arguments.push_back(
+        LLVM::PtrToIntOp::create(builder, builder.getI64Type(), pointer));
+  call(copyHook, Type(), arguments);
+  replace(copy);
+}
+
+static std::optional<MatrixProduct> describeProduct(Operation *op) {
+  using NVVM::MMATypes;
+  auto mma = dyn_cast<NVVM::MmaOp>(op);
+  if (!mma || mma.getOperandA().size() != 4 || mma.getOperandB().size() != 2 ||
+      mma.getOperandC().size() != 4 ||
+      mma.getLayoutA() != NVVM::MMALayout::row ||
+      mma.getLayoutB() != NVVM::MMALayout::col ||
+      mma.getIntOverflowBehavior() == NVVM::MMAIntOverflow::satfinite)
+    return std::nullopt;
+  MatrixProduct product = {
+      {mma.getMultiplicandAPtxType().value_or(MMATypes::f16),
+       mma.getMultiplicandBPtxType().value_or(MMATypes::f16)}};
+  if (!llvm::is_contained(
+          {MMATypes::f16, MMATypes::bf16, MMATypes::s8, MMATypes::u8},
+          product.types[0]))
+    return std::nullopt;
+  return product;
 }
 
 void Instrumenter::assume(Value condition) {
@@ -269,8 +335,25 @@ LogicalResult Instrumenter::rewrite(Operation *op) {
   else if (auto alloca = dyn_cast<LLVM::AllocaOp>(op))
     return rewriteAlloca(alloca);
   else if (auto shuffle = dyn_cast<NVVM::ShflOp>(op))
-    rewriteShuffle(shuffle);
-  else if (auto assumption = dyn_cast<LLVM::AssumeOp>(op))
+    rewriteCollective(op, shuffle.getKind(), op->getOperands());
+  else if (std::optional<MatrixProduct> product = describeProduct(op)) {
+    SmallVector<Value> operands = {getInteger(-1)};
+    llvm::append_range(operands, op->getOperands());
+    rewriteCollective(op, *product, operands);
+  } else if (auto load = dyn_cast<NVVM::LdMatrixOp>(op);
+             load && load.getNum() == 4 &&
+             load.getEltType() == NVVM::LdStMatrixEltType::B16)
+    rewriteMatrixLoad(load);
+  else if (auto copy = dyn_cast<NVVM::CpAsyncOp>(op);
+           copy && copy.getSize() == 16 && !copy.getCpSize())
+    rewriteCopy(copy);
+  else if (isa<NVVM::CpAsyncCommitGroupOp>(op)) {
+    call(commitHook, Type(), {});
+    replace(op);
+  } else if (auto land = dyn_cast<NVVM::CpAsyncWaitGroupOp>(op)) {
+    call(landHook, Type(), getInteger(land.getN()));
+    replace(op);
+  } else if (auto assumption = dyn_cast<LLVM::AssumeOp>(op))
     rewriteAssume(assumption);
   else if (isa<NVVM::Barrier0Op, NVVM::BarrierOp>(op) &&
            op->getNumOperands() == 0) {

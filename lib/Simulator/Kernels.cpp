@@ -51,7 +51,7 @@ static Kernel describeKernel(LLVM::LLVMFuncOp function, const Program &program,
     kernel.parameterBytes =
         llvm::alignTo(kernel.parameterBytes,
                       layout.getTypePreferredAlignment(type)) +
-        layout.getTypeSize(type);
+        kernel.parameterSizes.emplace_back(layout.getTypeSize(type));
 
   SetVector<StringRef> names;
   function.walk(

@@ -7,6 +7,7 @@
 
 #include "Launch.h"
 
+#include "Matrices.h"
 #include "llvm/Support/FormatVariadic.h"
 
 #include <cstring>
@@ -72,10 +73,10 @@ LogicalResult Launch::failDivergence(uint32_t waiter, uint32_t stray) {
       stray < threads.size()
           ? "thread " + format(threads[stray].position, blockSize)
           : "lane " + std::to_string(stray % warpSize);
-  LogicalResult result =
-      fail(site.loc, site.shuffle ? "divergent shuffle" : "divergent barrier",
-           describeThread(waiter, clock.now) + " waits for " + strayName +
-               ", which " + fate);
+  LogicalResult result = fail(
+      site.loc, site.collective ? "divergent shuffle" : "divergent barrier",
+      describeThread(waiter, clock.now) + " waits for " + strayName +
+          ", which " + fate);
   if (other && other != &site) {
     fault->noteLoc = other->loc;
     fault->note = strayName + " waits here";
@@ -116,13 +117,11 @@ LogicalResult Launch::checkLimits(uint64_t dynamicSharedBytes) {
 
 uint32_t Launch::read(Register which) const {
   const Thread &thread = threads[running];
-  if (which == Register::Shuffled)
-    return thread.shuffled;
-  if (which == Register::ShuffledInRange)
-    return thread.isShuffledInRange;
+  unsigned index = llvm::to_underlying(which);
+  if (which >= Register::Outcome)
+    return thread.outcome[index - llvm::to_underlying(Register::Outcome)];
   const Dim3 *triples[] = {&thread.position, &blockSize, &blocks.back().second,
                            &gridSize};
-  unsigned index = llvm::to_underlying(which);
   return (*triples[index / 3])[index % 3];
 }
 
@@ -148,14 +147,25 @@ SmallVector<Executable::Replacement> Launch::getHooks() {
   auto read = [](uint32_t which) {
     return current->read(static_cast<Register>(which));
   };
-  auto offer = [](uint32_t members, uint32_t value, uint32_t offset,
-                  uint32_t clamp) {
-    current->threads[current->running].offer = {members, value, offset, clamp};
+  auto offer = [](const Offer *own) {
+    current->threads[current->running].offer = *own;
+  };
+  auto copy = [](uint32_t site, uint64_t target, uint64_t source) {
+    current->startCopy(site, {target}, {source});
+    leaveAfterFault();
+  };
+  auto commit = [] { ++current->threads[current->running].numGroups; };
+  auto land = [](uint32_t numPendingGroups) {
+    current->landCopies(numPendingGroups);
+    leaveAfterFault();
   };
   return {{accessHook, reinterpret_cast<void *>(+access)},
           {assumeHook, reinterpret_cast<void *>(+assume)},
           {registerHook, reinterpret_cast<void *>(+read)},
-          {shuffleHook, reinterpret_cast<void *>(+offer)}};
+          {offerHook, reinterpret_cast<void *>(+offer)},
+          {copyHook, reinterpret_cast<void *>(+copy)},
+          {commitHook, reinterpret_cast<void *>(+commit)},
+          {landHook, reinterpret_cast<void *>(+land)}};
 }
 
 LogicalResult Launch::resume(uint32_t thread) {
@@ -180,16 +190,16 @@ const Site *Launch::getWait(uint32_t thread) const {
 //===----------------------------------------------------------------------===//
 
 /// Gives `thread` the value of the lane that PTX's rule for `shfl.sync` picks.
-LogicalResult Launch::shuffle(uint32_t thread) {
+LogicalResult Launch::shuffle(uint32_t thread, NVVM::ShflKind kind) {
   const Site &site = *getWait(thread);
   const Offer &offer = threads[thread].offer;
   auto lane = static_cast<int32_t>(thread % warpSize);
-  auto offset = static_cast<int32_t>(offer.offset % warpSize);
-  auto segment = static_cast<int32_t>((offer.clamp >> 8) % warpSize);
-  auto clamp = static_cast<int32_t>(offer.clamp % warpSize);
+  auto offset = static_cast<int32_t>(offer.words[1] % warpSize);
+  auto segment = static_cast<int32_t>((offer.words[2] >> 8) % warpSize);
+  auto clamp = static_cast<int32_t>(offer.words[2] % warpSize);
   int32_t limit = (lane & segment) | (clamp & ~segment);
   int32_t source = 0;
-  switch (*site.shuffle) {
+  switch (kind) {
   case NVVM::ShflKind::bfly:
     source = lane ^ offset;
     break;
@@ -204,7 +214,7 @@ LogicalResult Launch::shuffle(uint32_t thread) {
     break;
   }
   bool isInRange =
-      site.shuffle == NVVM::ShflKind::up ? source >= limit : source <= limit;
+      kind == NVVM::ShflKind::up ? source >= limit : source <= limit;
   if (!isInRange)
     source = lane;
   for (int32_t needed : {lane, source})
@@ -216,12 +226,29 @@ LogicalResult Launch::shuffle(uint32_t thread) {
   uint32_t giver = thread - lane + source;
   if (giver >= threads.size())
     return failDivergence(thread, giver);
-  threads[thread].shuffled = threads[giver].offer.value;
-  threads[thread].isShuffledInRange = isInRange;
+  threads[thread].outcome = {threads[giver].offer.words[0], isInRange};
   return success();
 }
 
-/// Carries out the shuffles whose members have all arrived, and lists those
+LogicalResult Launch::cooperate(uint32_t thread) {
+  const Collective &collective = *getWait(thread)->collective;
+  if (const auto *kind = std::get_if<NVVM::ShflKind>(&collective))
+    return shuffle(thread, *kind);
+  uint32_t first = llvm::alignDown(thread, warpSize);
+  if (first + warpSize > threads.size())
+    return failDivergence(thread, threads.size());
+  Warp warp;
+  for (auto [lane, offer] : llvm::enumerate(warp))
+    offer = &threads[first + lane].offer;
+  const auto *load = std::get_if<MatrixLoad>(&collective);
+  threads[thread].outcome =
+      load ? loadMatrices(*load, warp, thread - first)
+           : multiplyMatrices(std::get<MatrixProduct>(collective), warp,
+                              thread - first);
+  return success();
+}
+
+/// Carries out the collectives whose members have all arrived, and lists those
 /// threads in `ready`. It is a fault if some wait and none can go on.
 LogicalResult Launch::exchange(std::vector<uint32_t> &ready) {
   auto findStray = [&](uint32_t thread) -> std::optional<uint32_t> {
@@ -239,11 +266,11 @@ LogicalResult Launch::exchange(std::vector<uint32_t> &ready) {
   std::optional<uint32_t> stuck;
   for (uint32_t thread : llvm::seq<uint32_t>(threads.size())) {
     const Site *site = getWait(thread);
-    if (!site || !site->shuffle)
+    if (!site || !site->collective)
       continue;
     if (findStray(thread))
       stuck = stuck.value_or(thread);
-    else if (failed(shuffle(thread)))
+    else if (failed(cooperate(thread)))
       return failure();
     else
       ready.push_back(thread);
@@ -265,6 +292,8 @@ LogicalResult Launch::checkAllWaitAlike() {
 }
 
 LogicalResult Launch::runBlock() {
+  for (Thread &thread : threads)
+    thread.copies.clear();
   std::vector<uint32_t> ready;
   do {
     ready.resize(threads.size());

@@ -55,17 +55,22 @@ public:
 private:
   static constexpr uint32_t warpSize = 32;
 
-  /// The operands of `shfl.sync`.
-  struct Offer {
-    uint32_t members, value, offset, clamp;
+  /// A `cp.async` that has read its bytes, and not yet written them.
+  struct Copy {
+    uint32_t site;
+    Address target;
+    std::array<char, 16> bytes;
+    /// How many groups its thread had committed before.
+    uint64_t group;
   };
 
   struct Thread {
     Dim3 position;
     ResumePoint point = 0;
     Offer offer = {};
-    uint32_t shuffled = 0;
-    bool isShuffledInRange = false;
+    Outcome outcome = {};
+    std::vector<Copy> copies = {};
+    uint64_t numGroups = 0;
   };
 
   /// A variable of one block or one thread.
@@ -79,7 +84,8 @@ private:
   LogicalResult runBlock();
   LogicalResult resume(uint32_t thread);
   LogicalResult exchange(std::vector<uint32_t> &ready);
-  LogicalResult shuffle(uint32_t thread);
+  LogicalResult shuffle(uint32_t thread, NVVM::ShflKind kind);
+  LogicalResult cooperate(uint32_t thread);
   LogicalResult checkAllWaitAlike();
   LogicalResult failDivergence(uint32_t waiter, uint32_t stray);
   uint32_t read(Register which) const;
@@ -90,6 +96,9 @@ private:
   // CheckAccess.cpp
   char *access(uint32_t site, const Address *addresses, char *values,
                const char *mask);
+  /// `site` is that of the read, and the next one that of the write.
+  void startCopy(uint32_t site, Address target, Address source);
+  void landCopies(uint32_t numPendingGroups);
   Memory *find(Address address);
   LogicalResult accessLane(uint32_t site, Memory &memory, int64_t offset,
                            char *value);

@@ -20,9 +20,9 @@ Memory::Memory(Address start, uint64_t bytes)
   poison();
 }
 
-void Memory::poison() {
-  llvm::fill(bytes, static_cast<char>(Buffer::poison));
-  llvm::fill(written, false);
+void Memory::poison(uint64_t offset, uint64_t count) {
+  std::fill_n(at(offset), count, static_cast<char>(Buffer::poison));
+  std::fill_n(written.data() + offset, count, false);
 }
 
 bool Memory::isWritten(uint64_t offset, uint64_t count) const {

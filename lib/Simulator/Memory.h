@@ -59,8 +59,9 @@ public:
            static_cast<uint64_t>(offset) <= size() - count;
   }
 
-  /// Makes all of it unwritten, and fills it with NaNs.
-  void poison();
+  /// Makes bytes unwritten, and fills them with NaNs.
+  void poison(uint64_t offset, uint64_t count);
+  void poison() { poison(0, size()); }
   bool isWritten(uint64_t offset, uint64_t count) const;
   void write(uint64_t offset, const void *source, uint64_t count);
   /// What is unwritten in `source` becomes unwritten here.

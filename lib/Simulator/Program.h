@@ -15,6 +15,7 @@
 
 #include <array>
 #include <string>
+#include <variant>
 #include <vector>
 
 namespace mlir::weft::sim {
@@ -38,11 +39,33 @@ struct Access {
   bool failsRun = false;
 };
 
+/// `ldmatrix.m8n8.x4.b16`.
+struct MatrixLoad {
+  bool transposes;
+};
+
+/// `mma.m16n8k16` on 16-bit floats or `mma.m16n8k32` on bytes, with sums of 32
+/// bits.
+struct MatrixProduct {
+  std::array<NVVM::MMATypes, 2> types;
+};
+
+/// What the lanes of a warp do together.
+using Collective = std::variant<NVVM::ShflKind, MatrixLoad, MatrixProduct>;
+
+/// What a lane brings to that: the mask of its members, and the other operands
+/// in the order of PTX.
+struct Offer {
+  uint32_t members;
+  std::array<uint32_t, 10> words;
+};
+using Outcome = std::array<uint32_t, 4>;
+
 /// An op that calls on the simulator. Sites are numbered from 0.
 struct Site {
   Location loc;
   std::optional<Access> access = std::nullopt;
-  std::optional<NVVM::ShflKind> shuffle = std::nullopt;
+  std::optional<Collective> collective = std::nullopt;
 };
 
 /// An array in shared, local or constant memory.
@@ -63,6 +86,7 @@ struct Kernel {
   /// and the thread's frame, and returns a `ResumePoint`.
   Executable::Function resume = nullptr;
   uint64_t frameBytes = 0;
+  std::vector<uint64_t> parameterSizes = {};
   uint64_t parameterBytes = 0, sharedBytes = 0, localBytes = 0;
   /// The largest block that it was compiled for, if it says.
   std::optional<uint64_t> maxThreads = std::nullopt;
@@ -94,16 +118,18 @@ enum class Register : uint8_t {
   GridSizeX,
   GridSizeY,
   GridSizeZ,
-  /// The results of its last shuffle.
-  Shuffled,
-  ShuffledInRange,
+  /// The words of its last `Outcome` start here.
+  Outcome,
 };
 
 /// The functions that instrumented code calls. See `Launch` for what they do.
 constexpr StringLiteral accessHook = "weft.sim.access";
 constexpr StringLiteral assumeHook = "weft.sim.assume";
 constexpr StringLiteral registerHook = "weft.sim.register";
-constexpr StringLiteral shuffleHook = "weft.sim.shuffle";
+constexpr StringLiteral offerHook = "weft.sim.offer";
+constexpr StringLiteral copyHook = "weft.sim.copy";
+constexpr StringLiteral commitHook = "weft.sim.commit";
+constexpr StringLiteral landHook = "weft.sim.land";
 
 } // namespace mlir::weft::sim
 

@@ -18,8 +18,8 @@ std::optional<Access> describeAccess(Operation *op);
 
 /// Replaces each op of `function` that touches memory or needs a GPU by calls
 /// of the hooks, and adds its sites and variables to `program`. `globals` has
-/// the positions of the module's among the variables. Each barrier and shuffle
-/// leaves its `ResumePoint`, a constant that is added to `waits`.
+/// the positions of the module's among the variables. Each barrier and
+/// collective leaves its `ResumePoint`, a constant that is added to `waits`.
 LogicalResult instrument(LLVM::LLVMFuncOp function, Program &program,
                          const llvm::StringMap<size_t> &globals,
                          SmallVectorImpl<LLVM::ConstantOp> &waits);

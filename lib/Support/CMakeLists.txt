@@ -1,4 +1,5 @@
 weft_add_component(WeftSupport
+  Chip.cpp
   Extensions.cpp
   LargeStack.cpp
   Mistakes.cpp

@@ -23,7 +23,8 @@ struct Format {
 
 struct Result {
   PyObject base;
-  DLManagedTensor *managed;
+  /// Shared with those who have taken it by DLPack.
+  std::shared_ptr<DLManagedTensor> managed;
   /// In bytes.
   Py_ssize_t *strides;
 };
@@ -33,6 +34,10 @@ static constexpr Format formats[] = {{WEFT_DL_BOOL, "?"},
                                      {kDLInt, "bhilq"},
                                      {kDLUInt, "BHILQ"},
                                      {kDLFloat, "efd"}};
+
+static PyObject *resultType;
+
+static Result &toResult(PyObject *self) { return *reinterpret_cast<Result *>(self); }
 
 static std::nullptr_t refuse(const char *reason) {
   PyErr_SetString(PyExc_BufferError, reason);
@@ -86,6 +91,8 @@ const DLTensor *Argument::share(PyObject *value, bool isWritten) {
   if (!isWritten && (PyBool_Check(value) || PyLong_CheckExact(value) ||
                      PyFloat_CheckExact(value)))
     return shareNumber(value);
+  if (Py_TYPE(value) == reinterpret_cast<PyTypeObject *>(resultType))
+    return &toResult(value).managed->dl_tensor;
   if (PyObject_CheckBuffer(value))
     return shareBuffer(value, isWritten);
   // A capsule that keeps its name calls the deleter itself.
@@ -96,23 +103,23 @@ const DLTensor *Argument::share(PyObject *value, bool isWritten) {
                  : nullptr;
 }
 
-/// Null for `bf16`.
+/// Null for `bf16`, and for what Weft does not know.
 static const char *spell(DLDataType type) {
   const char *const names[][4] = {
       {"b", "h", "i", "l"}, {"B", "H", "I", "L"}, {nullptr, "e", "f", "d"}};
   static_assert(kDLInt == 0 && kDLUInt == 1 && kDLFloat == 2);
   if (type.code == WEFT_DL_BOOL)
     return "?";
-  return type.code > kDLFloat ? nullptr
+  return type.code > kDLFloat || type.bits < 8 || type.bits > 64 || type.lanes != 1 ? nullptr
                               : names[type.code][__builtin_ctz(type.bits / 8)];
 }
 
 static int getBuffer(PyObject *self, Py_buffer *view, int flags) {
-  auto &result = *reinterpret_cast<Result *>(self);
+  Result &result = toResult(self);
   const DLTensor &tensor = result.managed->dl_tensor;
   const char *format = spell(tensor.dtype);
   view->obj = nullptr;
-  if (!format || (flags & PyBUF_RECORDS_RO) != PyBUF_RECORDS_RO) {
+  if (!format || tensor.device.device_type != kDLCPU || !tensor.strides || (flags & PyBUF_RECORDS_RO) != PyBUF_RECORDS_RO) {
     refuse("a result needs a reader that takes its type and its shape");
     return -1;
   }
@@ -132,17 +139,53 @@ static int getBuffer(PyObject *self, Py_buffer *view, int flags) {
 }
 
 static void destroyResult(PyObject *self) {
-  auto &result = *reinterpret_cast<Result *>(self);
+  Result &result = toResult(self);
   Reference type = own(reinterpret_cast<PyObject *>(Py_TYPE(self)));
-  result.managed->deleter(result.managed);
+  std::destroy_at(&result.managed);
   delete[] result.strides;
   PyObject_Free(self);
 }
 
-static PyObject *resultType;
+static PyObject *describe(PyObject *self, PyObject *) {
+  const DLTensor &tensor = toResult(self).managed->dl_tensor;
+  Reference shape = own(PyTuple_New(tensor.ndim));
+  for (int axis = 0; shape && axis < tensor.ndim; ++axis)
+    PyTuple_SetItem(shape.get(), axis, PyLong_FromLongLong(tensor.shape[axis]));
+  return Py_BuildValue("zN(ii)", spell(tensor.dtype), shape.release(), tensor.device.device_type,
+                       tensor.device.device_id);
+}
+
+/// A consumer renames the capsule, and may call the deleter without the GIL.
+static PyObject *makeCapsule(PyObject *self, PyObject *) {
+  using Owner = std::shared_ptr<DLManagedTensor>;
+  const Owner &owner = toResult(self).managed;
+  auto *lent = new DLManagedTensor{owner->dl_tensor, new Owner(owner), [](DLManagedTensor *own) {
+                                     delete static_cast<Owner *>(own->manager_ctx);
+                                     delete own;
+                                   }};
+  PyObject *capsule = PyCapsule_New(lent, "dltensor", [](PyObject *unused) {
+    if (PyCapsule_IsValid(unused, "dltensor")) {
+      auto *left = static_cast<DLManagedTensor *>(PyCapsule_GetPointer(unused, "dltensor"));
+      left->deleter(left);
+    }
+  });
+  if (!capsule)
+    lent->deleter(lent);
+  return capsule;
+}
+
+PyObject *weft::python::adoptCapsule(PyObject *, PyObject *capsule) {
+  void *managed = PyCapsule_GetPointer(capsule, "dltensor");
+  if (!managed || PyCapsule_SetName(capsule, "used_dltensor") != 0)
+    return nullptr;
+  return wrapResult(static_cast<DLManagedTensor *>(managed));
+}
 
 bool weft::python::defineResultType() {
+  static PyMethodDef methods[] = {{"describe", describe, METH_NOARGS, nullptr},
+ {"capsule", makeCapsule, METH_NOARGS, nullptr}, {}};
   PyType_Slot slots[] = {
+      {Py_tp_methods, methods},
       {Py_bf_getbuffer, reinterpret_cast<void *>(getBuffer)},
       {Py_tp_dealloc, reinterpret_cast<void *>(destroyResult)},
       {}};
@@ -153,13 +196,15 @@ bool weft::python::defineResultType() {
 }
 
 PyObject *weft::python::wrapResult(DLManagedTensor *tensor) {
+  std::shared_ptr<DLManagedTensor> owner(tensor, [](DLManagedTensor *own) {
+    if (own->deleter)
+      own->deleter(own);
+  });
   auto *result =
       PyObject_New(Result, reinterpret_cast<PyTypeObject *>(resultType));
-  if (!result) {
-    tensor->deleter(tensor);
+  if (!result)
     return nullptr;
-  }
-  result->managed = tensor;
+  new (&result->managed) std::shared_ptr<DLManagedTensor>(std::move(owner));
   result->strides = new Py_ssize_t[tensor->dl_tensor.ndim];
   return &result->base;
 }

@@ -46,11 +46,14 @@ private:
   Reference capsule = own(nullptr);
 };
 
-/// Defines the type of results, which are buffers.
+/// Defines the type of results, which on the CPU are buffers.
 bool defineResultType();
 
 /// Takes `tensor`, even if it fails.
 PyObject *wrapResult(DLManagedTensor *tensor);
+
+/// Makes a result of another library's DLPack capsule.
+PyObject *adoptCapsule(PyObject *, PyObject *capsule);
 
 } // namespace weft::python
 

@@ -81,6 +81,11 @@ static PyObject *buildTuple(size_t size, Builder build) {
   return tuple.release();
 }
 
+static int parseAddress(PyObject *number, void **address) {
+  *address = PyLong_AsVoidPtr(number);
+  return !PyErr_Occurred();
+}
+
 static PyObject *buildNames(const char *const *names, size_t count) {
   return buildTuple(count,
                     [&](size_t at) { return PyBytes_FromString(names[at]); });
@@ -194,10 +199,9 @@ static Session &takeSession(Graph &graph) {
 
 static PyObject *run(PyObject *self, PyObject *given) {
   PyObject *feeds = nullptr, *fetches = nullptr, *values = nullptr,
-           *places = nullptr, *boxes = nullptr;
+           *places = nullptr, *boxes = nullptr, *where = Py_None;
   Request request;
-  if (!PyArg_UnpackTuple(given, "run", 4, 5, &feeds, &fetches, &values, &places,
-                         &boxes) ||
+  if (!PyArg_UnpackTuple(given, "run", 4, 6, &feeds, &fetches, &values, &places, &boxes, &where) ||
       !request.parse(feeds, fetches, values, boxes))
     return nullptr;
   size_t count = request.fetches.size();
@@ -214,8 +218,13 @@ static PyObject *run(PyObject *self, PyObject *given) {
       return nullptr;
   }
 
+  weft_stream stream{};
+  if (where != Py_None && !PyArg_ParseTuple(where, "iO&", &stream.device, parseAddress, &stream.handle))
+    return nullptr;
+
   std::vector<DLManagedTensor *> results(count);
   Session &session = takeSession(toGraph(self));
+  weftSessionSetStream(session.handle, where == Py_None ? nullptr : &stream);
   WeftError *error = nullptr;
   auto work = [&] {
     const DLTensor *const *into = outputs.empty() ? nullptr : outputs.data();
@@ -276,6 +285,7 @@ static PyObject *query(PyObject *self, PyObject *given) {
   size_t numFeeds = request.parts.size();
   std::vector<WeftWindow> answers(numFeeds + request.windows.size());
   Session &session = takeSession(toGraph(self));
+  weftSessionSetStream(session.handle, nullptr);
   WeftError *error = nullptr;
   {
     Call call;
@@ -347,6 +357,37 @@ static PyObject *takeMessages(PyObject *, PyObject *) {
   });
 }
 
+static PyObject *copyTensor(PyObject *, PyObject *given) {
+  PyObject *value = nullptr;
+  DLDevice device{};
+  void *stream = nullptr;
+  if (!PyArg_ParseTuple(given, "O(ii)O&", &value, &device.device_type, &device.device_id, parseAddress, &stream))
+    return nullptr;
+  Argument argument;
+  const DLTensor *tensor = argument.share(value, /*isWritten=*/false);
+  if (!tensor)
+    return nullptr;
+  DLManagedTensor *copy = nullptr;
+  WeftError *error = nullptr;
+  {
+    Call call;
+    error = weftTensorCopy(tensor, device, stream, &copy);
+  }
+  return error ? raiseFailure(error) : wrapResult(copy);
+}
+
+static PyObject *waitForDevice(PyObject *, PyObject *given) {
+  DLDevice device{};
+  if (!PyArg_ParseTuple(given, "(ii)", &device.device_type, &device.device_id))
+    return nullptr;
+  WeftError *error = nullptr;
+  {
+    Call call;
+    error = weftDeviceWait(device);
+  }
+  return error ? raiseFailure(error) : Py_NewRef(Py_None);
+}
+
 static PyObject *getVersion(PyObject *, PyObject *) {
   return decode(weftGetVersion());
 }
@@ -362,6 +403,9 @@ static PyMethodDef graphMethods[] = {
 
 static PyMethodDef functions[] = {
     {"take_messages", takeMessages, METH_NOARGS, nullptr},
+    {"adopt", adoptCapsule, METH_O, nullptr},
+    {"copy", copyTensor, METH_VARARGS, nullptr},
+    {"wait", waitForDevice, METH_VARARGS, nullptr},
     {"version", getVersion, METH_NOARGS, nullptr},
     {"before_fork", beforeFork, METH_NOARGS, nullptr},
     {"after_fork_in_parent", afterForkInParent, METH_NOARGS, nullptr},

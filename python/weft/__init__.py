@@ -1,7 +1,9 @@
 """Fast array code, written as functions of coordinates."""
 
 from . import _native
+from ._arrays import to_device
 from ._debugging import check, print
+from ._device import DeviceArray
 from ._elementwise import (
     abs,
     arccos,
@@ -66,6 +68,7 @@ from ._windows import Part, Window
 
 __version__ = _native.version()
 __all__ = [
+    "DeviceArray",
     "Error",
     "Function",
     "Loop",
@@ -145,6 +148,7 @@ __all__ = [
     "sum",
     "tan",
     "tanh",
+    "to_device",
     "transpose",
     "trunc",
     "where",

@@ -2,11 +2,12 @@
 
 import sys
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import numpy.typing as npt
 
+from ._device import CUDA, SIMULATOR, DeviceArray, find_leader, place, share, to_kind
 from ._errors import error
 from ._ir import is_supported
 
@@ -66,20 +67,41 @@ def to_native(argument: Argument) -> Argument:
     return argument
 
 
-def to_outputs(out: Any, count: int) -> tuple[npt.NDArray[Any], ...]:
+def to_argument(value: Any, role: str) -> Argument | DeviceArray:
+    """Shares the elements of an array, wherever they lie, if compiled code can."""
+    if _get_library(value) == "torch" and value.is_cuda and value.ndim and value.stride(-1) != 1:
+        value = value.contiguous()
+    array = share(value)
+    return to_native(to_numpy(value, role)) if array is None else array
+
+
+def to_device(
+    array: Any, target: Literal["cuda", "gpu-sim"] = "cuda", number: int = 0
+) -> DeviceArray:
+    """A copy of an array on a GPU, where functions of that target use it in place."""
+    if target not in ("cuda", "gpu-sim"):
+        raise error(f"the target {target!r} has no device; use 'cuda' or 'gpu-sim'")
+    host = to_native(to_numpy(np.asarray(array), "the array"))
+    return place(host, (CUDA if target == "cuda" else SIMULATOR, number), 0)
+
+
+def to_outputs(out: Any, count: int) -> tuple[Any, ...]:
     given = tuple(out) if isinstance(out, tuple | list) else (out,)
     if len(given) != count:
         raise error(f"there are {count} results, but 'out' has {len(given)} arrays")
     arrays = []
     for value in given:
-        array = to_numpy(value, "'out'")
-        if (
-            not isinstance(array, np.ndarray)
-            or isinstance(value, np.generic)
-            or not array.flags.writeable
-            or _get_library(value) == "jax"
-            or to_native(array) is not array
-        ):
+        array: Any = share(value)
+        is_fit = array is not None
+        if not is_fit:
+            array = to_numpy(value, "'out'")
+            is_fit = (
+                isinstance(array, np.ndarray)
+                and not isinstance(value, np.generic)
+                and array.flags.writeable
+                and to_native(array) is array
+            )
+        if not is_fit or _get_library(value) == "jax":
             raise error(
                 "'out' must be an array that can be written, in native byte order"
             )
@@ -96,8 +118,12 @@ def from_buffer(result: Any) -> Any:
     return array if array.ndim else array[()]
 
 
-def choose_converter(arguments: tuple[Any, ...]) -> Callable[[Any], Any]:
-    """Makes results of the first array's kind."""
+def choose_converter(
+    arguments: tuple[Any, ...], shared: tuple[Any, ...] = ()
+) -> Callable[[Any], Any]:
+    """Makes results of the first array's kind, or of one that `shared` has on a GPU."""
+    if (leader := find_leader(shared)) is not None:
+        return lambda result: to_kind(result, leader._owner)
     first = next((a for a in arguments if hasattr(a, "__dlpack__")), None)
     library = _get_library(first)
     if library == "torch":

@@ -85,6 +85,7 @@ def _find_shapes(
         torch.empty(
             [evaluate(extent, look_up) for extent in node.shape or ()],
             dtype=getattr(torch, node.dtypes[0].name),
+            device=next((t.device for t in tensors if t.is_cuda), None),
         )
         for node in traced.results.values()
     ]

@@ -15,7 +15,8 @@ from typing import Any, Literal, overload
 import numpy as np
 
 from . import _native
-from ._arrays import choose_converter, from_buffer, to_native, to_numpy, to_outputs
+from ._arrays import choose_converter, from_buffer, to_argument, to_outputs
+from ._device import DeviceArray
 from ._errors import error
 from ._ir import ACTIVE
 from ._program import MAX_CHANNELS, Options, Program
@@ -32,12 +33,14 @@ Target = Literal["cpu", "cuda", "gpu-sim"]
 _PROFILE_SECONDS = 0.3
 
 
-def _describe(arguments: tuple[Any, ...]) -> tuple[Any, ...]:
-    """What tells programs apart. Anything but NumPy's arrays counts by its type."""
+def _describe(
+    arguments: tuple[Any, ...], arrays: tuple[type, ...] = (np.ndarray,)
+) -> tuple[Any, ...]:
+    """What tells programs apart. Anything but `arrays` counts by its type."""
     return tuple(
         [
             (a.dtype, a.ndim, a.ndim > 1 and min(a.shape[-1], MAX_CHANNELS + 1))
-            if type(a) is np.ndarray
+            if type(a) in arrays
             else type(a)
             for a in arguments
         ]
@@ -100,18 +103,18 @@ class Function:
         results = program.run(values, outputs)
         if out is not None:
             return out
-        return traced.pack(results, choose_converter((*arguments, *keywords.values())))
+        return traced.pack(results, choose_converter((*arguments, *keywords.values()), values))
 
     def _find_program(
         self, arguments: tuple[Any, ...], keywords: dict[str, Any]
     ) -> tuple[Program, tuple[Any, ...]]:
-        """Also returns the arguments as NumPy's arrays and Python's numbers."""
+        """Also returns the arguments as arrays of NumPy or on a GPU, and numbers."""
         given = (*arguments, *keywords.values())
         values = tuple(
-            to_native(to_numpy(value, f"argument {number + 1}"))
+            to_argument(value, f"argument {number + 1}")
             for number, value in enumerate(given)
         )
-        description = _describe(values)
+        description = _describe(values, (np.ndarray, DeviceArray))
         key = description, tuple(keywords)
         if key not in self._programs:
             names = name_arguments(self._body, len(arguments), list(keywords))
@@ -119,7 +122,7 @@ class Function:
                 Kind(
                     name,
                     n >= len(arguments),
-                    np.asarray(v).dtype,
+                    v.dtype if isinstance(v, DeviceArray) else np.asarray(v).dtype,
                     np.ndim(v),
                     type(v) in (int, float),
                 )

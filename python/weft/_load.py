@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from . import _native
-from ._arrays import choose_converter, to_native, to_numpy, to_outputs
+from ._arrays import choose_converter, to_argument, to_outputs
 from ._callbacks import Extern, is_c_function
+from ._device import DeviceArray
 from ._errors import error
 from ._runtime import Graph, Lock, encode, raise_error
 
@@ -81,7 +82,7 @@ class Model:
         if any(b"\0" in name for group in names for name in group):
             raise error("no node has a name with a zero byte")
         values = tuple(
-            to_native(to_numpy(v, f"the feed '{k}'")) for k, v in feeds.items()
+            to_argument(v, f"the feed '{k}'") for k, v in feeds.items()
         )
         outputs = None
         if out is not None:
@@ -96,10 +97,10 @@ class Model:
                 results = self._graph.run(names[0], names[1], values, outputs)
         except _native.Failure as failure:
             raise_error(failure)
-        convert = choose_converter(tuple(feeds.values()))
+        convert = choose_converter(tuple(feeds.values()), values)
         try:
             return [
-                None if r is None else convert(np.asarray(memoryview(r)))
+                None if r is None else convert(r if isinstance(r, DeviceArray) else np.asarray(memoryview(r)))
                 for r in results
             ]
         except BufferError:

@@ -9,6 +9,14 @@ Boxes: TypeAlias = tuple[Box | None, ...]
 class Failure(Exception):
     """Its arguments are the code and the message of a `WeftError`."""
 
+class Result:
+    """A tensor. On the CPU, it is a buffer."""
+
+    def describe(self) -> tuple[str | None, tuple[int, ...], tuple[int, int]]:
+        """The letter of its type if NumPy has that, its shape, and its DLPack device."""
+
+    def capsule(self) -> Any: ...
+
 class Graph:
     def __init__(
         self,
@@ -39,9 +47,10 @@ class Graph:
         arguments: tuple[Any, ...],
         outputs: tuple[Any, ...] | None,
         boxes: Boxes | None = None,
+        stream: tuple[int, int] | None = None,
         /,
     ) -> tuple[Any, ...] | None:
-        """None if it is not compiled yet. Each result is a buffer, or None."""
+        """None if it is not compiled yet. `stream` is a GPU's number and a handle."""
 
     def query(
         self, feeds: Names, fetches: Names, arguments: tuple[Any, ...], boxes: Boxes, /
@@ -57,6 +66,9 @@ class Graph:
 def take_messages() -> tuple[tuple[bool, str], ...]:
     """Those of this thread's calls: whether each is a warning, and its text."""
 
+def adopt(capsule: Any, /) -> Result: ...
+def copy(value: Any, device: tuple[int, int], stream: int, /) -> Result: ...
+def wait(device: tuple[int, int], /) -> None: ...
 def version() -> str: ...
 def before_fork() -> None: ...
 def after_fork_in_parent() -> None: ...

@@ -389,7 +389,7 @@ def print_graph(
             lines.append(f"graph.placeholder {declared}")
         else:
             lines.append(
-                f"graph.variable {declared} {{graph.preset = {dense(variable._elements)}}}"
+                f"graph.variable {declared} {{graph.preset = {dense(np.asarray(variable._elements))}}}"
             )
         if new is old:
             continue

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from . import _native
+from ._device import find_leader, place
 from ._errors import error
 from ._gradients import list_stages
 from ._ir import Expr
@@ -33,6 +34,11 @@ class Options:
 
 def _identify(text: str) -> str:
     return "\n".join(line.partition(" loc(")[0] for line in text.splitlines())
+
+
+def _is_counter(elements: Any) -> bool:
+    """The host needs each integer scalar."""
+    return bool(elements.ndim == 0 and elements.dtype.kind != "f")
 
 
 @dataclass
@@ -128,7 +134,19 @@ class Program:
             )
 
     def add_state(self, arguments: tuple[Any, ...]) -> tuple[Any, ...]:
-        return (*arguments, *(variable._elements for variable in self.variables))
+        """Each variable goes where the arguments are, and stays there."""
+        leader = find_leader(arguments)
+        state = []
+        for variable in self.variables:
+            old = new = variable._elements
+            if leader is None or _is_counter(old):
+                new = np.asarray(old)
+            else:
+                new = place(old, leader._device, leader._stream)
+            if new is not old and variable._elements is old:
+                variable._elements = new
+            state.append(new)
+        return (*arguments, *state)
 
     def _run_variant(
         self, arguments: tuple[Any, ...], outputs: tuple[Any, ...] | None
@@ -156,14 +174,18 @@ class Program:
         if not self.variables:
             return self._run_variant(arguments, outputs)
         count = len(self.traced.results)
-        if outputs is not None:
-            outputs += (None,) * len(self.assigned)
+        # New values go where the old ones are, and so need room on the host.
+        is_on_host = find_leader(arguments) is None
+        room = tuple(
+            np.empty(v.shape, v.dtype) if is_on_host or _is_counter(v) else None
+            for v in self.assigned
+        )
+        outputs = (outputs or (None,) * count) + room
         with ExitStack() as locks:
             # One order for all calls, so that none waits for another forever.
             for variable in sorted(self.variables, key=id):
                 locks.enter_context(variable._lock)
             results = self._run_variant(self.add_state(arguments), outputs)
-            values = [np.asarray(result) for result in results[count:]]
-            for variable, value in zip(self.assigned, values, strict=True):
-                variable._elements = value
+            for variable, own, result in zip(self.assigned, room, results[count:], strict=True):
+                variable._elements = result if own is None else own
         return results[:count]

@@ -10,6 +10,7 @@ from typing import Any, NoReturn, TypeVar
 
 from . import _native
 from ._callbacks import Extern, take_fault
+from ._device import DeviceArray, find_leader, run_in_order
 from ._errors import Error, here, translate
 from ._progress import Progress
 
@@ -98,6 +99,10 @@ def encode(names: Sequence[str]) -> Names:
     return tuple(name.encode(errors="backslashreplace") for name in names)
 
 
+def _unwrap(values: tuple[Any, ...]) -> tuple[Any, ...]:
+    return tuple([v._tensor if type(v) is DeviceArray else v for v in values])
+
+
 class Graph:
     """Any number of threads may run it at once, unless it has variables."""
 
@@ -140,7 +145,7 @@ class Graph:
     ) -> None:
         self.remarks = []
         _interruptibly(
-            lambda: self.handle.compile(feeds, fetches, arguments, boxes), self.remarks
+            lambda: self.handle.compile(feeds, fetches, _unwrap(arguments), boxes), self.remarks
         )
 
     def run(
@@ -152,8 +157,30 @@ class Graph:
         boxes: Boxes | None = None,
     ) -> tuple[Any, ...]:
         """Raises the C API's failure. A result is None if it has an output."""
+        values = (*arguments, *(outputs or ()))
+        leader = find_leader(values)
+        if leader is None:
+            return self._run(feeds, fetches, arguments, outputs, boxes, None)
+        where = leader._device[1], leader._stream
+        places = outputs and _unwrap(outputs)
+        results = run_in_order(
+            leader,
+            values,
+            lambda: self._run(feeds, fetches, _unwrap(arguments), places, boxes, where),
+        )
+        return tuple([r and DeviceArray(r, leader._stream) for r in results])
+
+    def _run(
+        self,
+        feeds: Names,
+        fetches: Names,
+        arguments: tuple[Any, ...],
+        outputs: tuple[Any, ...] | None,
+        boxes: Boxes | None,
+        stream: tuple[int, int] | None,
+    ) -> tuple[Any, ...]:
         while (
-            results := self.handle.run(feeds, fetches, arguments, outputs, boxes)
+            results := self.handle.run(feeds, fetches, arguments, outputs, boxes, stream)
         ) is None:
             self.compile(feeds, fetches, arguments, boxes)
         return results

@@ -255,8 +255,19 @@ class StageSchedule:
     def gpu_blocks(self, *loops: Loop) -> StageSchedule:
         return self._add_for("gpu_blocks", loops)
 
+    def gpu_single_block(self) -> Loop:
+        """Returns the loop that it puts around the others."""
+        name = self._take_name("block")
+        for block in self._blocks:
+            block.add(f"gpu_single_block {name}")
+            block.loops = [name, *block.loops]
+        return self[name]
+
     def gpu_threads(self, *loops: Loop) -> StageSchedule:
         return self._add_for("gpu_threads", loops)
+
+    def tensor_cores(self, *loops: Loop) -> StageSchedule:
+        return self._add_for("tensor_cores", loops)
 
     def compute_inline(self) -> StageSchedule:
         return self._add("compute_inline")

@@ -11,6 +11,7 @@ from torch.utils import _pytree as pytree
 from torch_mlir import fx
 
 from . import _native
+from ._arrays import to_argument
 from ._errors import Error
 from ._onnx import to_text
 from ._runtime import Graph, encode, raise_error
@@ -54,7 +55,7 @@ def _export(module: Any, tensors: Sequence[Any]) -> Any:
     return program
 
 
-def _import(program: Any) -> Graph:
+def _import(program: Any, target: str) -> Graph:
     try:
         module = fx.export_and_import(
             program, output_type="linalg-on-tensors", func_name="model"
@@ -62,7 +63,7 @@ def _import(program: Any) -> Graph:
     except Exception as reason:  # noqa: BLE001
         raise Error(str(reason).strip().partition("\n")[0]) from None
     return Graph(
-        to_text(module.operation), name="<torch>", threads=torch.get_num_threads()
+        to_text(module.operation), name="<torch>", target=target, threads=torch.get_num_threads()
     )
 
 
@@ -82,30 +83,34 @@ def _compile(program: Any, tensors: Sequence[Any]) -> Runner:
         for n in program.graph.nodes
     ):
         raise Error("it draws random numbers")
-    layouts = [(tuple(e.shape), e.stride(), e.dtype) for e in examples]
-    graph = _import(program)
+    layouts = [(tuple(e.shape), e.stride(), e.dtype, e.device) for e in examples]
+    uses_gpu = any(t.is_cuda for t in (*tensors, *examples))
+    graph = _import(program, "cuda" if uses_gpu else "cpu")
+
+    def share(values: Sequence[Any]) -> tuple[Any, ...]:
+        return tuple([to_argument(v, "a tensor") if v.is_cuda else v.detach() for v in values])
+
     feeds = encode([f"arg{n}" for n in range(len(tensors))])
     fetches = encode([f"result{n}" for n in range(len(layouts))])
     try:
-        graph.compile(feeds, fetches, tuple(t.detach() for t in tensors))
+        graph.compile(feeds, fetches, share(tensors))
     except _native.Failure as failure:
         raise_error(failure)
 
     def run(*arguments: Any) -> list[Any]:
         # What follows may rely on PyTorch's strides, unless those overlap.
         results = [
-            torch.empty(shape, dtype=dtype)
+            torch.empty(shape, dtype=dtype, device=device)
             if 0 in strides
-            else torch.empty_strided(shape, strides, dtype=dtype)
-            for shape, strides, dtype in layouts
+            else torch.empty_strided(shape, strides, dtype=dtype, device=device)
+            for shape, strides, dtype, device in layouts
         ]
+        places = [r.contiguous() if r.is_cuda else r for r in results]
         try:
-            graph.run(
-                feeds, fetches, tuple(a.detach() for a in arguments), tuple(results)
-            )
+            graph.run(feeds, fetches, share(arguments), share(places))
         except _native.Failure as failure:
             raise_error(failure)
-        return results
+        return [r if r is p else r.copy_(p) for r, p in zip(results, places, strict=True)]
 
     return run
 
@@ -184,6 +189,8 @@ def _split(program: Any) -> Runner:
 def _is_weight(value: Any) -> bool:
     return (
         isinstance(value, torch.Tensor)
+        # One on a GPU is used where it lies.
+        and value.is_cpu
         and value.is_contiguous()
         and (
             isinstance(value, torch.nn.Parameter)
@@ -217,8 +224,8 @@ class _Lazy:
         }
         free = [n for n in range(len(arguments)) if n not in fixed]
         tensors = [arguments[n].detach() for n in free]
-        if any(isinstance(a, torch.Tensor) and not a.is_cpu for a in arguments):
-            return self._stay("a tensor is not on the CPU")
+        if any(isinstance(a, torch.Tensor) and not (a.is_cpu or a.is_cuda) for a in arguments):
+            return self._stay("a tensor is not on the CPU or a CUDA device")
         try:
             program = _export(_Bound(self.module, fixed, len(arguments)), tensors)
             try:

@@ -32,18 +32,19 @@ class Variable(Tensor):
 
     def __init__(self, value: npt.ArrayLike, *, name: str = "variable") -> None:
         elements = np.array(value, order="C")
-        self._elements = elements.astype(to_dtype(elements.dtype.newbyteorder("=")))
+        # An array of NumPy, or one on a GPU.
+        self._elements: Any = elements.astype(to_dtype(elements.dtype.newbyteorder("=")))
         # A call that assigns it holds this from its start to its end.
         self._lock = Lock()
         self._name = name
 
     @property
     def dtype(self) -> ir.DType:
-        return self._elements.dtype
+        return np.dtype(self._elements.dtype)
 
     @property
     def ndim(self) -> int:
-        return self._elements.ndim
+        return len(self._elements.shape)
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -55,13 +56,13 @@ class Variable(Tensor):
             raise error(
                 "this would fix the variable's value in the code; use it directly"
             )
-        return self._elements.copy()
+        return np.array(self._elements)
 
     def assign(self, value: Operand) -> None:
         """Inside a function, this takes effect when the call has succeeded."""
         trace = ir.ACTIVE.get()
         if trace is None:
-            elements = np.empty_like(self._elements)
+            elements = np.empty(self.shape, self.dtype)
             try:
                 np.copyto(elements, value)
             except (TypeError, ValueError, OverflowError) as reason:

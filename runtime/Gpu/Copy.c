@@ -18,22 +18,58 @@
 enum { PieceBytes = 4 << 20 };
 enum { OnDevice = WeftGpuFromDevice | WeftGpuToDevice };
 
+/// Passes a few bytes, or zeros, by value. Unlike a copy, that needs no wait.
+static bool setBytes(uint64_t target, const char *source, size_t bytes) {
+  enum { MaxBytes = 8, MaxZeros = 256 };
+  static const char zeros[MaxZeros];
+  const WeftCudaDriver *driver = weftGpuRun.device->driver;
+  void *stream = weftGpuRun.settings.stream;
+  const char *action = "cannot copy to the GPU";
+  if (bytes > MaxBytes) {
+    if (bytes > MaxZeros || memcmp(source, zeros, bytes) != 0)
+      return false;
+    weftGpuCheck(driver->memsetD8(target, 0, bytes, stream), "%s", action);
+    return true;
+  }
+  size_t step = (target | bytes) % 4 ? 1 : 4;
+  for (size_t at = 0; at < bytes; at += step) {
+    unsigned value = 0;
+    memcpy(&value, source + at, step);
+    weftGpuCheck(step == 1 ? driver->memsetD8(target + at, value, 1, stream)
+                           : driver->memsetD32(target + at, value, 1, stream),
+                 "%s", action);
+  }
+  return true;
+}
+
 bool weftGpuCopyBytes(uint64_t target, uint64_t source, size_t bytes,
                       int64_t flags) {
-  if (!weftGpuEnter())
+  WeftGpuRun *run = &weftGpuRun;
+  if (!weftGpuEnter() || !weftGpuFlush())
     return false;
-  weftGpuStopTimer();
-  const WeftCudaDriver *driver = &weftGpuRun.device->driver;
-  if ((flags & OnDevice) == OnDevice)
-    return weftGpuCheck(driver->memcpyDtoD(target, source, bytes),
-                        "cannot copy within the GPU");
-  if (flags & WeftGpuToDevice)
-    return weftGpuCheck(driver->memcpyHtoD(target, (void *)source, bytes),
-                        "cannot copy to the GPU");
+  weftGpuStopTimer(/*isKernel=*/true);
+  bool crosses = (flags & OnDevice) != OnDevice;
   // Otherwise the copy would take the blame for a kernel.
-  return weftGpuCheck(driver->streamSynchronize(NULL), "a kernel failed") &&
-         weftGpuCheck(driver->memcpyDtoH((void *)target, source, bytes),
-                      "cannot copy from the GPU");
+  if (run->status || (!(flags & WeftGpuToDevice) && !weftGpuSynchronize()) ||
+      (run->settings.observe && !weftGpuStartTimer()))
+    return false;
+
+  const WeftCudaDriver *driver = run->device->driver;
+  void *stream = run->settings.stream;
+  run->isBusy = true;
+  if (!crosses)
+    weftGpuCheck(driver->memcpyDtoD(target, source, bytes, stream),
+                 "cannot copy within the GPU");
+  else if (flags & WeftGpuFromDevice)
+    weftGpuCheck(driver->memcpyDtoH((void *)target, source, bytes, stream),
+                 "cannot copy from the GPU");
+  else if (setBytes(target, (const char *)source, bytes))
+    crosses = false;
+  else
+    weftGpuCheck(driver->memcpyHtoD(target, (void *)source, bytes, stream),
+                 "cannot copy to the GPU");
+  weftGpuStopTimer(/*isKernel=*/false);
+  return crosses ? weftGpuSynchronize() : !run->status;
 }
 
 /// A *row* is a run of bytes that is consecutive on both sides of a copy.
@@ -100,7 +136,10 @@ void weftGpuCopy(int64_t *target, int64_t *source, int64_t rank,
   Rows rows = findRows(target, source, rank, elementBytes);
   size_t step = PieceBytes / rows.bytes;
   step = step < rows.count ? step : rows.count;
-  char *piece = crosses && step > 1 ? malloc(step * rows.bytes) : NULL;
+  const int64_t *device = flags & WeftGpuToDevice ? target : source;
+  bool packs = crosses && step > 1 &&
+               findRows(device, device, rank, elementBytes).count == 1;
+  char *piece = packs ? malloc(step * rows.bytes) : NULL;
   for (size_t row = 0; row < rows.count && !weftGpuRun.status;
        row += piece ? step : 1) {
     size_t left = rows.count - row;

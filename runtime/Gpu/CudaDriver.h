@@ -28,6 +28,7 @@ enum {
   WeftCuOutOfMemory = 2,
   WeftCuStubLibrary = 34,
   WeftCuNoDevice = 100,
+  WeftCuInvalidDevice = 101,
   WeftCuNoBinaryForGpu = 209,
   WeftCuInvalidPtx = 218,
   WeftCuUnsupportedPtxVersion = 222,
@@ -59,13 +60,23 @@ enum { WeftCuMemoryDevice = 2 };
 typedef int WeftCuResult;
 typedef uint64_t WeftCuPointer;
 
+/// CU_STREAM_LEGACY, which is the null stream, and CU_STREAM_PER_THREAD.
+enum { WeftCuStreamLegacy = 1, WeftCuStreamPerThread = 2 };
+
+/// CUDA_KERNEL_NODE_PARAMS_v1.
+typedef struct {
+  void *function;
+  unsigned grid[3], block[3], sharedBytes;
+  void **parameters, **extra;
+} WeftCuKernelNode;
+
 /// Calls X(field, symbol, parameters) for each function. All of them return a
-/// WeftCuResult. Contexts, modules, functions, streams and events are `void *`,
-/// and the stream is always the null one.
+/// WeftCuResult. All handles but those of devices are `void *`.
 #define WEFT_CUDA_FUNCTIONS(X)                                                 \
   X(getErrorName, cuGetErrorName, (WeftCuResult error, const char **name))     \
   X(getErrorString, cuGetErrorString, (WeftCuResult error, const char **text)) \
   X(init, cuInit, (unsigned flags))                                            \
+  X(deviceGetCount, cuDeviceGetCount, (int *count))                            \
   X(deviceGet, cuDeviceGet, (int *device, int ordinal))                        \
   X(deviceGetAttribute, cuDeviceGetAttribute,                                  \
     (int *value, int attribute, int device))                                   \
@@ -73,6 +84,8 @@ typedef uint64_t WeftCuPointer;
   X(primaryCtxRelease, cuDevicePrimaryCtxRelease_v2, (int device))             \
   X(ctxPushCurrent, cuCtxPushCurrent_v2, (void *context))                      \
   X(ctxPopCurrent, cuCtxPopCurrent_v2, (void **context))                       \
+  X(ctxSynchronize, cuCtxSynchronize, (void))                                  \
+  X(streamIsCapturing, cuStreamIsCapturing, (void *stream, int *status))       \
   X(streamSynchronize, cuStreamSynchronize, (void *stream))                    \
   X(moduleLoadDataEx, cuModuleLoadDataEx,                                      \
     (void **module, const void *image, unsigned numOptions, int *options,      \
@@ -86,12 +99,28 @@ typedef uint64_t WeftCuPointer;
      void *stream, void **parameters, void **extra))                           \
   X(memAlloc, cuMemAlloc_v2, (WeftCuPointer * pointer, size_t bytes))          \
   X(memFree, cuMemFree_v2, (WeftCuPointer pointer))                            \
-  X(memcpyHtoD, cuMemcpyHtoD_v2,                                               \
-    (WeftCuPointer target, const void *source, size_t bytes))                  \
-  X(memcpyDtoH, cuMemcpyDtoH_v2,                                               \
-    (void *target, WeftCuPointer source, size_t bytes))                        \
-  X(memcpyDtoD, cuMemcpyDtoD_v2,                                               \
-    (WeftCuPointer target, WeftCuPointer source, size_t bytes))                \
+  X(memcpyHtoD, cuMemcpyHtoDAsync_v2,                                          \
+    (WeftCuPointer target, const void *source, size_t bytes, void *stream))    \
+  X(memcpyDtoH, cuMemcpyDtoHAsync_v2,                                          \
+    (void *target, WeftCuPointer source, size_t bytes, void *stream))          \
+  X(memcpyDtoD, cuMemcpyDtoDAsync_v2,                                          \
+    (WeftCuPointer target, WeftCuPointer source, size_t bytes, void *stream))  \
+  X(memsetD8, cuMemsetD8Async,                                                 \
+    (WeftCuPointer target, unsigned char value, size_t count, void *stream))   \
+  X(memsetD32, cuMemsetD32Async,                                               \
+    (WeftCuPointer target, unsigned value, size_t count, void *stream))        \
+  X(graphCreate, cuGraphCreate, (void **graph, unsigned flags))                \
+  X(graphDestroy, cuGraphDestroy, (void *graph))                               \
+  X(graphAddKernelNode, cuGraphAddKernelNode,                                  \
+    (void **node, void *graph, void *const *dependencies,                      \
+     size_t numDependencies, const WeftCuKernelNode *kernel))                  \
+  X(graphInstantiate, cuGraphInstantiate_v2,                                   \
+    (void **instance, void *graph, void **badNode, char *log,                  \
+     size_t logBytes))                                                         \
+  X(graphExecDestroy, cuGraphExecDestroy, (void *instance))                    \
+  X(graphExecSetKernelNode, cuGraphExecKernelNodeSetParams,                    \
+    (void *instance, void *node, const WeftCuKernelNode *kernel))              \
+  X(graphLaunch, cuGraphLaunch, (void *instance, void *stream))                \
   X(pointerGetAttributes, cuPointerGetAttributes,                              \
     (unsigned numAttributes, int *attributes, void **values,                   \
      WeftCuPointer pointer))                                                   \
@@ -104,8 +133,7 @@ typedef uint64_t WeftCuPointer;
 /// The driver's functions.
 ///
 /// `pointerGetAttributes` succeeds for any address, and gives the memory type 0
-/// for ordinary host memory. The event functions serve only a library's kernel
-/// timer, so the simulator need not have them.
+/// for ordinary host memory.
 typedef struct WeftCudaDriver {
 #define WEFT_CUDA_FIELD(field, symbol, parameters)                             \
   WeftCuResult(*field) parameters; // NOLINT(bugprone-macro-parentheses)

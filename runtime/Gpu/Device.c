@@ -9,19 +9,24 @@
 
 #include <dlfcn.h>
 
-static WeftGpuDevice cudaDevice, simulatedDevice;
+enum { MaxDevices = 64 };
 
-WeftGpuDevice *weftGpuGetDevice(const WeftGpuModule *module) {
-  return module->device ? module->device : &cudaDevice;
+static WeftGpuDevice cudaDevices[MaxDevices];
+static WeftGpuDevice simulatedDevice = {.isSimulated = true};
+static WeftCudaDriver cudaDriver;
+static bool hasCudaDriver;
+
+WeftGpuDevice *weftGpuGetDevice(bool isSimulated, int ordinal) {
+  if (ordinal < 0 || ordinal >= (isSimulated ? 1 : MaxDevices))
+    return NULL;
+  return isSimulated ? &simulatedDevice : &cudaDevices[ordinal];
 }
 
-WeftGpuDevice *weftGpuSimulate(const WeftCudaDriver *driver) {
+void weftGpuSimulate(const WeftCudaDriver *driver) {
   weftGpuLock();
-  if (!simulatedDevice.hasDriver)
-    simulatedDevice = (WeftGpuDevice){
-        .isSimulated = true, .hasDriver = true, .driver = *driver};
+  if (!simulatedDevice.driver)
+    simulatedDevice.driver = driver;
   weftGpuUnlock();
-  return &simulatedDevice;
 }
 
 static void *findFunction(void *library, const char *symbol) {
@@ -36,12 +41,12 @@ static const char driverName[] = "libcuda.so.1";
 
 bool weftGpuIsDriverLoaded(const WeftGpuDevice *device) {
   weftGpuLock();
-  bool hasDriver = device->hasDriver;
+  bool hasDriver = device->driver;
   weftGpuUnlock();
   return hasDriver || dlopen(driverName, RTLD_NOW | RTLD_NOLOAD);
 }
 
-static bool loadDriver(WeftGpuDevice *device) {
+static bool loadDriver(void) {
   // The library is never closed, since the driver has threads of its own.
   void *library = dlopen(driverName, RTLD_NOW | RTLD_LOCAL);
   if (!library) {
@@ -50,46 +55,71 @@ static bool loadDriver(WeftGpuDevice *device) {
     return false;
   }
 #define WEFT_CUDA_FIND(field, symbol, parameters)                              \
-  device->driver.field =                                                       \
-      (__typeof__(device->driver.field))findFunction(library, #symbol);
+  cudaDriver.field =                                                           \
+      (__typeof__(cudaDriver.field))findFunction(library, #symbol);
   WEFT_CUDA_FUNCTIONS(WEFT_CUDA_FIND)
 #undef WEFT_CUDA_FIND
-  device->hasDriver = !weftGpuRun.status;
-  return device->hasDriver;
+  hasCudaDriver = !weftGpuRun.status;
+  return hasCudaDriver;
 }
 
-static bool getAttribute(WeftGpuDevice *device, int attribute, int *value) {
-  return weftGpuCheck(
-      device->driver.deviceGetAttribute(value, attribute, device->handle),
-      "cannot query the GPU");
+static bool start(WeftGpuDevice *device) {
+  if (!device->driver) {
+    if (!hasCudaDriver && !loadDriver())
+      return false;
+    device->driver = &cudaDriver;
+    device->ordinal = (int)(device - cudaDevices);
+  }
+  return weftGpuCheck(device->driver->init(0), "cannot start NVIDIA's driver");
+}
+
+static bool identify(const WeftCudaDriver *driver, int ordinal, int *handle,
+                     int *chip) {
+  int parts[] = {WeftCuComputeCapabilityMajor, WeftCuComputeCapabilityMinor};
+  if (!weftGpuCheck(driver->deviceGet(handle, ordinal), "cannot find GPU %d",
+                    ordinal))
+    return false;
+  for (int i = 0; i < 2; ++i)
+    if (!weftGpuCheck(driver->deviceGetAttribute(&parts[i], parts[i], *handle),
+                      "cannot query the GPU"))
+      return false;
+  *chip = parts[0] * 10 + parts[1];
+  return true;
+}
+
+int32_t weftGpuFindOldestChip(void) {
+  weftGpuBeginChore(cudaDevices);
+  weftGpuLock();
+  int count = 0, oldest = 0, handle = 0, chip = 0;
+  if (start(cudaDevices))
+    weftGpuCheck(cudaDriver.deviceGetCount(&count), "cannot count the GPUs");
+  for (int i = 0; i < count && identify(&cudaDriver, i, &handle, &chip); ++i)
+    oldest = i == 0 || chip < oldest ? chip : oldest;
+  weftGpuUnlock();
+  return weftGpuEnd(0) ? 0 : oldest;
 }
 
 bool weftGpuOpen(WeftGpuDevice *device) {
   if (device->context)
     return true;
-  const WeftCudaDriver *driver = &device->driver;
-  int major = 0, minor = 0;
-  void *context = NULL;
   // The primary context is the one that CUDA's own runtime uses, so memory can
   // be shared with PyTorch and its like.
-  if ((!device->hasDriver && !loadDriver(device)) ||
-      !weftGpuCheck(driver->init(0), "cannot start NVIDIA's driver") ||
-      !weftGpuCheck(driver->deviceGet(&device->handle, 0),
-                    "cannot find a GPU") ||
-      !getAttribute(device, WeftCuComputeCapabilityMajor, &major) ||
-      !getAttribute(device, WeftCuComputeCapabilityMinor, &minor) ||
-      !weftGpuCheck(driver->primaryCtxRetain(&context, device->handle),
+  void *context = NULL;
+  if (!start(device) ||
+      !identify(device->driver, device->ordinal, &device->handle,
+                &device->chip) ||
+      !weftGpuCheck(device->driver->primaryCtxRetain(&context, device->handle),
                     "cannot open the GPU"))
     return false;
-  device->chip = major * 10 + minor;
   device->context = context;
   return true;
 }
 
 void weftGpuCloseIfUnused(WeftGpuDevice *device) {
-  if (!device->context || device->users)
+  if (!device->context || device->numModules || device->numBlocks ||
+      device->numRuns)
     return;
-  weftGpuCheck(device->driver.primaryCtxRelease(device->handle),
-               "cannot close the GPU");
+  // There is nobody to tell of a failure.
+  device->driver->primaryCtxRelease(device->handle);
   device->context = NULL;
 }

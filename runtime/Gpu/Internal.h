@@ -11,14 +11,17 @@
 #include "CudaDriver.h"
 #include "Runtime/Gpu.h"
 
-#include <stdbool.h>
+typedef struct WeftGpuDevice WeftGpuDevice;
+typedef struct WeftGpuGraph WeftGpuGraph;
 
-/// One allocation of device memory. It is in a run's list or in its device's
-/// pool, or else belongs to a constant or a variable.
+/// One allocation of device memory. It is in a run's lists or in its device's
+/// pool, or else belongs to a constant, a variable or the caller.
 struct WeftGpuBlock {
   WeftCuPointer address;
   size_t bytes;
   WeftGpuDevice *device;
+  /// The `lane` of the run that used it last.
+  const void *lane;
   /// The device's `runs` when the block entered the pool.
   uint64_t idleSince;
   WeftGpuBlock *next;
@@ -27,27 +30,70 @@ struct WeftGpuBlock {
 /// Changes only under the lock.
 struct WeftGpuDevice {
   bool isSimulated;
-  bool hasDriver;
-  WeftCudaDriver driver;
-  int handle;
+  int ordinal, handle;
+  /// Null until the driver is loaded.
+  const WeftCudaDriver *driver;
   /// As in `sm_80`.
   int chip;
   void *context;
-  /// The modules and the blocks that need the context.
-  size_t users;
+  /// These need the context.
+  size_t numModules, numBlocks, numRuns;
   WeftGpuBlock *pool;
   uint64_t runs;
 };
 
+/// What one module has on one device. Changes only under the lock.
+struct WeftGpuLoaded {
+  WeftGpuDevice *device;
+  void *handle;
+  /// By `WeftGpuSlot`.
+  struct WeftGpuEntry {
+    void *function;
+    WeftGpuBlock *constant;
+  } *entries;
+  int64_t numEntries;
+  /// The most recently used comes first.
+  WeftGpuGraph *graphs;
+  WeftGpuLoaded *next;
+};
+
+/// The parameters follow it, in a `WeftGpuBatch`.
 typedef struct {
+  const WeftGpuKernel *kernel;
+  void *function;
+  unsigned grid[3], block[3];
+  int64_t numParameters;
+} WeftGpuLaunch;
+
+/// Launches in their order.
+typedef struct {
+  char *bytes;
+  size_t size, capacity, count;
+} WeftGpuBatch;
+
+typedef struct WeftGpuRun {
   WeftGpuModule *module;
   WeftGpuDevice *device;
+  WeftGpuLoaded *loaded;
+  WeftGpuSettings settings;
+  /// Work of one lane is in order. It is the stream, with an identity of its
+  /// own for each thread's default one.
+  const void *lane;
   int32_t status;
+  bool isActive, holdsContext;
   /// Whether the run has made the device's context current.
   bool hasEntered;
+  /// Whether the device may still be working for it.
+  bool isBusy;
   WeftGpuBlock *blocks;
-  /// While kernels are being timed, the events at their start and their end.
+  /// Launches that the driver has not seen, and the blocks freed since the
+  /// first.
+  WeftGpuBatch queue;
+  WeftGpuBlock *spare;
+  /// While work is being timed, the events at its start and its end.
   void *events[2];
+  /// The run whose extern stage has started this one.
+  struct WeftGpuRun *outer;
 } WeftGpuRun;
 
 /// The calling thread's.
@@ -80,8 +126,11 @@ static inline size_t getBytes(const int64_t *memref, int64_t rank,
 void weftGpuLock(void);
 void weftGpuUnlock(void);
 
-/// Starts a run that has no module.
-void weftGpuBeginOn(WeftGpuDevice *device);
+/// Starts a run for the runtime's own ends, on the default stream.
+void weftGpuBeginChore(WeftGpuDevice *device);
+
+/// Waits for the run's stream. Returns false if the run has failed.
+bool weftGpuSynchronize(void);
 
 /// Makes the device's context current. Returns false if the run has failed.
 bool weftGpuEnter(void);
@@ -97,7 +146,8 @@ weftGpuCheck(WeftCuResult result, const char *format, ...);
 
 // Device.c
 
-WeftGpuDevice *weftGpuGetDevice(const WeftGpuModule *module);
+/// Returns null if there can be no such device.
+WeftGpuDevice *weftGpuGetDevice(bool isSimulated, int ordinal);
 
 /// Whether anything in the process has loaded the driver.
 bool weftGpuIsDriverLoaded(const WeftGpuDevice *device);
@@ -111,8 +161,12 @@ void weftGpuCloseIfUnused(WeftGpuDevice *device);
 /// Returns null if `bytes` is zero, or if the run fails or has failed.
 WeftGpuBlock *weftGpuAcquire(size_t bytes);
 
-/// Puts a block, or null, in the pool. This never calls the driver.
+/// Puts a block, or null, in the pool. No queued launch may use it. This never
+/// calls the driver.
 void weftGpuRelease(WeftGpuBlock *block);
+
+/// Releases each block of a list, and empties that.
+void weftGpuReleaseAll(WeftGpuBlock **list);
 
 /// Frees the blocks that have been in the pool for at least so many runs.
 void weftGpuTrim(uint64_t idleRuns);
@@ -124,13 +178,55 @@ WeftGpuBlock *weftGpuDetach(WeftCuPointer address);
 
 // Copy.c
 
-/// Copies consecutive bytes, and returns false if the run has failed.
+/// Copies consecutive bytes, and is then done with those of the host. Returns
+/// false if the run has failed.
 bool weftGpuCopyBytes(uint64_t target, uint64_t source, size_t bytes,
                       int64_t flags);
 
+// Module.c, whose functions need the lock
+
+/// Gives the run its `loaded`.
+bool weftGpuAttach(void);
+
+/// Returns null if the run fails.
+struct WeftGpuEntry *weftGpuGetEntry(WeftGpuSlot *slot);
+void *weftGpuLoadFunction(const WeftGpuKernel *kernel);
+
 // Launch.c
 
-/// Ends the kernels' timing, if it is on, until the next launch.
-void weftGpuStopTimer(void);
+/// Hands the queued launches to the driver. Returns false if the run has
+/// failed.
+bool weftGpuFlush(void);
+
+/// No kernel has more parameters.
+enum { WeftGpuMaxParameters = 512 };
+
+/// The driver takes the address of each parameter, which go in `addresses`.
+WeftCuKernelNode weftGpuDescribe(const WeftGpuLaunch *launch, void **addresses);
+
+static inline size_t getLaunchBytes(const WeftGpuLaunch *launch) {
+  return sizeof(*launch) + sizeof(int64_t) * launch->numParameters;
+}
+
+static inline WeftGpuLaunch *getLaunch(const WeftGpuBatch *batch,
+                                       size_t offset) {
+  return (WeftGpuLaunch *)(batch->bytes + offset);
+}
+
+// Graphs.c
+
+/// Runs a batch as a CUDA graph, if its like has been here before. Returns
+/// whether that, or a failure, leaves nothing to do.
+bool weftGpuReplay(const WeftGpuBatch *batch);
+
+/// Destroys a list of graphs.
+void weftGpuDestroyGraphs(WeftGpuGraph *graphs);
+
+// Timer.c
+
+/// These do nothing unless the settings ask for times. The first returns false
+/// if the run has failed.
+bool weftGpuStartTimer(void);
+void weftGpuStopTimer(bool isKernel);
 
 #endif // WEFT_RUNTIME_GPU_INTERNAL_H

@@ -13,5 +13,13 @@ static const char *getMessage(void) { return weftGpuGetReport()->message; }
 const WeftGpuHooks weftGpuHooks = {getMessage, weftGpuReadBack, weftGpuForget};
 
 void weftGpuTimeKernels(const WeftGraphTable *graph, void *const *arguments) {
-  weftGpuGetReport()->milliseconds = arguments[0];
+  weftGpuGetSettings()->milliseconds = arguments[0];
+}
+
+void weftGpuUseStream(const WeftGraphTable *graph, void *const *arguments) {
+  const weft_stream *stream = arguments[0];
+  WeftGpuSettings *settings = weftGpuGetSettings();
+  settings->device = stream ? stream->device : 0;
+  settings->stream = stream ? stream->handle : NULL;
+  settings->returnsEarly = stream;
 }

@@ -33,7 +33,13 @@ WeftGpuBlock *weftGpuDetach(WeftCuPointer address) {
 
 void weftGpuFree(int64_t *memref, int64_t rank, int64_t elementBytes) {
   (void)rank;
-  weftGpuRelease(weftGpuDetach(getAddress(memref, elementBytes)));
+  WeftGpuBlock *block = weftGpuDetach(getAddress(memref, elementBytes));
+  if (!block || !weftGpuRun.queue.count) {
+    weftGpuRelease(block);
+    return;
+  }
+  block->next = weftGpuRun.spare;
+  weftGpuRun.spare = block;
 }
 
 int32_t weftGpuIsOnHost(int64_t *memref, int64_t rank, int64_t elementBytes) {
@@ -50,14 +56,14 @@ int32_t weftGpuIsOnHost(int64_t *memref, int64_t rank, int64_t elementBytes) {
   int type = 0, ordinal = 0;
   void *values[] = {&type, &ordinal};
   if (!weftGpuCheck(
-          weftGpuRun.device->driver.pointerGetAttributes(
+          weftGpuRun.device->driver->pointerGetAttributes(
               2, attributes, values, getAddress(memref, elementBytes)),
           "cannot find out where a tensor lies"))
     return false;
-  if (type == WeftCuMemoryDevice && ordinal != 0)
+  if (type == WeftCuMemoryDevice && ordinal != weftGpuRun.device->ordinal)
     weftGpuFail(WEFT_BAD_ARGUMENT,
-                "a tensor lies on GPU %d, but the kernels run on GPU 0",
-                ordinal);
+                "a tensor lies on GPU %d, but the kernels run on GPU %d",
+                ordinal, weftGpuRun.device->ordinal);
   return type != WeftCuMemoryDevice;
 }
 

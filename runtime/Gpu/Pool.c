@@ -5,8 +5,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// All work goes to one stream, in order. So a block may be handed out again
-// while kernels that use it are still queued.
+// The work of a stream is in order. So a block may be handed out again while
+// kernels that use it are still to run, but only for the same stream.
 //
 //===----------------------------------------------------------------------===//
 
@@ -29,28 +29,37 @@ static size_t roundSize(size_t bytes) {
 }
 
 /// A larger block would do, but could take the room that the run needs later.
-static WeftGpuBlock *takeFromPool(WeftGpuDevice *device, size_t bytes) {
-  WeftGpuBlock **link = &device->pool;
-  while (*link && (*link)->bytes != bytes)
-    link = &(*link)->next;
-  WeftGpuBlock *block = *link;
+/// The lowest address wins, so that like runs use like addresses.
+static WeftGpuBlock *takeIdle(size_t bytes) {
+  WeftGpuBlock **lists[] = {&weftGpuRun.spare, &weftGpuRun.device->pool};
+  WeftGpuBlock **best = NULL;
+  for (int i = 0; i < 2; ++i)
+    for (WeftGpuBlock **link = lists[i]; *link; link = &(*link)->next)
+      if ((*link)->bytes == bytes && (*link)->lane == weftGpuRun.lane &&
+          (!best || (*link)->address < (*best)->address))
+        best = link;
+  WeftGpuBlock *block = best ? *best : NULL;
   if (block)
-    *link = block->next;
+    *best = block->next;
   return block;
 }
 
 void weftGpuTrim(uint64_t idleRuns) {
   WeftGpuDevice *device = weftGpuRun.device;
+  bool hasWaited = device->isSimulated;
   for (WeftGpuBlock **link = &device->pool; *link;) {
     WeftGpuBlock *block = *link;
     if (device->runs - block->idleSince < idleRuns) {
       link = &block->next;
       continue;
     }
+    if (!hasWaited)
+      weftGpuWaitForAll();
+    hasWaited = true;
     *link = block->next;
-    weftGpuCheck(device->driver.memFree(block->address),
+    weftGpuCheck(device->driver->memFree(block->address),
                  "cannot free memory on the GPU");
-    --device->users;
+    --device->numBlocks;
     free(block);
   }
 }
@@ -59,10 +68,10 @@ static WeftGpuBlock *allocate(WeftGpuDevice *device, size_t bytes) {
   WeftGpuBlock *block = calloc(1, sizeof(WeftGpuBlock));
   WeftCuResult result = WeftCuOutOfMemory;
   if (block)
-    result = device->driver.memAlloc(&block->address, bytes);
-  if (block && result == WeftCuOutOfMemory && device->pool) {
+    result = device->driver->memAlloc(&block->address, bytes);
+  if (block && result == WeftCuOutOfMemory && weftGpuFlush() && device->pool) {
     weftGpuTrim(0);
-    result = device->driver.memAlloc(&block->address, bytes);
+    result = device->driver->memAlloc(&block->address, bytes);
   }
   if (!weftGpuCheck(result, "cannot allocate %zu bytes on the GPU", bytes)) {
     free(block);
@@ -70,7 +79,8 @@ static WeftGpuBlock *allocate(WeftGpuDevice *device, size_t bytes) {
   }
   block->bytes = bytes;
   block->device = device;
-  ++device->users;
+  block->lane = weftGpuRun.lane;
+  ++device->numBlocks;
   return block;
 }
 
@@ -86,7 +96,7 @@ WeftGpuBlock *weftGpuAcquire(size_t bytes) {
   if (pools)
     bytes = roundSize(bytes);
   weftGpuLock();
-  WeftGpuBlock *block = pools ? takeFromPool(device, bytes) : NULL;
+  WeftGpuBlock *block = pools ? takeIdle(bytes) : NULL;
   if (!block) {
     weftGpuTrim(pools ? MaxIdleRuns : 0);
     block = allocate(device, bytes);
@@ -102,5 +112,35 @@ void weftGpuRelease(WeftGpuBlock *block) {
   block->idleSince = block->device->runs;
   block->next = block->device->pool;
   block->device->pool = block;
+  weftGpuUnlock();
+}
+
+void weftGpuReleaseAll(WeftGpuBlock **list) {
+  while (*list) {
+    WeftGpuBlock *block = *list;
+    *list = block->next;
+    weftGpuRelease(block);
+  }
+}
+
+WeftGpuBlock *weftGpuTake(size_t bytes, void **address) {
+  WeftGpuBlock *block = weftGpuAcquire(bytes);
+  *address = block ? (void *)block->address : NULL;
+  return block;
+}
+
+void weftGpuDrop(WeftGpuBlock *block) {
+  if (!block)
+    return;
+  weftGpuLock();
+  WeftGpuDevice *device = block->device;
+  weftGpuRelease(block);
+  // No module is left that would empty the pool.
+  if (!device->numModules) {
+    weftGpuBeginChore(device);
+    if (weftGpuEnter())
+      weftGpuTrim(0);
+    weftGpuEnd(0);
+  }
   weftGpuUnlock();
 }

@@ -7,11 +7,12 @@
 
 #include "Internal.h"
 
-/// Returns a new block with the bytes at `host`, or null.
+/// Returns a new block with the bytes at `host`, ready for any stream, or null.
 static WeftGpuBlock *upload(uint64_t host, size_t bytes) {
   WeftGpuBlock *block = weftGpuAcquire(bytes);
   if (!block ||
-      !weftGpuCopyBytes(block->address, host, bytes, WeftGpuToDevice)) {
+      !weftGpuCopyBytes(block->address, host, bytes, WeftGpuToDevice) ||
+      !weftGpuSynchronize()) {
     weftGpuRelease(block);
     return NULL;
   }
@@ -20,15 +21,13 @@ static WeftGpuBlock *upload(uint64_t host, size_t bytes) {
 }
 
 void weftGpuUseConstant(int64_t *memref, int64_t rank, int64_t elementBytes,
-                        WeftGpuConstant *constant) {
+                        WeftGpuSlot *slot) {
   weftGpuLock();
-  if (!constant->block &&
-      (constant->block = upload(getAddress(memref, elementBytes),
-                                getBytes(memref, rank, elementBytes)))) {
-    constant->next = weftGpuRun.module->constants;
-    weftGpuRun.module->constants = constant;
-  }
-  redirect(memref, constant->block);
+  struct WeftGpuEntry *entry = weftGpuEnter() ? weftGpuGetEntry(slot) : NULL;
+  if (entry && !entry->constant)
+    entry->constant = upload(getAddress(memref, elementBytes),
+                             getBytes(memref, rank, elementBytes));
+  redirect(memref, entry ? entry->constant : NULL);
   weftGpuUnlock();
 }
 
@@ -55,9 +54,23 @@ static void settle(uint64_t value, WeftGpuBlock *block) {
   *residence = (Residence){block, block != NULL};
 }
 
+/// Orders the run after the one that used a variable's block last.
+static bool claim(WeftGpuBlock *block) {
+  WeftGpuRun *run = &weftGpuRun;
+  if (block->device != run->device)
+    weftGpuFail(WEFT_BAD_ARGUMENT,
+                "the variables lie on GPU %d, but the kernels run on another",
+                block->device->ordinal);
+  if (block->lane != run->lane)
+    weftGpuWaitForAll();
+  if (!run->status)
+    block->lane = run->lane;
+  return !run->status;
+}
+
 static void fetch(uint64_t value, size_t bytes) {
   Residence *residence = getResidence(value);
-  if (!residence->isOnlyCopy ||
+  if (!residence->isOnlyCopy || !claim(residence->block) ||
       !weftGpuCopyBytes(value, residence->block->address, bytes,
                         WeftGpuFromDevice))
     return;
@@ -68,7 +81,9 @@ static void fetch(uint64_t value, size_t bytes) {
 void weftGpuUseVariable(int64_t *memref, int64_t rank, int64_t elementBytes) {
   uint64_t value = getAddress(memref, elementBytes);
   Residence *residence = getResidence(value);
-  if (!residence->block)
+  if (residence->block)
+    claim(residence->block);
+  else
     residence->block = upload(value, getBytes(memref, rank, elementBytes));
   redirect(memref, residence->block);
 }
@@ -88,7 +103,7 @@ int32_t weftGpuReadBack(void *value, int64_t bytes) {
   Residence *residence = getResidence((uint64_t)value);
   if (!residence->isOnlyCopy)
     return 0;
-  weftGpuBeginOn(residence->block->device);
+  weftGpuBeginChore(residence->block->device);
   fetch((uint64_t)value, bytes);
   return weftGpuEnd(0);
 }

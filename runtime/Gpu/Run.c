@@ -10,10 +10,13 @@
 #include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 _Thread_local WeftGpuRun weftGpuRun;
+static _Thread_local WeftGpuSettings settings;
 static _Thread_local WeftGpuReport report;
 
+WeftGpuSettings *weftGpuGetSettings(void) { return &settings; }
 WeftGpuReport *weftGpuGetReport(void) { return &report; }
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
@@ -48,6 +51,7 @@ static int32_t getStatus(WeftCuResult result) {
   case WeftCuStubLibrary:
     return WEFT_NO_GPU_DRIVER;
   case WeftCuNoDevice:
+  case WeftCuInvalidDevice:
     return WEFT_NO_GPU;
   case WeftCuNoBinaryForGpu:
   case WeftCuUnsupportedPtxVersion:
@@ -68,7 +72,7 @@ bool weftGpuCheck(WeftCuResult result, const char *format, ...) {
   vsnprintf(action, sizeof(action), format, values);
   va_end(values);
 
-  const WeftCudaDriver *driver = &weftGpuRun.device->driver;
+  const WeftCudaDriver *driver = weftGpuRun.device->driver;
   const char *name = NULL, *text = NULL;
   if (driver->getErrorName(result, &name) == WeftCuSuccess &&
       driver->getErrorString(result, &text) == WeftCuSuccess)
@@ -82,16 +86,55 @@ bool weftGpuCheck(WeftCuResult result, const char *format, ...) {
 // Runs
 //===----------------------------------------------------------------------===//
 
-void weftGpuBeginOn(WeftGpuDevice *device) {
-  weftGpuRun = (WeftGpuRun){.device = device};
+static void begin(WeftGpuDevice *device, WeftGpuSettings own) {
+  WeftGpuRun *outer = NULL;
+  if (weftGpuRun.isActive) {
+    // Nothing could report this failure, and neither run could go on.
+    if (!(outer = malloc(sizeof(*outer))))
+      abort();
+    *outer = weftGpuRun;
+  }
+  if ((uintptr_t)own.stream == WeftCuStreamLegacy)
+    own.stream = NULL;
+  bool isPerThread = (uintptr_t)own.stream == WeftCuStreamPerThread;
+  weftGpuRun = (WeftGpuRun){.device = device,
+                            .settings = own,
+                            .lane = isPerThread ? &report : own.stream,
+                            .isActive = true,
+                            .outer = outer};
   report.message[0] = '\0';
 }
 
+void weftGpuBeginChore(WeftGpuDevice *device) {
+  begin(device, (WeftGpuSettings){0});
+}
+
+void weftGpuBeginOn(bool isSimulated) {
+  WeftGpuDevice *device = weftGpuGetDevice(isSimulated, settings.device);
+  begin(device ? device : weftGpuGetDevice(isSimulated, 0), settings);
+  if (!device)
+    weftGpuFail(WEFT_NO_GPU, "there is no GPU %d", settings.device);
+}
+
 void weftGpuBegin(WeftGpuModule *module) {
-  weftGpuBeginOn(weftGpuGetDevice(module));
+  weftGpuBeginOn(module->isSimulated);
   weftGpuRun.module = module;
-  if (report.milliseconds)
-    *report.milliseconds = 0;
+  if (settings.milliseconds)
+    *settings.milliseconds = 0;
+}
+
+/// A replay of the capture would use memory that has gone to other runs.
+static bool checkNotCaptured(const WeftGpuRun *run) {
+  int isCaptured = 0;
+  if (run->settings.stream &&
+      weftGpuCheck(run->device->driver->streamIsCapturing(run->settings.stream,
+                                                          &isCaptured),
+                   "cannot use the stream") &&
+      isCaptured)
+    weftGpuFail(WEFT_BAD_ARGUMENT,
+                "the stream is being captured; Weft makes "
+                "CUDA graphs of its own, so call it outside");
+  return !run->status;
 }
 
 bool weftGpuEnter(void) {
@@ -100,29 +143,46 @@ bool weftGpuEnter(void) {
     return !run->status;
 
   weftGpuLock();
-  bool isOpen = weftGpuOpen(run->device);
-  if (isOpen && run->module && !run->module->holdsContext) {
-    run->module->holdsContext = true;
-    ++run->device->users;
-  }
+  bool isOpen = weftGpuOpen(run->device) && (!run->module || weftGpuAttach());
+  run->device->numRuns += isOpen && !run->holdsContext;
+  run->holdsContext |= isOpen;
   weftGpuUnlock();
 
   // Pushing and popping leaves the caller's own context as it was.
   run->hasEntered =
       isOpen &&
-      weftGpuCheck(run->device->driver.ctxPushCurrent(run->device->context),
+      weftGpuCheck(run->device->driver->ctxPushCurrent(run->device->context),
                    "cannot enter the GPU's context");
-  return run->hasEntered;
+  return run->hasEntered && checkNotCaptured(run);
+}
+
+bool weftGpuSynchronize(void) {
+  WeftGpuRun *run = &weftGpuRun;
+  if (run->isBusy) {
+    run->isBusy = false;
+    ++report.waits;
+    weftGpuCheck(run->device->driver->streamSynchronize(run->settings.stream),
+                 "a kernel failed");
+  }
+  return !run->status;
+}
+
+void weftGpuWaitForAll(void) {
+  if (!weftGpuEnter())
+    return;
+  ++report.waits;
+  weftGpuCheck(weftGpuRun.device->driver->ctxSynchronize(), "a kernel failed");
 }
 
 int32_t weftGpuWait(void) {
   WeftGpuRun *run = &weftGpuRun;
   if (run->hasEntered) {
-    weftGpuStopTimer();
-    const WeftCudaDriver *driver = &run->device->driver;
+    weftGpuFlush();
+    weftGpuStopTimer(/*isKernel=*/true);
+    if (!run->settings.returnsEarly)
+      weftGpuSynchronize();
     void *context = NULL;
-    weftGpuCheck(driver->streamSynchronize(NULL), "a kernel failed");
-    weftGpuCheck(driver->ctxPopCurrent(&context),
+    weftGpuCheck(run->device->driver->ctxPopCurrent(&context),
                  "cannot leave the GPU's context");
     run->hasEntered = false;
   }
@@ -130,12 +190,17 @@ int32_t weftGpuWait(void) {
 }
 
 int32_t weftGpuEnd(int32_t status) {
-  WeftGpuRun *run = &weftGpuRun;
+  WeftGpuRun *run = &weftGpuRun, *outer = run->outer;
   weftGpuWait();
   weftGpuLock();
-  while (run->blocks)
-    weftGpuRelease(weftGpuDetach(run->blocks->address));
+  weftGpuReleaseAll(&run->blocks);
   ++run->device->runs;
+  run->device->numRuns -= run->holdsContext;
+  weftGpuCloseIfUnused(run->device);
   weftGpuUnlock();
-  return run->status ? run->status : status;
+  free(run->queue.bytes);
+  status = run->status ? run->status : status;
+  *run = outer ? *outer : (WeftGpuRun){0};
+  free(outer);
+  return status;
 }

@@ -134,7 +134,7 @@ LogicalResult completeAtRandom(ModuleOp module, const Schedule &schedule) {
       (!options.useRuntime && failed(rewriteAtRandom(random, *prepared))))
     return failure();
 
-  Machine machine = Machine::describeGpu();
+  Machine machine = Machine::describeGpu(/*hasTensorCores=*/true);
   if (!schedule.settings.simSeed) {
     machine =
         Machine::describe(*Processor::of(*prepared), random.oneOf({2, 4}));

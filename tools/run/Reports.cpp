@@ -69,6 +69,8 @@ void weft::printStats(const Session &session, raw_ostream &os) {
   if (session.getGraph().getOptions().usesGpu())
     stats["gpu"] = json::Object{{"kernels", gpu.kernels},
                                 {"shared_bytes", gpu.sharedBytes},
-                                {"copies", gpu.copies}};
+                                {"copies", gpu.copies},
+                                {"graphs", gpu.graphs},
+                                {"waits", gpu.waits}};
   os << formatv("{0:2}\n", json::Value(std::move(stats)));
 }

@@ -116,10 +116,16 @@ double Referee::time(Session &session, double duration, double hopeless) const {
   auto end = Clock::now() + std::chrono::duration<double>(duration);
   double best = HUGE_VAL;
   Fetched results;
+  // Copies would drown out the kernels.
+  SmallVector<Feed> feeds = workload.getFeeds();
+  std::list<Tensor> uploaded;
+  if (options.usesGpu() &&
+      failed(session.upload(feeds, workload.fetches, uploaded)))
+    return HUGE_VAL;
   for (unsigned runs = 0; runs < 2 || (Clock::now() < end && best < hopeless);
        ++runs) {
     std::optional<Fetched> next =
-        session.run(workload.getFeeds(), workload.fetches, std::move(results));
+        session.run(feeds, workload.fetches, std::move(results));
     if (!next)
       return HUGE_VAL;
     results = std::move(*next);

@@ -43,7 +43,6 @@ public:
   /// in turns with `champion`, as the machine's speed drifts.
   Verdict judge(schedule::ScheduleOp challenger, schedule::ScheduleOp champion,
                 double timeToBeat, function_ref<bool()> keepWaiting) const;
-  bool canProfile() const { return !options.usesGpu(); }
   /// Samples where the two spend their time, for about `duration` seconds.
   Verdict profile(schedule::ScheduleOp challenger,
                   schedule::ScheduleOp champion, double duration,

@@ -172,9 +172,8 @@ LogicalResult Search::climb(double effort) {
   double patience = getPatience(effort), reserve = getReserve(effort);
   while (getElapsed() + reserve < seconds) {
     std::optional<Candidate> candidate =
-        best.result.kernels.size() >= minKernels && referee.canProfile()
-            ? proposeByKernel(effort)
-            : propose({}, maxProposals);
+        best.result.kernels.size() >= minKernels ? proposeByKernel(effort)
+                                                 : propose({}, maxProposals);
     if (!candidate)
       break;
     if (candidate->text == best.text)

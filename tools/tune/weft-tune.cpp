@@ -6,8 +6,10 @@
 //===----------------------------------------------------------------------===//
 
 #include "Common/Externs.h"
+#include "Common/Process.h"
 #include "Common/Tool.h"
 #include "Search.h"
+#include "Support/Chip.h"
 #include "Support/OutputFile.h"
 #include "Transforms/JudgingPasses.h"
 #include "Variants.h"
@@ -74,9 +76,9 @@ static std::string describeProblem(ModuleOp module,
   module.print(
       os,
       OpPrintingFlags().elideLargeElementsAttrs().elideLargeResourceString());
-  os << WEFT_VERSION << ' ' << machine.isGpu << ' ' << machine.cores << ' '
-     << machine.vectorBytes << ' ' << machine.firstCache << ' '
-     << machine.secondCache << ' ' << machine.lastCache;
+  os << WEFT_VERSION << ' ' << machine.isGpu + machine.hasTensorCores << ' '
+     << machine.cores << ' ' << machine.vectorBytes << ' ' << machine.firstCache
+     << ' ' << machine.secondCache << ' ' << machine.lastCache;
   return getDigest(text);
 }
 
@@ -85,6 +87,12 @@ static LogicalResult tuneProgram(Tool &tool, Program &program,
   Search::Clock::time_point start = Search::Clock::now();
   SessionOptions options = getSessionOptions(tool.getOptions());
   options.threads = tool.getOptions().cores;
+  // A process that has started the driver cannot hand it on to its children.
+  if (options.target == "cuda" && options.chip.empty() && !flags.variants)
+    options.chip = Process([](raw_ostream &os) { os << chooseChip("cuda"); },
+                           /*capturesStderr=*/false)
+                       .wait()
+                       .output;
   if (failed(tool.check(checkFlags(tool, flags))))
     return failure();
   std::optional<Workload> workload =
@@ -107,11 +115,12 @@ static LogicalResult tuneProgram(Tool &tool, Program &program,
            << "' leaves nothing to tune; put a 'schedule.auto' in it";
 
   std::optional<Processor> processor = Processor::of(*prepared);
-  if (!processor)
+  std::optional<Chip> chip = Chip::lookup(graph.getContext(), options.chip);
+  if (!processor || !chip)
     return failure();
   auto machine =
       options.usesGpu()
-          ? autoschedule::Machine::describeGpu()
+          ? autoschedule::Machine::describeGpu(chip->hasTensorCores())
           : autoschedule::Machine::describe(*processor, options.threads);
   auto scheduler = autoschedule::Scheduler::create(graph, schedule, machine);
   if (!scheduler)

@@ -71,7 +71,8 @@ def Nest_LoopKind : Nest_Enum<"LoopKind", "how a loop runs", [
   I32EnumAttrCase<"Vector", 2, "vector">,
   I32EnumAttrCase<"Unrolled", 3, "unrolled">,
   I32EnumAttrCase<"Blocks", 4, "gpu_blocks">,
-  I32EnumAttrCase<"Threads", 5, "gpu_threads">
+  I32EnumAttrCase<"Threads", 5, "gpu_threads">,
+  I32EnumAttrCase<"Cores", 6, "tensor_cores">
 ]>;
 
 def Nest_Memory : Nest_Enum<"Memory", "where storage is allocated", [

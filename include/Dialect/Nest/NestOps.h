@@ -37,7 +37,8 @@ namespace mlir::weft::nest {
 SmallVector<ForOp> getEnclosingLoops(Operation *op, Block *scope = nullptr);
 
 inline bool isOnGpu(LoopKind kind) {
-  return kind == LoopKind::Blocks || kind == LoopKind::Threads;
+  return kind == LoopKind::Blocks || kind == LoopKind::Threads ||
+         kind == LoopKind::Cores;
 }
 
 /// Whether different threads run the iterations of such a loop.

@@ -30,9 +30,15 @@ def Offload_Dialect : Dialect {
     | --- | --- | --- |
     | `offload.uncounted` | A copy, or the storage that it copies | It serves the compiler's own ends, and `--stats` leaves it out. |
     | `offload.claims` | An `llvm.atomicrmw` | It was an `offload.claim`. |
+    | `offload.on_host` | An entry | The numbers of the arguments that the CPU touches. |
+    | `offload.ordered` | Shared storage | It has its barriers already. |
+    | `offload.is_unsigned` | An `nvgpu.mma.sync` | Whether each factor is unsigned. The sum wraps around. |
   }];
   let discardableAttrs = (ins "::mlir::UnitAttr":$uncounted,
-                              "::mlir::UnitAttr":$claims);
+                              "::mlir::UnitAttr":$claims,
+                              "::mlir::DenseI32ArrayAttr":$on_host,
+                              "::mlir::UnitAttr":$ordered,
+                              "::mlir::DenseBoolArrayAttr":$is_unsigned);
 }
 
 #endif // WEFT_DIALECT_OFFLOAD_OFFLOADBASE_TD

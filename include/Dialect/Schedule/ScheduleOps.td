@@ -456,6 +456,21 @@ def Schedule_GpuBlocksOp : Schedule_GpuDirective<"gpu_blocks"> {
   }];
 }
 
+def Schedule_GpuSingleBlockOp : Schedule_Directive<"gpu_single_block"> {
+  let summary = "Makes all loops one kernel of one block";
+  let description = [{
+    It adds an outermost `gpu_blocks` loop of one iteration, with this name. So
+    a scalar, a scan or the end of a reduction can stay on the device. Without
+    `gpu_threads`, one thread runs it.
+
+    ```mlir
+    schedule.gpu_single_block b
+    ```
+  }];
+  let arguments = (ins Graph_LoopNameAttr:$loop);
+  let assemblyFormat = "custom<LoopName>($loop) attr-dict";
+}
+
 def Schedule_GpuThreadsOp : Schedule_GpuDirective<"gpu_threads"> {
   let summary = "Maps up to three loops onto the threads of a GPU block";
   let description = [{
@@ -465,6 +480,22 @@ def Schedule_GpuThreadsOp : Schedule_GpuDirective<"gpu_threads"> {
 
     ```mlir
     schedule.gpu_threads yi, xi
+    ```
+  }];
+}
+
+def Schedule_TensorCoresOp : Schedule_GpuDirective<"tensor_cores"> {
+  let summary = "Gives a tile of a product to a block's tensor cores";
+  let description = [{
+    It names the innermost loops: rows, columns and terms. They lie inside
+    `gpu_blocks` loops and no `gpu_threads`, and have constant bounds. The update
+    must add products of `f16`, `bf16` or 8-bit integers, in any order.
+
+    With only rows and columns, each point goes to the thread that would hold
+    its sum. A stage and its consumer need that for `store_in registers`.
+
+    ```mlir
+    schedule.tensor_cores i, j, k
     ```
   }];
 }

@@ -18,7 +18,7 @@ struct Machine {
   /// The caches are the host's if `processor` is, and else typical ones. So is
   /// the number of cores, unless it is given.
   static Machine describe(const Processor &processor, unsigned cores = 0);
-  static Machine describeGpu();
+  static Machine describeGpu(bool hasTensorCores);
 
   /// The cycles that one core spends on a byte, in a loop that comes back to
   /// its data after `workingSet` bytes.
@@ -26,7 +26,7 @@ struct Machine {
   /// The same for a buffer that passes from one loop nest to the next.
   double getBufferByteCost(double size) const;
 
-  bool isGpu = false;
+  bool isGpu = false, hasTensorCores = false;
   /// Whether a stage of constants at root is computed in only the first run.
   bool preparesConstants = false;
   double vectorBytes = 0;

@@ -52,6 +52,7 @@ def AutoSchedulePass : Pass<"weft-auto-schedule", "::mlir::ModuleOp"> {
            "The number of threads to plan for; by default the host's, or 8 for "
            "a named processor">,
     Option<"gpu", "gpu", "bool", "false", "Map the stages onto a GPU">,
+    Option<"chip", "chip", "std::string", "", "The oldest GPU to run on">,
     Option<"preparesConstants", "prepares-constants", "bool", "true",
            "Count on `weft-prepare-constants`">
   ];

@@ -25,6 +25,25 @@ def MapThreadsPass : Pass<"weft-map-threads", "nest::EntryOp"> {
   let dependentDialects = ["gpu::GPUDialect", "nest::NestDialect"];
 }
 
+def UseTensorCoresPass : Pass<"weft-use-tensor-cores", "nest::EntryOp"> {
+  let summary = "Turn `tensor_cores` loops into `nvgpu` ops and thread loops";
+  let description = [{
+    Expects mapped threads. Two such loops become thread loops in the layout of
+    the sums. Three are a tile of a product, which each thread loads into
+    registers outside the serial loops around it, and stores after them.
+
+    Each pass through the tile copies its factors into one slot of a ring in
+    shared memory, and multiplies those of an earlier pass. A factor may be any
+    computation. Where it is a load of 16 aligned bytes, the copy is asynchronous.
+  }];
+  let options = [
+    Option<"chip", "chip", "std::string", "", "The oldest GPU to run on">
+  ];
+  let dependentDialects = ["gpu::GPUDialect", "nest::NestDialect",
+                           "nvgpu::NVGPUDialect", "offload::OffloadDialect",
+                           "vector::VectorDialect"];
+}
+
 def DivideRegistersPass : Pass<"weft-divide-registers", "nest::EntryOp"> {
   let summary = "Give each thread its own part of a block's storage";
   let description = [{
@@ -56,6 +75,17 @@ def ScalarizeRegistersPass : Pass<"weft-scalarize-registers", "nest::KernelOp"> 
   let description = [{
     A GPU has no vector registers to gain by, and LLVM would leave storage in
     memory if overlapping vectors touch it.
+  }];
+  let dependentDialects = ["gpu::GPUDialect", "nest::NestDialect"];
+}
+
+def ShareRowsPass : Pass<"weft-share-rows", "nest::KernelOp"> {
+  let summary = "Load each element of a stencil's row once in a warp";
+  let description = [{
+    Where each thread loads overlapping vectors of a row, it loads just the aligned
+    one. The elements beside that come from the neighbouring lanes by `gpu.shuffle`,
+    and only the lanes at the ends load them. All lanes of a warp must take part, as
+    they do in the blocks that lie at no edge.
   }];
   let dependentDialects = ["gpu::GPUDialect", "nest::NestDialect"];
 }

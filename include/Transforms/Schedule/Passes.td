@@ -128,9 +128,17 @@ def CheckSchedulePass : Pass<"weft-check-schedule", "::mlir::ModuleOp"> {
 def KeepCombinersPass : Pass<"weft-keep-combiners", "::mlir::ModuleOp"> {
   let summary = "Keeps the reductions that a schedule regroups from folding";
   let description = [{
-    `atomic` and `rfactor` need to find an update's combiner again in later
-    phases, and a fold such as that of `x + 0` would remove it. So the values
+    `atomic`, `rfactor` and `tensor_cores` need to find an update's combiner again
+    in later phases, and a fold such as that of `x + 0` would remove it. So the values
     that such an update combines with the stored ones become `graph.opaque`.
+  }];
+}
+
+def KeepFactorsPass : Pass<"weft-keep-factors", "::mlir::ModuleOp"> {
+  let summary = "Bring the products for `tensor_cores` into one form";
+  let description = [{
+    Expects derived stages. Each factor becomes a `graph.opaque` of its narrow
+    type, also if another stage widens it. So inlining cannot hide the product.
   }];
 }
 

@@ -49,8 +49,19 @@ inline SmallVector<nest::ForOp> findGrids(Operation *function) {
   return findOutermostLoops(function, nest::LoopKind::Blocks);
 }
 
-inline bool hasThreads(Operation *op) {
-  return !findOutermostLoops(op, nest::LoopKind::Threads).empty();
+/// Whether the threads of a block share out the iterations of `op`.
+inline bool isAmongThreads(Operation *op) {
+  return isLoop(op, nest::LoopKind::Threads) ||
+         isLoop(op, nest::LoopKind::Cores);
+}
+
+inline bool hasThreads(Operation *root) {
+  return root
+      ->walk<WalkOrder::PreOrder>([](Operation *op) {
+        return isAmongThreads(op) ? WalkResult::interrupt()
+                                  : WalkResult::advance();
+      })
+      .wasInterrupted();
 }
 
 /// The `gpu_threads` loops around `op`, outermost first.

@@ -14,7 +14,7 @@ LoopRanges::LoopRanges(const LoopPlan &plan, const Box &space) {
   ExprContext &context = space.condition.getContext();
   Expr zero = context.getConstant(0);
 
-  SmallVector<Expr> extents(plan.getVariables().size());
+  SmallVector<Expr> extents(plan.getVariables().size(), zero + 1);
   for (auto [extent, range] : llvm::zip(extents, space.dims))
     extent = range.getExtent();
   for (LoopPlan::Step step : plan.getSteps()) {

@@ -194,7 +194,7 @@ Expr Materializer::emitLoop(OpBuilder &builder,
   auto op = nest::ForOp::create(builder, loc, loop.kind, ends[0], ends[1],
                                 definition.getName(), loops.getName(loop));
   // Once regions are inferred, the ends may be too large to prove it.
-  if (isWide(op))
+  if (isWide(op) || loop.kind == nest::LoopKind::Cores)
     op.setMaxExtent(getConstantUpperBound(range.getExtent()));
   op.setRoundUp(llvm::any_of(loops.getSteps(), [&](LoopPlan::Step step) {
     return step.inner == loop.variable && step.tail == schedule::Tail::RoundUp;

@@ -17,6 +17,7 @@
 #include "Transforms/EntryABI.h"
 #include "Transforms/Utils/Buffers.h"
 #include "Transforms/Utils/Externals.h"
+#include "Transforms/Utils/GpuLoops.h"
 #include "mlir/Conversion/LLVMCommon/MemRefBuilder.h"
 #include "mlir/Conversion/LLVMCommon/TypeConverter.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -65,6 +66,7 @@ private:
   Value toLLVM(Value value) {
     return convert(value, converter.convertType(value.getType()));
   }
+  Value toWord(Value value);
   Value spill(Value value);
   Value call(StringRef name, Type result, ValueRange arguments);
   Value callOn(StringRef name, Type result, MemRefType type,
@@ -91,6 +93,7 @@ private:
   Type pointer;
   /// The runtime's records of the module, of kernels and of constants.
   DenseMap<Attribute, LLVM::GlobalOp> records;
+  Value parameterWords;
   bool hasFailed = false;
 };
 } // namespace
@@ -168,7 +171,7 @@ LLVM::GlobalOp RuntimeCaller::describeKernel(gpu::LaunchFuncOp launch) {
       "weft.gpu.name", LLVM::LLVMArrayType::get(b.getI8Type(), name.size()),
       /*isConstant=*/true, b.getStringAttr(name));
   auto type = LLVM::LLVMStructType::getLiteral(
-      b.getContext(), {pointer, b.getI64Type(), pointer});
+      b.getContext(), {pointer, b.getI64Type(), b.getI64Type()});
   LLVM::GlobalOp record =
       addGlobal("weft.gpu.kernel", type, /*isConstant=*/false);
 
@@ -218,7 +221,16 @@ Value RuntimeCaller::lower(gpu::MemcpyOp copy) {
                 getWord(flags));
 }
 
-/// The driver takes the address of each parameter.
+/// The bits of a scalar, with zeros above them.
+Value RuntimeCaller::toWord(Value value) {
+  Type type = value.getType(), word = b.getI64Type();
+  if (type == pointer)
+    return LLVM::PtrToIntOp::create(b, word, value);
+  Value bits = b.createOrFold<LLVM::BitcastOp>(
+      b.getIntegerType(type.getIntOrFloatBitWidth()), value);
+  return bits.getType() == word ? bits : LLVM::ZExtOp::create(b, word, bits);
+}
+
 Value RuntimeCaller::lower(gpu::LaunchFuncOp launch) {
   SmallVector<Value> parameters = converter.promoteOperands(
       b.getLoc(), launch.getKernelOperands(),
@@ -226,11 +238,15 @@ Value RuntimeCaller::lower(gpu::LaunchFuncOp launch) {
           llvm::map_to_vector(launch.getKernelOperands(),
                               [&](Value operand) { return toLLVM(operand); })),
       b);
-  Value addresses = LLVM::PoisonOp::create(
-      b, LLVM::LLVMArrayType::get(pointer, parameters.size()));
+  // All launches of a function share the room.
+  if (!parameterWords)
+    parameterWords = createStackSlot(
+        b, LLVM::LLVMArrayType::get(b.getI64Type(), maxParameterBytes / 8));
   for (auto [position, parameter] : llvm::enumerate(parameters))
-    addresses = LLVM::InsertValueOp::create(b, addresses, spill(parameter),
-                                            int64_t(position));
+    LLVM::StoreOp::create(b, toWord(parameter),
+                          LLVM::GEPOp::create(b, pointer, b.getI64Type(),
+                                              parameterWords,
+                                              LLVM::GEPArg(int32_t(position))));
 
   SmallVector<Value> arguments = {
       getRecord(launch.getKernel(), [&] { return describeKernel(launch); })};
@@ -238,7 +254,7 @@ Value RuntimeCaller::lower(gpu::LaunchFuncOp launch) {
        {launch.getGridSizeOperandValues(), launch.getBlockSizeOperandValues()})
     for (Value size : {sizes.x, sizes.y, sizes.z})
       arguments.push_back(toLLVM(size));
-  arguments.push_back(spill(addresses));
+  arguments.append({parameterWords, getWord(int64_t(parameters.size()))});
   return call("weftGpuLaunch", nullptr, arguments);
 }
 
@@ -250,10 +266,8 @@ Value RuntimeCaller::lower(offload::ConstantOp constant) {
     return constant;
   }
   Value record = getRecord(global.getNameAttr(), [&] {
-    auto type = LLVM::LLVMArrayType::get(pointer, sizeof(WeftGpuConstant) /
-                                                      sizeof(void *));
-    return addGlobal("weft.gpu.constant", type, /*isConstant=*/false,
-                     b.getAttr<LLVM::ZeroAttr>());
+    return addGlobal("weft.gpu.constant", b.getI64Type(), /*isConstant=*/false,
+                     b.getI64IntegerAttr(0));
   });
   return redirect("weftGpuUseConstant", toLLVM(global), constant, record);
 }
@@ -301,6 +315,7 @@ static bool needsRuntime(Operation *op) {
 }
 
 LogicalResult RuntimeCaller::lower(func::FuncOp function) {
+  parameterWords = nullptr;
   SmallVector<Operation *> ops;
   function.walk([&](Operation *op) {
     if (needsRuntime(op))

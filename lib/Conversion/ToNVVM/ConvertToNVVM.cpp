@@ -11,8 +11,10 @@
 #include "mlir/Conversion/GPUToNVVM/GPUToNVVMPass.h"
 #include "mlir/Conversion/LLVMCommon/ConversionTarget.h"
 #include "mlir/Conversion/LLVMCommon/Pattern.h"
+#include "mlir/Conversion/NVGPUToNVVM/NVGPUToNVVM.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+#include "mlir/Dialect/NVGPU/IR/NVGPUDialect.h"
 
 namespace mlir::weft {
 #define GEN_PASS_DEF_CONVERTTONVVMPASS
@@ -63,6 +65,64 @@ struct LowerClaim final : ConvertOpToLLVMPattern<weft::offload::ClaimOp> {
   }
 };
 
+/// Upstream's pattern knows no `bf16`, takes all bytes as signed, and
+/// saturates.
+struct LowerOtherMma final : ConvertOpToLLVMPattern<nvgpu::MmaSyncOp> {
+  using ConvertOpToLLVMPattern::ConvertOpToLLVMPattern;
+
+  LogicalResult
+  matchAndRewrite(nvgpu::MmaSyncOp op, OpAdaptor adaptor,
+                  ConversionPatternRewriter &rewriter) const override {
+    using NVVM::MMATypes;
+    std::array types = {MMATypes::bf16, MMATypes::bf16};
+    std::optional<NVVM::MMAIntOverflow> overflow;
+    if (DenseBoolArrayAttr isUnsigned =
+            weft::offload::OffloadDialect::IsUnsignedAttrHelper(getContext())
+                .getAttr(op)) {
+      for (auto [type, own] : llvm::zip(types, isUnsigned.asArrayRef()))
+        type = own ? MMATypes::u8 : MMATypes::s8;
+      overflow = NVVM::MMAIntOverflow::wrapped;
+    } else if (!op.getMatrixA().getType().getElementType().isBF16()) {
+      return failure();
+    }
+
+    ImplicitLocOpBuilder b(op.getLoc(), rewriter);
+    auto getRegisters = [&](Value rows) {
+      return llvm::map_to_vector(
+          llvm::seq<int64_t>(
+              cast<LLVM::LLVMArrayType>(rows.getType()).getNumElements()),
+          [&](int64_t row) -> Value {
+            return LLVM::BitcastOp::create(
+                b, b.getI32Type(), LLVM::ExtractValueOp::create(b, rows, row));
+          });
+    };
+    auto getIndex = [&](int64_t sum) {
+      return LLVM::ConstantOp::create(b, b.getI32Type(), sum % 2);
+    };
+    SmallVector<Value> sums;
+    Value tile = adaptor.getMatrixC();
+    for (int64_t sum : llvm::seq(4))
+      sums.push_back(LLVM::ExtractElementOp::create(
+          b, LLVM::ExtractValueOp::create(b, tile, sum / 2), getIndex(sum)));
+    Value results = NVVM::MmaOp::create(
+        b,
+        LLVM::LLVMStructType::getLiteral(
+            getContext(), SmallVector<Type>(4, sums.front().getType())),
+        getRegisters(adaptor.getMatrixA()), getRegisters(adaptor.getMatrixB()),
+        sums, op.getMmaShapeAsArray(), /*b1Op=*/std::nullopt, overflow, types,
+        std::array{NVVM::MMALayout::row, NVVM::MMALayout::col});
+    for (int64_t sum : llvm::seq(4))
+      tile = LLVM::InsertValueOp::create(
+          b, tile,
+          LLVM::InsertElementOp::create(
+              b, LLVM::ExtractValueOp::create(b, tile, sum / 2),
+              LLVM::ExtractValueOp::create(b, results, sum), getIndex(sum)),
+          sum / 2);
+    rewriter.replaceOp(op, tile);
+    return success();
+  }
+};
+
 struct ConvertToNVVMPass final
     : weft::impl::ConvertToNVVMPassBase<ConvertToNVVMPass> {
   void runOnOperation() override {
@@ -73,6 +133,11 @@ struct ConvertToNVVMPass final
     // Among these are calls of libdevice, which must lose to the others.
     populateGpuToNVVMConversionPatterns(converter, patterns, /*benefit=*/0);
     patterns.add<LowerClaim>(converter);
+    converter.addConversion([&](nvgpu::DeviceAsyncTokenType) {
+      return IntegerType::get(context, 32);
+    });
+    populateNVGPUToNVVMConversionPatterns(converter, patterns);
+    patterns.add<LowerOtherMma>(converter, /*benefit=*/2);
     SymbolTableCollection symbols;
     weft::populateToLLVMPatterns(converter, patterns, symbols);
     LLVMConversionTarget target(*context);

@@ -12,7 +12,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Conversion/ToNVVM/Passes.h"
-#include "Support/Suggestions.h"
+#include "Support/Chip.h"
 #include "Transforms/Utils/Buffers.h"
 #include "Transforms/Utils/GpuLoops.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -27,36 +27,6 @@ namespace mlir::weft {
 
 using namespace mlir;
 using namespace mlir::weft;
-
-namespace {
-struct Chip {
-  llvm::StringLiteral name;
-  /// The oldest version of PTX that knows it, so that old drivers will do.
-  llvm::StringLiteral features;
-};
-} // namespace
-
-static constexpr Chip chips[] = {{"sm_75", "+ptx70"},  {"sm_80", "+ptx70"},
-                                 {"sm_86", "+ptx71"},  {"sm_87", "+ptx74"},
-                                 {"sm_89", "+ptx78"},  {"sm_90", "+ptx78"},
-                                 {"sm_100", "+ptx86"}, {"sm_103", "+ptx88"},
-                                 {"sm_120", "+ptx87"}, {"sm_121", "+ptx88"}};
-
-static NVVM::NVVMTargetAttr getTarget(MLIRContext *context, StringRef name) {
-  for (const Chip &chip : chips)
-    if (name.empty() || name == chip.name)
-      return NVVM::NVVMTargetAttr::get(context, /*optLevel=*/3,
-                                       "nvptx64-nvidia-cuda", chip.name,
-                                       chip.features);
-  InFlightDiagnostic error = emitError(UnknownLoc::get(context))
-                             << "no chip named '" << name << "'";
-  suggestNames(
-      error, name,
-      llvm::map_to_vector(
-          chips, [](const Chip &chip) -> StringRef { return chip.name; }),
-      "chips");
-  return nullptr;
-}
 
 /// Copies into `launch` the constants and the vectors that it uses.
 static void sinkValues(gpu::LaunchOp launch) {
@@ -165,9 +135,12 @@ static LogicalResult outline(gpu::LaunchOp launch, size_t number,
 }
 
 static LogicalResult outlineKernels(ModuleOp module, StringRef chip) {
-  NVVM::NVVMTargetAttr target = getTarget(module.getContext(), chip);
-  if (!target)
+  std::optional<Chip> found = Chip::lookup(module.getContext(), chip);
+  if (!found)
     return failure();
+  auto target = NVVM::NVVMTargetAttr::get(module.getContext(), /*optLevel=*/3,
+                                          "nvptx64-nvidia-cuda", found->name,
+                                          found->features);
   SmallVector<gpu::LaunchOp> launches;
   for (auto function : module.getOps<func::FuncOp>())
     function.walk([&](gpu::LaunchOp launch) { launches.push_back(launch); });

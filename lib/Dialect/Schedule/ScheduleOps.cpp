@@ -122,7 +122,8 @@ LogicalResult UnrollOp::verify() { return verifyOptionalSplit(*this); }
 Operation *mlir::weft::schedule::findGpuDirective(ScheduleOp schedule) {
   for (StageOp block : schedule.getOps<StageOp>())
     for (Operation &directive : block.getOps())
-      if (isa<GpuBlocksOp, GpuThreadsOp>(directive))
+      if (isa<GpuBlocksOp, GpuSingleBlockOp, GpuThreadsOp, TensorCoresOp>(
+              directive))
         return &directive;
   return nullptr;
 }
@@ -133,6 +134,14 @@ LogicalResult GpuBlocksOp::verify() {
 
 LogicalResult GpuThreadsOp::verify() {
   return verifyGpuLoops(getLoc(), getLoops());
+}
+
+LogicalResult TensorCoresOp::verify() {
+  if (getLoops().size() != 2 && getLoops().size() != 3)
+    return mlir::emitError(getLoc(),
+                           "'tensor_cores' names the loops over rows and "
+                           "columns, and for a product that over terms");
+  return verifyLoopList(getLoc(), getLoops());
 }
 
 LogicalResult ReorderStorageOp::verify() {

@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Estimates.h"
+#include "Support/Chip.h"
 #include "Transforms/AutoSchedule/Passes.h"
 #include "Transforms/AutoSchedule/Scheduler.h"
 #include "Transforms/Utils/Graphs.h"
@@ -44,10 +45,11 @@ struct AutoSchedulePass final
 
   void runOnOperation() override {
     std::optional<Processor> processor = Processor::of(getOperation());
-    if (!processor)
+    std::optional<Chip> oldest = Chip::lookup(&getContext(), chip);
+    if (!processor || !oldest)
       return signalPassFailure();
-    Machine machine =
-        gpu ? Machine::describeGpu() : Machine::describe(*processor, cores);
+    Machine machine = gpu ? Machine::describeGpu(oldest->hasTensorCores())
+                          : Machine::describe(*processor, cores);
     machine.preparesConstants &= preparesConstants;
     if (failed(forEachScheduledGraph(getOperation(), [&](auto... parts) {
           return complete(parts..., machine);

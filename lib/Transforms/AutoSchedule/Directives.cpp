@@ -123,6 +123,17 @@ void Directives::mapToBlocks(ArrayRef<StringAttr> adjacent) {
   schedule::GpuBlocksOp::create(builder, getArray(adjacent));
 }
 
+void Directives::mapToCores(ArrayRef<StringAttr> innermost) {
+  schedule::TensorCoresOp::create(builder, getArray(innermost));
+}
+
+StringAttr Directives::mapToSingleBlock() {
+  StringAttr loop = takeName("block");
+  schedule::GpuSingleBlockOp::create(builder, loop);
+  loops.insert(loops.begin(), loop);
+  return loop;
+}
+
 void Directives::mapToThreads(ArrayRef<StringAttr> adjacent) {
   schedule::GpuThreadsOp::create(builder, getArray(adjacent));
 }

@@ -47,6 +47,9 @@ public:
   void parallel(StringAttr loop);
   void mapToBlocks(ArrayRef<StringAttr> adjacent);
   void mapToThreads(ArrayRef<StringAttr> adjacent);
+  void mapToCores(ArrayRef<StringAttr> innermost);
+  /// Returns the new loop.
+  StringAttr mapToSingleBlock();
 
   void computeAt(StringAttr consumer, StringAttr loop);
   void storeAt(StringAttr consumer, StringAttr loop);

@@ -41,7 +41,7 @@ static double countOps(const Body &body) {
 namespace {
 /// The loops of one block of directives, sorted by what runs them.
 struct Kernel {
-  Names blocks, serial, threads, terms, unrolled;
+  Names blocks, serial, threads, terms, unrolled, cores;
   StringAttr vector;
 };
 
@@ -52,7 +52,10 @@ public:
 private:
   void writeLoops(Directives &block, const Definition &definition) override;
   void writePartialLanes(Directives &block, const Definition &update);
-  void writeAtomic(Directives &block, const Definition &update);
+  void writeInBlock(Directives &block, const Definition &update,
+                    StringAttr merged, ArrayRef<StringAttr> terms,
+                    double lanes);
+  void writeWithoutPureLoops(Directives &block, const Definition &definition);
   void writeAnchor(Directives &block, const Definition &anchor);
   void writeRegisterTile(Directives &block, const Definition &definition);
   void stageOperands(Directives &block, const Definition &update,
@@ -67,7 +70,7 @@ private:
 static StringAttr finish(Directives &block, Kernel kernel) {
   Names order;
   for (const Names &loops : {kernel.blocks, kernel.serial, kernel.threads,
-                             kernel.terms, kernel.unrolled})
+                             kernel.terms, kernel.unrolled, kernel.cores})
     llvm::append_range(order, loops);
   if (kernel.vector)
     order.push_back(kernel.vector);
@@ -85,6 +88,8 @@ static StringAttr finish(Directives &block, Kernel kernel) {
     block.mapToBlocks(kernel.blocks);
   if (!kernel.threads.empty())
     block.mapToThreads(kernel.threads);
+  if (!kernel.cores.empty())
+    block.mapToCores(kernel.cores);
   for (StringAttr loop : kernel.unrolled)
     block.unroll(loop);
   if (kernel.vector)
@@ -115,19 +120,86 @@ static void writeFlat(Directives &block, ArrayRef<StringAttr> pure,
 // Reductions
 //===----------------------------------------------------------------------===//
 
-/// One kernel sums into the lanes, and another merges them.
-void GpuWriter::writePartialLanes(Directives &block, const Definition &update) {
-  ArrayRef<StringAttr> loops = update.loopNames;
-  ArrayRef<StringAttr> pure = loops.take_front(update.getNumPure());
-  ArrayRef<StringAttr> terms = loops.drop_front(pure.size());
-  double lanes = plan[update].inner.getLanes();
-  StringAttr merged = block.splitInner(loops.back(), "l", lanes);
+/// The threads of a block sum into lanes in shared memory, and one of them
+/// merges the lanes of each point.
+void GpuWriter::writeInBlock(Directives &block, const Definition &update,
+                             StringAttr merged, ArrayRef<StringAttr> terms,
+                             double lanes) {
+  ArrayRef<StringAttr> pure =
+      ArrayRef(update.loopNames).take_front(update.getNumPure());
   Partial partial = factor(block, merged, "lane",
                            update.stage->definitions.front()->loopNames);
   for (StringAttr loop : terms)
     block.forget(loop);
-  if (!pure.empty())
+  double points = std::min(
+      std::floor(blockThreads / lanes),
+      std::ceil(countPoints(update.stage->region) / plan.machine.cores));
+  StringAttr level;
+  if (pure.empty()) {
+    level = block.mapToSingleBlock();
+  } else {
+    Kernel kernel;
+    kernel.blocks = llvm::to_vector(pure);
+    kernel.blocks.back() = block.split(pure.back(), "o", points);
+    kernel.threads = {pure.back()};
+    kernel.terms = {merged};
+    level = finish(block, kernel);
+  }
+
+  auto write = [&](Directives &own, ArrayRef<StringAttr> outer, unsigned last,
+                   ArrayRef<StringAttr> inner) {
+    Kernel kernel;
+    kernel.serial = llvm::to_vector(outer);
+    if (!pure.empty()) {
+      kernel.serial[last] = own.split(outer[last], "o", points);
+      kernel.threads.push_back(outer[last]);
+    }
+    kernel.threads.push_back(partial.dimension);
+    kernel.terms = llvm::to_vector(inner);
+    finish(own, kernel);
+  };
+  Location loc = update.stage->loc;
+  Directives stage(schedule, loc, partial.stage, partial.stageLoops);
+  stage.computeAt(block.getName(), level);
+  stage.storeInnermost(partial.stageLoops, 0);
+  write(stage, ArrayRef(partial.stageLoops).drop_front(),
+        pure.empty() ? 0 : update.pureDimensions.back(), {});
+  Directives sums(schedule, loc, partial.update, partial.updateLoops);
+  write(sums, pure, pure.size() - 1, terms);
+}
+
+/// If there are more lanes than one block has, a kernel of its own sums into
+/// those.
+void GpuWriter::writePartialLanes(Directives &block, const Definition &update) {
+  const InnerLoops &inner = plan[update].inner;
+  ArrayRef<StringAttr> loops = update.loopNames;
+  ArrayRef<StringAttr> pure = loops.take_front(update.getNumPure());
+  ArrayRef<StringAttr> terms = loops.drop_front(pure.size());
+  double lanes = inner.getLanes() * inner.getRows();
+  StringAttr merged = block.splitInner(loops.back(), "l", inner.getLanes());
+  if (inner.rowLoop) {
+    Names both = {block.splitInner(loops[*inner.rowLoop], "l", inner.getRows()),
+                  merged};
+    block.reorder(
+        llvm::to_vector(llvm::concat<const StringAttr>(loops, ArrayRef(both))));
+    merged = block.fuse(both, "lanes");
+  }
+  // The compiler must see that a block has few points.
+  bool isPlain = pure.empty() || update.hasPlainBounds;
+  if (lanes <= blockThreads && isPlain)
+    return writeInBlock(block, update, merged, terms, lanes);
+
+  Partial partial = factor(block, merged, "lane",
+                           update.stage->definitions.front()->loopNames);
+  for (StringAttr loop : terms)
+    block.forget(loop);
+  if (isPlain) {
+    double fewer = std::min(lanes / 8, blockThreads);
+    writeInBlock(block, update, block.splitInner(merged, "l", fewer), merged,
+                 fewer);
+  } else {
     writeFlat(block, pure, merged);
+  }
 
   auto write = [&](Directives &own, ArrayRef<StringAttr> outer,
                    ArrayRef<StringAttr> inner) {
@@ -151,10 +223,25 @@ void GpuWriter::writePartialLanes(Directives &block, const Definition &update) {
   write(sums, pure, terms);
 }
 
-/// A histogram, whose threads race for their bins.
-void GpuWriter::writeAtomic(Directives &block, const Definition &update) {
-  block.add<schedule::AtomicOp>();
-  writeFlat(block, update.loopNames, {});
+/// A scalar, a scan, a scatter or a histogram. Even where one thread must do it
+/// all, the data stays on the device.
+void GpuWriter::writeWithoutPureLoops(Directives &block,
+                                      const Definition &definition) {
+  ArrayRef<StringAttr> loops = definition.loopNames;
+  if (definition.stage->isParameter)
+    return;
+  bool isLong = definition.countTerms() >= blockThreads;
+  if (isLong && definition.endsIndependently && loops.size() == 1)
+    return writeFlat(block, loops, {});
+  if (isLong && definition.isCommutative) {
+    block.add<schedule::AtomicOp>();
+    return writeFlat(block, loops, {});
+  }
+  block.mapToSingleBlock();
+  if (isLong && definition.endsIndependently && !definition.accumulates()) {
+    block.split(loops.back(), "o", blockThreads);
+    block.mapToThreads(loops.back());
+  }
 }
 
 //===----------------------------------------------------------------------===//
@@ -229,6 +316,20 @@ void GpuWriter::stageOperands(Directives &block, const Definition &update,
   }
 }
 
+/// The reduction loop that tensor cores can take, if they can compute `update`.
+static std::optional<unsigned> findCoreLoop(const Definition &update,
+                                            const InnerLoops &inner) {
+  constexpr double minTerms = 8;
+  auto [first, second] = update.factorLoops;
+  if (update.factorBytes == 0 ||
+      ((first.contains(inner.vectorLoop) || second.contains(*inner.rowLoop)) &&
+       (second.contains(inner.vectorLoop) || first.contains(*inner.rowLoop))))
+    return std::nullopt;
+  unsigned longest = update.findLongestReduction(update.getNumLoops());
+  return update.getLength(longest) < minTerms ? std::nullopt
+                                              : std::optional(longest);
+}
+
 /// A contraction, the stage that it starts from, or the one that hosts it. All
 /// three are cut alike, so that each thread keeps its sums.
 void GpuWriter::writeRegisterTile(Directives &block,
@@ -243,6 +344,12 @@ void GpuWriter::writeRegisterTile(Directives &block,
   tiling.sizes[inner.vectorLoop] = hosts.sizes[plan[anchor].inner.vectorLoop];
   tiling.sizes[*inner.rowLoop] = hosts.sizes[*plan[anchor].inner.rowLoop];
 
+  const Stage &product =
+      plan[definition].guest ? *plan[definition].guest : *definition.stage;
+  const Definition &update =
+      definition.isUpdate ? definition : *product.definitions.back();
+  std::optional<unsigned> coreLoop = findCoreLoop(update, plan[update].inner);
+
   Kernel kernel;
   for (auto [loop, name] : llvm::enumerate(definition.loopNames)) {
     if (definition.isReduction(loop))
@@ -254,6 +361,12 @@ void GpuWriter::writeRegisterTile(Directives &block,
     StringAttr name = definition.loopNames[loop];
     if (!isGuest)
       kernel.blocks.push_back(block.split(name, "o", tiling.sizes[loop]));
+    if (coreLoop) {
+      if (isGuest)
+        kernel.serial.push_back(block.split(name, "o", tiling.sizes[loop]));
+      kernel.cores.push_back(name);
+      continue;
+    }
     // Neighbouring threads take neighbouring vectors.
     double own = std::min(tiling.sizes[loop] / tileThreads, 4.0);
     kernel.unrolled.push_back(block.split(name, "h", own * tileThreads));
@@ -263,7 +376,20 @@ void GpuWriter::writeRegisterTile(Directives &block,
     else
       kernel.unrolled.push_back(name);
   }
-  if (definition.isUpdate) {
+  if (definition.isUpdate && coreLoop) {
+    // Small tiles have room for deeper slabs, and so need fewer barriers.
+    double bytes =
+        tiling.sizes[inner.vectorLoop] + tiling.sizes[*inner.rowLoop] > 128
+            ? 64
+            : 128;
+    while (bytes > 32 &&
+           bytes >= 2 * update.factorBytes * update.getLength(*coreLoop))
+      bytes /= 2;
+    StringAttr term = definition.loopNames[*coreLoop];
+    llvm::erase(kernel.terms, term);
+    kernel.terms.push_back(block.split(term, "o", bytes / update.factorBytes));
+    kernel.cores.push_back(term);
+  } else if (definition.isUpdate) {
     Names single = std::exchange(kernel.serial, {});
     stageOperands(block, definition, kernel, tiling);
     kernel.serial.insert(kernel.serial.begin(), single.begin(), single.end());
@@ -383,10 +509,7 @@ void GpuWriter::writeLoops(Directives &block, const Definition &definition) {
         countOps(plan[definition]));
   if (definition.getNumPure() > 0)
     return writeAnchor(block, definition);
-  // Anything else runs on the CPU.
-  if (definition.isExactlyCommutative &&
-      definition.countTerms() >= blockThreads)
-    writeAtomic(block, definition);
+  writeWithoutPureLoops(block, definition);
 }
 
 std::unique_ptr<Writer> weft::autoschedule::createGpuWriter(

@@ -294,17 +294,28 @@ void Lister::addPartialLanes() {
     return;
   unsigned loop = definition.getNumLoops() - 1;
   if (machine.isGpu) {
-    // Enough lanes to fill the device, but not so many that merging them is
-    // slow. The CPU merges those of a single point, far faster than one thread.
-    double lanes = getLanes(loop);
-    double most = definition.getNumPure() > 0
-                      ? 1024
-                      : std::max(1024.0, definition.getLength(loop) / 512);
-    while (lanes < most && lanes * 8 <= definition.getLength(loop) &&
-           lanes * countPoints(stage.region) < 1 << 16)
+    // Enough lanes to fill the device, where each has a few terms. They lie
+    // along the last loop, and along one more if that is too short.
+    constexpr double maxThreads = 1 << 16, minTerms = 4;
+    double room = std::min(maxThreads / countPoints(stage.region),
+                           definition.countTerms() / minTerms);
+    double lanes = 1;
+    while (lanes < definition.getLength(loop) &&
+           lanes * 2 <= std::max(room, getLanes(loop)))
       lanes *= 2;
-    if (lanes * 2 <= definition.getLength(loop))
-      add(Style::PartialLanes, loop, lanes);
+    unsigned longest = definition.findLongestReduction(loop);
+    double rows = 1;
+    while (longest != loop &&
+           rows * 2 <= std::min(room / lanes, definition.getLength(longest)))
+      rows *= 2;
+    if (lanes * 2 * rows > definition.countTerms() ||
+        lanes * rows < getLanes(loop))
+      return;
+    InnerLoops &inner = add(Style::PartialLanes, loop, lanes);
+    if (rows > 1) {
+      inner.rowLoop = longest;
+      inner.factors[longest] = rows;
+    }
     return;
   }
   // Each lane takes all channels of its pixel.

@@ -60,9 +60,10 @@ Machine Machine::describe(const Processor &processor, unsigned cores) {
   return machine;
 }
 
-Machine Machine::describeGpu() {
+Machine Machine::describeGpu(bool hasTensorCores) {
   Machine machine;
   machine.isGpu = true;
+  machine.hasTensorCores = hasTensorCores;
   machine.vectorBytes = 128;
   machine.numRegisters = 128;
   machine.minMaskedBytes = 1;

@@ -8,7 +8,7 @@
 #include "Pipeline.h"
 
 #include "Analysis/ConstantNodes.h"
-#include "Analysis/UpdateTraits.h"
+#include "Analysis/NarrowProduct.h"
 #include "BodyReader.h"
 
 using namespace mlir;
@@ -28,6 +28,14 @@ std::optional<unsigned> Definition::findLoop(unsigned dimension) const {
   if (found == pureDimensions.end())
     return std::nullopt;
   return found - pureDimensions.begin();
+}
+
+unsigned Definition::findLongestReduction(unsigned end) const {
+  unsigned longest = getNumPure();
+  for (unsigned loop : llvm::seq(longest, end))
+    if (getLength(loop) >= getLength(longest))
+      longest = loop;
+  return longest;
 }
 
 bool Definition::accumulates() const {
@@ -60,7 +68,8 @@ class PipelineReader {
 public:
   PipelineReader(const NodeGraph &graph, Estimates &estimates,
                  const Machine &machine)
-      : nodes(graph.getNodes()), estimates(estimates) {
+      : nodes(graph.getNodes()), estimates(estimates),
+        hasTensorCores(machine.hasTensorCores) {
     if (machine.preparesConstants)
       constants = findConstantNodes(graph);
     if (!machine.isGpu)
@@ -77,6 +86,7 @@ private:
 
   const graph::Nodes &nodes;
   Estimates &estimates;
+  bool hasTensorCores;
   DenseSet<Operation *> constants;
   DenseMap<StringAttr, Stage *> stages;
 };
@@ -133,6 +143,20 @@ static std::optional<unsigned> findCaseLoop(Block &body) {
         return loop.getArgNumber();
   }
   return std::nullopt;
+}
+
+/// The loops that `value` depends on.
+static LoopSet findLoops(Value value, Block &body) {
+  LoopSet loops;
+  SetVector<Value> inputs;
+  inputs.insert(value);
+  for (size_t next = 0; next < inputs.size(); ++next) {
+    if (Operation *op = inputs[next].getDefiningOp())
+      inputs.insert_range(graph::getInputs(op));
+    else if (Value(inputs[next]).getParentBlock() == &body)
+      loops.insert(cast<BlockArgument>(inputs[next]).getArgNumber());
+  }
+  return loops;
 }
 
 static bool canBeKept(const Stage &stage) {
@@ -197,10 +221,19 @@ void PipelineReader::readDefinition(graph::DefinitionOpInterface op,
   definition.isUpdate = true;
   UpdateTraits traits(update, estimates.getTensors());
   definition.isCommutative = traits.isCommutative();
-  definition.isExactlyCommutative =
-      definition.isCommutative &&
-      llvm::all_of(nodes.getResultTypes(nodes.lookup(stage.name)),
-                   llvm::IsaPred<IntegerType>);
+  StringRef obstacle;
+  if (auto product = hasTensorCores
+                         ? NarrowProduct::match(update, nodes, traits, obstacle)
+                         : std::nullopt;
+      product && !store.getCondition() &&
+      llvm::none_of(*update.getBody(), [](Operation &inner) {
+        return graph::hasEffects(&inner);
+      })) {
+    definition.factorBytes = product->narrowType.getIntOrFloatBitWidth() / 8.0;
+    for (auto [factor, own] :
+         llvm::zip_equal(product->factors, definition.factorLoops))
+      own = findLoops(factor.value, *update.getBody());
+  }
   definition.endsIndependently =
       !traits.independent.empty() &&
       traits.independent.test(traits.independent.size() - 1);
@@ -232,6 +265,14 @@ void PipelineReader::read(Operation *node) {
     for (graph::UpdateOp update : nodes.getUpdates(op))
       readDefinition(update, stage);
   }
+  stage.isParameter =
+      stage.getRank() == 0 &&
+      llvm::all_of(nodes.getResultTypes(node), llvm::IsaPred<IntegerType>) &&
+      llvm::all_of(stage.definitions, [&](const Definition *definition) {
+        return llvm::all_of(definition->reads, [&](const Access &read) {
+          return read.source == &stage || read.source->isParameter;
+        });
+      });
   stage.isConstant = constants.contains(node) && canBeKept(stage);
 }
 

@@ -67,6 +67,8 @@ struct Definition {
   double countTerms() const {
     return countPoints(ArrayRef(loops).drop_front(getNumPure()));
   }
+  /// The last of the longest reduction loops before `end`, which must have one.
+  unsigned findLongestReduction(unsigned end) const;
   /// The pure loop over a dimension of the stage.
   std::optional<unsigned> findLoop(unsigned dimension) const;
   /// Whether all its reduction loops run over one point of the stage.
@@ -84,12 +86,14 @@ struct Definition {
   bool isExtern = false, prints = false;
   /// Whether its terms may be regrouped and reordered.
   bool isCommutative = false;
-  /// Whether that holds without any change in rounding.
-  bool isExactlyCommutative = false;
   /// Whether the iterations of its last loop, a reduction loop, never meet.
   bool endsIndependently = false;
   /// Whether it sums products whose factors several points share.
   bool isContraction = false;
+  /// If tensor cores could compute it: the bytes of a factor, and the loops
+  /// that each of the two depends on.
+  double factorBytes = 0;
+  std::array<LoopSet, 2> factorLoops;
 
   /// The dimension of the stage that each pure loop runs over.
   SmallVector<unsigned> pureDimensions;
@@ -132,6 +136,9 @@ struct Stage {
   /// Of a whole tuple, and of its narrowest value.
   double elementBytes = 0, narrowestBytes = 0;
   bool isRealized = false;
+  /// Whether it is a scalar that follows from integer scalars alone, which a
+  /// GPU's host holds.
+  bool isParameter = false;
   /// Whether each step of a loop computes it, and so from data in a cache.
   bool isInLoop = false;
   /// Whether it ends a chain of pointwise stages that alone reads a

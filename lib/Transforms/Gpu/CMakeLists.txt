@@ -3,6 +3,8 @@ weft_add_component(WeftGpuTransforms
   AlignVectors.cpp
   DeviceBuffers.cpp
   DivideRegisters.cpp
+  FactorRing.cpp
+  Fragments.cpp
   LaunchKernels.cpp
   MapThreads.cpp
   PlaceBarriers.cpp
@@ -11,5 +13,9 @@ weft_add_component(WeftGpuTransforms
   ReduceInWarps.cpp
   ReportKernelChecks.cpp
   ScalarizeRegisters.cpp
+  ShareRows.cpp
+  Shuffles.cpp
+  TileProduct.cpp
   UseNativeAtomics.cpp
+  UseTensorCores.cpp
   LINK WeftOffloadDialect WeftTransformUtils)

@@ -77,7 +77,7 @@ static bool writesMemory(Operation *op) {
 /// Otherwise every thread would repeat the write, and an update with it.
 static void giveWritesToOneThread(Block &block) {
   for (Operation &op : llvm::make_early_inc_range(block)) {
-    if (isLoop(&op, LoopKind::Threads))
+    if (isAmongThreads(&op))
       continue;
     if (hasThreads(&op)) {
       for (Region &region : op.getRegions())

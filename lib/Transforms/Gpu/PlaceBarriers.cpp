@@ -5,6 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Dialect/Offload/OffloadOps.h"
 #include "Transforms/Gpu/Passes.h"
 #include "Transforms/Utils/Buffers.h"
 #include "Transforms/Utils/GpuLoops.h"
@@ -40,7 +41,10 @@ static Uses findUses(Operation *root) {
         continue;
       Value buffer = getBuffer(operand);
       auto alloc = buffer.getDefiningOp<nest::AllocOp>();
-      if (!alloc || alloc.getMemory() != nest::Memory::Registers)
+      if (!alloc ||
+          (alloc.getMemory() != nest::Memory::Registers &&
+           !offload::OffloadDialect::OrderedAttrHelper(op->getContext())
+                .isAttrPresent(alloc)))
         uses[buffer] |= use;
     }
   });

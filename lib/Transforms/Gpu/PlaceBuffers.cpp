@@ -297,7 +297,9 @@ static SmallVector<Operation *> gatherCommits(Block &body) {
 
 void Placer::checkHostTensors() {
   auto builder = OpBuilder::atBlockBegin(&function.front());
+  SmallVector<int32_t> numbers;
   for (Value tensor : hostTensors) {
+    numbers.push_back(int32_t(cast<BlockArgument>(tensor).getArgNumber()));
     // The ops that check an argument have the location of its node.
     auto users = tensor.getUsers();
     auto layout =
@@ -307,6 +309,8 @@ void Placer::checkHostTensors() {
                 WEFT_BAD_ARGUMENT,
                 "this tensor is in the GPU's memory, but the CPU needs it");
   }
+  OffloadDialect::OnHostAttrHelper(builder.getContext())
+      .setAttr(function, builder.getDenseI32ArrayAttr(numbers));
 }
 
 LogicalResult Placer::run() {

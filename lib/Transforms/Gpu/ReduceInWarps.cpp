@@ -13,6 +13,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Shuffles.h"
 #include "Transforms/Gpu/Passes.h"
 #include "Transforms/Utils/GpuLoops.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -45,44 +46,6 @@ static nest::ForOp findWarpLoop(nest::AccumulateOp op) {
   return nullptr;
 }
 
-static Value toBits(ImplicitLocOpBuilder &b, Value value) {
-  return b.createOrFold<arith::BitcastOp>(
-      b.getIntegerType(value.getType().getIntOrFloatBitWidth()), value);
-}
-
-static Value resize(ImplicitLocOpBuilder &b, Value bits, unsigned width) {
-  unsigned own = bits.getType().getIntOrFloatBitWidth();
-  if (own < width)
-    return arith::ExtUIOp::create(b, b.getIntegerType(width), bits);
-  return own == width
-             ? bits
-             : arith::TruncIOp::create(b, b.getIntegerType(width), bits);
-}
-
-/// The `value` of the thread whose number differs by the bit `distance`. The
-/// hardware exchanges 32 bits at a time.
-static Value exchange(ImplicitLocOpBuilder &b, Value value, int32_t distance) {
-  Value bits = toBits(b, value);
-  unsigned width = bits.getType().getIntOrFloatBitWidth();
-  auto shuffle = [&](Value part) {
-    return resize(b,
-                  gpu::ShuffleOp::create(b, resize(b, part, 32), distance,
-                                         int32_t(warpSize),
-                                         gpu::ShuffleMode::XOR)
-                      .getShuffleResult(),
-                  width);
-  };
-  Value result = shuffle(bits);
-  if (width == 64) {
-    Value half = arith::ConstantIntOp::create(b, 32, 64);
-    result = arith::OrIOp::create(
-        b, result,
-        arith::ShLIOp::create(b, shuffle(arith::ShRUIOp::create(b, bits, half)),
-                              half));
-  }
-  return b.createOrFold<arith::BitcastOp>(value.getType(), result);
-}
-
 static Value combine(OpBuilder &builder, nest::AccumulateOp op, Value lhs,
                      Value rhs) {
   IRMapping mapping;
@@ -108,7 +71,7 @@ static void reduceInWarps(nest::AccumulateOp op, nest::ForOp loop) {
   b.setInsertionPointAfter(loop);
   Value total = memref::LoadOp::create(b, own, ValueRange());
   for (int32_t distance = warpSize / 2; distance > 0; distance /= 2)
-    total = combine(b, op, total, exchange(b, total, distance));
+    total = combine(b, op, total, exchange(b, total, gpu::ShuffleMode::XOR, distance));
   // If no thread ran the update, its element may not exist.
   Value changes = arith::CmpIOp::create(b, arith::CmpIPredicate::ne,
                                         toBits(b, total), toBits(b, identity));

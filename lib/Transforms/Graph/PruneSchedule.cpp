@@ -78,7 +78,8 @@ bool SchedulePruner::mayRunInParallel(StageOp block) const {
     if (!block || !seen.insert(block).second)
       return false;
     if (llvm::any_of(block.getOps(),
-                     llvm::IsaPred<ParallelOp, GpuBlocksOp, GpuThreadsOp>))
+                     llvm::IsaPred<ParallelOp, GpuBlocksOp, GpuSingleBlockOp,
+                                   GpuThreadsOp>))
       return true;
   }
   return false;

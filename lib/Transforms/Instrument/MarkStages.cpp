@@ -8,6 +8,7 @@
 #include "Transforms/Instrument/Passes.h"
 
 #include "Transforms/EntryABI.h"
+#include "Transforms/Utils/GpuLoops.h"
 #include "Transforms/Utils/IndexEmitter.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 
@@ -164,14 +165,15 @@ void StageMarker::markWithin(Block &block, Place place) {
       Place inside = {&block == &function.front() ? emitRecord() : place.record,
                       getRow(std::exchange(group, nullptr))};
       setCurrent(inside);
-      if (&block == &function.front())
+      if (&block == &function.front() && findGrids(produce).empty())
         markFlops(produce, inside);
       markWithin(*produce.getBody(), inside);
       builder.setInsertionPointToEnd(produce.getBody());
       setCurrent({inside.record, place.row});
     } else if (loop && loop.getKind() == nest::LoopKind::Parallel) {
       markParallelLoop(loop, place);
-    } else if (!loop || loop.getKind() != nest::LoopKind::Vector) {
+    } else if (!loop || (loop.getKind() != nest::LoopKind::Vector &&
+                         !isOnGpu(loop.getKind()))) {
       for (Region &region : op->getRegions())
         for (Block &inner : region)
           markWithin(inner, place);

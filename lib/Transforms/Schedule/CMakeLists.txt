@@ -8,6 +8,7 @@ weft_add_component(WeftScheduleTransforms
   FoldNorms.cpp
   InlineStages.cpp
   KeepCombiners.cpp
+  KeepFactors.cpp
   OrderRealizations.cpp
   PackDotProducts.cpp
   RelaxSchedule.cpp

@@ -48,7 +48,9 @@ static LogicalResult keepCombiners(graph::GraphOp graph,
                                    schedule::ScheduleOp schedule) {
   graph::Nodes nodes(graph);
   schedule.walk([&](Operation *directive) {
-    if (isa<schedule::AtomicOp, schedule::RFactorOp>(directive))
+    auto cores = dyn_cast<schedule::TensorCoresOp>(directive);
+    if (isa<schedule::AtomicOp, schedule::RFactorOp>(directive) ||
+        (cores && cores.getLoops().size() == 3))
       if (auto update = nodes.lookup<graph::UpdateOp>(
               directive->getParentOfType<schedule::StageOp>().getStageAttr()))
         hideNewValues(update);

@@ -139,6 +139,11 @@ LogicalResult RFactor::analyze() {
        op = op->getNextNode()) {
     if (!LoopPlan::isLoopDirective(op))
       continue;
+    if (isa<schedule::GpuSingleBlockOp, schedule::TensorCoresOp>(op))
+      return emitError(op->getLoc(), "'")
+             << op->getName().stripDialect()
+             << "' must come after 'rfactor', or in the block of the update "
+                "that it adds";
     if (failed(loops.apply(op)))
       return failure();
     loopDirectives.push_back(op);

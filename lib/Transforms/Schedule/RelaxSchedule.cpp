@@ -85,7 +85,8 @@ static void relaxStrayThreads(graph::GraphOp graph,
     DenseSet<Attribute> seen;
     while (seen.insert(name).second) {
       StageOp block = blocks.lookup(name);
-      if (block && !block.getOps<GpuBlocksOp>().empty())
+      if (block && llvm::any_of(block.getOps(),
+                                llvm::IsaPred<GpuBlocksOp, GpuSingleBlockOp>))
         return true;
       if (auto update = nodes.lookup<graph::UpdateOp>(name))
         block = blocks.lookup(update.getStageAttr());
@@ -96,7 +97,7 @@ static void relaxStrayThreads(graph::GraphOp graph,
   };
   schedule.walk([&](Operation *op) {
     auto memory = dyn_cast<StoreInOp>(op);
-    if ((isa<GpuThreadsOp>(op) ||
+    if ((isa<GpuThreadsOp, TensorCoresOp>(op) ||
          (memory && memory.getMemory() == Memory::Registers)) &&
         !isInKernel(cast<StageOp>(op->getParentOp()).getStageAttr()))
       relax(op);

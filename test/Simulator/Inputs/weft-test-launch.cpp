@@ -58,7 +58,7 @@ static void launch(LLVM::LLVMFuncOp kernel, void *module) {
     }
     driver.memAlloc(&pointer, sizeof(numbers));
     if (kind == "copied")
-      driver.memcpyHtoD(pointer, numbers.data(), sizeof(numbers));
+      driver.memcpyHtoD(pointer, numbers.data(), sizeof(numbers), nullptr);
     if (kind == "freed")
       driver.memFree(pointer);
     else
@@ -74,8 +74,8 @@ static void launch(LLVM::LLVMFuncOp kernel, void *module) {
                           parameters.data(),
                           /*extra=*/nullptr) == WeftCuSuccess &&
       !pointers.empty() &&
-      driver.memcpyDtoH(numbers.data(), pointers[0], sizeof(numbers)) ==
-          WeftCuSuccess)
+      driver.memcpyDtoH(numbers.data(), pointers[0], sizeof(numbers),
+                        nullptr) == WeftCuSuccess)
     llvm::outs() << kernel.getName() << ": " << llvm::interleaved(numbers, " ")
                  << "\n";
   sim::reportFault(kernel.getLoc());
