@@ -371,10 +371,11 @@ WeftError *weftSessionRestore(WeftSession *session, const char *path);
 /// Waits for all work of a GPU, in any stream.
 WeftError *weftDeviceWait(DLDevice device);
 
-/// Sets `copy` to a dense copy of `tensor` on the CPU or a GPU, though not from one GPU
-/// to another. It waits as `weftDeviceWait` does, and then for the copy. That is like a
-/// result of a run in `stream`, which may be null.
-WeftError *weftTensorCopy(const DLTensor *tensor, DLDevice device, void *stream, DLManagedTensor **copy);
+/// Sets `copy` to a dense copy of `tensor` on the CPU or a GPU, though not from
+/// one GPU to another. It waits as `weftDeviceWait` does, and then for the
+/// copy. That is like a result of a run in `stream`, which may be null.
+WeftError *weftTensorCopy(const DLTensor *tensor, DLDevice device, void *stream,
+                          DLManagedTensor **copy);
 
 #ifdef __cplusplus
 }

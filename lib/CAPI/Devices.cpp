@@ -17,7 +17,8 @@ WeftError *weftDeviceWait(DLDevice device) {
   return gpu ? toError(waitFor(*gpu)) : invalidArgument("'device' is no GPU");
 }
 
-WeftError *weftTensorCopy(const DLTensor *tensor, DLDevice device, void *stream, DLManagedTensor **copy) {
+WeftError *weftTensorCopy(const DLTensor *tensor, DLDevice device, void *stream,
+                          DLManagedTensor **copy) {
   if (!copy)
     return invalidArgument("'copy' is null");
   *copy = nullptr;
@@ -34,8 +35,9 @@ WeftError *weftTensorCopy(const DLTensor *tensor, DLDevice device, void *stream,
   if (from)
     if (WeftError *error = toError(waitFor(*from)))
       return error;
-  llvm::Expected<Tensor> result = copyTo(
-      to.has_value(), {to.value_or(from.value_or(Device())), stream}, source.front());
+  llvm::Expected<Tensor> result =
+      copyTo(to.has_value(), {to.value_or(from.value_or(Device())), stream},
+             source.front());
   if (!result)
     return toError(result.takeError());
   *copy = toDLPack(std::move(*result));

@@ -150,10 +150,10 @@ static void printEntry(raw_ostream &os, const GraphSignature &graph,
 
 static void printGpuPart(raw_ostream &os, const GraphSignature &graph) {
   os << R"(
-// Kernels run on the first CUDA device, in its primary context and its default
-// stream, and have finished when a call returns. A feed or an output that only
-// kernels touch may lie in that device's memory, and is then used in place.
-// Any other, and any that a _shapes function reads, must be in the host's.
+// By default, kernels run on the first CUDA device, in its primary context and
+// its default stream, and have finished when a call returns. A feed or an output
+// that only kernels touch may lie in that device's memory, and is then used in
+// place. One there that the CPU needs is refused.
 // Link a static library with -ldl as well.
 //
 // From now on, each run of kernels on this thread stores in `milliseconds` the

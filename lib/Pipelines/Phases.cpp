@@ -262,15 +262,16 @@ static void addNVVMPasses(OpPassManager &pm, const PipelineOptions &options) {
   pm.addPass(createOutlineLaunchesPass({options.chip}));
   OpPassManager &device = pm.nest<gpu::GPUModuleOp>();
   device.addPass(createInlineMathPass({/*gpu=*/true}));
-  device.addPass(createLowerAffinePass());
-  device.addPass(createShiftDivisionsPass());
-  addVectorAndControlLowering(device);
+  OpPassManager &kernels = device.nestAny();
+  kernels.addPass(createLowerAffinePass());
+  kernels.addPass(createShiftDivisionsPass());
+  addVectorAndControlLowering(kernels);
   device.addPass(createConvertToNVVMPass());
   pm.addPass(createCallRuntimePass());
 }
 
 void weft::addSelectionPasses(OpPassManager &pm) {
-  OpPassManager &selection = pm.nestAny();
+  OpPassManager &selection = pm.nest<func::FuncOp>();
   selection.addPass(createSelectDotProductsPass());
   selection.addPass(createPermuteWindowsPass());
   selection.addPass(createZipTransposesPass());
@@ -292,7 +293,7 @@ static void addLLVMPasses(OpPassManager &pm, const PipelineOptions &options) {
   if (options.useRuntime)
     pm.addPass(createUseRuntimePass());
   pm.addPass(createPassPointersPass());
-  addVectorAndControlLowering(pm.nestAny());
+  addVectorAndControlLowering(pm.nest<func::FuncOp>());
   pm.addPass(weft::createConvertToLLVMPass());
 
   OpPassManager &workarounds = pm.nestAny();

@@ -37,7 +37,9 @@ static constexpr Format formats[] = {{WEFT_DL_BOOL, "?"},
 
 static PyObject *resultType;
 
-static Result &toResult(PyObject *self) { return *reinterpret_cast<Result *>(self); }
+static Result &toResult(PyObject *self) {
+  return *reinterpret_cast<Result *>(self);
+}
 
 static std::nullptr_t refuse(const char *reason) {
   PyErr_SetString(PyExc_BufferError, reason);
@@ -110,8 +112,10 @@ static const char *spell(DLDataType type) {
   static_assert(kDLInt == 0 && kDLUInt == 1 && kDLFloat == 2);
   if (type.code == WEFT_DL_BOOL)
     return "?";
-  return type.code > kDLFloat || type.bits < 8 || type.bits > 64 || type.lanes != 1 ? nullptr
-                              : names[type.code][__builtin_ctz(type.bits / 8)];
+  return type.code > kDLFloat || type.bits < 8 || type.bits > 64 ||
+                 type.lanes != 1
+             ? nullptr
+             : names[type.code][__builtin_ctz(type.bits / 8)];
 }
 
 static int getBuffer(PyObject *self, Py_buffer *view, int flags) {
@@ -119,7 +123,8 @@ static int getBuffer(PyObject *self, Py_buffer *view, int flags) {
   const DLTensor &tensor = result.managed->dl_tensor;
   const char *format = spell(tensor.dtype);
   view->obj = nullptr;
-  if (!format || tensor.device.device_type != kDLCPU || !tensor.strides || (flags & PyBUF_RECORDS_RO) != PyBUF_RECORDS_RO) {
+  if (!format || tensor.device.device_type != kDLCPU || !tensor.strides ||
+      (flags & PyBUF_RECORDS_RO) != PyBUF_RECORDS_RO) {
     refuse("a result needs a reader that takes its type and its shape");
     return -1;
   }
@@ -151,21 +156,23 @@ static PyObject *describe(PyObject *self, PyObject *) {
   Reference shape = own(PyTuple_New(tensor.ndim));
   for (int axis = 0; shape && axis < tensor.ndim; ++axis)
     PyTuple_SetItem(shape.get(), axis, PyLong_FromLongLong(tensor.shape[axis]));
-  return Py_BuildValue("zN(ii)", spell(tensor.dtype), shape.release(), tensor.device.device_type,
-                       tensor.device.device_id);
+  return Py_BuildValue("zN(ii)", spell(tensor.dtype), shape.release(),
+                       tensor.device.device_type, tensor.device.device_id);
 }
 
 /// A consumer renames the capsule, and may call the deleter without the GIL.
 static PyObject *makeCapsule(PyObject *self, PyObject *) {
   using Owner = std::shared_ptr<DLManagedTensor>;
   const Owner &owner = toResult(self).managed;
-  auto *lent = new DLManagedTensor{owner->dl_tensor, new Owner(owner), [](DLManagedTensor *own) {
-                                     delete static_cast<Owner *>(own->manager_ctx);
-                                     delete own;
-                                   }};
+  auto *lent = new DLManagedTensor{
+      owner->dl_tensor, new Owner(owner), [](DLManagedTensor *own) {
+        delete static_cast<Owner *>(own->manager_ctx);
+        delete own;
+      }};
   PyObject *capsule = PyCapsule_New(lent, "dltensor", [](PyObject *unused) {
     if (PyCapsule_IsValid(unused, "dltensor")) {
-      auto *left = static_cast<DLManagedTensor *>(PyCapsule_GetPointer(unused, "dltensor"));
+      auto *left = static_cast<DLManagedTensor *>(
+          PyCapsule_GetPointer(unused, "dltensor"));
       left->deleter(left);
     }
   });
@@ -182,8 +189,10 @@ PyObject *weft::python::adoptCapsule(PyObject *, PyObject *capsule) {
 }
 
 bool weft::python::defineResultType() {
-  static PyMethodDef methods[] = {{"describe", describe, METH_NOARGS, nullptr},
- {"capsule", makeCapsule, METH_NOARGS, nullptr}, {}};
+  static PyMethodDef methods[] = {
+      {"describe", describe, METH_NOARGS, nullptr},
+      {"capsule", makeCapsule, METH_NOARGS, nullptr},
+      {}};
   PyType_Slot slots[] = {
       {Py_tp_methods, methods},
       {Py_bf_getbuffer, reinterpret_cast<void *>(getBuffer)},

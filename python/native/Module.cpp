@@ -201,7 +201,8 @@ static PyObject *run(PyObject *self, PyObject *given) {
   PyObject *feeds = nullptr, *fetches = nullptr, *values = nullptr,
            *places = nullptr, *boxes = nullptr, *where = Py_None;
   Request request;
-  if (!PyArg_UnpackTuple(given, "run", 4, 6, &feeds, &fetches, &values, &places, &boxes, &where) ||
+  if (!PyArg_UnpackTuple(given, "run", 4, 6, &feeds, &fetches, &values, &places,
+                         &boxes, &where) ||
       !request.parse(feeds, fetches, values, boxes))
     return nullptr;
   size_t count = request.fetches.size();
@@ -219,7 +220,8 @@ static PyObject *run(PyObject *self, PyObject *given) {
   }
 
   weft_stream stream{};
-  if (where != Py_None && !PyArg_ParseTuple(where, "iO&", &stream.device, parseAddress, &stream.handle))
+  if (where != Py_None && !PyArg_ParseTuple(where, "iO&", &stream.device,
+                                            parseAddress, &stream.handle))
     return nullptr;
 
   std::vector<DLManagedTensor *> results(count);
@@ -361,7 +363,8 @@ static PyObject *copyTensor(PyObject *, PyObject *given) {
   PyObject *value = nullptr;
   DLDevice device{};
   void *stream = nullptr;
-  if (!PyArg_ParseTuple(given, "O(ii)O&", &value, &device.device_type, &device.device_id, parseAddress, &stream))
+  if (!PyArg_ParseTuple(given, "O(ii)O&", &value, &device.device_type,
+                        &device.device_id, parseAddress, &stream))
     return nullptr;
   Argument argument;
   const DLTensor *tensor = argument.share(value, /*isWritten=*/false);

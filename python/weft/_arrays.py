@@ -69,7 +69,12 @@ def to_native(argument: Argument) -> Argument:
 
 def to_argument(value: Any, role: str) -> Argument | DeviceArray:
     """Shares the elements of an array, wherever they lie, if compiled code can."""
-    if _get_library(value) == "torch" and value.is_cuda and value.ndim and value.stride(-1) != 1:
+    if (
+        _get_library(value) == "torch"
+        and value.is_cuda
+        and value.ndim
+        and value.stride(-1) != 1
+    ):
         value = value.contiguous()
     array = share(value)
     return to_native(to_numpy(value, role)) if array is None else array

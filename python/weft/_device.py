@@ -31,7 +31,9 @@ class DeviceArray:
 
     __slots__ = ("_device", "_format", "_owner", "_stream", "_tensor", "shape")
 
-    def __init__(self, tensor: "_native.Result", stream: int, owner: str = "weft") -> None:
+    def __init__(
+        self, tensor: "_native.Result", stream: int, owner: str = "weft"
+    ) -> None:
         """Its elements are ready for the work in `stream`. `owner` is a library."""
         self._format, self.shape, self._device = tensor.describe()
         self._tensor, self._stream, self._owner = tensor, stream, owner
@@ -49,7 +51,9 @@ class DeviceArray:
     def _copy_to(self, device: Device, stream: int = 0) -> "_native.Result":
         return _call(_native.copy, self._tensor, device, stream)
 
-    def __array__(self, dtype: Any = None, copy: bool | None = None) -> npt.NDArray[Any]:
+    def __array__(
+        self, dtype: Any = None, copy: bool | None = None
+    ) -> npt.NDArray[Any]:
         if copy is False:
             raise ValueError("an array on a GPU reaches NumPy only as a copy")
         return np.asarray(self._copy_to((CPU, 0)), dtype or self.dtype)
@@ -79,7 +83,9 @@ class DeviceArray:
             if copy is False:
                 raise BufferError("the array reaches another device only as a copy")
             return self._copy_to(device).capsule()
-        if stream not in (_NO_STREAM, self._stream or _LEGACY_STREAM) and (stream or self._stream):
+        if stream not in (_NO_STREAM, self._stream or _LEGACY_STREAM) and (
+            stream or self._stream
+        ):
             _call(_native.wait, self._device)
         return self._tensor.capsule()
 

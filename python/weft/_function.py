@@ -103,7 +103,9 @@ class Function:
         results = program.run(values, outputs)
         if out is not None:
             return out
-        return traced.pack(results, choose_converter((*arguments, *keywords.values()), values))
+        return traced.pack(
+            results, choose_converter((*arguments, *keywords.values()), values)
+        )
 
     def _find_program(
         self, arguments: tuple[Any, ...], keywords: dict[str, Any]

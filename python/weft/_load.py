@@ -81,9 +81,7 @@ class Model:
         ]
         if any(b"\0" in name for group in names for name in group):
             raise error("no node has a name with a zero byte")
-        values = tuple(
-            to_argument(v, f"the feed '{k}'") for k, v in feeds.items()
-        )
+        values = tuple(to_argument(v, f"the feed '{k}'") for k, v in feeds.items())
         outputs = None
         if out is not None:
             arrays = iter(
@@ -100,7 +98,11 @@ class Model:
         convert = choose_converter(tuple(feeds.values()), values)
         try:
             return [
-                None if r is None else convert(r if isinstance(r, DeviceArray) else np.asarray(memoryview(r)))
+                None
+                if r is None
+                else convert(
+                    r if isinstance(r, DeviceArray) else np.asarray(memoryview(r))
+                )
                 for r in results
             ]
         except BufferError:

@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from . import _ir as ir
 from ._bodies import Body
 from ._errors import Location, error

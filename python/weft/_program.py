@@ -186,6 +186,8 @@ class Program:
             for variable in sorted(self.variables, key=id):
                 locks.enter_context(variable._lock)
             results = self._run_variant(self.add_state(arguments), outputs)
-            for variable, own, result in zip(self.assigned, room, results[count:], strict=True):
+            for variable, own, result in zip(
+                self.assigned, room, results[count:], strict=True
+            ):
                 variable._elements = result if own is None else own
         return results[:count]

@@ -145,7 +145,8 @@ class Graph:
     ) -> None:
         self.remarks = []
         _interruptibly(
-            lambda: self.handle.compile(feeds, fetches, _unwrap(arguments), boxes), self.remarks
+            lambda: self.handle.compile(feeds, fetches, _unwrap(arguments), boxes),
+            self.remarks,
         )
 
     def run(
@@ -180,7 +181,9 @@ class Graph:
         stream: tuple[int, int] | None,
     ) -> tuple[Any, ...]:
         while (
-            results := self.handle.run(feeds, fetches, arguments, outputs, boxes, stream)
+            results := self.handle.run(
+                feeds, fetches, arguments, outputs, boxes, stream
+            )
         ) is None:
             self.compile(feeds, fetches, arguments, boxes)
         return results

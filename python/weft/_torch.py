@@ -63,7 +63,10 @@ def _import(program: Any, target: str) -> Graph:
     except Exception as reason:  # noqa: BLE001
         raise Error(str(reason).strip().partition("\n")[0]) from None
     return Graph(
-        to_text(module.operation), name="<torch>", target=target, threads=torch.get_num_threads()
+        to_text(module.operation),
+        name="<torch>",
+        target=target,
+        threads=torch.get_num_threads(),
     )
 
 
@@ -88,7 +91,9 @@ def _compile(program: Any, tensors: Sequence[Any]) -> Runner:
     graph = _import(program, "cuda" if uses_gpu else "cpu")
 
     def share(values: Sequence[Any]) -> tuple[Any, ...]:
-        return tuple([to_argument(v, "a tensor") if v.is_cuda else v.detach() for v in values])
+        return tuple(
+            [to_argument(v, "a tensor") if v.is_cuda else v.detach() for v in values]
+        )
 
     feeds = encode([f"arg{n}" for n in range(len(tensors))])
     fetches = encode([f"result{n}" for n in range(len(layouts))])
@@ -110,7 +115,9 @@ def _compile(program: Any, tensors: Sequence[Any]) -> Runner:
             graph.run(feeds, fetches, share(arguments), share(places))
         except _native.Failure as failure:
             raise_error(failure)
-        return [r if r is p else r.copy_(p) for r, p in zip(results, places, strict=True)]
+        return [
+            r if r is p else r.copy_(p) for r, p in zip(results, places, strict=True)
+        ]
 
     return run
 
@@ -224,7 +231,10 @@ class _Lazy:
         }
         free = [n for n in range(len(arguments)) if n not in fixed]
         tensors = [arguments[n].detach() for n in free]
-        if any(isinstance(a, torch.Tensor) and not (a.is_cpu or a.is_cuda) for a in arguments):
+        if any(
+            isinstance(a, torch.Tensor) and not (a.is_cpu or a.is_cuda)
+            for a in arguments
+        ):
             return self._stay("a tensor is not on the CPU or a CUDA device")
         try:
             program = _export(_Bound(self.module, fixed, len(arguments)), tensors)

@@ -33,7 +33,9 @@ class Variable(Tensor):
     def __init__(self, value: npt.ArrayLike, *, name: str = "variable") -> None:
         elements = np.array(value, order="C")
         # An array of NumPy, or one on a GPU.
-        self._elements: Any = elements.astype(to_dtype(elements.dtype.newbyteorder("=")))
+        self._elements: Any = elements.astype(
+            to_dtype(elements.dtype.newbyteorder("="))
+        )
         # A call that assigns it holds this from its start to its end.
         self._lock = Lock()
         self._name = name

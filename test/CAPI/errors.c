@@ -101,8 +101,11 @@ static void testMalformedTensors(WeftSession *session) {
   DLTensor value = intTensor(numbers, &size);
   value.strides = &(int64_t){INT64_MIN};
   INVALID(feed(session, value), "strides overflow");
+  value.strides = NULL;
   value.device.device_type = kDLCUDA;
-  INVALID(feed(session, value), "not on the CPU");
+  INVALID(feed(session, value), "is on GPU 0, but the target is 'cpu'");
+  value.device.device_type = kDLVulkan;
+  INVALID(feed(session, value), "neither on the CPU");
 
   DLDataType unknown[] = {{kDLComplex, 64, 1},
                           {kDLInt, 32, 4},

@@ -21,7 +21,14 @@ ARGUMENTS = gallery.make_arguments(
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", "docs/python-tutorial.md", "docs/gradients.md", "docs/windows.md", "docs/externs.md"]
+    "page",
+    [
+        "README.md",
+        "docs/python-tutorial.md",
+        "docs/gradients.md",
+        "docs/windows.md",
+        "docs/externs.md",
+    ],
 )
 def test_page(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

@@ -11,6 +11,7 @@ weft_add_tool(weft-fuzz
   GenerateHost.cpp
   GenerateImage.cpp
   GenerateLoops.cpp
+  GenerateNarrowNetwork.cpp
   GenerateNetwork.cpp
   GeneratePlacement.cpp
   GenerateProducts.cpp

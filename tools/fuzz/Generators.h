@@ -27,6 +27,10 @@ Graph generateGradients(Random &random, bool hasLoops);
 /// are written in linalg if `isFunction`.
 Graph generateNetwork(Random &random, bool isLarge, bool isFunction);
 
+/// Such a network of products and padded convolutions of `f16`, `bf16` or
+/// bytes, large enough for tensor cores.
+Graph generateNarrowNetwork(Random &random);
+
 /// Filters, resamplings and reductions of a gray or an interleaved picture,
 /// which is estimated at 1920 by 1080. The result has the input's type.
 Graph generateImagePipeline(Random &random);

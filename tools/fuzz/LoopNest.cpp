@@ -22,7 +22,8 @@ constexpr int64_t maxCopies = 6;
 
 LoopNest::LoopNest(const Definition &definition, bool isUpdate, Daring daring)
     : name(definition.name), isUpdate(isUpdate), freedom(definition.freedom),
-      daring(daring), random(daring.random) {
+      isNarrowProduct(definition.isNarrowProduct), daring(daring),
+      random(daring.random) {
   for (const std::string &variable : definition.pureVariables)
     loops.push_back({variable});
   for (const Reduction &reduction : definition.reductions) {

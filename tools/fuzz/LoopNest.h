@@ -70,6 +70,7 @@ public:
   std::vector<Directive> directives;
   bool isUpdate;
   Freedom freedom;
+  bool isNarrowProduct;
   bool mayBeAtomic = true;
   /// How many loop names have been made up.
   unsigned numNames = 0;
@@ -101,7 +102,10 @@ private:
 
   std::vector<Tier> pickTiers(const Loop &loop, bool isInKernel);
   std::vector<Tier> splitIntoTiers(bool isInKernel);
+  void sortByTier(std::vector<Tier> &tiers);
   void mapTier(ArrayRef<Tier> tiers, Tier tier);
+  void mapOntoCores(bool isInKernel);
+  void addSingleBlock();
 
   Daring daring;
   Random *random;

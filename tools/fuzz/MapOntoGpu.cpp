@@ -98,9 +98,19 @@ std::vector<LoopNest::Tier> LoopNest::splitIntoTiers(bool isInKernel) {
     if (keepsOrder)
       ofLastReduction = tier;
   }
-  if (!isInKernel && !daring.allows(counts[Tier::Blocks] > 0))
-    llvm::replace(tiers, Tier::Threads, Tier::InBlock);
   return tiers;
+}
+
+void LoopNest::sortByTier(std::vector<Tier> &tiers) {
+  if (llvm::is_sorted(tiers))
+    return;
+  std::multimap<Tier, Loop> sorted;
+  for (auto [tier, loop] : llvm::zip_equal(tiers, loops))
+    sorted.emplace(tier, loop);
+  llvm::sort(tiers);
+  llvm::copy(llvm::make_second_range(sorted), loops.begin());
+  add("reorder",
+      llvm::join(llvm::map_range(loops, std::mem_fn(&Loop::name)), ", "));
 }
 
 /// Maps the loops of `tier`, which is that of the blocks or of the threads.
@@ -122,6 +132,40 @@ void LoopNest::mapTier(ArrayRef<Tier> tiers, Tier tier) {
         llvm::join(names, ", "));
 }
 
+/// The last two pure loops make a tile, and so do the terms of a product.
+void LoopNest::mapOntoCores(bool isInKernel) {
+  auto numPure = size_t(llvm::count_if(
+      loops, [](const Loop &loop) { return !loop.isReduction; }));
+  size_t numLoops = loops.size();
+  std::vector<Tier> tiers;
+  std::vector<std::string> names;
+  for (size_t position = 0; position < numLoops; ++position) {
+    bool isTerm = position >= numPure;
+    tiers.push_back(isInKernel || isTerm || random->percent(10) ? Tier::InBlock
+                                                                : Tier::Blocks);
+    if (isTerm ? position + 1 < numLoops : position + 2 < numPure)
+      continue;
+    split(tiers.size() - 1, random->oneOf({16, 16, 32, 32, 32, 64, 64, 24, 8}));
+    names.push_back(loops[tiers.size()].name);
+    tiers.push_back(Tier::Threads);
+  }
+  sortByTier(tiers);
+  mapTier(tiers, Tier::Blocks);
+  if (!isInKernel && !hasKind(loops, Kind::Blocks))
+    addSingleBlock();
+  add("tensor_cores", llvm::join(names, ", "));
+  for (Loop &loop : MutableArrayRef(loops).take_back(names.size())) {
+    loop.kind = Kind::Threads;
+    loop.name.clear();
+  }
+}
+
+void LoopNest::addSingleBlock() {
+  loops.insert(loops.begin(),
+               {makeName("b"), /*isReduction=*/false, 1, Kind::Blocks});
+  add("gpu_single_block", loops.front().name);
+}
+
 void LoopNest::generateForGpu(ArrayRef<Loop> enclosing) {
   bool hasRoom = llvm::none_of(enclosing, [](const Loop &loop) {
     return loop.isConcurrent() && loop.kind != Kind::Blocks;
@@ -129,19 +173,23 @@ void LoopNest::generateForGpu(ArrayRef<Loop> enclosing) {
   if (!daring.allows(hasRoom))
     return generate(enclosing);
 
+  bool isInKernel = hasKind(enclosing, Kind::Blocks);
+  if (loops.size() >= 2 && !loops[1].isReduction &&
+      (isNarrowProduct ? random->percent(85)
+                       : !loops.back().isReduction && random->percent(2)))
+    return mapOntoCores(isInKernel);
+
   reshape(random->oneOf({0, 0, 0, 0, 1, 1}));
-  std::vector<Tier> tiers = splitIntoTiers(hasKind(enclosing, Kind::Blocks));
-  if (!llvm::is_sorted(tiers)) {
-    std::multimap<Tier, Loop> sorted;
-    for (auto [tier, loop] : llvm::zip_equal(tiers, loops))
-      sorted.emplace(tier, loop);
-    llvm::sort(tiers);
-    llvm::copy(llvm::make_second_range(sorted), loops.begin());
-    add("reorder",
-        llvm::join(llvm::map_range(loops, std::mem_fn(&Loop::name)), ", "));
-  }
+  std::vector<Tier> tiers = splitIntoTiers(isInKernel);
+  bool lacksKernel = !isInKernel && !llvm::is_contained(tiers, Tier::Blocks);
+  bool isSingle = lacksKernel && random->percent(60);
+  if (!daring.allows(!lacksKernel || isSingle))
+    llvm::replace(tiers, Tier::Threads, Tier::InBlock);
+  sortByTier(tiers);
   mapTier(tiers, Tier::Blocks);
   mapTier(tiers, Tier::Threads);
+  if (isSingle)
+    addSingleBlock();
   if (random->percent(35))
     mark(Kind::Vector, enclosing);
   if (random->percent(22))

@@ -47,6 +47,7 @@ public:
   }
 
   Graph run(bool isLarge);
+  Graph runNarrow();
 
 private:
   Operand addTensor(const Point &shape, bool isFed);
@@ -80,6 +81,8 @@ private:
   void addChannelConvolution();
   void addNorm();
   void addQuantizedProduct();
+  Operand addNarrowFactor(const Operand &operand, ScalarType narrow);
+  void addNarrowProduct();
   void addScan();
   void addBranch();
   void addTosaMaximum();

@@ -142,6 +142,8 @@ struct Definition {
   std::vector<Expr> subscripts;
   std::optional<Expr> condition;
   Freedom freedom = Freedom::None;
+  /// Whether tensor cores suit its last two pure loops and its last reduction.
+  bool isNarrowProduct = false;
 };
 
 enum class PadMode : uint8_t { Edge, Reflect, Symmetric, Wrap, Constant };

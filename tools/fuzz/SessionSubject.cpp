@@ -27,13 +27,18 @@ Tensor toTensor(const Node &node, const Array &array) {
 }
 
 static RunResult run(Session &session, const Graph &graph, const Arrays &feeds,
-                     std::optional<Random> &windows) {
+                     std::optional<Random> &windows, bool feedsDevice) {
   std::vector<Tensor> tensors;
   tensors.reserve(feeds.size());
   std::vector<Feed> fed;
   for (const auto &[name, array] : feeds)
     fed.push_back(
         {name, &tensors.emplace_back(toTensor(graph.get(name), array))});
+
+  Stream stream = {Device{/*isSimulated=*/true}};
+  if (feedsDevice)
+    for (Tensor &tensor : tensors)
+      tensor = llvm::cantFail(copyTo(/*toDevice=*/true, stream, tensor));
 
   std::vector<StringRef> names = graph.getFetches();
   std::vector<std::string> assigns = graph.getAssigns();
@@ -49,6 +54,8 @@ static RunResult run(Session &session, const Graph &graph, const Arrays &feeds,
   for (auto [name, tensor] : llvm::zip_equal(names, *fetched)) {
     if (!tensor)
       continue;
+    if (tensor->getDevice())
+      tensor = llvm::cantFail(copyTo(/*toDevice=*/false, stream, *tensor));
     Array &array = outputs[name.str()];
     array.shape = Point(tensor->getShape());
     for (int64_t i = 0; i < tensor->getNumElements(); ++i)
@@ -89,13 +96,15 @@ Subject openSession(const Graph &graph, ModuleOp module,
     windows.emplace(*windowSeed, 0);
   if (!session)
     return nullptr;
-  return [&graph, session, windows, isFresh = graph.hasVariables()](
-             const Arrays &feeds) mutable -> RunResult {
-    if (isFresh && failed(session->run({}, {"init"})))
-      return {};
-    isFresh = false;
-    return run(*session, graph, feeds, windows);
-  };
+  bool feedsDevice = !windows && options.usesGpu() && options.seed % 2 != 0;
+  return
+      [&graph, session, windows, feedsDevice, isFresh = graph.hasVariables()](
+          const Arrays &feeds) mutable -> RunResult {
+        if (isFresh && failed(session->run({}, {"init"})))
+          return {};
+        isFresh = false;
+        return run(*session, graph, feeds, windows, feedsDevice);
+      };
 }
 
 } // namespace mlir::weft::fuzz

@@ -50,6 +50,7 @@ struct Options {
   unsigned automatic = 25;
   unsigned large = 2;
   unsigned images = 3;
+  unsigned products = 12;
   unsigned loops = 20;
   unsigned gradients = 8;
   unsigned windows = 12;
@@ -108,6 +109,9 @@ static void addFlags(Flags &flags, Options &options) {
            options.large, 0, 100);
   addCount("--images", "Make N% of the graphs image pipelines (default: 3)",
            options.images, 0, 100);
+  addCount("--products",
+           "On a GPU, make N% of the graphs narrow products (default: 12)",
+           options.products, 0, 100);
   addCount("--loops", "Give N% of the graphs loops (default: 20)",
            options.loops, 0, 100);
   addCount("--gradients", "Give N% of the graphs gradients (default: 8)",
@@ -158,7 +162,6 @@ static Settings generateSettings(Random &random) {
 }
 
 static void addGpuSchedules(Random &random, Trial &trial) {
-  // A graph of scalars has no loop to map, so it gets no schedule.
   for (unsigned attempt = 0; attempt < 10 * schedulesPerGraph &&
                              trial.schedules.size() < schedulesPerGraph;
        ++attempt) {
@@ -167,7 +170,7 @@ static void addGpuSchedules(Random &random, Trial &trial) {
         generateSettings(random)};
     schedule.settings.checkMemory = false;
     schedule.settings.simSeed = random.below(1000);
-    if (schedule.uses("gpu_blocks"))
+    if (schedule.uses("gpu_blocks") || schedule.uses("gpu_single_block"))
       trial.schedules.push_back(std::move(schedule));
   }
 }
@@ -215,6 +218,9 @@ static Trial generateTrial(const Options &options, unsigned index) {
   bool isLarge = random.percent(options.large);
   if (hasGradients)
     trial.graph = generateGradients(random, random.percent(options.loops));
+  else if (options.targetsGpu &&
+           Random(options.seed + 1, ~index).percent(options.products))
+    trial.graph = generateNarrowNetwork(random);
   else if (!isLarge && random.percent(options.loops))
     trial.graph = generateGraph(random, isLarge, /*hasLoops=*/true);
   else if (!isLarge && random.percent(options.images))

@@ -106,13 +106,50 @@ static void avoidSpills(gpu::GPUFuncOp kernel) {
                     Builder(kernel).getI32IntegerAttr(1));
 }
 
+namespace {
+/// Equal kernels, such as those of a network's repeated layers, are compiled
+/// once.
+class KernelSet {
+public:
+  /// Returns an equal one in its place, if there is one.
+  gpu::GPUFuncOp insert(gpu::GPUFuncOp kernel, gpu::GPUModuleOp module);
+
+private:
+  DenseMap<llvm::hash_code, SmallVector<gpu::GPUFuncOp, 1>> kernels;
+};
+} // namespace
+
+gpu::GPUFuncOp KernelSet::insert(gpu::GPUFuncOp kernel,
+                                 gpu::GPUModuleOp module) {
+  using Equivalence = OperationEquivalence;
+  llvm::hash_code hash = 0;
+  kernel.getBody().walk([&](Operation *op) {
+    hash = llvm::hash_combine(
+        hash, Equivalence::computeHash(op, Equivalence::ignoreHashValue,
+                                       Equivalence::ignoreHashValue,
+                                       Equivalence::IgnoreLocations));
+  });
+  StringAttr name = kernel.getNameAttr();
+  for (gpu::GPUFuncOp other : kernels[hash]) {
+    kernel.setName(other.getNameAttr());
+    if (Equivalence::isEquivalentTo(kernel, other,
+                                    Equivalence::IgnoreLocations)) {
+      kernel.erase();
+      return other;
+    }
+  }
+  kernel.setName(name);
+  module.getBody()->push_back(kernel);
+  return kernels[hash].emplace_back(kernel);
+}
+
 static LogicalResult outline(gpu::LaunchOp launch, size_t number,
-                             gpu::GPUModuleOp kernels) {
+                             gpu::GPUModuleOp kernels, KernelSet &known) {
   sinkValues(launch);
   SmallVector<Value> operands;
-  gpu::GPUFuncOp kernel =
+  OwningOpRef<gpu::GPUFuncOp> owner =
       outlineKernelFunc(launch, getKernelName(launch, number), operands);
-  kernels.getBody()->push_back(kernel);
+  gpu::GPUFuncOp kernel = *owner;
   if (int64_t bytes = countParameterBytes(operands); bytes > maxParameterBytes)
     return emitError(launch.getLoc(), "this kernel takes ")
            << bytes << " bytes of arguments, but the limit is "
@@ -126,10 +163,10 @@ static LogicalResult outline(gpu::LaunchOp launch, size_t number,
         builder.getI64IntegerAttr(maxGpuVectorBytes));
   markSeparateBuffers(kernel, operands);
   avoidSpills(kernel);
-  gpu::LaunchFuncOp::create(builder, launch.getLoc(), kernel,
-                            launch.getGridSizeOperandValues(),
-                            launch.getBlockSizeOperandValues(),
-                            /*dynamicSharedMemorySize=*/nullptr, operands);
+  gpu::LaunchFuncOp::create(
+      builder, launch.getLoc(), known.insert(owner.release(), kernels),
+      launch.getGridSizeOperandValues(), launch.getBlockSizeOperandValues(),
+      /*dynamicSharedMemorySize=*/nullptr, operands);
   launch.erase();
   return success();
 }
@@ -156,8 +193,9 @@ static LogicalResult outlineKernels(ModuleOp module, StringRef chip) {
                   builder.getUnitAttr());
   auto kernels = gpu::GPUModuleOp::create(
       builder, module.getLoc(), kernelModuleName, builder.getArrayAttr(target));
+  KernelSet known;
   for (auto [number, launch] : llvm::enumerate(launches))
-    if (failed(outline(launch, number, kernels)))
+    if (failed(outline(launch, number, kernels, known)))
       return failure();
   return success();
 }

@@ -11,6 +11,8 @@
 
 #include "Costs.h"
 
+#include "InnerLoops.h"
+
 #include <cmath>
 
 using namespace mlir;
@@ -299,6 +301,10 @@ double LoopCosts::getIterationCost(double work, double loads,
 
   double rows = inner.getRows();
   if (inner.style == Style::RegisterTile) {
+    // An instruction does 2,048 products of halves in the time of about 128
+    // floats.
+    if (findCoreLoop(definition, inner))
+      return rows * (loadCost * definition.factorBytes / 32 + own);
     // The rows share their vectors, and loads run beside the arithmetic.
     double vectors =
         std::ceil(inner.getLanes() * definition.stage->elementBytes /

@@ -11,6 +11,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "InnerLoops.h"
 #include "Tilings.h"
 #include "Writer.h"
 
@@ -316,20 +317,6 @@ void GpuWriter::stageOperands(Directives &block, const Definition &update,
   }
 }
 
-/// The reduction loop that tensor cores can take, if they can compute `update`.
-static std::optional<unsigned> findCoreLoop(const Definition &update,
-                                            const InnerLoops &inner) {
-  constexpr double minTerms = 8;
-  auto [first, second] = update.factorLoops;
-  if (update.factorBytes == 0 ||
-      ((first.contains(inner.vectorLoop) || second.contains(*inner.rowLoop)) &&
-       (second.contains(inner.vectorLoop) || first.contains(*inner.rowLoop))))
-    return std::nullopt;
-  unsigned longest = update.findLongestReduction(update.getNumLoops());
-  return update.getLength(longest) < minTerms ? std::nullopt
-                                              : std::optional(longest);
-}
-
 /// A contraction, the stage that it starts from, or the one that hosts it. All
 /// three are cut alike, so that each thread keeps its sums.
 void GpuWriter::writeRegisterTile(Directives &block,
@@ -497,6 +484,17 @@ void GpuWriter::writeAnchor(Directives &block, const Definition &anchor) {
 void GpuWriter::writeLoops(Directives &block, const Definition &definition) {
   const InnerLoops &inner = plan[definition].inner;
   const Placement &placement = plan[*definition.stage];
+  // Rows of whole vectors need no test of their alignment, and no second
+  // kernel.
+  const Stage &stage = *definition.stage;
+  if (!definition.isUpdate && placement.kind == Placement::Kind::Root &&
+      !stage.isRealized && stage.getRank() > 1 &&
+      stage.region[placement.innermost].getLength() >= blockThreads / 4)
+    block.add<schedule::AlignStorageOp>(
+        definition.loopNames[placement.innermost],
+        schedule::FactorAttr::get(
+            stage.loc.getContext(),
+            int64_t(threadVectorBytes / stage.narrowestBytes)));
   if (inner.style == Style::RegisterTile)
     return writeRegisterTile(block, definition);
   if (inner.style == Style::PartialLanes)

@@ -37,6 +37,20 @@ double weft::autoschedule::chooseLanes(double length, double bytes,
   return lanes;
 }
 
+std::optional<unsigned>
+weft::autoschedule::findCoreLoop(const Definition &update,
+                                 const InnerLoops &inner) {
+  constexpr double minTerms = 8;
+  auto [first, second] = update.factorLoops;
+  if (update.factorBytes == 0 ||
+      ((first.contains(inner.vectorLoop) || second.contains(*inner.rowLoop)) &&
+       (second.contains(inner.vectorLoop) || first.contains(*inner.rowLoop))))
+    return std::nullopt;
+  unsigned longest = update.findLongestReduction(update.getNumLoops());
+  return update.getLength(longest) < minTerms ? std::nullopt
+                                              : std::optional(longest);
+}
+
 namespace {
 class Lister {
 public:

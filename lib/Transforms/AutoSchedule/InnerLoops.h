@@ -21,6 +21,11 @@ SmallVector<InnerLoops, 0> listInnerLoops(const Definition &definition,
 /// The lanes for a loop of `length` iterations over elements of `bytes`.
 double chooseLanes(double length, double bytes, const Machine &machine);
 
+/// The reduction loop that tensor cores take, if they can compute a register
+/// tile.
+std::optional<unsigned> findCoreLoop(const Definition &update,
+                                     const InnerLoops &inner);
+
 /// The points of `definition` in one iteration, apart from lanes and rows.
 SmallVector<Point, 0> listUnrolledPoints(const Definition &definition,
                                          const InnerLoops &inner);

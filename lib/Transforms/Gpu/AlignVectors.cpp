@@ -5,6 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Dialect/Offload/OffloadOps.h"
 #include "Transforms/Gpu/Passes.h"
 #include "Transforms/Utils/Buffers.h"
 #include "Transforms/Utils/GpuLoops.h"
@@ -60,7 +61,7 @@ private:
 } // namespace
 
 bool Aligner::canBeMultiple(Expr expr, int64_t factor, Needs &found) {
-  if (factor == 1)
+  if (factor == 1 || mod(expr, factor).getConstant() == 0)
     return true;
   if (expr.getConstant() || expr.is(ExprKind::Sum))
     return expr.getOffset() % factor == 0 &&
@@ -82,21 +83,44 @@ bool Aligner::canBeMultiple(Expr expr, int64_t factor, Needs &found) {
       [&](Expr operand) { return canBeMultiple(operand, factor, found); });
 }
 
+/// The op that gives `memref` dense memory of the runtime's, which is well
+/// aligned.
+static Operation *findOwnMemory(TypedValue<MemRefType> memref) {
+  auto cast = memref.getDefiningOp<memref::MemorySpaceCastOp>();
+  Operation *source = cast ? cast.getSource().getDefiningOp() : nullptr;
+  return isa_and_present<gpu::AllocOp, offload::ConstantOp, offload::UseOp>(
+             source) &&
+                 memref.getType().getLayout().isIdentity()
+             ? source
+             : nullptr;
+}
+
 bool Aligner::canAlign(TypedValue<MemRefType> memref, ValueRange subscripts,
                        int64_t bytes, Needs &found) {
-  if (isOnHost(memref))
+  int64_t lanes = bytes / getElementBytes(memref.getType().getElementType());
+  if (Operation *source = findOwnMemory(memref)) {
+    // Each open stride is a multiple of the first.
+    ArrayRef<int64_t> inner = memref.getType().getShape().drop_front();
+    size_t numStatic =
+        llvm::find_if(llvm::reverse(inner), ShapedType::isDynamic) -
+        inner.rbegin();
+    if (numStatic < inner.size() &&
+        !canBeMultiple(indices.read(source->getOperands().back()) *
+                           llvm::product_of(inner.take_back(numStatic)),
+                       lanes, found))
+      return false;
+  } else if (isOnHost(memref)) {
     found.memrefs.insert({memref, bytes});
-  else if (!isa_and_present<memref::AllocaOp, memref::MemorySpaceCastOp>(
-               memref.getDefiningOp()))
+  } else if (!isa_and_present<memref::AllocaOp, memref::MemorySpaceCastOp>(
+                 memref.getDefiningOp())) {
     return false;
+  }
   Expr position = indices.getConstant(0);
   for (auto [subscript, stride] :
        llvm::zip(subscripts, memref.getType().getStridesAndOffset().first))
     if (ShapedType::isStatic(stride))
       position = position + indices.read(subscript) * stride;
-  return canBeMultiple(
-      position, bytes / getElementBytes(memref.getType().getElementType()),
-      found);
+  return canBeMultiple(position, lanes, found);
 }
 
 template <typename OpT>

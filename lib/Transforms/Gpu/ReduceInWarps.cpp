@@ -71,7 +71,8 @@ static void reduceInWarps(nest::AccumulateOp op, nest::ForOp loop) {
   b.setInsertionPointAfter(loop);
   Value total = memref::LoadOp::create(b, own, ValueRange());
   for (int32_t distance = warpSize / 2; distance > 0; distance /= 2)
-    total = combine(b, op, total, exchange(b, total, gpu::ShuffleMode::XOR, distance));
+    total = combine(b, op, total,
+                    exchange(b, total, gpu::ShuffleMode::XOR, distance));
   // If no thread ran the update, its element may not exist.
   Value changes = arith::CmpIOp::create(b, arith::CmpIPredicate::ne,
                                         toBits(b, total), toBits(b, identity));

@@ -64,7 +64,8 @@ static SmallVector<Row, 0> findRows(nest::ForOp loop, IndexReader &indices) {
   Expr variable = indices.read(loop.getVariable());
   auto isShared = [&](Expr expr) {
     return llvm::none_of(expr.getSymbols(), [&](Expr symbol) {
-      return loop.getBodyRegion().isAncestor(symbol.getValue().getParentRegion());
+      return loop.getBodyRegion().isAncestor(
+          symbol.getValue().getParentRegion());
     });
   };
 
@@ -74,18 +75,21 @@ static SmallVector<Row, 0> findRows(nest::ForOp loop, IndexReader &indices) {
   for (auto load : loop.getBody()->getOps<vector::LoadOp>()) {
     VectorType type = load.getVectorType();
     Value memref = load.getBase();
-    if (type.getRank() != 1 || load.getIndices().empty() || written.contains(getBuffer(memref)) ||
+    if (type.getRank() != 1 || load.getIndices().empty() ||
+        written.contains(getBuffer(memref)) ||
         !type.getElementType().isIntOrFloat() ||
         loop.getBodyRegion().isAncestor(memref.getParentRegion()))
       continue;
-    SmallVector<Expr> &subscripts = keys.emplace_back(indices.read(load.getIndices()));
+    SmallVector<Expr> &subscripts =
+        keys.emplace_back(indices.read(load.getIndices()));
     Expr &last = subscripts.back();
     if (!llvm::all_of(ArrayRef(subscripts).drop_back(), isShared) ||
         !isShared(last - variable * type.getNumElements()))
       continue;
     int64_t offset = last.getOffset();
     last = last - offset;
-    auto [found, isNew] = positions.try_emplace({memref, type, subscripts}, rows.size());
+    auto [found, isNew] =
+        positions.try_emplace({memref, type, subscripts}, rows.size());
     if (isNew)
       rows.push_back({memref, type, subscripts, {}});
     rows[found->second].loads.emplace_back(load, offset);
@@ -93,23 +97,27 @@ static SmallVector<Row, 0> findRows(nest::ForOp loop, IndexReader &indices) {
   return rows;
 }
 
-/// The start of an aligned vector that the loads cover, and from which they reach no
-/// further than the next lanes.
+/// The start of an aligned vector that the loads cover, and from which they
+/// reach no further than the next lanes.
 static std::optional<int64_t> findCenter(const Row &row) {
   int64_t size = row.type.getNumElements();
   auto offsets = llvm::to_vector(llvm::make_second_range(row.loads));
   llvm::sort(offsets);
-  int64_t center = llvm::divideFloorSigned(offsets.front() + offsets.back() + size, 2 * size) * size;
-  bool hasGap = llvm::any_of(llvm::zip(offsets, llvm::drop_begin(offsets)), [&](auto pair) {
-    return std::get<1>(pair) - std::get<0>(pair) > size;
-  });
-  if (size < 2 || hasGap || offsets.front() == offsets.back() || center < offsets.front() ||
-      center > offsets.back() || center - offsets.front() > size || offsets.back() - center > size)
+  int64_t center = llvm::divideFloorSigned(
+                       offsets.front() + offsets.back() + size, 2 * size) *
+                   size;
+  bool hasGap = llvm::any_of(
+      llvm::zip(offsets, llvm::drop_begin(offsets)),
+      [&](auto pair) { return std::get<1>(pair) - std::get<0>(pair) > size; });
+  if (size < 2 || hasGap || offsets.front() == offsets.back() ||
+      center < offsets.front() || center > offsets.back() ||
+      center - offsets.front() > size || offsets.back() - center > size)
     return std::nullopt;
   return center;
 }
 
-static void share(Row &row, int64_t center, nest::ForOp loop, IndexEmitter &indices) {
+static void share(Row &row, int64_t center, nest::ForOp loop,
+                  IndexEmitter &indices) {
   vector::LoadOp first = row.loads.front().first;
   ImplicitLocOpBuilder b(first.getLoc(), first);
   auto getSubscripts = [&](int64_t position) {
@@ -117,8 +125,11 @@ static void share(Row &row, int64_t center, nest::ForOp loop, IndexEmitter &indi
     subscripts.back() = subscripts.back() + (center + position);
     return indices.emit(b, b.getLoc(), subscripts);
   };
-  int64_t size = row.type.getNumElements(), numLanes = std::gcd(loop.getIdCount(), warpSize);
-  Expr lane = mod(indices.read(loop.getVariable()) - indices.read(loop.getLower()), numLanes);
+  int64_t size = row.type.getNumElements(),
+          numLanes = std::gcd(loop.getIdCount(), warpSize);
+  Expr lane =
+      mod(indices.read(loop.getVariable()) - indices.read(loop.getLower()),
+          numLanes);
   Value own = vector::LoadOp::create(b, row.type, row.memref, getSubscripts(0));
 
   std::map<int64_t, Value> elements;
@@ -130,15 +141,21 @@ static void share(Row &row, int64_t center, nest::ForOp loop, IndexEmitter &indi
     if (position >= 0 && position < size)
       return element;
     bool isLeft = position < 0;
-    Value passed = exchange(b, element, isLeft ? gpu::ShuffleMode::UP : gpu::ShuffleMode::DOWN, 1);
+    Value passed = exchange(
+        b, element, isLeft ? gpu::ShuffleMode::UP : gpu::ShuffleMode::DOWN, 1);
     SmallVector<Value> subscripts = getSubscripts(position);
     element = scf::IfOp::create(
-                  b, indices.emitCondition(b, b.getLoc(), isLeft ? -lane : lane - (numLanes - 1)),
+                  b,
+                  indices.emitCondition(b, b.getLoc(),
+                                        isLeft ? -lane : lane - (numLanes - 1)),
                   [&](OpBuilder &atEnd, Location loc) {
-                    Value loaded = memref::LoadOp::create(atEnd, loc, row.memref, subscripts);
+                    Value loaded = memref::LoadOp::create(
+                        atEnd, loc, row.memref, subscripts);
                     scf::YieldOp::create(atEnd, loc, loaded);
                   },
-                  [&](OpBuilder &inside, Location loc) { scf::YieldOp::create(inside, loc, passed); })
+                  [&](OpBuilder &inside, Location loc) {
+                    scf::YieldOp::create(inside, loc, passed);
+                  })
                   .getResult(0);
     return element;
   };
@@ -148,7 +165,9 @@ static void share(Row &row, int64_t center, nest::ForOp loop, IndexEmitter &indi
             ? own
             : vector::FromElementsOp::create(
                   b, row.type,
-                  llvm::map_to_vector(llvm::seq(offset - center, offset - center + size), getElement)));
+                  llvm::map_to_vector(
+                      llvm::seq(offset - center, offset - center + size),
+                      getElement)));
   for (vector::LoadOp load : llvm::make_first_range(row.loads))
     indices.discard(load);
 }

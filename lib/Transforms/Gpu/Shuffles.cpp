@@ -27,14 +27,14 @@ static Value resize(ImplicitLocOpBuilder &b, Value bits, unsigned width) {
 }
 
 /// The hardware exchanges 32 bits at a time.
-Value weft::exchange(ImplicitLocOpBuilder &b, Value value, gpu::ShuffleMode mode, int32_t distance) {
+Value weft::exchange(ImplicitLocOpBuilder &b, Value value,
+                     gpu::ShuffleMode mode, int32_t distance) {
   Value bits = toBits(b, value);
   unsigned width = bits.getType().getIntOrFloatBitWidth();
   auto shuffle = [&](Value part) {
     return resize(b,
                   gpu::ShuffleOp::create(b, resize(b, part, 32), distance,
-                                         int32_t(warpSize),
-                                         mode)
+                                         int32_t(warpSize), mode)
                       .getShuffleResult(),
                   width);
   };

@@ -15,7 +15,8 @@ namespace mlir::weft {
 Value toBits(ImplicitLocOpBuilder &b, Value value);
 
 /// The `value` of another lane. All lanes of the warp must run this.
-Value exchange(ImplicitLocOpBuilder &b, Value value, gpu::ShuffleMode mode, int32_t distance);
+Value exchange(ImplicitLocOpBuilder &b, Value value, gpu::ShuffleMode mode,
+               int32_t distance);
 
 } // namespace mlir::weft
 

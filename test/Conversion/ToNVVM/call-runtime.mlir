@@ -13,7 +13,7 @@ module attributes {gpu.container_module} {
   // CHECK-LABEL: func.func @launch
   // CHECK:      %[[MODULE:.*]] = llvm.mlir.addressof @weft.gpu.module
   // CHECK-NEXT: llvm.call @weftGpuBegin(%[[MODULE]])
-  // CHECK:      llvm.mlir.poison : !llvm.array<4 x ptr>
+  // CHECK-COUNT-4: llvm.store
   // CHECK:      %[[KERNEL:.*]] = llvm.mlir.addressof @weft.gpu.kernel
   // CHECK:      llvm.call @weftGpuLaunch(%[[KERNEL]],
   // CHECK:      %[[STATUS:.*]] = llvm.call @weftGpuEnd(%arg3)

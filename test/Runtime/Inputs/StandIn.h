@@ -1,5 +1,6 @@
 // A stand-in for libcuda.so.1. It aborts on any call that the real driver would
-// refuse, and at exit if anything has not been given back.
+// refuse, and at exit if anything has not been given back. It has two
+// devices, and does a stream's work only when something waits for that.
 //
 //   STAND_IN_LOG=1                 prints each call
 //   STAND_IN_CHIP=70               is that old; by default it is sm_90
@@ -38,7 +39,27 @@ void standInFree(void *address);
 /// null unless all the bytes lie in one allocation.
 void *standInReach(uint64_t address, size_t bytes);
 
-/// Runs the kernel whose declaration in the PTX starts at `entry`.
-void standInRunKernel(const char *entry, void **parameters);
+/// Any pointer is a stream, and this one is being captured.
+#define STAND_IN_CAPTURED_STREAM ((void *)0xCA97)
+
+enum { StandInMaxWords = 64 };
+
+/// A kernel with its parameters, a copy, or a fill with the first word's four
+/// low bytes.
+typedef struct {
+  /// Where the kernel's declaration starts in the PTX.
+  const char *kernel;
+  char *target;
+  const char *source;
+  size_t bytes;
+  int64_t words[StandInMaxWords];
+} StandInWork;
+
+void standInSubmit(void *stream, StandInWork work);
+void standInFinish(void *stream);
+void standInFinishAll(void);
+
+/// Whether work that this thread has submitted is left.
+bool standInIsBusy(void);
 
 #endif // WEFT_TEST_RUNTIME_INPUTS_STANDIN_H
