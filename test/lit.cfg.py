@@ -60,7 +60,8 @@ if "avx2" in Path("/proc/cpuinfo").read_text().split():
 # Lowers the test's hand-written kernels with upstream's passes, and launches them.
 launch = (
     "mlir-opt %s --affine-expand-index-ops --lower-affine --convert-scf-to-cf"
-    " --convert-vector-to-llvm --convert-gpu-to-nvvm=use-bare-ptr-memref-call-conv"
+    " --convert-nvgpu-to-nvvm --convert-vector-to-llvm"
+    " --convert-gpu-to-nvvm=use-bare-ptr-memref-call-conv"
     " --reconcile-unrealized-casts --mlir-print-debuginfo | weft-test-launch %s"
 )
 config.substitutions.append(("%launch", launch))

@@ -24,15 +24,15 @@ Session::chooseStream(ArrayRef<Feed> feeds,
   const SessionOptions &options = graph->getOptions();
   bool isSimulated = options.target == "gpu-sim";
   SmallVector<std::pair<StringRef, Device>> places;
-  if (stream)
-    places.emplace_back("", stream->device);
   for (const Feed &feed : feeds)
     if (std::optional<Device> device = feed.value->getDevice())
       places.emplace_back(feed.node, *device);
-  inputs.keepsResults = !places.empty();
+  inputs.keepsResults = stream || !places.empty();
   for (const std::optional<Destination> &destination : destinations)
     if (destination && destination->device)
       places.emplace_back("", *destination->device);
+  if (stream)
+    places.emplace_back("", stream->device);
 
   lastStream = stream.value_or(
       Stream{places.empty() ? Device{isSimulated} : places.front().second});
@@ -48,9 +48,9 @@ Session::chooseStream(ArrayRef<Feed> feeds,
       problem = "a run with windows takes and gives tensors of the host";
     if (!problem.empty())
       return fail(RunFailure::Device, graph->loc,
-                  (!name.empty()             ? "the feed '" + name.str() + "'"
-                   : stream && position == 0 ? "the stream"
-                                             : "an output") +
+                  (!name.empty() ? "the feed '" + name.str() + "'"
+                   : stream && position + 1 == places.size() ? "the stream"
+                                                             : "an output") +
                       " is on " + describe(device) + ", but " + problem);
   }
   return success();

@@ -105,7 +105,7 @@ static void testMalformedTensors(WeftSession *session) {
   value.device.device_type = kDLCUDA;
   INVALID(feed(session, value), "is on GPU 0, but the target is 'cpu'");
   value.device.device_type = kDLVulkan;
-  INVALID(feed(session, value), "neither on the CPU");
+  INVALID(feed(session, value), "not on the CPU or a CUDA device");
 
   DLDataType unknown[] = {{kDLComplex, 64, 1},
                           {kDLInt, 32, 4},

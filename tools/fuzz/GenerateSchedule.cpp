@@ -111,6 +111,7 @@ void ScheduleGenerator::addRFactor(UnitIterator unit, Nest &update) {
 
   update.add("rfactor", kept.name + " as @" + partial.name + "(u)");
   update.reads = {partial.name};
+  update.isNarrowProduct = false;
   llvm::erase_if(update.loops, [&](const Loop &loop) {
     return loop.isReduction && loop.name != kept.name;
   });

@@ -132,21 +132,23 @@ void LoopNest::mapTier(ArrayRef<Tier> tiers, Tier tier) {
         llvm::join(names, ", "));
 }
 
-/// The last two pure loops make a tile, and so do the terms of a product.
+/// The loops `y` and `x` make a tile, with the last terms of a product.
 void LoopNest::mapOntoCores(bool isInKernel) {
-  auto numPure = size_t(llvm::count_if(
-      loops, [](const Loop &loop) { return !loop.isReduction; }));
-  size_t numLoops = loops.size();
   std::vector<Tier> tiers;
   std::vector<std::string> names;
-  for (size_t position = 0; position < numLoops; ++position) {
-    bool isTerm = position >= numPure;
-    tiers.push_back(isInKernel || isTerm || random->percent(10) ? Tier::InBlock
-                                                                : Tier::Blocks);
-    if (isTerm ? position + 1 < numLoops : position + 2 < numPure)
+  while (tiers.size() < loops.size()) {
+    size_t position = tiers.size();
+    const Loop &loop = loops[position];
+    bool isInTile = loop.isReduction ? position + 1 == loops.size()
+                                     : loop.name == "y" || loop.name == "x";
+    bool isSerial = isInKernel || loop.isReduction ||
+                    llvm::count(tiers, Tier::Blocks) == maxDimensions;
+    tiers.push_back(isSerial || random->percent(10) ? Tier::InBlock
+                                                    : Tier::Blocks);
+    if (!isInTile)
       continue;
-    split(tiers.size() - 1, random->oneOf({16, 16, 32, 32, 32, 64, 64, 24, 8}));
-    names.push_back(loops[tiers.size()].name);
+    split(position, random->oneOf({16, 16, 32, 32, 32, 64, 64, 24, 8}));
+    names.push_back(loops[position + 1].name);
     tiers.push_back(Tier::Threads);
   }
   sortByTier(tiers);
@@ -174,9 +176,11 @@ void LoopNest::generateForGpu(ArrayRef<Loop> enclosing) {
     return generate(enclosing);
 
   bool isInKernel = hasKind(enclosing, Kind::Blocks);
-  if (loops.size() >= 2 && !loops[1].isReduction &&
-      (isNarrowProduct ? random->percent(85)
-                       : !loops.back().isReduction && random->percent(2)))
+  bool hasTile = llvm::count_if(loops, [](const Loop &loop) {
+                   return loop.name == "y" || loop.name == "x";
+                 }) == 2;
+  if (hasTile && loops.back().isReduction == isNarrowProduct &&
+      random->percent(isNarrowProduct ? 85 : 2))
     return mapOntoCores(isInKernel);
 
   reshape(random->oneOf({0, 0, 0, 0, 1, 1}));

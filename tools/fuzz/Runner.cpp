@@ -135,8 +135,10 @@ static Verdict judgeReference(Subject &subject, const Trial &trial,
     Arrays inputs = feeds;
     inputs.insert(variables.begin(), variables.end());
     Evaluation expected = evaluate(trial.graph, inputs);
-    // A picture's size is known to suit `none`, which is then the only oracle.
-    if (expected.status == Evaluated::TooLarge && trial.graph.isImagePipeline())
+    // Pictures and networks are known to suit `none`, which is then the only
+    // oracle.
+    if (expected.status == Evaluated::TooLarge &&
+        (trial.graph.isImagePipeline() || trial.graph.hasFastMath))
       expected.status = Evaluated::Approximate;
     if (expected.status == Evaluated::TooLarge)
       break;

@@ -35,14 +35,12 @@ static RunResult run(Session &session, const Graph &graph, const Arrays &feeds,
     fed.push_back(
         {name, &tensors.emplace_back(toTensor(graph.get(name), array))});
 
-  Stream stream = {Device{/*isSimulated=*/true}};
-  if (feedsDevice)
-    for (Tensor &tensor : tensors)
-      tensor = llvm::cantFail(copyTo(/*toDevice=*/true, stream, tensor));
-
   std::vector<StringRef> names = graph.getFetches();
   std::vector<std::string> assigns = graph.getAssigns();
   llvm::append_range(names, assigns);
+  std::list<Tensor> uploaded;
+  if (feedsDevice && failed(session.upload(fed, names, uploaded)))
+    return {std::nullopt, session.getLastStatus(), ""};
   std::string fault;
   FailureOr<Fetched> fetched =
       windows ? runInWindows(session, fed, names, *windows, fault)
@@ -55,7 +53,8 @@ static RunResult run(Session &session, const Graph &graph, const Arrays &feeds,
     if (!tensor)
       continue;
     if (tensor->getDevice())
-      tensor = llvm::cantFail(copyTo(/*toDevice=*/false, stream, *tensor));
+      tensor = llvm::cantFail(
+          copyTo(/*toDevice=*/false, session.getLastStream(), *tensor));
     Array &array = outputs[name.str()];
     array.shape = Point(tensor->getShape());
     for (int64_t i = 0; i < tensor->getNumElements(); ++i)

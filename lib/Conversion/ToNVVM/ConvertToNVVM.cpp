@@ -23,18 +23,20 @@ namespace mlir::weft {
 
 using namespace mlir;
 
-/// Upstream drops `noalias` from a memref that it takes apart. This removes the
-/// marks, and returns each kernel with the position that the pointer will have.
-static SmallVector<std::pair<StringAttr, unsigned>>
-takeNoAliasMarks(gpu::GPUModuleOp kernels) {
-  SmallVector<std::pair<StringAttr, unsigned>> marks;
+/// Upstream drops `noalias` and its like from a memref that it takes apart.
+/// This removes the marks, and returns each with its kernel and the position
+/// that the pointer will have.
+static SmallVector<std::tuple<StringAttr, unsigned, DictionaryAttr>>
+takeMarks(gpu::GPUModuleOp kernels) {
+  SmallVector<std::tuple<StringAttr, unsigned, DictionaryAttr>> marks;
   for (auto kernel : kernels.getOps<gpu::GPUFuncOp>()) {
     unsigned position = 0;
     for (auto [number, type] : llvm::enumerate(kernel.getArgumentTypes())) {
       auto memref = dyn_cast<MemRefType>(type);
-      if (memref &&
-          kernel.removeArgAttr(number, LLVM::LLVMDialect::getNoAliasAttrName()))
-        marks.emplace_back(kernel.getNameAttr(), position + 1);
+      if (DictionaryAttr own = kernel.getArgAttrDict(number); own && memref) {
+        marks.emplace_back(kernel.getNameAttr(), position + 1, own);
+        kernel.setArgAttrs(number, ArrayRef<NamedAttribute>());
+      }
       position += memref ? 3 + 2 * memref.getRank() : 1;
     }
   }
@@ -143,15 +145,13 @@ struct ConvertToNVVMPass final
     LLVMConversionTarget target(*context);
     target.addLegalDialect<NVVM::NVVMDialect>();
     target.addLegalOp<gpu::GPUModuleOp>();
-    auto marks = takeNoAliasMarks(getOperation());
+    auto marks = takeMarks(getOperation());
     if (failed(weft::convertFully(getOperation(), target, std::move(patterns))))
       return signalPassFailure();
 
     SymbolTable converted(getOperation());
-    for (auto [kernel, position] : marks)
-      converted.lookup<LLVM::LLVMFuncOp>(kernel).setArgAttr(
-          position, LLVM::LLVMDialect::getNoAliasAttrName(),
-          UnitAttr::get(context));
+    for (auto [kernel, position, own] : marks)
+      converted.lookup<LLVM::LLVMFuncOp>(kernel).setArgAttrs(position, own);
 
     // Barriers and the end of the kernel order all that needs it.
     getOperation().walk([](Operation *op) {

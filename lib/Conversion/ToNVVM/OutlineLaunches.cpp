@@ -71,28 +71,44 @@ static int64_t countParameterBytes(ValueRange operands) {
 /// With this, LLVM loads what a kernel only reads through the read-only cache,
 /// and can issue loads ahead of stores.
 static void markSeparateBuffers(gpu::GPUFuncOp kernel, ValueRange operands) {
+  // An extent or a stride is no view.
+  auto getBuffers = [](ValueRange values) {
+    return llvm::map_range(
+        llvm::make_filter_range(
+            values,
+            [](Value value) { return isa<MemRefType>(value.getType()); }),
+        getBuffer);
+  };
   DenseMap<Value, unsigned> numViews;
-  for (Value operand : operands)
-    ++numViews[getBuffer(operand)];
+  for (Value buffer : getBuffers(operands))
+    ++numViews[buffer];
   // Threads that exchange values through a buffer each hold an alias of it.
   bool hasBarriers =
       kernel.walk([](gpu::BarrierOp) { return WalkResult::interrupt(); })
           .wasInterrupted();
   DenseSet<Value> written;
   kernel.walk([&](Operation *op) {
-    if (!isMemoryEffectFree(op) && !hasSingleEffect<MemoryEffects::Read>(op))
-      written.insert_range(llvm::map_range(op->getOperands(), getBuffer));
+    if (!isa<ViewLikeOpInterface, memref::ExtractStridedMetadataOp,
+             memref::DimOp>(op) &&
+        !hasSingleEffect<MemoryEffects::Read>(op))
+      written.insert_range(getBuffers(op->getOperands()));
   });
-  for (auto [position, operand] : llvm::enumerate(operands))
-    if (isa<MemRefType>(operand.getType()) &&
-        numViews[getBuffer(operand)] == 1 &&
-        !(hasBarriers && written.contains(kernel.getArgument(position))))
-      kernel.setArgAttr(position, LLVM::LLVMDialect::getNoAliasAttrName(),
-                        UnitAttr::get(kernel.getContext()));
+  auto mark = UnitAttr::get(kernel.getContext());
+  for (auto [position, operand] : llvm::enumerate(operands)) {
+    bool isWritten = written.contains(kernel.getArgument(position));
+    if (!isa<MemRefType>(operand.getType()) ||
+        numViews[getBuffer(operand)] != 1 || (hasBarriers && isWritten))
+      continue;
+    kernel.setArgAttr(position, LLVM::LLVMDialect::getNoAliasAttrName(), mark);
+    if (!isWritten)
+      kernel.setArgAttr(position, LLVM::LLVMDialect::getReadonlyAttrName(),
+                        mark);
+  }
 }
 
 /// Left to itself, ptxas spills a few registers to fit one more block. That is
-/// a poor trade for a thread whose own storage fills many of them.
+/// a poor trade for a thread whose own storage or rows fill many of them, or
+/// whose loop can use them to load ahead.
 static void avoidSpills(gpu::GPUFuncOp kernel) {
   constexpr double manyBytes = 256;
   double bytes = 0;
@@ -101,7 +117,12 @@ static void avoidSpills(gpu::GPUFuncOp kernel) {
     if (type.hasStaticShape())
       bytes += getBytes(type.getShape(), type.getElementType());
   });
-  if (bytes >= manyBytes)
+  auto findHungry = [](Operation *op) {
+    return isa<LoopLikeOpInterface, gpu::ShuffleOp>(op)
+               ? WalkResult::interrupt()
+               : WalkResult::advance();
+  };
+  if (bytes >= manyBytes || kernel.walk(findHungry).wasInterrupted())
     kernel->setAttr(NVVM::NVVMDialect::getMinctasmAttrName(),
                     Builder(kernel).getI32IntegerAttr(1));
 }

@@ -4,7 +4,7 @@
 // CHIP: error: no chip named 'sm_99'
 
 // CHECK:      gpu.module @weft_kernels [#nvvm.target<O = 3, chip = "sm_75"
-// CHECK-NEXT:   gpu.func @kernel0_a_b_(%{{.*}}: memref<f32> {llvm.noalias}, %{{.*}}: memref<f32> {llvm.noalias}) kernel
+// CHECK-NEXT:   gpu.func @kernel0_a_b_(%{{.*}}: memref<f32> {llvm.noalias, llvm.readonly}, %{{.*}}: memref<f32> {llvm.noalias}) kernel
 // CHECK:      gpu.launch_func @weft_kernels::@kernel0_a_b_
 func.func @copy(%from: memref<f32>, %to: memref<f32>) {
   %c1 = arith.constant 1 : index
