@@ -10,6 +10,7 @@ from contextlib import ExitStack
 from dataclasses import replace
 from importlib import import_module, util
 from pathlib import Path
+from typing import Any
 
 from device import FOLDER, CheckError, Driver, Entry, View
 from workloads import Shape, Workload
@@ -27,20 +28,34 @@ def measure(run: Callable[[], object]) -> float:
     return statistics.median(times[len(times) // 2 :])
 
 
-def measure_torch(name: str, shapes: Sequence[Shape]) -> float:
+def measure_torch(work: Workload, shapes: Sequence[Shape]) -> tuple[str, float]:
+    """Returns the peer's name too."""
     torch = import_module("torch")
     torch.backends.cuda.matmul.allow_tf32 = torch.backends.cudnn.allow_tf32 = False
     torch.backends.cudnn.benchmark = True
+    torch.set_grad_enabled(False)
     layers = torch.nn.functional
-    feeds = [torch.rand(shape, device="cuda") for shape in shapes]
-    if name == "conv_layer":
-        feeds[:2] = feeds[0].permute(0, 3, 1, 2), feeds[1].permute(3, 2, 0, 1).clone()
-    peers: dict[str, Callable[[], object]] = {
-        "matmul": lambda: torch.mm(*feeds),
-        "conv_layer": lambda: layers.conv2d(*feeds).relu_(),
-        "attention": lambda: layers.scaled_dot_product_attention(*feeds),
+    peers: dict[str, Any] = {
+        "matmul": torch.mm,
+        "matmul_i8": lambda a, b: torch._int_mm(a, b.T),
+        "conv_layer": lambda *feeds: layers.conv2d(*feeds).relu_(),
+        "attention": layers.scaled_dot_product_attention,
+        **import_module("modules").MODULES,
     }
-    return measure(lambda: (peers[name](), torch.cuda.synchronize()))
+    peer = peers[work.name]
+    dtype = torch.int8 if work.name == "matmul_i8" else getattr(peer, "dtype", None)
+    feeds = [torch.rand(shape, device="cuda").to(dtype) for shape in shapes]
+    if work.name == "conv_layer":
+        feeds[:2] = feeds[0].permute(0, 3, 1, 2), feeds[1].permute(3, 2, 0, 1).clone()
+    if work.is_network:
+        # Otherwise each replay of its CUDA graph would copy the weights.
+        for feed in feeds:
+            torch._dynamo.mark_static_address(feed)
+        peer = torch.compile(peer.__call__, mode="reduce-overhead", dynamic=False)
+    for _ in range(3):
+        peer(*feeds)
+    seconds = measure(lambda: (peer(*feeds), torch.cuda.synchronize()))
+    return "`torch.compile`" if work.is_network else "PyTorch", seconds
 
 
 def measure_copy(driver: Driver, traffic: int) -> float:
@@ -56,10 +71,28 @@ def flatten(view: View) -> View:
     return View(view.address, view.element, (math.prod(view.room),))
 
 
-def fill(view: View, seed: int) -> None:
-    numbers = [ctypes.c_int64(math.prod(view.room)), ctypes.c_int64(seed << 40)]
-    scalars = [View(ctypes.addressof(number), "i64", ()) for number in numbers]
-    Entry(FOLDER / "support.so", f"fill_{view.element}").run([*scalars, flatten(view)])
+def fill(view: View, seed: int, least: float, greatest: float) -> None:
+    numbers = {
+        "count": ctypes.c_int64(math.prod(view.room)),
+        "seed": ctypes.c_int64(seed << 40),
+        "least": ctypes.c_float(least),
+        "width": ctypes.c_float(greatest - least),
+    }
+    entry = Entry(FOLDER / "support.so", f"fill_{view.element}")
+    scalars = [
+        View(ctypes.addressof(numbers[f.name]), f.element, ()) for f in entry.feeds
+    ]
+    entry.run([*scalars, flatten(view)])
+
+
+def choose_range(work: Workload, position: int, shape: Shape) -> tuple[float, float]:
+    if not work.is_module:
+        # No ratio of these is ill-conditioned.
+        return 0.25, 0.75
+    # Such weights keep the size of a layer's values, and biases hide none of them.
+    terms = math.prod(shape[1:]) if len(shape) > 1 else 10000
+    bound = math.sqrt(6 / terms) if position else 1
+    return -bound, bound
 
 
 def find_error(actual: View, expected: View) -> float:
@@ -87,7 +120,7 @@ def run_reference(work: Workload) -> tuple[list[View], object]:
         for feed in entry.feeds
     ]
     for seed, feed in enumerate(feeds):
-        fill(feed, seed)
+        fill(feed, seed, *choose_range(work, seed, feed.shape))
     status, [shape] = entry.find_shapes(feeds)
     entry.check(status)
     views = [*feeds, place(entry.outputs[0].element, shape)]
@@ -136,7 +169,11 @@ def benchmark(
         return "A copy", measure_copy(driver, sum(v.size for v in views)), results
     if not util.find_spec("torch"):
         return "No PyTorch", math.nan, results
-    return "PyTorch", measure_torch(work.name, [feed.shape for feed in feeds]), results
+    try:
+        return *measure_torch(work, [feed.shape for feed in feeds]), results
+    except (RuntimeError, AssertionError) as error:
+        # It may lack CUDA, or a compiler. That should not cost the report.
+        return f"PyTorch fails: {type(error).__name__}", math.nan, results
 
 
 def run_benchmarks(driver: Driver, works: Sequence[Workload], report: list[str]) -> int:

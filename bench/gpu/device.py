@@ -4,7 +4,8 @@ import _ctypes
 import ctypes
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from ctypes import byref, c_int, c_int32, c_int64, c_size_t, c_void_p
 from dataclasses import dataclass
 from pathlib import Path
@@ -30,6 +31,9 @@ class Driver:
         self.call("cuDriverGetVersion", byref(version))
         self.call("cuDevicePrimaryCtxRetain", byref(context), device)
         self.call("cuCtxSetCurrent", context)
+        # It does not wait for the default stream, and so hides no wrong order.
+        self.stream = c_void_p()
+        self.call("cuStreamCreate", byref(self.stream), 1)
         self.name = f"{name.value.decode()}, CUDA {version.value / 1000:.1f}"
 
     def call(self, name: str, *arguments: Any) -> None:
@@ -85,6 +89,10 @@ class WeftTensor(ctypes.Structure):
     )
 
 
+class WeftStream(ctypes.Structure):
+    _fields_ = (("device", c_int32), ("handle", c_void_p))
+
+
 @dataclass(frozen=True)
 class Parameter:
     name: str
@@ -124,6 +132,15 @@ class Entry:
     def __exit__(self, *_: object) -> None:
         """Gives back the library's device memory."""
         _ctypes.dlclose(self.library._handle)
+
+    @contextmanager
+    def use_stream(self, handle: c_void_p, device: int = 0) -> Iterator[None]:
+        use = self.library[self.symbol.removesuffix("run") + "use_stream"]
+        use(byref(WeftStream(device, handle)))
+        try:
+            yield
+        finally:
+            use(None)
 
     def describe(self, views: Sequence[View]) -> list[Any]:
         def describe(view: View) -> WeftTensor:

@@ -3,6 +3,7 @@
 import ctypes
 import json
 import math
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -59,7 +60,10 @@ def check_run(
             View(addresses.get(view, view.address), view.element, view.shape)
             for view in feeds + outputs
         ]
-        status = entry.call(entry.describe(views))
+        # The runs after the first go through CUDA graphs.
+        with entry.use_stream(driver.stream) if on_device else nullcontext():
+            status = entry.call(entry.describe(views))
+        driver.call("cuStreamSynchronize", driver.stream)
         for view, address in moved:
             driver.copy(view.address, address, view.size)
             driver.free(address)

@@ -2,6 +2,9 @@
 graph.def @support {
   graph.placeholder @count : tensor<i64>
   graph.placeholder @seed : tensor<i64>
+  // The range of floats.
+  graph.placeholder @least : tensor<f32>
+  graph.placeholder @width : tensor<f32>
 
   // Sixteen well-mixed bits.
   graph.stage @hash(%i) -> i64 {
@@ -31,20 +34,37 @@ graph.def @support {
     %narrow = arith.trunci %hash : i64 to i8
     graph.yield %narrow : i8
   }
-  // From 0.25 to 0.75, so that no ratio of them is ill-conditioned.
   graph.stage @real(%i) -> f32 {
     %hash = graph.at @hash[%i] : i64
     %whole = arith.uitofp %hash : i64 to f32
-    %scale = arith.constant 131072.0 : f32
+    %scale = arith.constant 65536.0 : f32
     %unit = arith.divf %whole, %scale : f32
-    %quarter = arith.constant 0.25 : f32
-    %shifted = arith.addf %unit, %quarter : f32
+    %width = graph.at @width[] : f32
+    %least = graph.at @least[] : f32
+    %stretched = arith.mulf %unit, %width : f32
+    %shifted = arith.addf %stretched, %least : f32
     graph.yield %shifted : f32
   }
+  graph.stage @half(%i) -> f16 {
+    %real = graph.at @real[%i] : f32
+    %narrow = arith.truncf %real : f32 to f16
+    graph.yield %narrow : f16
+  }
+  graph.stage @brain(%i) -> bf16 {
+    %real = graph.at @real[%i] : f32
+    %narrow = arith.truncf %real : f32 to bf16
+    graph.yield %narrow : bf16
+  }
+  graph.realize @signed = @byte[value(@count)] : tensor<?xi8>
+  graph.realize @halves = @half[value(@count)] : tensor<?xf16>
+  graph.realize @brains = @brain[value(@count)] : tensor<?xbf16>
   graph.realize @bytes = @byte[value(@count)] : tensor<?xui8>
   graph.realize @shorts = @short[value(@count)] : tensor<?xui16>
   graph.realize @reals = @real[value(@count)] : tensor<?xf32>
   graph.entry @fill_ui8 fetches [@bytes]
   graph.entry @fill_ui16 fetches [@shorts]
   graph.entry @fill_f32 fetches [@reals]
+  graph.entry @fill_i8 fetches [@signed]
+  graph.entry @fill_f16 fetches [@halves]
+  graph.entry @fill_bf16 fetches [@brains]
 }

@@ -12,6 +12,9 @@ class Workload:
     shape: Shape = ()
     # The largest error, as a share of the largest value. Only fast math has one.
     tolerance: float = 0
+    # Whether modules.py defines it, and whether its peer is `torch.compile`.
+    is_module: bool = False
+    is_network: bool = False
 
 
 PLANE, PICTURE = (16384, 16384), (3, 8192, 8192)
@@ -39,4 +42,13 @@ WORKLOADS = [
     Workload("matmul", (), 1e-4),
     Workload("conv_layer", (), 1e-4),
     Workload("attention", (), 1e-4),
+    Workload("matmul_i8"),
+    # Two steps of the result's type.
+    Workload("matmul_f16", (), 2**-9, is_module=True),
+    Workload("matmul_bf16", (), 2**-6, is_module=True),
+    Workload("conv_f16", (), 2**-9, is_module=True),
+    *(
+        Workload(name, (), 1e-3, is_module=True, is_network=True)
+        for name in ("resnet", "mobilenet", "encoder", "decoder")
+    ),
 ]

@@ -16,8 +16,8 @@ from workloads import WORKLOADS, Workload
 
 HERE = Path(__file__).resolve().parent
 CPU = "x86-64-v3" if platform.machine() == "x86_64" else "generic"
-# No device runs the kernels of a later chip.
-FUTURE_CHIP = "sm_121"
+# Only this very chip runs its kernels, and it is in no server.
+FOREIGN_CHIP = "sm_110a"
 
 Arguments = list[str | Path]
 # The library to write, and the arguments of weft-compile.
@@ -38,6 +38,9 @@ def list_support(folder: Path, cuda: Arguments) -> Iterator[Job]:
     for element, scalar, cast in (
         ("ui8", "i8", "uitofp"),
         ("ui16", "i16", "uitofp"),
+        ("i32", "i32", "sitofp"),
+        ("f16", "f16", "extf"),
+        ("bf16", "bf16", "extf"),
         ("f32", "f32", "bitcast"),
     ):
         source = folder / f"compare-{element}.mlir"
@@ -48,7 +51,7 @@ def list_support(folder: Path, cuda: Arguments) -> Iterator[Job]:
     errors: Arguments = [HERE / "errors.mlir", "--schedule"]
     yield folder / "errors-auto", [*errors, "auto", *cuda]
     yield folder / "errors-host", [*errors, "host", *cuda]
-    yield folder / "errors-future", [*errors, "auto", *cuda[:-1], FUTURE_CHIP]
+    yield folder / "errors-foreign", [*errors, "auto", *cuda[:-1], FOREIGN_CHIP]
 
 
 def list_programs(folder: Path, cuda: Arguments, count: int, seed: int) -> list[Job]:
@@ -66,12 +69,16 @@ def list_schedules(
 ) -> list[Job]:
     folder.mkdir()
     graph, own = folder / "source.mlir", HERE / f"{work.name}.mlir"
-    text = (HERE.parent / "graphs" / own.name).read_text()
-    text = re.sub(r"estimate \[.*\]", f"estimate {list(work.shape)}", text)
-    if own.exists():
+    if work.is_module:
+        run(sys.executable, "-B", HERE / "modules.py", work.name, graph)
+    else:
+        text = own.read_text() if own.exists() else ""
         # A file may bring a graph of its own.
-        text = ("" if "graph.def" in own.read_text() else text) + own.read_text()
-    graph.write_text(text)
+        if "graph.def" not in text:
+            text = (HERE.parent / "graphs" / own.name).read_text() + text
+        graph.write_text(
+            re.sub(r"estimate \[.*\]", f"estimate {list(work.shape)}", text)
+        )
     run("weft-tune", graph, *cuda, "--variants", variants, "-o", folder / "auto.mlir")
     jobs: list[Job] = [
         (source, [graph, source, "--schedule", "tuned", *cuda])

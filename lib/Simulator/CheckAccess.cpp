@@ -46,8 +46,10 @@ Memory *Launch::find(Address address) {
     return nullptr;
 
   const Variable &variable = program.variables[object];
+  instances.resize(program.variables.size());
+  instances[object].resize(space == Space::Local ? threads.size() : 1);
   std::unique_ptr<Instance> &instance =
-      instances[{object, space == Space::Local ? running : 0}];
+      instances[object][space == Space::Local ? running : 0];
   if (!instance) {
     instance = std::make_unique<Instance>(
         Instance{Memory(variable.address, variable.bytes), clock.blockStart});
@@ -73,6 +75,44 @@ static bool areEqual(const Access &access, const char *lhs, const char *rhs) {
          (access.infinity != 0 && isNaN(lhs) && isNaN(rhs));
 }
 
+/// Other blocks had shared memory of their own.
+Clock Launch::getClock(Space space) const {
+  return {space == Space::Shared ? clock.blockStart : clock.launchStart,
+          clock.blockStart, clock.now};
+}
+
+/// The quick way for consecutive lanes. At any doubt it does nothing, and
+/// leaves the verdict to `accessLane`.
+bool Launch::accessAtOnce(uint32_t site, Address address, char *values) {
+  const Access &access = *program.sites[site].access;
+  Memory *memory = find(address);
+  Space space = address.getSpace();
+  if (!memory || space == Space::Constant ||
+      access.kind == AccessKind::Atomic || access.failsRun || hasFailedRun ||
+      (address.bits & (access.alignment - 1)) != 0)
+    return false;
+  int64_t offset = memory->getOffset(address);
+  uint64_t bytes = uint64_t(access.lanes) * access.elementBytes;
+  bool reads = access.kind == AccessKind::Read;
+  if (!memory->contains(offset, bytes) ||
+      (reads && !memory->isWritten(offset, bytes)))
+    return false;
+  if (space != Space::Local) {
+    Clock visible = getClock(space);
+    for (AccessKind kind :
+         {AccessKind::Write, AccessKind::Atomic, AccessKind::Read})
+      if (!(reads && kind == AccessKind::Read) &&
+          memory->findRival(kind, offset, bytes, running, visible))
+        return false;
+    memory->record(access.kind, offset, bytes, {site, running}, visible);
+  }
+  if (reads)
+    std::memcpy(values, memory->at(offset), bytes);
+  else
+    memory->write(offset, values, bytes);
+  return true;
+}
+
 /// Checks and records the access of one lane that is in bounds and matters.
 /// `value` is what a write will store.
 LogicalResult Launch::accessLane(uint32_t site, Memory &memory, int64_t offset,
@@ -93,10 +133,7 @@ LogicalResult Launch::accessLane(uint32_t site, Memory &memory, int64_t offset,
   if (hasFailedRun || (space != Space::Global && space != Space::Shared))
     return success();
 
-  // Other blocks had shared memory of their own.
-  Clock visible = clock;
-  if (space == Space::Shared)
-    visible.launchStart = clock.blockStart;
+  Clock visible = getClock(space);
   for (AccessKind kind :
        {AccessKind::Write, AccessKind::Atomic, AccessKind::Read}) {
     if (kind == access.kind && kind != AccessKind::Write)
@@ -123,10 +160,14 @@ LogicalResult Launch::accessLane(uint32_t site, Memory &memory, int64_t offset,
 }
 
 /// Moves the lanes that `mask` enables, or all if it is null, between memory
-/// and `values`. For an atomic op it only returns where the bytes are.
+/// and `values`, and returns null at a fault. For an atomic op it only returns
+/// where the bytes are.
 char *Launch::access(uint32_t site, const Address *addresses, char *values,
                      const char *mask) {
   const Access &access = *program.sites[site].access;
+  if (!mask && !access.isScattered && access.usedLanes.all() &&
+      accessAtOnce(site, *addresses, values))
+    return values;
   Memory *memory = nullptr;
   char *bytes = nullptr;
   for (unsigned lane : llvm::seq(access.lanes)) {

@@ -100,6 +100,8 @@ private:
   void startCopy(uint32_t site, Address target, Address source);
   void landCopies(uint32_t numPendingGroups);
   Memory *find(Address address);
+  bool accessAtOnce(uint32_t site, Address address, char *values);
+  Clock getClock(Space space) const;
   LogicalResult accessLane(uint32_t site, Memory &memory, int64_t offset,
                            char *value);
   LogicalResult failAccess(uint32_t site, StringRef kind, const Memory &memory,
@@ -119,7 +121,7 @@ private:
   std::vector<char> frames;
   uint32_t running = 0;
   /// By variable, and for local memory by thread.
-  DenseMap<std::pair<uint32_t, uint32_t>, std::unique_ptr<Instance>> instances;
+  std::vector<std::vector<std::unique_ptr<Instance>>> instances;
 
   bool hasFailedRun = false;
   std::optional<Fault> fault;

@@ -292,9 +292,9 @@ static Statistics runJob(const Options &options, Progress &progress) {
          progress.getSeconds() < options.seconds) {
     unsigned index = options.firstGraph + progress.graphs++;
     Trial trial = generateTrial(options, index);
-    // An exported program is one entry, and its results are exact.
+    // An exported program is one entry, named `run`.
     if (options.exports &&
-        (trial.graph.hasVariables() || trial.graph.hasFastMath))
+        (trial.graph.hasVariables() || trial.graph.isFunction))
       continue;
     std::vector<Verdict> verdicts = runner.run(
         trial, options.exports ? formatv("{0}/program-{1}-{2}", options.out,

@@ -93,15 +93,20 @@ static void markSeparateBuffers(gpu::GPUFuncOp kernel, ValueRange operands) {
         !hasSingleEffect<MemoryEffects::Read>(op))
       written.insert_range(getBuffers(op->getOperands()));
   });
+  for (auto [operand, argument] : llvm::zip(operands, kernel.getArguments()))
+    if (written.contains(argument))
+      written.insert(getBuffer(operand));
+
   auto mark = UnitAttr::get(kernel.getContext());
   for (auto [position, operand] : llvm::enumerate(operands)) {
-    bool isWritten = written.contains(kernel.getArgument(position));
-    if (!isa<MemRefType>(operand.getType()) ||
-        numViews[getBuffer(operand)] != 1 || (hasBarriers && isWritten))
+    if (!isa<MemRefType>(operand.getType()))
       continue;
-    kernel.setArgAttr(position, LLVM::LLVMDialect::getNoAliasAttrName(), mark);
-    if (!isWritten)
+    Value buffer = getBuffer(operand);
+    if (!written.contains(buffer))
       kernel.setArgAttr(position, LLVM::LLVMDialect::getReadonlyAttrName(),
+                        mark);
+    if (!written.contains(buffer) || (numViews[buffer] == 1 && !hasBarriers))
+      kernel.setArgAttr(position, LLVM::LLVMDialect::getNoAliasAttrName(),
                         mark);
   }
 }
