@@ -13,14 +13,16 @@ BAD_ARGUMENT = 7
 INFINITY = {"f16": 0x7C00, "bf16": 0x7F80, "f32": 0x7F800000, "f64": 0x7FF << 52}
 
 
-def read_elements(data: bytes, element: str) -> list[int]:
-    """The bits of each element, with -1 for any NaN."""
+def read_elements(data: bytes, element: str, fast_math: bool) -> list[int]:
+    """The bits of each element, with -1 for any NaN. Fast math has one zero."""
     width = count_bytes(element)
     magnitude = (1 << 8 * width - 1) - 1
     numbers = (
         int.from_bytes(data[start : start + width], "little")
         for start in range(0, len(data), width)
     )
+    if fast_math and element in INFINITY:
+        numbers = (bits if bits & magnitude else 0 for bits in numbers)
     return [
         -1 if bits & magnitude > INFINITY.get(element, math.inf) else bits
         for bits in numbers
@@ -79,8 +81,13 @@ def check_run(
         wanted = run["outputs"][output.name]
         if list(view.shape) != wanted["shape"]:
             raise CheckError(f"'{output.name}' has the shape {view.shape}")
-        actual = read_elements(ctypes.string_at(view.address, view.size), view.element)
-        expected = read_elements(bytes.fromhex(wanted["hex"]), view.element)
+        actual, expected = (
+            read_elements(data, view.element, run["fast_math"])
+            for data in (
+                ctypes.string_at(view.address, view.size),
+                bytes.fromhex(wanted["hex"]),
+            )
+        )
         for position, (got, want) in enumerate(zip(actual, expected, strict=True)):
             if got != want:
                 raise CheckError(

@@ -84,7 +84,7 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
   bool usesGpu() const { return !target.empty() && target != "cpu"; }
   /// Whether any memory lasts from one run to the next.
   bool preparesConstants() const {
-    return (useRuntime || keepInGlobals) && !usesGpu();
+    return useRuntime || (keepInGlobals && !usesGpu());
   }
 };
 

@@ -73,7 +73,7 @@ void weft::addPassesBeforeScheduling(OpPassManager &pm,
   pm.addPass(createExpandPadsPass());
   pm.addPass(createNarrowSubscriptsPass());
   pm.addPass(createNormalizeArithmeticPass());
-  if (options.preparesConstants())
+  if (options.preparesConstants() && !options.usesGpu())
     pm.addPass(createChooseRewritesPass());
   addRewritePasses(pm);
   if (!options.usesGpu())
@@ -167,7 +167,7 @@ static void addKernelPasses(OpPassManager &pm, const PipelineOptions &options) {
     pm.addPass(createMergeKernelsPass());
   pm.addPass(createHoistCallsPass());
   if (options.preparesConstants())
-    pm.addPass(createPrepareConstantsPass());
+    pm.addPass(createPrepareConstantsPass({options.usesGpu()}));
   // Checks are about each stage's own storage, and a copy to or from the GPU
   // needs the same shape on both sides.
   if (!options.checkStorage && !options.usesGpu()) {

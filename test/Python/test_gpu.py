@@ -121,7 +121,9 @@ def test_loaded_models(tmp_path):
 def test_the_cpu_never_reads_a_device():
     with pytest.raises(w.Error, match="on the simulator, but the target is 'cpu'"):
         w.function(lambda a: a + 1)(upload(IMAGE))
-    on_host = simulate(lambda a: w.stage(lambda y, x: a[y, x], shape=a.shape, name="copy"))
+    on_host = simulate(
+        lambda a: w.stage(lambda y, x: a[y, x], shape=a.shape, name="copy")
+    )
     with pytest.raises(w.Error, match="the CPU needs it"):
         on_host.schedule(lambda s: s.copy.x.vectorize(4))(upload(IMAGE))
     with pytest.raises(w.Error, match="has no device"):

@@ -35,6 +35,7 @@ llvm::Error exportProgram(const Trial &trial, const Schedule &schedule,
   for (auto [feeds, result] : llvm::zip(trial.feeds, results))
     runs.push_back(json::Object{
         {"feeds", describe(trial.graph, feeds)},
+        {"fast_math", trial.graph.hasFastMath},
         {"status", llvm::to_underlying(result.status)},
         {"outputs", describe(trial.graph, result.outputs.value_or(Arrays()))}});
 

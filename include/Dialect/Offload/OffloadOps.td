@@ -48,8 +48,7 @@ def Offload_IsOnHostOp : Offload_HostOp<"is_on_host"> {
 def Offload_ConstantOp : Offload_ToDeviceOp<"constant"> {
   let summary = "The device's copy of a constant";
   let description = [{
-    `host` is the result of a `memref.get_global`. Only the first run uploads
-    it.
+    `host` is a global, or a prepared constant. Only the first run uploads it.
   }];
 }
 

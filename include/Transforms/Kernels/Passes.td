@@ -62,6 +62,10 @@ def PrepareConstantsPass : Pass<"weft-prepare-constants", "ModuleOp"> {
     is far larger than its sources is not kept. Once a large constant has been
     read, the runtime may drop its pages. The code needs Weft's runtime.
   }];
+  let options = [
+    Option<"gpu", "gpu", "bool", "false",
+           "Leave out grids, and variables, which may lie on a device">
+  ];
   let dependentDialects = ["nest::NestDialect", "::mlir::LLVM::LLVMDialect"];
 }
 

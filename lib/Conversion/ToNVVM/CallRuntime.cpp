@@ -260,16 +260,15 @@ Value RuntimeCaller::lower(gpu::LaunchFuncOp launch) {
 
 Value RuntimeCaller::lower(offload::ConstantOp constant) {
   auto global = constant.getHost().getDefiningOp<memref::GetGlobalOp>();
-  if (!global) {
-    emitError(constant.getLoc(), "this constant is no 'memref.get_global'");
-    hasFailed = true;
-    return constant;
-  }
-  Value record = getRecord(global.getNameAttr(), [&] {
+  // All entries share a global.
+  Attribute key = global ? Attribute(global.getNameAttr())
+                         : DistinctAttr::create(b.getUnitAttr());
+  Value record = getRecord(key, [&] {
     return addGlobal("weft.gpu.constant", b.getI64Type(), /*isConstant=*/false,
                      b.getI64IntegerAttr(0));
   });
-  return redirect("weftGpuUseConstant", toLLVM(global), constant, record);
+  return redirect("weftGpuUseConstant", toLLVM(constant.getHost()), constant,
+                  record);
 }
 
 /// Returns what replaces the op's result, if it has one.

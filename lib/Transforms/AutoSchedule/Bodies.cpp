@@ -33,6 +33,8 @@ static constexpr unsigned maxNesting = 3;
 static constexpr size_t maxKernelSources = 16;
 /// What storing costs beyond the stores: once, and for each byte.
 static constexpr double storedStageCost = 60, storedByteCost = 0.03;
+/// On a GPU, where it also takes a launch, in which all cores idle.
+static constexpr double launchCost = 100000;
 /// For each vector of sums that is stored twice and loaded twice.
 static constexpr double unhostedCost = 4;
 /// What was kept from the first run comes from memory.
@@ -183,7 +185,8 @@ double BodyPlanner::priceInlining(const Stage &stage) {
   // The contraction would then be stored instead, after a pass for its start.
   if (stage.isEpilogue)
     total = stage.countBytes() *
-            (storedByteCost + unhostedCost / plan.machine.vectorBytes);
+                (storedByteCost + unhostedCost / plan.machine.vectorBytes) +
+            (plan.machine.isGpu ? 2 * launchCost : 0);
   for (const Definition *reader : plan[stage].readers) {
     const Body &body = plan[*reader];
     SmallVector<Point, 0> points = getPoints(*reader, stage);
@@ -234,12 +237,13 @@ double BodyPlanner::priceLoops(const Definition &definition,
 }
 
 Layout BodyPlanner::priceLayout(const Stage &stage, unsigned innermost) {
-  Layout layout = {innermost,
-                   {},
-                   {},
-                   storedStageCost +
-                       stage.countBytes() *
-                           (stage.isConstant ? keptByteCost : storedByteCost)};
+  Layout layout = {
+      innermost,
+      {},
+      {},
+      (plan.machine.isGpu && !stage.isConstant ? launchCost : storedStageCost) +
+          stage.countBytes() *
+              (stage.isConstant ? keptByteCost : storedByteCost)};
   for (const Definition *definition : stage.definitions) {
     SmallVector<double> &costs = layout.costs.emplace_back();
     for (const InnerLoops &inner : layout.options.emplace_back(

@@ -11,6 +11,8 @@ weft_add_component(WeftAutoSchedule
   Directives.cpp
   Estimates.cpp
   FinishBodies.cpp
+  GpuReductions.cpp
+  GpuTiles.cpp
   GpuWriter.cpp
   Groups.cpp
   InnerLoops.cpp
@@ -19,6 +21,7 @@ weft_add_component(WeftAutoSchedule
   Pipeline.cpp
   Scheduler.cpp
   Siblings.cpp
+  Splits.cpp
   Subscript.cpp
   Tilings.cpp
   Trial.cpp

@@ -84,6 +84,21 @@ static std::optional<unsigned> findBlockedDimension(const Definition &reader,
   return found;
 }
 
+static bool hasStaticRegion(const Definition &reader, const Access &read) {
+  return llvm::all_of(read.subscripts, [&](const Subscript &subscript) {
+    return reader.staticLoops.contains(subscript.getLoops());
+  });
+}
+
+/// Whether a warp would run down the columns of a constant tensor. A stage
+/// chooses its own layout.
+static bool needsTranspose(const Definition &reader, const Access &read) {
+  std::optional<unsigned> dimension = findBlockedDimension(reader, read);
+  return read.source->isTensor() && read.source->isConstant && dimension &&
+         *dimension + 1 < read.source->getRank() &&
+         hasStaticRegion(reader, read);
+}
+
 static Stage &addCopy(Pipeline &pipeline, const Definition &reader,
                       const Access &read) {
   const Stage &source = *read.source;
@@ -95,12 +110,9 @@ static Stage &addCopy(Pipeline &pipeline, const Definition &reader,
   stage.copyReader = &reader;
   if (!reader.stage->isConstant)
     stage.blockedDimension = findBlockedDimension(reader, read);
-  stage.isConstant =
-      reader.stage->isConstant ||
-      (stage.blockedDimension && source.isConstant &&
-       llvm::all_of(read.subscripts, [&](const Subscript &subscript) {
-         return reader.staticLoops.contains(subscript.getLoops());
-       }));
+  stage.isConstant = reader.stage->isConstant ||
+                     (stage.blockedDimension && source.isConstant &&
+                      hasStaticRegion(reader, read));
 
   Definition &copy = pipeline.definitions.emplace_back();
   copy.index = pipeline.definitions.size() - 1;
@@ -143,7 +155,7 @@ static bool isPointwise(const Definition &reader, const Access &read) {
          });
 }
 
-static void findEpilogues(Pipeline &pipeline) {
+static void findEpilogues(Pipeline &pipeline, const Machine &machine) {
   std::vector<SmallVector<Stage *, 2>> readers(pipeline.stages.size());
   llvm::BitVector isReadOtherwise(pipeline.stages.size());
   for (Stage *stage : llvm::reverse(pipeline.order))
@@ -163,7 +175,9 @@ static void findEpilogues(Pipeline &pipeline) {
   for (auto [rank, stage] : llvm::enumerate(llvm::reverse(pipeline.order)))
     ranks[stage->index] = rank;
   for (Stage *stage : pipeline.order) {
-    if (stage->isTensor() || !stage->definitions.back()->isContraction)
+    if (!stage->hasUpdates() ||
+        !(machine.isGpu ? stage->definitions.back()->accumulates()
+                        : stage->definitions.back()->isContraction))
       continue;
     std::map<size_t, Stage *> front = {{0, stage}};
     Stage *end = stage;
@@ -180,21 +194,22 @@ static void findEpilogues(Pipeline &pipeline) {
   }
 }
 
-void weft::autoschedule::findContractions(Pipeline &pipeline, bool addsCopies) {
+void weft::autoschedule::findContractions(Pipeline &pipeline,
+                                          const Machine &machine) {
   std::vector<Stage *> order;
   for (Stage *stage : pipeline.order) {
     order.push_back(stage);
     for (Definition *update : stage->definitions) {
       update->isContraction = isContraction(*update);
-      if (!update->isContraction || !addsCopies)
+      if (!update->isContraction)
         continue;
       unsigned vectorLoop = *update->findLoop(stage->getRank() - 1);
       for (Access &read : update->reads)
-        if (read.dependsOn(vectorLoop) && canCache(*update, read))
+        if (read.dependsOn(vectorLoop) && canCache(*update, read) &&
+            (!machine.isGpu || needsTranspose(*update, read)))
           read.source = order.emplace_back(&addCopy(pipeline, *update, read));
     }
   }
   pipeline.order = std::move(order);
-  if (addsCopies)
-    findEpilogues(pipeline);
+  findEpilogues(pipeline, machine);
 }

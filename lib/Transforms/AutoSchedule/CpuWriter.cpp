@@ -68,7 +68,6 @@ private:
   void writeLoops(Directives &block, const Definition &definition) override;
   void writeSharedReduction(Nest &nest, const Group &group, unsigned loop);
   void writeNest(Nest &nest, const Group *group);
-  void writeCopies(Nest &nest);
   void writePacking(Directives &block, const Definition &copy);
   size_t cutIntoTasks(Nest &nest, const Group &group);
   void cutIntoBlocks(Nest &nest, const Group &group);
@@ -419,18 +418,6 @@ void CpuWriter::writePartialLanes(Nest &nest, const Partial &partial,
 // Blocks
 //===----------------------------------------------------------------------===//
 
-void CpuWriter::writeCopies(Nest &nest) {
-  for (const Access &read : nest.definition.reads) {
-    const Stage &copy = *read.source;
-    if (!copy.copied || plan[copy].kind == Placement::Kind::Inlined)
-      continue;
-    StringAttr name = copyNames[&copy] =
-        names.take(copy.copied->name.getValue() + "/packed");
-    nest.block.cache(copy.copied->name, copy.definitions.front()->writtenLoops,
-                     name);
-  }
-}
-
 /// Fills the blocks of a constant one after the other.
 void CpuWriter::writePacking(Directives &block, const Definition &copy) {
   constexpr double minParallelPoints = 1 << 16;
@@ -453,7 +440,7 @@ void CpuWriter::writeNest(Nest &nest, const Group *group) {
   const Definition &definition = nest.definition;
   const InnerLoops &inner = nest.inner;
   Directives &block = nest.block;
-  writeCopies(nest);
+  writeCopies(nest.block, nest.definition);
 
   std::optional<Partial> lanes;
   StringAttr merged, channels;

@@ -18,7 +18,7 @@ using Topic = Question::Topic;
 
 /// The most ops in a consumer that is unrolled along with a register tile.
 static constexpr size_t maxHostOps = 96;
-/// Guests are on the stack, which is limited.
+/// On a CPU, guests are on the stack, which is limited.
 static constexpr size_t maxGuests = 256;
 
 static double priceIteration(const Plan &plan, const Definition &definition,
@@ -137,6 +137,17 @@ static void chooseWidth(Plan &plan, const Definition &definition) {
       {Topic::VectorWidth, definition.index}, costs)];
 }
 
+/// Whether each thread of a GPU can hold some sums of `update`.
+static bool fitsThreads(const Plan &plan, const Definition &update) {
+  const Stage &stage = *update.stage;
+  return plan.machine.isGpu && update.accumulates() && !update.prints &&
+         llvm::all_of(llvm::seq(stage.getRank()), [&](unsigned dimension) {
+           return update.findLoop(dimension) ||
+                  (stage.staticDimensions.contains(dimension) &&
+                   stage.region[dimension].getLength() == 1);
+         });
+}
+
 /// The reader in whose loops the tiles of `stage` can stay in registers: the
 /// only one, if it reads each point at its own coordinates.
 static const Definition *findHost(const Plan &plan, const Stage &stage) {
@@ -148,7 +159,8 @@ static const Definition *findHost(const Plan &plan, const Stage &stage) {
   const InnerLoops &tile = plan[update].inner;
   const Definition &host = *plan[stage].readers.front();
   const Body &body = plan[host];
-  if (tile.style != Style::RegisterTile || !host.hasPlainBounds ||
+  if ((tile.style != Style::RegisterTile && !fitsThreads(plan, update)) ||
+      !host.hasPlainBounds || (plan.machine.isGpu && host.stage->isParameter) ||
       !update.hasPlainBounds || host.stage->hasUpdates() ||
       host.stage->constraint != Stage::Constraint::None || body.guest ||
       host.getNumLoops() != stage.getRank() || host.stage->isPacked() ||
@@ -172,16 +184,20 @@ static const Definition *findHost(const Plan &plan, const Stage &stage) {
   return reads.size() == 1 ? &host : nullptr;
 }
 
-/// Gives `definition`, which is pure, the register tile of `update`.
+/// Gives `definition`, which is pure, the vectors and rows of `update`.
 static void adoptTile(Plan &plan, const Definition &definition,
                       const Definition &update) {
   const InnerLoops &tile = plan[update].inner;
+  if (!tile.hasVectors() || tile.style == Style::PartialLanes)
+    return;
   InnerLoops &inner = plan[definition].inner = InnerLoops();
-  inner.style = Style::RegisterTile;
+  inner.style = plan[update].split ? Style::Vector : tile.style;
   inner.vectorLoop = update.pureDimensions[tile.vectorLoop];
-  inner.rowLoop = update.pureDimensions[*tile.rowLoop];
   inner.factors.assign(definition.getNumLoops(), 1);
   inner.factors[inner.vectorLoop] = tile.getLanes();
+  if (inner.style != Style::RegisterTile)
+    return;
+  inner.rowLoop = update.pureDimensions[*tile.rowLoop];
   inner.factors[*inner.rowLoop] = tile.getRows();
 }
 
@@ -195,9 +211,11 @@ void weft::autoschedule::finishBodies(Plan &plan) {
       chooseReductionOrder(plan, *definition);
       chooseRows(plan, *definition);
       chooseWidth(plan, *definition);
+      if (plan.machine.isGpu && definition->isUpdate)
+        chooseSplit(plan, *definition);
     }
     const Definition *host = findHost(plan, *stage);
-    if (!host || numGuests++ >= maxGuests)
+    if (!host || (numGuests++ >= maxGuests && !plan.machine.isGpu))
       continue;
     placement.kind = Placement::Kind::Guest;
     placement.host = host;

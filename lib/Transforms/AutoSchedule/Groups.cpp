@@ -169,9 +169,17 @@ bool GroupPlanner::mayJoin(const Stage &stage, const OpenGroup &group) const {
 
   const Definition &anchor = *group.definitions.front();
   size_t numSources = body.reads.size();
-  for (const Definition *definition : group.definitions)
+  for (const Definition *definition : group.definitions) {
     numSources += plan[*definition].reads.size();
-  return !stage.hasUpdates() && !body.guest && anchor.hasPlainBounds &&
+    auto terms = llvm::seq(definition->getNumPure(), definition->getNumLoops());
+    // A split has taken the shared memory.
+    if (plan[*definition].split || !definition->hasPlainBounds ||
+        !llvm::all_of(terms, [&](unsigned loop) {
+          return definition->staticLoops.contains(loop);
+        }))
+      return false;
+  }
+  return !stage.hasUpdates() && !stage.isConstant && !body.guest &&
          stage.definitions.front()->hasPlainBounds &&
          plan[anchor].inner.style == Style::Vector &&
          group.definitions.size() < maxKernelDefinitions &&

@@ -8,6 +8,7 @@
 #include "InnerLoops.h"
 
 #include "Costs.h"
+#include "Tilings.h"
 
 #include <cmath>
 
@@ -313,6 +314,9 @@ void Lister::addPartialLanes() {
     constexpr double maxThreads = 1 << 16, minTerms = 4;
     double room = std::min(maxThreads / countPoints(stage.region),
                            definition.countTerms() / minTerms);
+    // A second kernel costs more than one block takes for so few.
+    if (definition.countTerms() <= blockThreads * blockThreads)
+      room = std::min(room, blockThreads);
     double lanes = 1;
     while (lanes < definition.getLength(loop) &&
            lanes * 2 <= std::max(room, getLanes(loop)))

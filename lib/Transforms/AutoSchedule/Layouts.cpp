@@ -78,6 +78,8 @@ static void permuteLoops(Definition &definition, ArrayRef<unsigned> dimensions,
   permute(definition.sharingLoops, order);
   permute(definition.halvedLoops, order);
   permute(definition.parityLoops, order);
+  for (LoopSet &loops : definition.factorLoops)
+    permute(loops, order);
   if (definition.caseLoop)
     definition.caseLoop = findPosition(order, *definition.caseLoop);
   for (Access &access : llvm::concat<Access>(
@@ -148,7 +150,9 @@ LayoutChooser::findFilterLoop(const Definition &update) const {
 
   std::optional<unsigned> best;
   size_t numSpatial = 0;
-  double lanes = machine.vectorBytes / update.stage->narrowestBytes;
+  // A warp can take several short rows.
+  double lanes = machine.vectorBytes / update.stage->narrowestBytes /
+                 (machine.isGpu ? 4 : 1);
   for (unsigned loop : llvm::seq(update.getNumPure())) {
     double length = update.getLength(loop);
     numSpatial += !ofConstants.contains(loop);

@@ -62,7 +62,7 @@ Machine Machine::describe(const Processor &processor, unsigned cores) {
 
 Machine Machine::describeGpu(bool hasTensorCores) {
   Machine machine;
-  machine.isGpu = true;
+  machine.isGpu = machine.preparesConstants = true;
   machine.hasTensorCores = hasTensorCores;
   machine.vectorBytes = 128;
   machine.numRegisters = 128;

@@ -68,7 +68,7 @@ class PipelineReader {
 public:
   PipelineReader(const NodeGraph &graph, Estimates &estimates,
                  const Machine &machine)
-      : nodes(graph.getNodes()), estimates(estimates),
+      : nodes(graph.getNodes()), estimates(estimates), isGpu(machine.isGpu),
         hasTensorCores(machine.hasTensorCores) {
     if (machine.preparesConstants)
       constants = findConstantNodes(graph);
@@ -86,7 +86,7 @@ private:
 
   const graph::Nodes &nodes;
   Estimates &estimates;
-  bool hasTensorCores;
+  bool isGpu, hasTensorCores;
   DenseSet<Operation *> constants;
   DenseMap<StringAttr, Stage *> stages;
 };
@@ -273,7 +273,8 @@ void PipelineReader::read(Operation *node) {
           return read.source == &stage || read.source->isParameter;
         });
       });
-  stage.isConstant = constants.contains(node) && canBeKept(stage);
+  stage.isConstant = constants.contains(node) && canBeKept(stage) &&
+                     (!isGpu || op || isa<graph::ConstantOp>(node));
 }
 
 std::unique_ptr<Pipeline> Pipeline::read(const NodeGraph &graph,

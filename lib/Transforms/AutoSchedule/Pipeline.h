@@ -142,7 +142,7 @@ struct Stage {
   /// Whether each step of a loop computes it, and so from data in a cache.
   bool isInLoop = false;
   /// Whether it ends a chain of pointwise stages that alone reads a
-  /// contraction. If stored, it can finish the contraction's tiles in
+  /// contraction, or on a GPU any sum. If stored, it can finish that in
   /// registers.
   bool isEpilogue = false;
   /// Whether it has the same values in the same region in every run, and if it
@@ -194,7 +194,7 @@ struct Pipeline {
 void chooseLayouts(Pipeline &pipeline, const Machine &machine);
 
 /// Marks the contractions, and may put a copy before each vector operand.
-void findContractions(Pipeline &pipeline, bool addsCopies);
+void findContractions(Pipeline &pipeline, const Machine &machine);
 
 bool hasPackedOperand(const Definition &update);
 

@@ -63,6 +63,15 @@ struct InnerLoops {
   bool reducesOutside = false;
 };
 
+/// How the threads of a GPU's block share the terms of a sum.
+struct Split {
+  /// The reduction loop, and how many threads take turns along it.
+  unsigned loop;
+  double lanes;
+  /// By the stage's dimensions: the points of a block, and those of a thread.
+  SmallVector<double, 6> block, own;
+};
+
 /// A definition that has loops, with its producers inlined.
 struct Body {
   InnerLoops inner;
@@ -72,7 +81,8 @@ struct Body {
   llvm::MapVector<const Stage *, SmallVector<Access, 0>> reads;
   /// The cycles of one iteration.
   double cost = 0;
-  /// A contraction whose register tiles are computed inside these loops.
+  std::optional<Split> split;
+  /// A sum whose register tiles are computed inside these loops.
   const Stage *guest = nullptr;
   /// Whether some stage is computed for each term of this update.
   bool hasMembersInTerms = false;
@@ -167,6 +177,8 @@ struct Plan {
 void planBodies(Plan &plan);
 /// Settles what depends on whole bodies: widths, loop orders, guests and costs.
 void finishBodies(Plan &plan);
+/// On a GPU, decides whether several threads share each sum of `update`.
+void chooseSplit(Plan &plan, const Definition &update);
 void planGroups(Plan &plan);
 /// Pairs up members that can share their loops and their loads.
 void planSiblings(Plan &plan);

@@ -20,6 +20,20 @@ using namespace mlir::weft::autoschedule;
 /// About a second's worth of `Plan::effort`.
 static constexpr size_t maxEffort = 500000;
 
+/// A GPU's host prepares the constants. It takes only light work, which needs
+/// no kernel and is no result.
+static void keepConstantsOfHost(Pipeline &pipeline) {
+  for (Stage *stage : llvm::reverse(pipeline.order))
+    if (!stage->isTensor())
+      stage->isConstant &= !stage->isRealized && !stage->hasUpdates() &&
+                           !stage->isMentioned &&
+                           stage->constraint == Stage::Constraint::None &&
+                           llvm::all_of(stage->definitions.front()->reads,
+                                        [](const Access &read) {
+                                          return read.source->isConstant;
+                                        });
+}
+
 Scheduler::Scheduler(graph::GraphOp graph, schedule::ScheduleOp schedule,
                      const Machine &machine)
     : graph(graph), schedule(schedule), machine(machine),
@@ -47,8 +61,10 @@ std::unique_ptr<Scheduler> Scheduler::create(graph::GraphOp graph,
   if (failed(constrainByUser(*scheduler->pipeline, dependencies->getNodes(),
                              derived, machine.isGpu)))
     return nullptr;
+  if (machine.isGpu)
+    keepConstantsOfHost(*scheduler->pipeline);
   chooseLayouts(*scheduler->pipeline, machine);
-  findContractions(*scheduler->pipeline, /*addsCopies=*/!machine.isGpu);
+  findContractions(*scheduler->pipeline, machine);
   return scheduler;
 }
 

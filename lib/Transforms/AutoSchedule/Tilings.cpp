@@ -53,7 +53,7 @@ public:
   void addAlong(unsigned rowLoop, bool keepsOuterLoops);
   void addWithoutRows();
   void addSharedReductions();
-  void addBlocks();
+  void addBlocks(const std::optional<Split> &split);
 
   /// The pure loops that can be cut, apart from the one along the vectors.
   SmallVector<unsigned> outerLoops;
@@ -218,11 +218,14 @@ void Lister::addSharedReductions() {
 }
 
 /// The blocks of a kernel, which fill up from the warp's loop outwards.
-void Lister::addBlocks() {
+void Lister::addBlocks(const std::optional<Split> &split) {
   Tiling unit = whole;
   for (unsigned loop : outerLoops)
     unit.sizes[loop] = 1;
-  if (!columnLoop)
+  if (split)
+    for (auto [loop, dimension] : llvm::enumerate(anchor.pureDimensions))
+      unit.sizes[loop] = split->block[dimension];
+  if (split || !columnLoop)
     return add(unit);
 
   if (inner.style == Style::RegisterTile) {
@@ -268,7 +271,8 @@ std::vector<Tiling> weft::autoschedule::listTilings(const Plan &plan,
                                                     const Definition &anchor) {
   Lister lister(plan, anchor);
   if (plan.machine.isGpu) {
-    lister.addBlocks();
+    const Stage *guest = plan[anchor].guest;
+    lister.addBlocks(plan[guest ? *guest->definitions.back() : anchor].split);
   } else if (!isTiny(plan, anchor)) {
     for (unsigned loop : ArrayRef(lister.outerLoops).take_back(maxStripLoops)) {
       lister.addAlong(loop, /*keepsOuterLoops=*/false);

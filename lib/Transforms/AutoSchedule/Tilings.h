@@ -12,6 +12,9 @@
 
 namespace mlir::weft::autoschedule {
 
+/// The usual size of a GPU's block, and the most that a thread loads at once.
+constexpr double blockThreads = 256, threadVectorBytes = 16;
+
 /// The tilings of `anchor` that are legal and worth pricing.
 std::vector<Tiling> listTilings(const Plan &plan, const Definition &anchor);
 

@@ -12,6 +12,8 @@ using namespace mlir::weft;
 using namespace mlir::weft::autoschedule;
 
 bool Writer::isStoredInBlocks(const Stage &stage) const {
+  if (plan.machine.isGpu)
+    return false;
   if (!stage.blockedDimension || stage.isPacked())
     return stage.isPacked();
   // Elsewhere the compiler might not see that tiles start where blocks do.
@@ -47,6 +49,18 @@ SmallVector<StringAttr> Writer::getReadingOrder(const Stage &copy) {
       });
 }
 
+void Writer::writeCopies(Directives &block, const Definition &reader) {
+  for (const Access &read : reader.reads) {
+    const Stage &copy = *read.source;
+    if (!copy.copied || plan[copy].kind == Placement::Kind::Inlined)
+      continue;
+    StringAttr name = copyNames[&copy] =
+        names.take(copy.copied->name.getValue() + "/packed");
+    block.cache(copy.copied->name, copy.definitions.front()->writtenLoops,
+                name);
+  }
+}
+
 void Writer::writePlacement(Directives &block, const Stage &stage) {
   const Placement &placement = plan[stage];
   auto computeAt = [&](Site site) {
@@ -59,9 +73,10 @@ void Writer::writePlacement(Directives &block, const Stage &stage) {
   } else if (placement.kind == Placement::Kind::Guest) {
     computeAt(tileSites.at(placement.host));
     // On the stack, no allocation can fail, so a variable can change in place.
-    if (plan.machine.isGpu)
+    if (plan.machine.isGpu &&
+        plan[*placement.host].inner.style == InnerLoops::Style::RegisterTile)
       block.add<schedule::StoreInOp>(schedule::Memory::Registers);
-    else if (placement.host->stage->isRealized)
+    else if (!plan.machine.isGpu && placement.host->stage->isRealized)
       block.add<schedule::StoreInOp>(schedule::Memory::Stack);
   } else if (placement.level == Level::Term) {
     computeAt(termSites.at(placement.host));

@@ -42,6 +42,9 @@ protected:
   /// Writes the loops of `definition`, after the placement of its stage.
   virtual void writeLoops(Directives &block, const Definition &definition) = 0;
 
+  /// Declares the copies of its operands that the plan keeps.
+  void writeCopies(Directives &block, const Definition &reader);
+
   /// Factors out `loop`, which came from a split. `dimensions` are those of
   /// the update's stage.
   Partial factor(Directives &block, StringAttr loop, StringRef purpose,

@@ -16,10 +16,17 @@ using namespace mlir;
 using namespace mlir::weft;
 using namespace mlir::weft::offload;
 
+/// Whether `op` is a result that `weft-prepare-constants` keeps.
+static bool isPrepared(Operation *op) {
+  auto view = dyn_cast<memref::ViewOp>(op);
+  auto block = view ? view.getSource().getDefiningOp<nest::AllocOp>() : nullptr;
+  return block && block.getMemory() == nest::Memory::Lasting;
+}
+
 Value offload::findBuffer(Value memref) {
   while (Operation *op = memref.getDefiningOp()) {
     if (!isa<ViewLikeOpInterface, memref::ExtractStridedMetadataOp>(op) ||
-        getKind(op->getOperand(0)) == BufferKind::State)
+        getKind(op->getOperand(0)) == BufferKind::State || isPrepared(op))
       break;
     memref = op->getOperand(0);
   }
@@ -30,7 +37,7 @@ BufferKind offload::getKind(Value buffer) {
   if (Operation *op = buffer.getDefiningOp()) {
     if (isa<nest::AllocOp, memref::AllocOp, memref::AllocaOp>(op))
       return BufferKind::Temporary;
-    if (isa<memref::GetGlobalOp>(op))
+    if (isa<memref::GetGlobalOp>(op) || isPrepared(op))
       return BufferKind::Constant;
     return isa<nest::VariableOp>(op) ? BufferKind::Variable : BufferKind::Other;
   }

@@ -9,6 +9,7 @@
 
 #include "Analysis/ConstantNodes.h"
 #include "Transforms/Utils/Externals.h"
+#include "Transforms/Utils/GpuLoops.h"
 #include "Transforms/Utils/Storage.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
@@ -26,8 +27,8 @@ constexpr double minEvictedBytes = 128 << 10;
 namespace {
 class Preparer {
 public:
-  Preparer(nest::EntryOp entry, SymbolTable &symbols)
-      : entry(entry), symbols(symbols),
+  Preparer(nest::EntryOp entry, SymbolTable &symbols, bool usesGpu)
+      : entry(entry), symbols(symbols), usesGpu(usesGpu),
         builder(entry.getLoc(), entry.getContext()) {}
 
   LogicalResult run();
@@ -43,6 +44,7 @@ private:
 
   nest::EntryOp entry;
   SymbolTable &symbols;
+  bool usesGpu;
   ImplicitLocOpBuilder builder;
   bool isValid = true;
   /// The calls that do the same in every run, and the storage that only they
@@ -88,19 +90,21 @@ bool Preparer::isKept(nest::AllocOp alloc) const {
          });
 }
 
-/// Whether the world outside would miss a run of `kernel`.
-static bool talks(Operation *kernel) {
+/// The world outside would miss a print, and a grid's results lie on a device.
+static bool mustRepeat(Operation *kernel) {
   return kernel
       ->walk([](Operation *op) {
-        return WalkResult(failure(isa<nest::PrintOp, nest::ExternOp>(op)));
+        return WalkResult(failure(isa<nest::PrintOp, nest::ExternOp>(op) ||
+                                  isLoop(op, nest::LoopKind::Blocks)));
       })
       .wasInterrupted();
 }
 
 void Preparer::findConstantOps() {
   for (Value variable : entry.getOps<nest::VariableOp>())
-    if (llvm::none_of(variable.getUsers(),
-                      [&](Operation *user) { return writes(user, variable); }))
+    if (!usesGpu && llvm::none_of(variable.getUsers(), [&](Operation *user) {
+          return writes(user, variable);
+        }))
       steady.insert(variable);
 
   SmallVector<Operation *> doubtful;
@@ -109,7 +113,7 @@ void Preparer::findConstantOps() {
     auto call = dyn_cast<nest::CallOp>(op);
     if ((alloc && alloc.getType().hasStaticShape()) ||
         (call && call.getScalars().empty() &&
-         !talks(symbols.lookup(call.getKernel())))) {
+         !mustRepeat(symbols.lookup(call.getKernel())))) {
       constant.insert(&op);
       doubtful.push_back(&op);
     }
@@ -249,10 +253,12 @@ LogicalResult Preparer::run() {
 namespace {
 struct PrepareConstantsPass final
     : weft::impl::PrepareConstantsPassBase<PrepareConstantsPass> {
+  using Base::Base;
+
   void runOnOperation() override {
     SymbolTable symbols(getOperation());
     for (auto entry : getOperation().getOps<nest::EntryOp>())
-      if (failed(Preparer(entry, symbols).run()))
+      if (failed(Preparer(entry, symbols, gpu).run()))
         return signalPassFailure();
   }
 };

@@ -21,11 +21,3 @@ func.func @async(%status: i32) -> i32 {
   %device, %token = gpu.alloc async () : memref<f32, 1>
   return %status : i32
 }
-
-// -----
-
-func.func @no_global(%host: memref<f32>, %status: i32) -> i32 {
-  // expected-error @below {{this constant is no 'memref.get_global'}}
-  %device = offload.constant %host : memref<f32>
-  return %status : i32
-}
