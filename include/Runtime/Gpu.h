@@ -70,9 +70,6 @@ typedef struct {
 typedef struct {
   /// Kernels, the most shared memory in one, and transfers.
   int64_t kernels, sharedBytes, copies;
-  /// Launches of CUDA graphs, and the times that the host waited for the
-  /// device.
-  int64_t graphs, waits;
   /// Why the last run failed, or empty unless the runtime made it fail.
   char message[1024];
 } WeftGpuReport;

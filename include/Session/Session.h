@@ -86,9 +86,6 @@ struct GpuStats {
   int64_t sharedBytes = 0;
   /// Transfers of a tensor to or from the device.
   int64_t copies = 0;
-  /// Launches of CUDA graphs, and the times that the host waited for the
-  /// device.
-  int64_t graphs = 0, waits = 0;
 };
 
 /// The cost of a stage or an update.

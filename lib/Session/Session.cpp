@@ -393,7 +393,7 @@ FailureOr<Fetched> Session::run(
     ArrayRef<std::optional<Destination>> destinations, Windows windows) {
   isInterrupted->store(0, std::memory_order_relaxed);
   WeftGpuReport &gpu = *weftGpuGetReport();
-  gpu.kernels = gpu.sharedBytes = gpu.copies = gpu.graphs = gpu.waits = 0;
+  gpu.kernels = gpu.sharedBytes = gpu.copies = 0;
   Inputs inputs;
   const CompiledGraph::Signature *signature =
       resolve(feeds, fetches, !windows.empty(), inputs, destinations);
@@ -426,7 +426,5 @@ FailureOr<Fetched> Session::run(
   gpuStats.kernels += gpu.kernels;
   gpuStats.sharedBytes = std::max(gpuStats.sharedBytes, gpu.sharedBytes);
   gpuStats.copies += gpu.copies;
-  gpuStats.graphs += gpu.graphs;
-  gpuStats.waits += gpu.waits;
   return results;
 }

@@ -127,11 +127,9 @@ bool weftGpuReplay(const WeftGpuBatch *batch) {
   bool isKnown = graph;
   if (!isKnown) {
     graph = create(batch);
-  } else if (prepare(graph, batch) &&
-             check(run->device->driver->graphLaunch(graph->instance,
-                                                    run->settings.stream))) {
-    ++weftGpuGetReport()->graphs;
-  } else {
+  } else if (!prepare(graph, batch) ||
+             !check(run->device->driver->graphLaunch(graph->instance,
+                                                     run->settings.stream))) {
     weftGpuDestroyGraphs(graph);
     graph = NULL;
   }

@@ -160,7 +160,6 @@ bool weftGpuSynchronize(void) {
   WeftGpuRun *run = &weftGpuRun;
   if (run->isBusy) {
     run->isBusy = false;
-    ++report.waits;
     weftGpuCheck(run->device->driver->streamSynchronize(run->settings.stream),
                  "a kernel failed");
   }
@@ -168,10 +167,9 @@ bool weftGpuSynchronize(void) {
 }
 
 void weftGpuWaitForAll(void) {
-  if (!weftGpuEnter())
-    return;
-  ++report.waits;
-  weftGpuCheck(weftGpuRun.device->driver->ctxSynchronize(), "a kernel failed");
+  if (weftGpuEnter())
+    weftGpuCheck(weftGpuRun.device->driver->ctxSynchronize(),
+                 "a kernel failed");
 }
 
 int32_t weftGpuWait(void) {

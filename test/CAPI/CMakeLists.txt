@@ -10,8 +10,8 @@ function(weft_add_c_test name source)
   add_dependencies(check-weft ${target})
 endfunction()
 
-foreach(name checkpoints errors gpu graphs hosts interrupts outputs sessions
-    tensorflow tensors windows)
+foreach(name checkpoints devices errors gpu graphs hosts interrupts outputs
+    sessions tensorflow tensors windows)
   weft_add_c_test(${name} ${name}.c WeftC)
 endforeach()
 

@@ -69,8 +69,6 @@ void weft::printStats(const Session &session, raw_ostream &os) {
   if (session.getGraph().getOptions().usesGpu())
     stats["gpu"] = json::Object{{"kernels", gpu.kernels},
                                 {"shared_bytes", gpu.sharedBytes},
-                                {"copies", gpu.copies},
-                                {"graphs", gpu.graphs},
-                                {"waits", gpu.waits}};
+                                {"copies", gpu.copies}};
   os << formatv("{0:2}\n", json::Value(std::move(stats)));
 }

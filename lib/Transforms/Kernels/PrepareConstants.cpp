@@ -124,7 +124,9 @@ void Preparer::findConstantOps() {
     if (!alloc)
       return llvm::all_of(op->getOperands(), [&](Value buffer) {
         return constant.contains(buffer.getDefiningOp()) ||
-               isConstantGlobal(buffer) || steady.contains(buffer);
+               isConstantGlobal(buffer) || steady.contains(buffer) ||
+               // Or counting would add copies to what it counts.
+               (usesGpu && nest::getRole(buffer) == nest::Role::Counters);
       });
     return llvm::all_of(op->getUsers(), [&](Operation *user) {
       return constant.contains(user) || !writes(user, alloc);

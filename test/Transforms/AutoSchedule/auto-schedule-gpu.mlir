@@ -71,8 +71,11 @@ graph.def @product {
 
 // A warp reads along a row.
 // CHECK-LABEL: schedule.def @auto for @regrouped
-// CHECK: schedule.stage @"add/lanes_update" {
-// CHECK:   schedule.gpu_threads {{.*}}lane
+// CHECK: schedule.stage @"add/lanes/done" {
+// CHECK:   schedule.gpu_threads y, lane
+// CHECK:   schedule.compute_at @add yo
+// CHECK: schedule.stage @"add/lanes" {
+// CHECK:   schedule.compute_at @"add/lanes/done" lane
 graph.def @regrouped fastmath<fast> {
   graph.placeholder @in : tensor<?x?xf32> estimate [2048, 2048]
   graph.stage @sum(%y) -> f32 {
@@ -108,4 +111,47 @@ graph.def @histogram {
     graph.store %sum into [%as_index] : i32
   }
   graph.realize @out = @bins[256] : tensor<256xi32>
+}
+
+// -----
+
+// One row is too little for a device, so threads take turns at the terms. The host
+// transposes the weights, and the bias is added in the same kernel.
+// CHECK-LABEL: schedule.def @auto for @layer
+// CHECK:      schedule.stage @biased {
+// CHECK:        schedule.gpu_blocks i, jo
+// CHECK:      schedule.stage @dot {
+// CHECK-NEXT:   schedule.compute_at @biased j
+// CHECK:      schedule.stage @terms {
+// CHECK-NEXT:   schedule.cache @weights(d0, d1) as @"weights/packed"
+// CHECK-NEXT:   schedule.split k into k, kl by 32
+// CHECK:      schedule.stage @"terms/lanes/done" {
+// CHECK:        schedule.gpu_threads lane, j
+// CHECK:      schedule.stage @"weights/packed" {
+// CHECK-NEXT:   schedule.compute_root
+// CHECK-NEXT:   schedule.reorder_storage d1, d0
+// CHECK-NOT:    gpu_blocks
+graph.def @layer fastmath<reassoc> {
+  graph.placeholder @in : tensor<1x128xf32>
+  graph.constant @weights = dense<1.0> : tensor<1024x128xf32>
+  graph.placeholder @bias : tensor<1024xf32>
+  graph.stage @dot(%i, %j) -> f32 {
+    %zero = arith.constant 0.0 : f32
+    graph.yield %zero : f32
+  }
+  graph.update @terms of @dot(%i, %j) over (%k = 0 to 128) {
+    %dot = graph.at @dot[%i, %j] : f32
+    %in = graph.at @in[%i, %k] : f32
+    %weight = graph.at @weights[%j, %k] : f32
+    %product = arith.mulf %in, %weight : f32
+    %sum = arith.addf %dot, %product : f32
+    graph.store %sum into [%i, %j] : f32
+  }
+  graph.stage @biased(%i, %j) -> f32 {
+    %dot = graph.at @dot[%i, %j] : f32
+    %bias = graph.at @bias[%j] : f32
+    %sum = arith.addf %dot, %bias : f32
+    graph.yield %sum : f32
+  }
+  graph.realize @out = @biased[1, 1024] : tensor<1x1024xf32>
 }
