@@ -13,7 +13,8 @@ from typing import Any, Self
 
 from workloads import Shape
 
-FOLDER = Path(__file__).resolve().parent
+# What run.py unpacks the archive into.
+FOLDER = Path(__file__).resolve().parent / "data"
 
 
 class CheckError(Exception):

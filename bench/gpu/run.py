@@ -1,7 +1,10 @@
 """Checks and times Weft's kernels on the first GPU. bench/gpu/bundle builds them."""
 
 import argparse
+import shutil
 import sys
+import tempfile
+from pathlib import Path
 
 from benchmarks import run_benchmarks
 from device import FOLDER, CheckError, Driver
@@ -11,6 +14,10 @@ from workloads import WORKLOADS
 
 
 def main() -> None:
+    if not FOLDER.exists():
+        with tempfile.TemporaryDirectory(dir=FOLDER.parent) as scratch:
+            shutil.unpack_archive(FOLDER.with_suffix(".tar.gz"), Path(scratch, "data"))
+            Path(scratch, "data").rename(FOLDER)
     works = [work for work in WORKLOADS if (FOLDER / work.name).exists()]
     parts = ["errors", "programs", *(work.name for work in works)]
     parser = argparse.ArgumentParser(description=__doc__)

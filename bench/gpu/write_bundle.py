@@ -108,10 +108,10 @@ def main() -> None:
     names = [work.name for work in WORKLOADS]
     parser.add_argument("--only", nargs="*", choices=names, default=names)
     options = parser.parse_args()
-    folder = options.folder
-    if folder.exists() and any(folder.iterdir()):
-        parser.error(f"{folder} is not empty")
-    folder.mkdir(parents=True, exist_ok=True)
+    bundle, folder = options.folder, options.folder / "data"
+    if bundle.exists() and any(bundle.iterdir()):
+        parser.error(f"{bundle} is not empty")
+    folder.mkdir(parents=True)
 
     # The cache is no place for random programs.
     os.environ["WEFT_CACHE_SIZE"] = "0"
@@ -127,12 +127,14 @@ def main() -> None:
             jobs += more
         jobs += list_programs(folder / "programs", cuda, options.programs, options.seed)
         list(pool.map(compile_library, jobs))
+    shutil.make_archive(str(folder), "gztar", folder)
+    shutil.rmtree(folder)
     for script in HERE.glob("*.py"):
         if script.name != Path(__file__).name:
-            shutil.copy(script, folder)
-    size = sum(path.stat().st_size for path in folder.rglob("*"))
+            shutil.copy(script, bundle)
+    size = sum(path.stat().st_size for path in bundle.iterdir())
     print(
-        f"wrote {size / 1e6:.0f} MB; on a GPU's machine, run: python3 {folder}/run.py"
+        f"wrote {size / 1e6:.0f} MB; on a GPU's machine, run: python3 {bundle}/run.py"
     )
 
 

@@ -112,10 +112,12 @@ static void markSeparateBuffers(gpu::GPUFuncOp kernel, ValueRange operands) {
 }
 
 /// Left to itself, ptxas spills a few registers to fit one more block. That is
-/// a poor trade for a thread whose own storage or rows fill many of them, or
-/// whose loop can use them to load ahead.
+/// a poor trade for a thread that holds much, or whose loop can load ahead.
+/// Such a thread gets 128 registers, or all that it wants if its own storage
+/// would fill most of those.
 static void avoidSpills(gpu::GPUFuncOp kernel) {
-  constexpr double manyBytes = 256;
+  constexpr double manyBytes = 256, tooManyBytes = 640;
+  constexpr int32_t threadsWith128 = 512;
   double bytes = 0;
   kernel.walk([&](memref::AllocaOp storage) {
     MemRefType type = storage.getType();
@@ -123,13 +125,19 @@ static void avoidSpills(gpu::GPUFuncOp kernel) {
       bytes += getBytes(type.getShape(), type.getElementType());
   });
   auto findHungry = [](Operation *op) {
-    return isa<LoopLikeOpInterface, gpu::ShuffleOp>(op)
+    return isa<LoopLikeOpInterface, gpu::ShuffleOp, gpu::BarrierOp>(op)
                ? WalkResult::interrupt()
                : WalkResult::advance();
   };
-  if (bytes >= manyBytes || kernel.walk(findHungry).wasInterrupted())
-    kernel->setAttr(NVVM::NVVMDialect::getMinctasmAttrName(),
-                    Builder(kernel).getI32IntegerAttr(1));
+  std::optional<ArrayRef<int32_t>> block = kernel.getKnownBlockSize();
+  if (!block ||
+      (bytes < manyBytes && !kernel.walk(findHungry).wasInterrupted()))
+    return;
+  auto threads = int32_t(llvm::alignTo(llvm::product_of(*block), warpSize));
+  kernel->setAttr(
+      NVVM::NVVMDialect::getMinctasmAttrName(),
+      Builder(kernel).getI32IntegerAttr(
+          bytes >= tooManyBytes ? 1 : std::max(threadsWith128 / threads, 1)));
 }
 
 namespace {

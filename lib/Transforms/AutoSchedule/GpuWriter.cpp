@@ -15,13 +15,6 @@ using namespace mlir::weft::autoschedule;
 
 using Style = InnerLoops::Style;
 
-/// The most ops that unrolling may make of a thread's work.
-static constexpr double maxThreadOps = 4000;
-
-static double countOps(const Body &body) {
-  return static_cast<double>(body.varying.numOps + body.uniform.numOps);
-}
-
 void GpuWriter::finish(Directives &block, Kernel &kernel) {
   Names order;
   for (const Names &loops : {kernel.blocks, kernel.serial, kernel.threads,
@@ -121,7 +114,7 @@ void GpuWriter::writeMember(Directives &block, ArrayRef<StringAttr> loops,
 
   // Unrolled, the rounds wait for their loads together.
   for (auto [loop, count] : rounds) {
-    if (count > 1 && numOps * count <= maxThreadOps / 4) {
+    if (count > 1 && numOps * count <= maxThreadOps / 2) {
       block.unroll(loop, count);
       numOps *= count;
     }
@@ -166,13 +159,11 @@ void GpuWriter::writeAnchor(Directives &block, const Definition &anchor,
       kernel.unrolled.insert(kernel.unrolled.begin(), anchor.loopNames[loop]);
 
   // A thread takes a vector, and then rows, until 256 threads fill the block.
-  double surplus = 1 / blockThreads, numOps = countOps(body);
+  double surplus = 1 / blockThreads;
   for (unsigned loop : loops)
     surplus *= sizes[loop];
-  if (body.guest)
-    for (const Definition *definition : body.guest->definitions)
-      numOps += countOps(plan[*definition]);
-  bool unrolls = surplus * numOps <= maxThreadOps;
+  bool unrolls =
+      unrollsInThreads(plan, anchor, plan.groups.at(anchor.index).tiling);
   Names terms = std::exchange(kernel.terms, {});
   for (unsigned loop : llvm::reverse(loops)) {
     StringAttr name = anchor.loopNames[loop];
@@ -240,7 +231,7 @@ void GpuWriter::writeLoops(Directives &block, const Definition &definition) {
     return writeMember(
         block, definition.loopNames,
         llvm::map_to_vector(placement.window, std::mem_fn(&Span::getLength)),
-        *findWarpLoop(definition, inner), inner.unrolled, countOps(body));
+        *findWarpLoop(definition, inner), inner.unrolled, body.countOps());
 
   Kernel kernel;
   for (unsigned loop :

@@ -74,6 +74,8 @@ struct Split {
 
 /// A definition that has loops, with its producers inlined.
 struct Body {
+  double countOps() const { return double(varying.numOps + uniform.numOps); }
+
   InnerLoops inner;
   /// Of one vector in one row: what differs between lanes, and what does not.
   Work varying, uniform;

@@ -45,6 +45,20 @@ weft::autoschedule::findWarpLoop(const Definition &definition,
   return definition.getNumPure() - 1;
 }
 
+bool weft::autoschedule::unrollsInThreads(const Plan &plan,
+                                          const Definition &anchor,
+                                          const Tiling &tiling) {
+  const Body &body = plan[anchor];
+  double numOps = body.countOps(), points = 1 / blockThreads;
+  if (body.guest)
+    for (const Definition *definition : body.guest->definitions)
+      numOps += plan[*definition].countOps();
+  for (unsigned loop : llvm::seq(anchor.getNumPure()))
+    if (!llvm::is_contained(body.inner.unrolled, loop))
+      points *= tiling.sizes[loop];
+  return points <= 1 || points * numOps <= maxThreadOps;
+}
+
 namespace {
 class Lister {
 public:

@@ -14,6 +14,12 @@ namespace mlir::weft::autoschedule {
 
 /// The usual size of a GPU's block, and the most that a thread loads at once.
 constexpr double blockThreads = 256, threadVectorBytes = 16;
+/// The most ops that unrolling may make of a thread's work.
+constexpr double maxThreadOps = 2000;
+
+/// Whether each thread of such a block can unroll its points.
+bool unrollsInThreads(const Plan &plan, const Definition &anchor,
+                      const Tiling &tiling);
 
 /// The tilings of `anchor` that are legal and worth pricing.
 std::vector<Tiling> listTilings(const Plan &plan, const Definition &anchor);

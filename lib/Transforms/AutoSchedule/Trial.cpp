@@ -247,6 +247,10 @@ Trial::Trial(const Plan &plan, const Definition &anchor, Tiling chosen)
                 wholeTasks * getTransferCost(stage, region);
   if (!anchor.isUpdate && !stage.isRealized && !plan.machine.isGpu)
     load.cycles += getAllocationCost(stage.countBytes());
+  // A loop has no vectors, and what is hoisted out of it crowds the registers.
+  if (plan.machine.isGpu && body.inner.style != Style::RegisterTile &&
+      !unrollsInThreads(plan, anchor, tiling))
+    load.cycles *= 1.5;
   load.handover = getHandoverCost(stage);
   // Partial results are set up and merged.
   if (findSharedReduction(anchor, tiling))
