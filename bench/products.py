@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-import numpy as np  # type: ignore[import-not-found, unused-ignore]
+import numpy as np
 from harness.arrays import aligned
 from harness.processes import isolated, run
 

@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-import lit.formats  # type: ignore[import-not-found, import-untyped, unused-ignore]
+import lit.formats
 
 config: Any = globals()["config"]
 

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 import inlined_math
-import numpy as np  # type: ignore[import-not-found, unused-ignore]
+import numpy as np
 
 REFERENCES: dict[str, Any] = {
     "exp": np.exp,

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
-import cv2  # type: ignore[import-not-found, unused-ignore]
-import numpy as np  # type: ignore[import-not-found, unused-ignore]
-import scipy  # type: ignore[import-not-found, import-untyped, unused-ignore]
+import cv2
+import numpy as np
+import scipy
 from harness.arrays import Array
 from harness.pipeline import Graph
 from harness.timing import Call

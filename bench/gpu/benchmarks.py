@@ -72,7 +72,7 @@ def flatten(view: View) -> View:
 
 
 def fill(view: View, seed: int, least: float, greatest: float) -> None:
-    numbers = {
+    numbers: dict[str, ctypes.c_int64 | ctypes.c_float] = {
         "count": ctypes.c_int64(math.prod(view.room)),
         "seed": ctypes.c_int64(seed << 40),
         "least": ctypes.c_float(least),

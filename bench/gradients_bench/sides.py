@@ -24,7 +24,7 @@ def make_arguments(name: str) -> list[Any]:
     if name == "deconvolution":
         arrays[0] /= arrays[0].sum()
     if name == "wave":
-        arrays[0] = arrays[0] / 8 + 0.125
+        arrays[0][...] = arrays[0] / 8 + 0.125
     return arrays
 
 

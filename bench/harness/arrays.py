@@ -4,7 +4,7 @@ import zlib
 from pathlib import Path
 from typing import Any
 
-import numpy as np  # type: ignore[import-not-found, unused-ignore]
+import numpy as np
 
 from .pipeline import Graph, Placeholder
 

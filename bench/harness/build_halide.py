@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 from typing import Any
 
-import halide as hl  # type: ignore[import-not-found, import-untyped, unused-ignore]
+import halide as hl
 
 from . import to_halide
 from .options import CPUS, ROOT, Options

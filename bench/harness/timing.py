@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
-import numpy as np  # type: ignore[import-not-found, unused-ignore]
+import numpy as np
 
 from .arrays import Array, load_arguments
 from .options import CPUS, Options

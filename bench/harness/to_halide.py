@@ -9,8 +9,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-import halide as hl  # type: ignore[import-not-found, import-untyped, unused-ignore]
-import numpy as np  # type: ignore[import-not-found, unused-ignore]
+import halide as hl
+import numpy as np
 
 from .pipeline import Expr, Graph, Node, Output, Pad, Placeholder, Stage, Update
 

@@ -6,11 +6,11 @@ import warnings
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np  # type: ignore[import-not-found, unused-ignore]
-import timm  # type: ignore[import-not-found, unused-ignore]
-import torch  # type: ignore[import-not-found, unused-ignore]
-import transformers  # type: ignore[import-not-found, unused-ignore]
-from torch_mlir import fx  # type: ignore[import-not-found, unused-ignore]
+import numpy as np
+import timm
+import torch
+import transformers
+from torch_mlir import fx
 
 
 class Network(NamedTuple):

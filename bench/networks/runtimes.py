@@ -9,7 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np  # type: ignore[import-not-found, unused-ignore]
+import numpy as np
 from harness.arrays import Array, aligned
 from harness.processes import Failure
 
@@ -49,7 +49,7 @@ def load_weft(file: Path, arguments: list[Array], expected: list[Array]) -> Run:
 
 
 def load_onnx(file: Path, arguments: list[Array], _: list[Array]) -> Run:
-    import onnxruntime  # type: ignore[import-not-found, import-untyped, unused-ignore]
+    import onnxruntime
 
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = len(os.sched_getaffinity(0))
@@ -60,7 +60,7 @@ def load_onnx(file: Path, arguments: list[Array], _: list[Array]) -> Run:
 
 
 def load_iree(file: Path, arguments: list[Array], _: list[Array]) -> Run:
-    from iree import runtime  # type: ignore[import-not-found, unused-ignore]
+    from iree import runtime
 
     # By default it takes one thread of each core.
     runtime.flags.parse_flags(
@@ -77,7 +77,7 @@ def load_iree(file: Path, arguments: list[Array], _: list[Array]) -> Run:
 
 def load_torch(file: Path, *_: list[Array]) -> Run:
     """No such file exists. Its stem is the model's name."""
-    import torch  # type: ignore[import-not-found, unused-ignore]
+    import torch
 
     from .export import prepare
 

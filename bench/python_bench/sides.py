@@ -17,7 +17,7 @@ SHAPE = 1080, 1920, 3
 
 
 def bind_jax(name: str, arguments: tuple[Any, ...]) -> Any:
-    import jax  # type: ignore[import-not-found, unused-ignore]
+    import jax
 
     static = [n for n, a in enumerate(arguments) if type(a) is int]
     compiled = jax.jit(with_arrays.find(name, jax.numpy), static_argnums=static)

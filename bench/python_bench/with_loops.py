@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-import numba  # type: ignore[import-not-found, import-untyped, unused-ignore]
+import numba
 import numpy as np
 
 Array = Any

@@ -2,7 +2,7 @@
 
 import sys
 
-import numpy as np  # type: ignore[import-not-found, unused-ignore]
+import numpy as np
 
 from . import options, sides
 from .measure import Measurement

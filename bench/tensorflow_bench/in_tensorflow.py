@@ -4,9 +4,9 @@ import math
 from functools import partial
 from typing import Any
 
-import numpy as np  # type: ignore[import-not-found, unused-ignore]
-import tensorflow.compat.v1 as tf  # type: ignore[import-not-found, import-untyped, unused-ignore]
-from tensorflow.core.protobuf import config_pb2  # type: ignore[import-not-found, import-untyped, unused-ignore]
+import numpy as np
+import tensorflow.compat.v1 as tf
+from tensorflow.core.protobuf import config_pb2
 
 from .measure import BATCH, CLASSES, Call, Measurement, Model, measure
 

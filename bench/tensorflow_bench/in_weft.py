@@ -4,7 +4,7 @@ import ctypes as c
 from functools import partial
 from pathlib import Path
 
-import numpy as np  # type: ignore[import-not-found, unused-ignore]
+import numpy as np
 
 from .measure import Array, Call, Measurement, Model, measure
 

@@ -6,7 +6,7 @@ import numpy as np
 import weft as w
 from scipy import ndimage
 
-TAPS = np.float32([1, 4, 6, 4, 1]) / 16
+TAPS = np.array([1, 4, 6, 4, 1], np.float32) / 16
 # How far `chain` reaches.
 HALO = 4
 

@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from PIL import Image  # type: ignore[import-not-found, unused-ignore]
+from PIL import Image
 
 from . import find, make_arguments
 

@@ -98,7 +98,7 @@ static void addGraphPasses(OpPassManager &pm, const PipelineOptions &options) {
   addJudgingPasses(pm, options);
   pm.addPass(createKeepCombinersPass());
   pm.addPass(createPruneToEntriesPass());
-  pm.addPass(createOrderStatePass());
+  pm.addPass(createOrderStatePass({options.usesGpu()}));
 }
 
 static void addEntryPasses(OpPassManager &pm, const PipelineOptions &options) {

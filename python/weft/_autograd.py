@@ -59,7 +59,7 @@ def _trace(function: Function, arguments: Sequence[Any]) -> Traced:
     return program.traced
 
 
-@torch.library.custom_op("weft::call", mutates_args=())
+@torch.library.custom_op("weft::call", mutates_args=())  # type: ignore[untyped-decorator, unused-ignore]
 def _call(
     key: str, layout: str, tensors: list[torch.Tensor], numbers: Sequence[Number]
 ) -> list[torch.Tensor]:
@@ -68,7 +68,7 @@ def _call(
     return [torch.as_tensor(r) for r in _to_list(_functions[key](*arguments))]
 
 
-@_call.register_fake
+@_call.register_fake  # type: ignore[untyped-decorator, unused-ignore]
 def _find_shapes(
     key: str, layout: str, tensors: list[torch.Tensor], numbers: Sequence[Number]
 ) -> list[torch.Tensor]:

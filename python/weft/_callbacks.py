@@ -53,7 +53,7 @@ def is_c_function(function: object) -> bool:
 def _view(part: _Part, dtype: np.dtype[Any]) -> npt.NDArray[Any]:
     shape = part.shape[: part.rank]
     memory = ctypes.c_char * (math.prod(shape) * dtype.itemsize)
-    return np.frombuffer(memory.from_address(part.data), dtype).reshape(shape)
+    return np.ndarray(shape, dtype, memoryview(memory.from_address(part.data)))
 
 
 @dataclass(eq=False)

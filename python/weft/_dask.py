@@ -158,7 +158,7 @@ def _choose_chunks(shape: tuple[int, ...], model: da.Array) -> Chunks:
         if extent == length:
             return tuple(sizes)
         # A smaller result keeps the number of chunks, and a larger one their size.
-        size = -(-max(sizes) * min(extent, length) // length)
+        size: int = -(-max(sizes) * min(extent, length) // length)
         return (size,) * (extent // size) + (extent % size,) * (extent % size > 0)
 
     return tuple(itertools.starmap(divide, enumerate(shape)))
@@ -211,8 +211,9 @@ class _Source:
     def find_pieces(self, needed: Box) -> Iterator[tuple[_Piece, TaskRef]]:
         axes = map(_list_overlaps, self.ends, to_slices(needed))
         for overlaps in itertools.product(*axes):
-            index, inside, place = (tuple(o[n] for o in overlaps) for n in range(3))
-            ranges = tuple((s.start, s.stop) for s in inside)
+            index = tuple(chunk for chunk, _, _ in overlaps)
+            ranges = tuple((inside.start, inside.stop) for _, inside, _ in overlaps)
+            place = tuple(place for _, _, place in overlaps)
             count = math.prod(stop - start for start, stop in ranges)
             whole = math.prod(map(operator.getitem, self.array.chunks, index))
             if count == whole:

@@ -30,7 +30,7 @@ ShapeLike = Operand | Sequence[Operand]
 PadMode = Literal["edge", "reflect", "symmetric", "wrap", "constant"]
 
 
-def list_loops(body: Body, rank: int | None) -> list[str]:
+def list_loops(body: Callable[..., object], rank: int | None) -> list[str]:
     if not callable(body):
         raise error("a stage needs a function of its coordinates")
     parameters = inspect.signature(body).parameters.values()

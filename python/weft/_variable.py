@@ -42,7 +42,8 @@ class Variable(Tensor):
 
     @property
     def dtype(self) -> ir.DType:
-        return np.dtype(self._elements.dtype)
+        dtype: ir.DType = np.dtype(self._elements.dtype)
+        return dtype
 
     @property
     def ndim(self) -> int:

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-
 import weft as w
 
 random = np.random.default_rng(19)
@@ -218,8 +217,30 @@ def slope(loss, *arguments):
 
 @pytest.mark.parametrize(
     "name",
-    "sqrt cbrt exp exp2 expm1 log log2 log10 log1p sin cos tan arcsin arccos arctan "
-    "sinh cosh tanh arcsinh arccosh arctanh erf".split(),
+    [
+        "sqrt",
+        "cbrt",
+        "exp",
+        "exp2",
+        "expm1",
+        "log",
+        "log2",
+        "log10",
+        "log1p",
+        "sin",
+        "cos",
+        "tan",
+        "arcsin",
+        "arccos",
+        "arctan",
+        "sinh",
+        "cosh",
+        "tanh",
+        "arcsinh",
+        "arccosh",
+        "arctanh",
+        "erf",
+    ],
 )
 def test_function(name):
     x = np.linspace(0.1, 0.9, 5) + (name == "arccosh")

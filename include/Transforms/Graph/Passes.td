@@ -86,6 +86,10 @@ def OrderStatePass : Pass<"weft-order-state", "::mlir::ModuleOp"> {
 
     Every realize and alias that remains must be evaluated, fetched or not.
   }];
+  let options = [
+    Option<"gpu", "gpu", "bool", "false",
+           "Make kernels of the sums, except those of the host's counters">
+  ];
 }
 
 def ExpandPadsPass : Pass<"weft-expand-pads", "::mlir::ModuleOp"> {

@@ -14,6 +14,7 @@
 
 #include "Analysis/LoopScopes.h"
 #include "Analysis/ScheduleTable.h"
+#include "Analysis/TensorTable.h"
 #include "Support/Processor.h"
 #include "Transforms/Graph/Passes.h"
 #include "Transforms/Graph/UniqueNames.h"
@@ -87,8 +88,8 @@ namespace {
 class StateRewriter {
 public:
   StateRewriter(const Nodes &nodes, ArrayRef<schedule::ScheduleOp> schedules,
-                unsigned vectorBits)
-      : nodes(nodes), schedules(schedules), vectorBits(vectorBits),
+                unsigned vectorBits, bool gpu)
+      : nodes(nodes), schedules(schedules), vectorBits(vectorBits), gpu(gpu),
         names(nodes.getGraph(), schedules),
         builder(nodes.getGraph().getContext()) {}
 
@@ -102,11 +103,15 @@ private:
   FlatSymbolRefAttr createAlias(Operation *node, StringAttr name,
                                 FlatSymbolRefAttr source);
   void createAccumulation(AssignOpInterface assign, FlatSymbolRefAttr previous);
+  bool isForDevice(AssignOpInterface assign,
+                   schedule::ScheduleOp schedule) const;
   void vectorize(StageOp stage, RankedTensorType type);
+  void mapToDevice(StageOp stage);
 
   const Nodes &nodes;
   ArrayRef<schedule::ScheduleOp> schedules;
   unsigned vectorBits;
+  bool gpu;
   UniqueNames names;
   OpBuilder builder;
   /// The last assign so far to each variable.
@@ -161,11 +166,36 @@ void StateRewriter::createAccumulation(AssignOpInterface assign,
                  ? arith::SubFOp::create(builder, loc, lhs, rhs).getResult()
                  : arith::SubIOp::create(builder, loc, lhs, rhs).getResult();
   YieldOp::create(builder, loc, result);
-  vectorize(stage, type);
+
+  // No schedule can name this stage, so all but `none` get a block for it.
+  for (schedule::ScheduleOp schedule : schedules) {
+    if (schedule.getName() == schedule::ScheduleOp::noneName)
+      continue;
+    builder.setInsertionPointToEnd(schedule.getBody());
+    builder.setInsertionPointToEnd(
+        schedule::StageOp::create(builder, loc, Nodes::getRef(stage))
+            .getBody());
+    if (isForDevice(assign, schedule))
+      mapToDevice(stage);
+    else
+      vectorize(stage, type);
+  }
 }
 
-/// No schedule can name the stage of an accumulation, so it gets vectors under
-/// all but `none`.
+/// A counter may decide shapes, so it stays on the host unless a kernel
+/// computes its step.
+bool StateRewriter::isForDevice(AssignOpInterface assign,
+                                schedule::ScheduleOp schedule) const {
+  if (!gpu || !isIntegerScalar(nodes.getTensorType(assign)))
+    return gpu;
+  auto step = nodes.lookup<RealizeOp>(assign.getValueAttr());
+  return step &&
+         llvm::any_of(schedule.getOps<schedule::StageOp>(), [&](auto block) {
+           return block.getStageAttr() == step.getStageAttr() &&
+                  !block.template getOps<schedule::GpuSingleBlockOp>().empty();
+         });
+}
+
 void StateRewriter::vectorize(StageOp stage, RankedTensorType type) {
   ArrayRef<int64_t> shape = type.getShape();
   while (!shape.empty() && shape.back() == 1)
@@ -175,21 +205,38 @@ void StateRewriter::vectorize(StageOp stage, RankedTensorType type) {
   auto loop = cast<StringAttr>(stage.getLoopNames()[shape.size() - 1]);
   int64_t lanes =
       vectorBits / std::max<int64_t>(type.getElementTypeBitWidth(), 8);
+  // A shifted tail would keep the sum from being stored in place.
+  schedule::VectorizeOp::create(
+      builder, stage.getLoc(), loop,
+      schedule::FactorAttr::get(builder.getContext(), lanes),
+      /*tail=*/nullptr)
+      .setTail(schedule::Tail::Guard);
+}
 
-  for (schedule::ScheduleOp schedule : schedules) {
-    if (schedule.getName() == schedule::ScheduleOp::noneName)
-      continue;
-    builder.setInsertionPointToEnd(schedule.getBody());
-    auto block = schedule::StageOp::create(builder, stage.getLoc(),
-                                           Nodes::getRef(stage));
-    builder.setInsertionPointToEnd(block.getBody());
-    // A shifted tail would keep the sum from being stored in place.
-    schedule::VectorizeOp::create(
-        builder, stage.getLoc(), loop,
-        schedule::FactorAttr::get(builder.getContext(), lanes),
-        /*tail=*/nullptr)
-        .setTail(schedule::Tail::Guard);
+/// One thread for each element, whatever the shape.
+void StateRewriter::mapToDevice(StageOp stage) {
+  constexpr int64_t blockThreads = 256;
+  Location loc = stage.getLoc();
+  StringAttr blocks = builder.getStringAttr("block");
+  StringAttr threads = builder.getStringAttr("thread");
+  auto loops = llvm::to_vector(stage.getLoopNames().getAsRange<StringAttr>());
+  if (loops.empty()) {
+    schedule::GpuSingleBlockOp::create(builder, loc, blocks);
+    return;
   }
+  StringAttr all = loops.front();
+  for (StringAttr loop : llvm::drop_begin(loops)) {
+    StringAttr fused = builder.getStringAttr("to_" + loop.getValue());
+    schedule::FuseOp::create(builder, loc, all, loop, fused);
+    all = fused;
+  }
+  schedule::SplitOp::create(
+      builder, loc, all, blocks, threads,
+      schedule::FactorAttr::get(builder.getContext(), blockThreads),
+      /*tail=*/nullptr)
+      .setTail(schedule::Tail::Guard);
+  schedule::GpuBlocksOp::create(builder, loc, builder.getArrayAttr(blocks));
+  schedule::GpuThreadsOp::create(builder, loc, builder.getArrayAttr(threads));
 }
 
 void StateRewriter::rewrite(AssignOpInterface assign) {
@@ -279,7 +326,7 @@ listLoopMembers(const NodeGraph &graph) {
 
 static LogicalResult orderState(GraphOp graph,
                                 ArrayRef<schedule::ScheduleOp> schedules,
-                                unsigned vectorBits) {
+                                unsigned vectorBits, bool gpu) {
   if (failed(verifyReady(graph)))
     return failure();
   std::optional<NodeGraph> dependencies = NodeGraph::create(graph);
@@ -297,7 +344,7 @@ static LogicalResult orderState(GraphOp graph,
       findAssignsSeen(*dependencies, assigns);
 
   auto loopMembers = listLoopMembers(*dependencies);
-  StateRewriter rewriter(dependencies->getNodes(), schedules, vectorBits);
+  StateRewriter rewriter(dependencies->getNodes(), schedules, vectorBits, gpu);
   for (AssignOpInterface assign : assigns)
     rewriter.rewrite(assign);
   for (ReadOp read : graph.getOps<ReadOp>())
@@ -323,6 +370,8 @@ static LogicalResult orderState(GraphOp graph,
 
 namespace {
 struct OrderStatePass final : weft::impl::OrderStatePassBase<OrderStatePass> {
+  using Base::Base;
+
   void runOnOperation() override {
     FailureOr<Processor> processor = Processor::of(getOperation());
     if (failed(processor))
@@ -330,7 +379,7 @@ struct OrderStatePass final : weft::impl::OrderStatePassBase<OrderStatePass> {
     ScheduleTable schedules(getOperation());
     for (GraphOp graph : getOperation().getOps<GraphOp>())
       if (failed(orderState(graph, schedules.getAll(graph),
-                            processor->getVectorBits())))
+                            processor->getVectorBits(), gpu)))
         return signalPassFailure();
   }
 };
