@@ -1,10 +1,10 @@
-// A training step stays on the device, with its gradient, its assigns and its
-// metrics. Only the feed is copied.
+// A training step stays on the device, with its gradient and its assigns. Only
+// the feed is copied, and the step of an integer scalar that a kernel computes.
 
 // DEFINE: %{train} = weft-run %s --fetch init --then --fetch train --feed 'x=[1.0, 2.0, -1.0]'
 // DEFINE: %{show} = --then --fetch w --fetch b --fetch total --fetch hits --fetch steps --fetch none
-// RUN: %{train} --repeat 3 %{show} --schedule none > %t.cpu
-// RUN: %{train} --repeat 3 %{show} --target gpu-sim > %t.gpu
+// RUN: %{train} --fetch score --repeat 3 %{show} --schedule none > %t.cpu
+// RUN: %{train} --fetch score --repeat 3 %{show} --target gpu-sim > %t.gpu
 // RUN: diff %t.cpu %t.gpu
 
 // RUN: %{train} --repeat 2 --target gpu-sim --stats %t.two.json
@@ -73,5 +73,5 @@ graph.def @training {
   graph.assign_add @score(@hits, @hit)
   graph.assign_add @count(@steps, @one)
   graph.assign_add @nothing(@none, @empty)
-  graph.group @train after [@step_w, @step_b, @sum, @score, @count, @nothing]
+  graph.group @train after [@step_w, @step_b, @sum, @count, @nothing]
 }

@@ -88,7 +88,7 @@ def OrderStatePass : Pass<"weft-order-state", "::mlir::ModuleOp"> {
   }];
   let options = [
     Option<"gpu", "gpu", "bool", "false",
-           "Make kernels of the sums, except those of the host's counters">
+           "Make kernels of the sums, except those of integer scalars">
   ];
 }
 

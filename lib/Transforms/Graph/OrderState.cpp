@@ -103,8 +103,6 @@ private:
   FlatSymbolRefAttr createAlias(Operation *node, StringAttr name,
                                 FlatSymbolRefAttr source);
   void createAccumulation(AssignOpInterface assign, FlatSymbolRefAttr previous);
-  bool isForDevice(AssignOpInterface assign,
-                   schedule::ScheduleOp schedule) const;
   void vectorize(StageOp stage, RankedTensorType type);
   void mapToDevice(StageOp stage);
 
@@ -175,25 +173,12 @@ void StateRewriter::createAccumulation(AssignOpInterface assign,
     builder.setInsertionPointToEnd(
         schedule::StageOp::create(builder, loc, Nodes::getRef(stage))
             .getBody());
-    if (isForDevice(assign, schedule))
+    // The host reads each integer scalar anyway, since it may decide shapes.
+    if (gpu && !isIntegerScalar(type))
       mapToDevice(stage);
     else
       vectorize(stage, type);
   }
-}
-
-/// A counter may decide shapes, so it stays on the host unless a kernel
-/// computes its step.
-bool StateRewriter::isForDevice(AssignOpInterface assign,
-                                schedule::ScheduleOp schedule) const {
-  if (!gpu || !isIntegerScalar(nodes.getTensorType(assign)))
-    return gpu;
-  auto step = nodes.lookup<RealizeOp>(assign.getValueAttr());
-  return step &&
-         llvm::any_of(schedule.getOps<schedule::StageOp>(), [&](auto block) {
-           return block.getStageAttr() == step.getStageAttr() &&
-                  !block.template getOps<schedule::GpuSingleBlockOp>().empty();
-         });
 }
 
 void StateRewriter::vectorize(StageOp stage, RankedTensorType type) {
