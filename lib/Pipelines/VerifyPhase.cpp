@@ -34,9 +34,9 @@ struct Span {
 static Span getSpan(nest::ForOp loop) {
   if (loop.getKind() == nest::LoopKind::Cores)
     return {Phase::Loops, Phase::Storage};
-  if (isOnGpu(loop.getKind()))
-    return {Phase::Loops, Phase::Launches};
   // An entry has loops from the start, which copy tensors.
+  if (isOnGpu(loop.getKind()))
+    return {Phase::Entries, Phase::Launches};
   if (loop.getKind() == nest::LoopKind::Vector ||
       loop.getKind() == nest::LoopKind::Unrolled)
     return {Phase::Entries, Phase::Vectors};

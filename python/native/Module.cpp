@@ -361,7 +361,7 @@ static PyObject *takeMessages(PyObject *, PyObject *) {
 
 static PyObject *copyTensor(PyObject *, PyObject *given) {
   PyObject *value = nullptr;
-  DLDevice device{};
+  DLDevice device = {kDLCPU, 0};
   void *stream = nullptr;
   if (!PyArg_ParseTuple(given, "O(ii)O&", &value, &device.device_type,
                         &device.device_id, parseAddress, &stream))
@@ -380,7 +380,7 @@ static PyObject *copyTensor(PyObject *, PyObject *given) {
 }
 
 static PyObject *waitForDevice(PyObject *, PyObject *given) {
-  DLDevice device{};
+  DLDevice device = {kDLCPU, 0};
   if (!PyArg_ParseTuple(given, "(ii)", &device.device_type, &device.device_id))
     return nullptr;
   WeftError *error = nullptr;

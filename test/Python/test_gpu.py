@@ -111,6 +111,59 @@ def test_training_keeps_its_variables_on_the_device():
         assert_allclose(got, wanted, rtol=1e-5)
 
 
+def wave(a):
+    def step(t, u, old):
+        p = w.pad(u, "wrap")
+        return w.stage(lambda y, x: p[y, x + 1] - old[y, x] / 2, shape=u.shape), u
+
+    return w.iterate(step, (a, a), 5)
+
+
+def swap(a):
+    return w.iterate(lambda t, u, v, s: (v, u, s + u), (a, a * 2, a), 3)
+
+
+def rows(a):
+    def step(t, h, history):
+        history[t] = h
+        return h * 2, history
+
+    return w.iterate(step, (a[0], a), 4)
+
+
+def gradient_of_loop(a):
+    (last,) = w.iterate(lambda t, u: (u / 2 + a,), (a,), 9)
+    return (w.grad(w.sum(last), a),)
+
+
+def result_twice(a):
+    b = a + 1
+    return b, b, a
+
+
+@pytest.mark.parametrize("body", [wave, swap, rows, gradient_of_loop, result_twice])
+def test_the_cpu_needs_no_tensor(body):
+    """It would refuse an argument or a result that it had to copy."""
+    got, wanted = simulate(body)(upload(IMAGE)), w.function(body)(IMAGE)
+    for left, right in zip(got, wanted, strict=True):
+        assert isinstance(left, w.DeviceArray)
+        assert_array_equal(left, right)
+
+
+@pytest.mark.parametrize("shape", [(), (300,), (0, 3), (70, 3), (2, 3, 2, 9, 40)])
+def test_loops_carry_any_shape_into_a_variable(shape):
+    start = RNG.integers(0, 9, shape).astype("f2")
+    kept = w.Variable(np.zeros_like(start))
+
+    def run(a):
+        last, before = w.iterate(lambda t, u, old: (u + old, u), (a, a), 3)
+        kept.assign(before)
+        return last
+
+    assert_array_equal(simulate(run)(upload(start)), start * 5)
+    assert_array_equal(kept.numpy(), start * 3)
+
+
 def test_loaded_models(tmp_path):
     (tmp_path / "f.mlir").write_text(w.function(lambda a: a * a).mlir(IMAGE))
     result = w.load(tmp_path / "f.mlir", target="gpu-sim")(upload(IMAGE))

@@ -1,5 +1,6 @@
 weft_add_component(WeftGraphToNest
   BodyEmitter.cpp
+  BoxLoops.cpp
   CheckBounds.cpp
   EmitEntries.cpp
   EmitExterns.cpp

@@ -306,14 +306,15 @@ LogicalResult EntryBuilder::saveOverwrittenFeeds() {
 
 void EntryBuilder::emitCommits() {
   // A value that lies in the state is copied out first, or a swap would lose
-  // it.
+  // it. On a GPU, so is a slot of a loop: a variable takes over whole buffers.
   SmallVector<std::pair<graph::VariableOp, Value>> commits;
   for (auto commit : entry.getCommitsAttr().getAsRange<graph::CommitAttr>()) {
     auto variable = nodes.lookup<graph::VariableOp>(commit.getVariable());
     Operation *value = nodes.lookup(commit.getValue());
     Value source = getMemRef(value);
-    if (isa<graph::VariableOp, graph::IsInitializedOp>(
-            binder.getOrigin(value))) {
+    Operation *origin = binder.getOrigin(value);
+    if (isa<graph::VariableOp, graph::IsInitializedOp>(origin) ||
+        (isa<graph::FinalOp>(origin) && emitter.isCopiedOnGpu(variable))) {
       source = emitter.allocate(variable);
       emitter.emitCopy(variable, getMemRef(value), source);
     }

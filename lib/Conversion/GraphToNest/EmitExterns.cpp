@@ -7,6 +7,7 @@
 
 #include "BodyEmitter.h"
 
+#include "BoxLoops.h"
 #include "TensorBinder.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"

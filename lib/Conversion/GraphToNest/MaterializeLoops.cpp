@@ -10,6 +10,7 @@
 #include "Analysis/Rings.h"
 #include "Analysis/RootRegions.h"
 #include "BodyEmitter.h"
+#include "BoxLoops.h"
 #include "LoopRanges.h"
 #include "TensorBinder.h"
 #include "Transforms/Utils/Graphs.h"
@@ -139,7 +140,12 @@ void Materializer::emitRealize(OpBuilder &builder, graph::RealizeOp realize) {
   if (storage.getTensor() == tensor.memref)
     return;
   Location loc = realize.getLoc();
-  emitLoopsOver(
+  const StagePlan *stage =
+      plan.lookup(plan.getNodes().lookup(realize.getStageAttr()))->stage;
+  bool isOnGpu = llvm::any_of(
+      stage->definitions.back()->loops.getLoops(),
+      [](const auto &loop) { return loop.kind == nest::LoopKind::Blocks; });
+  (isOnGpu ? emitGridOver : emitLoopsOver)(
       builder, indices, loc, tensor.getWindow(indices.getContext()).dims,
       [&](OpBuilder &body, ValueRange point) {
         auto load = nest::LoadOp::create(

@@ -7,6 +7,7 @@
 
 #include "ScopeEmitter.h"
 
+#include "BoxLoops.h"
 #include "Transforms/Graph/Subgraph.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -35,20 +36,23 @@ Value ScopeEmitter::allocate(Operation *node) {
 void ScopeEmitter::emitCopy(Operation *node, Value source, Value target) {
   Location loc = node->getLoc();
   auto type = cast<MemRefType>(target.getType());
-  if (offloads || (source.getType() == type && type.hasStaticShape() &&
-                   type.getLayout().isIdentity())) {
+  SmallVector<Interval> box =
+      binder.getInfo(node).getBox(indices.getContext()).dims;
+  auto copyPoint = [&](OpBuilder &body, ValueRange point) {
+    Value value = memref::LoadOp::create(body, loc, source, point);
+    memref::StoreOp::create(body, loc, value, target, point);
+  };
+  // A launch can fail, and so must not write a variable.
+  if (isCopiedOnGpu(node) && !target.getDefiningOp<nest::VariableOp>())
+    emitGridOver(builder, indices, loc, box, copyPoint);
+  else if (offloads || (source.getType() == type && type.hasStaticShape() &&
+                        type.getLayout().isIdentity()))
     memref::CopyOp::create(builder, loc, source, target);
-    return;
-  }
-
-  emitCopyLoops(
-      builder, indices, loc,
-      binder.getInfo(node).getBox(indices.getContext()).dims,
-      type.getElementType(), [&](OpBuilder &body, ArrayRef<Expr> point) {
-        SmallVector<Value> position = indices.emit(body, loc, point);
-        Value value = memref::LoadOp::create(body, loc, source, position);
-        memref::StoreOp::create(body, loc, value, target, position);
-      });
+  else
+    emitCopyLoops(builder, indices, loc, box, type.getElementType(),
+                  [&](OpBuilder &body, ArrayRef<Expr> point) {
+                    copyPoint(body, indices.emit(body, loc, point));
+                  });
 }
 
 void ScopeEmitter::emitCrop(Operation *node, ArrayRef<Interval> window,

@@ -32,13 +32,19 @@ public:
                bool offloads)
       : scopes(scopes), nodes(scopes.getGraph().getNodes()), rings(scopes),
         schedule(schedule), symbols(symbols), binder(binder), builder(builder),
-        indices(indices), offloads(offloads) {}
+        indices(indices), offloads(offloads),
+        hasKernels(schedule && findGpuDirective(schedule)) {}
 
   /// `order` has nodes of one loop, or of none, whose extents are bound. A
   /// realize goes into its entry of `places`, or else into new storage.
   LogicalResult emitScope(ArrayRef<Operation *> order, const MemRefs &places);
 
   Value allocate(Operation *node);
+  /// Whether a kernel copies the values of `node`. The host holds integer
+  /// scalars.
+  bool isCopiedOnGpu(Operation *node) const {
+    return hasKernels && !isIntegerScalar(nodes.getTensorType(node));
+  }
   /// `node` has the extents.
   void emitCopy(Operation *node, Value source, Value target);
   /// Fills `target` with the box `window` of `node`.
@@ -94,6 +100,8 @@ private:
   ImplicitLocOpBuilder &builder;
   IndexEmitter &indices;
   bool offloads;
+  /// Known only where there are loops. `weft-place-buffers` moves other copies.
+  bool hasKernels;
   unsigned numPipelines = 0;
   /// The carries whose buffers an inner loop takes over.
   DenseSet<Operation *> lent;

@@ -236,53 +236,6 @@ LogicalResult TensorBinder::bindExtents(ArrayRef<Operation *> order) {
   return success();
 }
 
-void weft::emitLoopsOver(OpBuilder builder, IndexEmitter &indices, Location loc,
-                         ArrayRef<Interval> ranges,
-                         function_ref<void(OpBuilder &, ValueRange)> emitBody) {
-  SmallVector<Value> point;
-  for (Interval range : ranges) {
-    SmallVector<Value> ends =
-        indices.emit(builder, loc, {range.min, range.max + 1});
-    auto loop = nest::ForOp::create(builder, loc, nest::LoopKind::Serial,
-                                    ends[0], ends[1]);
-    builder.setInsertionPointToEnd(loop.getBody());
-    point.push_back(loop.getVariable());
-  }
-  emitBody(builder, point);
-}
-
-void weft::emitCopyLoops(
-    OpBuilder builder, IndexEmitter &indices, Location loc,
-    ArrayRef<Interval> ranges, Type element,
-    function_ref<void(OpBuilder &, ArrayRef<Expr>)> emitBody) {
-  constexpr int64_t maxScalarWidth = 4;
-  if (ranges.empty() || holds(-ranges.back().getExtent() + maxScalarWidth))
-    return emitLoopsOver(builder, indices, loc, ranges,
-                         [&](OpBuilder &body, ValueRange point) {
-                           emitBody(body, indices.read(point));
-                         });
-
-  // The lanes fill the widest vector. LLVM splits that where it must.
-  constexpr int64_t vectorBits = 512;
-  int64_t lanes =
-      vectorBits / std::max<int64_t>(element.getIntOrFloatBitWidth(), 8);
-  Interval row = ranges.back();
-  SmallVector<Interval> outer(ranges);
-  outer.back() = {indices.getConstant(0), ceilDiv(row.getExtent(), lanes) - 1};
-  emitLoopsOver(
-      builder, indices, loc, outer, [&](OpBuilder &body, ValueRange variables) {
-        SmallVector<Expr> point = indices.read(variables);
-        Expr first = point.back() * lanes;
-        Value zero = indices.emit(body, loc, 0);
-        auto loop = nest::ForOp::create(
-            body, loc, nest::LoopKind::Vector, zero,
-            indices.emit(body, loc, min(row.getExtent() - first, lanes)));
-        body.setInsertionPointToEnd(loop.getBody());
-        point.back() = row.min + first + indices.read(loop.getVariable());
-        emitBody(body, point);
-      });
-}
-
 SmallVector<Value> weft::emitPosition(OpBuilder &builder, IndexEmitter &indices,
                                       Location loc, const TensorInfo &tensor,
                                       ValueRange point) {

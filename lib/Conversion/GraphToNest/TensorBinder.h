@@ -78,16 +78,6 @@ private:
   DenseSet<Operation *> fed;
 };
 
-/// Emits serial loops over `ranges`, and calls `emitBody` inside them.
-void emitLoopsOver(OpBuilder builder, IndexEmitter &indices, Location loc,
-                   ArrayRef<Interval> ranges,
-                   function_ref<void(OpBuilder &, ValueRange)> emitBody);
-
-/// Likewise, but with vectors along the rows, for copying such elements.
-void emitCopyLoops(OpBuilder builder, IndexEmitter &indices, Location loc,
-                   ArrayRef<Interval> ranges, Type element,
-                   function_ref<void(OpBuilder &, ArrayRef<Expr>)> emitBody);
-
 /// The positions in the memref of `tensor` of the coordinates `point`.
 SmallVector<Value> emitPosition(OpBuilder &builder, IndexEmitter &indices,
                                 Location loc, const TensorInfo &tensor,

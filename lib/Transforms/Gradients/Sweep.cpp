@@ -196,7 +196,7 @@ Target Sweep::getTarget(Operation *tensor) {
           nodes.getResultTypes(tensor)[0], shapes.getBox(tensor), Zeros::Lost};
 }
 
-Adjoint Sweep::collectTensor(Operation *tensor, Target target) {
+Adjoint Sweep::collectTensor(Operation *tensor, const Target &target) {
   Sites own = std::exchange(sites[tensor], {});
   Adjoint adjoint = sumSites(writer, target, removeClamps(writer, target, own));
   addBoundsCheck(tensor, own);

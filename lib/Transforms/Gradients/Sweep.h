@@ -40,7 +40,7 @@ public:
   LogicalResult run(ArrayRef<Operation *> order);
 
   /// Sums the sites of a tensor node, also if it has none.
-  Adjoint collectTensor(Operation *tensor, Target target);
+  Adjoint collectTensor(Operation *tensor, const Target &target);
   Target getTarget(Operation *tensor);
   /// Sums the sites of a stage or a pad.
   FailureOr<Adjoints> collectStage(Operation *stage);
