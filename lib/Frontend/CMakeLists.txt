@@ -48,7 +48,9 @@ add_subdirectory(TensorFlow/Ops)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
   get_target_property(sources WeftFrontend SOURCES)
   add_executable(weft-fuzz-import EXCLUDE_FROM_ALL Fuzzer.cpp ${sources})
-  set_target_properties(weft-fuzz-import PROPERTIES POSITION_INDEPENDENT_CODE OFF)
+  # clang-tidy checks a file once for each command that compiles it.
+  set_target_properties(weft-fuzz-import PROPERTIES
+    POSITION_INDEPENDENT_CODE OFF EXPORT_COMPILE_COMMANDS OFF)
   # `-fsanitize=fuzzer` would not match the precompiled header.
   target_compile_options(weft-fuzz-import PRIVATE -fPIC
     -fsanitize-coverage=inline-8bit-counters,pc-table)

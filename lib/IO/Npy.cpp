@@ -15,6 +15,7 @@
 #include "Npy.h"
 
 #include "IO/Strides.h"
+#include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Endian.h"
 #include "llvm/Support/EndianStream.h"

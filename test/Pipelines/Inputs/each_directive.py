@@ -118,6 +118,8 @@ CASES = [
 REFUSED = [
     (BYTES, "wavefront @product_update"),
     (CHAIN, "stage @c { gpu_blocks d0; gpu_threads d1 }"),
+    (CHAIN, "stage @c { gpu_single_block b }"),
+    (BYTES, "stage @product_update { gpu_single_block b; tensor_cores d0, d1, d2 }"),
 ]
 
 
