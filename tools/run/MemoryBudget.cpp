@@ -38,8 +38,8 @@ llvm::Error weft::parseBytes(StringRef text, int64_t &bytes) {
 
 std::string weft::formatBytes(double bytes) {
   size_t unit = 0;
-  for (bytes /= 1024; bytes >= 1024 && unit + 1 < units.size(); bytes /= 1024)
-    ++unit;
+  for (bytes /= 1024; bytes >= 1024 && unit + 1 < units.size(); ++unit)
+    bytes /= 1024;
   return llvm::formatv("{0:f1} {1}B", bytes, units[unit]);
 }
 
