@@ -94,7 +94,9 @@ private:
   };
 
   Demand findDemand(const Stage &stage, ArrayRef<Use> uses) const;
-  Spans findRegion(const Stage &stage, ArrayRef<Use> uses, Level level) const;
+  /// With `isWorstCase`, an extent that is only estimated is no limit.
+  Spans findRegion(const Stage &stage, ArrayRef<Use> uses, Level level,
+                   bool isWorstCase = false) const;
   void findMotion(const Stage &stage, ArrayRef<Use> uses, Demand &demand) const;
   bool isBounded(const Stage &stage, ArrayRef<Use> uses, Demand &demand) const;
   std::optional<Change> tryLevel(const Stage &stage, ArrayRef<Use> uses,

@@ -20,8 +20,8 @@ static bool isNeededWhole(const Stage &stage, unsigned dimension) {
   });
 }
 
-Spans Trial::findRegion(const Stage &stage, ArrayRef<Use> uses,
-                        Level level) const {
+Spans Trial::findRegion(const Stage &stage, ArrayRef<Use> uses, Level level,
+                        bool isWorstCase) const {
   Spans region(stage.getRank(), {HUGE_VAL, -HUGE_VAL});
   for (const Use &use : uses) {
     const Spans &loops = places[use.slot].loops[llvm::to_underlying(level)];
@@ -32,9 +32,10 @@ Spans Trial::findRegion(const Stage &stage, ArrayRef<Use> uses,
       }
     }
   }
-  for (auto [range, whole] : llvm::zip_equal(region, stage.region)) {
+  for (auto [dimension, range, whole] : llvm::enumerate(region, stage.region)) {
     range.max = range.min + std::ceil(range.max - range.min - 1e-6);
-    if (range.getLength() >= whole.getLength())
+    if (range.getLength() >= whole.getLength() &&
+        (!isWorstCase || stage.staticDimensions.contains(dimension)))
       range = whole;
   }
   return region;
@@ -112,7 +113,8 @@ Trial::Demand Trial::findDemand(const Stage &stage, ArrayRef<Use> uses) const {
   demand.deepest = levels.back();
   for (Level level : levels) {
     Spans &region = demand.regions[llvm::to_underlying(level)];
-    region = findRegion(stage, uses, level);
+    // A kernel's storage must hold a whole block, however small the estimate.
+    region = findRegion(stage, uses, level, plan->machine.isGpu);
     if (stage.hasUpdates())
       for (auto [dimension, range] : llvm::enumerate(region))
         if (isNeededWhole(stage, dimension))

@@ -155,3 +155,32 @@ graph.def @layer fastmath<reassoc> {
   }
   graph.realize @out = @biased[1, 1024] : tensor<1x1024xf32>
 }
+
+// -----
+
+// Shared memory is planned for a whole block, also where the estimate is less.
+// CHECK-LABEL: schedule.def @auto for @small_estimate
+// CHECK:      schedule.stage @sum {
+// CHECK-NEXT:   schedule.split x into xo, x by 32
+// CHECK:      schedule.stage @wave {
+// CHECK-NEXT:   schedule.compute_at @sum xo
+// CHECK-NEXT:   schedule.split x into xr, x by 34
+graph.def @small_estimate {
+  graph.placeholder @in : tensor<?x?xf32> estimate [200, 29]
+  graph.pad @edge(y, x) = @in edge
+  graph.stage @wave(%y, %x) -> f32 {
+    %in = graph.at @edge[%y, %x] : f32
+    %exp = math.exp %in : f32
+    %sin = math.sin %exp : f32
+    graph.yield %sin : f32
+  }
+  graph.stage @sum(%y, %x) -> f32 {
+    %left = graph.at @wave[%y, %x - 1] : f32
+    %middle = graph.at @wave[%y, %x] : f32
+    %right = graph.at @wave[%y, %x + 1] : f32
+    %part = arith.addf %left, %middle : f32
+    %sum = arith.addf %part, %right : f32
+    graph.yield %sum : f32
+  }
+  graph.realize @out = @sum[dim(@in, 0), dim(@in, 1)] : tensor<?x?xf32>
+}
