@@ -213,6 +213,7 @@ Backend::emit(llvm::Module &module, llvm::CodeGenFileType type) const {
     if (!machine->getTargetTriple().isX86())
       continue;
     fenceByteShuffles(function);
+    fencePermuteIndices(function);
     if (level == OptLevel::O0)
       pinSelectedLoads(function);
   }

@@ -9,6 +9,7 @@ weft_add_component(WeftCodeGen
   Units.cpp
   Workarounds/DemoteDistantValues.cpp
   Workarounds/FenceByteShuffles.cpp
+  Workarounds/FencePermuteIndices.cpp
   Workarounds/OutlineRemainders.cpp
   Workarounds/PinSelectedLoads.cpp
   Workarounds/UnmaskGathers.cpp

@@ -35,6 +35,10 @@ void unmaskGathers(llvm::Function &function,
 /// upsampling does. With AVX-512, LLVM 22.1 would never finish legalizing it.
 void fenceByteShuffles(llvm::Function &function);
 
+/// Hides the indices of each permute of 64-bit lanes. If it knew them, and only
+/// two lanes were used, LLVM 22.1 would pick the first lane for both.
+void fencePermuteIndices(llvm::Function &function);
+
 /// Keeps the load of a scalar float apart from a `select` of it. Without
 /// optimization, LLVM 22.1 would merge the two into a blend that reads 16
 /// bytes.
