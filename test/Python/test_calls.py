@@ -158,7 +158,9 @@ def test_pickles():
 
 def test_a_compilation_can_be_interrupted():
     script = """
-import sys, threading, numpy as np, weft as w, weft._runtime as runtime
+import signal, sys, threading, numpy as np, weft as w, weft._runtime as runtime
+# A shell's background jobs start with the signal ignored.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 compile = runtime.Graph.compile
 def announce(*arguments):
     threading.Timer(0.2, print, ["started"], {"flush": True}).start()
