@@ -27,6 +27,10 @@ findRegroupedFactors(const graph::Nodes &nodes, graph::UpdateOp update,
 /// The ops of its body that `value` is computed by, each after its operands.
 SetVector<Operation *> getSlice(Value value);
 
+/// Whether `update` has a read that its store does not need. That must still be
+/// in bounds, so a rewrite cannot start from the stored values alone.
+bool hasUnusedReads(graph::UpdateOp update);
+
 /// The variables of its body that `value` depends on, by their positions.
 llvm::SmallBitVector getLoops(Value value);
 

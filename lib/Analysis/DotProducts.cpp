@@ -156,6 +156,8 @@ std::optional<NarrowSum> NarrowSum::match(graph::UpdateOp update,
   std::optional<std::array<Value, 2>> values = findFactors(update);
   if (!values || !values->front().getType().isInteger(32))
     return refuse("it must only add a product to each point, in 'i32'");
+  if (hasUnusedReads(update))
+    return refuse("it has a read whose value it does not use");
 
   NarrowSum sum = {update, {}, 0, 0, 1};
   unsigned numPure = update.getNumPureVariables();

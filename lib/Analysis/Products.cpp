@@ -74,6 +74,15 @@ SetVector<Operation *> weft::getSlice(Value value) {
   return {llvm::from_range, ops};
 }
 
+bool weft::hasUnusedReads(graph::UpdateOp update) {
+  SetVector<Operation *> needed;
+  for (Value operand : update.getStore()->getOperands())
+    needed.insert_range(getSlice(operand));
+  return llvm::any_of(graph::getReads(update), [&](graph::AtOp read) {
+    return !needed.contains(update.getBody()->findAncestorOpInBlock(*read));
+  });
+}
+
 llvm::SmallBitVector weft::getLoops(Value value) {
   llvm::SmallBitVector loops(value.getParentBlock()->getNumArguments());
   auto visit = [&](Value operand) {

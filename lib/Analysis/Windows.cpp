@@ -8,6 +8,7 @@
 #include "Analysis/Windows.h"
 
 #include "Analysis/IndexReader.h"
+#include "Analysis/Products.h"
 #include "Support/Diagnostics.h"
 
 using namespace mlir;
@@ -143,6 +144,10 @@ std::optional<Cascade> Cascade::match(const Window &window,
   if (!traits.isCommutative() || traits.reduction->combiners.size() != 1 ||
       traits.reduction->combiners.front().subtracts) {
     obstacle = "it must be associative and commutative, with one value";
+    return std::nullopt;
+  }
+  if (hasUnusedReads(update)) {
+    obstacle = "it has a read whose value it does not use";
     return std::nullopt;
   }
   Cascade cascade = {update, traits.reduction->combiners.front(), {}};

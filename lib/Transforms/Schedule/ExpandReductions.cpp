@@ -58,11 +58,7 @@ static void expand(graph::Nodes &nodes, const Window &window) {
           return mapping.lookup(value);
         }));
   }
-  // A read whose value is overwritten must still be in bounds.
-  for (Operation &op :
-       llvm::make_early_inc_range(llvm::reverse(*stage.getBody())))
-    if (!isa<graph::AtOp>(op) && isOpTriviallyDead(&op))
-      op.erase();
+  eraseUnused(*stage.getBody());
   nodes.erase(update);
 }
 

@@ -84,12 +84,14 @@ static void foldNorm(graph::Nodes &nodes, Norm &norm) {
   yield->setOperand(0, start);
 
   SetVector<Block *> bodies;
+  SetVector<Operation *> moved;
   for (OpOperand *step : norm.steps) {
+    moved.insert_range(getSlice(step->getOwner()->getResult(0)));
     step->getOwner()->getResult(0).replaceAllUsesWith(step->get());
     bodies.insert(step->getOwner()->getBlock());
   }
   for (Block *body : bodies)
-    eraseUnused(*body);
+    eraseUnused(*body, moved);
 }
 
 static LogicalResult foldNorms(graph::GraphOp graph,

@@ -220,9 +220,10 @@ void Packer::run() {
   IRMapping same;
   same.map(update.getBody()->getArguments(), update.getBody()->getArguments());
   DotProduct dot = {{readWord(0, same), readWord(1, same)}, packings};
+  SetVector<Operation *> moved = getSlice(store.getValues().front());
   store.getValuesMutable().assign(arith::AddIOp::create(
       builder, update.getSelfReads().front().getResult(0), dot.emit(builder)));
-  eraseUnused(*update.getBody());
+  eraseUnused(*update.getBody(), moved);
 }
 
 static LogicalResult packDotProducts(graph::GraphOp graph,

@@ -73,10 +73,11 @@ inline IRMapping mapPureLoops(graph::UpdateOp update, ValueRange point) {
   return mapping;
 }
 
-/// Erases the ops of `body` whose results nothing needs.
-inline void eraseUnused(Block &body) {
+/// Erases the ops of `body` whose results nothing needs. Reads stay, for their
+/// bounds checks, unless they are among the ops that have `moved` elsewhere.
+inline void eraseUnused(Block &body, const SetVector<Operation *> &moved = {}) {
   for (Operation &op : llvm::make_early_inc_range(llvm::reverse(body)))
-    if (op.use_empty() && op.getNumResults() > 0)
+    if (op.use_empty() && (moved.contains(&op) || wouldOpBeTriviallyDead(&op)))
       op.erase();
 }
 

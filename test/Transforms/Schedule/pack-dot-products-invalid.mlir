@@ -85,3 +85,29 @@ schedule.def @s for @g {
   // expected-error @below {{the factors must both be 'i16', or each 'i8' or 'ui8'}}
   schedule.dot @u as i16, i8
 }
+
+// -----
+
+graph.def @g {
+  graph.placeholder @a : tensor<6xi8>
+  graph.placeholder @b : tensor<?xi8>
+  graph.stage @s() -> i32 {
+    %zero = arith.constant 0 : i32
+    graph.yield %zero : i32
+  }
+  // expected-note @below {{it is declared here}}
+  graph.update @u of @s() over (%k = 0 to 6) {
+    %old = graph.at @s[] : i32
+    %a = graph.at @a[%k] : i8
+    %unused = graph.at @b[%k] : i8
+    %wide = arith.extsi %a : i8 to i32
+    %product = arith.muli %wide, %wide : i32
+    %new = arith.addi %old, %product : i32
+    graph.store %new into [] : i32
+  }
+  graph.realize @out = @s[] : tensor<i32>
+}
+schedule.def @s for @g {
+  // expected-error @below {{it has a read whose value it does not use}}
+  schedule.dot @u as i8, i8
+}
