@@ -7,8 +7,8 @@
 
 #include "../Workarounds.h"
 
+#include "Fence.h"
 #include "llvm/ADT/DenseSet.h"
-#include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 
 using namespace llvm;
@@ -35,19 +35,11 @@ void mlir::weft::fenceByteShuffles(Function &function) {
     auto *shuffle = dyn_cast<ShuffleVectorInst>(&instruction);
     if (!shuffle || !repeatsBytes(*shuffle))
       continue;
-    IRBuilder<> builder(shuffle);
     for (Use &source : shuffle->operands()) {
       auto *type = cast<llvm::FixedVectorType>(source->getType());
-      if (!isa<Instruction>(source) || isa<LoadInst>(source) ||
-          type->getNumElements() % 16 != 0)
-        continue;
-      // The fence emits nothing, but takes only floats.
-      auto *floats = llvm::FixedVectorType::get(builder.getFloatTy(),
-                                                type->getNumElements() / 4);
-      source = builder.CreateBitCast(
-          builder.CreateArithmeticFence(builder.CreateBitCast(source, floats),
-                                        floats),
-          type);
+      if (isa<Instruction>(source) && !isa<LoadInst>(source) &&
+          type->getNumElements() % 16 == 0)
+        fenceOperand(source);
     }
   }
 }

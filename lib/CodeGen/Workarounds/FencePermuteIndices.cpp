@@ -7,7 +7,7 @@
 
 #include "../Workarounds.h"
 
-#include "llvm/IR/IRBuilder.h"
+#include "Fence.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/IntrinsicsX86.h"
@@ -21,13 +21,6 @@ void mlir::weft::fencePermuteIndices(Function &function) {
                                    Intrinsic::x86_avx512_vpermi2var_q_512},
                                   permute->getIntrinsicID()))
       continue;
-    // The fence emits nothing, but takes only floats.
-    IRBuilder<> builder(permute);
-    auto *floats = llvm::FixedVectorType::get(builder.getDoubleTy(), 8);
-    Use &indices = permute->getArgOperandUse(1);
-    indices = builder.CreateBitCast(
-        builder.CreateArithmeticFence(builder.CreateBitCast(indices, floats),
-                                      floats),
-        permute->getType());
+    fenceOperand(permute->getArgOperandUse(1));
   }
 }
