@@ -21,5 +21,7 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
   target_compile_options(weft-fuzz-readers PRIVATE -fsanitize=fuzzer,address)
   target_link_options(weft-fuzz-readers PRIVATE -fsanitize=fuzzer,address)
   weft_configure_target(weft-fuzz-readers PRIVATE WeftIO)
-  set_target_properties(weft-fuzz-readers PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
+  # clang-tidy checks a file once for each command that compiles it.
+  set_target_properties(weft-fuzz-readers PROPERTIES
+    DISABLE_PRECOMPILE_HEADERS ON EXPORT_COMPILE_COMMANDS OFF)
 endif()
