@@ -141,6 +141,39 @@ static size_t getRowPlace(const Layout &layout, const Box &box) {
                  *channels <= maxChannels);
 }
 
+/// Whether `expr` may differ between the lanes of `loop`, also through a value
+/// that the algebra cannot follow.
+static bool variesByLane(nest::ForOp loop, Expr expr) {
+  auto isWrittenInLoop = [&](Value storage) {
+    return llvm::any_of(storage.getUsers(), [&](Operation *user) {
+      return !isa<nest::LoadOp, nest::PrefetchOp>(user) &&
+             loop->isAncestor(user);
+    });
+  };
+  SetVector<Value> values;
+  for (Expr symbol : expr.getSymbols())
+    values.insert(symbol.getValue());
+  for (size_t next = 0; next < values.size(); ++next) {
+    Value value = values[next];
+    Operation *op = value.getDefiningOp();
+    Operation *owner = value.getParentBlock()->getParentOp();
+    if (!loop->isAncestor(owner))
+      continue;
+    // All lanes take the steps of an inner loop together.
+    if (auto inner = dyn_cast<nest::ForOp>(owner);
+        !op && inner && inner != loop) {
+      values.insert(inner.getLower());
+      continue;
+    }
+    auto load = dyn_cast_if_present<nest::LoadOp>(op);
+    if (!op || op->getNumRegions() != 0 ||
+        (load ? isWrittenInLoop(load.getBuffer()) : !isMemoryEffectFree(op)))
+      return true;
+    values.insert_range(op->getOperands());
+  }
+  return false;
+}
+
 /// Marks the accesses whose surplus lanes are harmless in a `round_up` loop,
 /// and returns by how many points they may overrun the dimension at `place`.
 int64_t Flattener::allowOverruns(nest::StorageOp storage, const Box &box,
@@ -169,7 +202,8 @@ int64_t Flattener::allowOverruns(nest::StorageOp storage, const Box &box,
     std::optional<int64_t> width =
         getConstantUpperBound(lane.getBounds().getExtent());
     if (!width || *width > maxLanes || (store && layout.isSplit()) ||
-        llvm::any_of(position, [&](Expr e) { return e.dependsOn(lane); }))
+        llvm::any_of(position,
+                     [&](Expr e) { return variesByLane(loops.front(), e); }))
       continue;
     // The vectorizer rounds a varying width up to a power of two.
     width = llvm::PowerOf2Ceil(std::max<int64_t>(*width, 1));
@@ -179,7 +213,7 @@ int64_t Flattener::allowOverruns(nest::StorageOp storage, const Box &box,
       Expr channel = indices.read(inner.getVariable());
       int64_t count = channel.getBounds().getExtent().getConstant().value_or(0);
       bool fits =
-          !layout.isSplit() && !start.dependsOn(channel) && count <= maxLanes;
+          !layout.isSplit() && !variesByLane(inner, start) && count <= maxLanes;
       numLanes = std::min<int64_t>(numLanes * (fits ? count : 0), maxLanes);
     }
     // A store's surplus lanes must lie past the end of the row.
