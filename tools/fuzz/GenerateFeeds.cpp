@@ -69,8 +69,11 @@ std::vector<Arrays> generateFeeds(Random &random, const Graph &graph) {
   addSet({3, 4, 5, 6}, {3, 4, 5, 6});
   addSet({7, 8, 9, 11, 13}, {2, 7, 8, 11});
   addSet({16, 17, 19, 23, 31, 37}, {5, 9, 13});
-  if (graph.isImagePipeline())
+  if (graph.isImagePipeline()) {
+    // A schedule that takes quadratic time must show that before the last set.
+    addSet({47, 53}, {21, 23});
     addSet({64, 97, 130, 259}, {17, 40, 75});
+  }
   return sets;
 }
 
