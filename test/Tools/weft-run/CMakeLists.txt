@@ -1,7 +1,10 @@
 set(sources ${PROJECT_SOURCE_DIR}/tools/run)
-add_executable(weft-test-times Inputs/SummarizeTimes.cpp ${sources}/Timings.cpp)
-target_include_directories(weft-test-times PRIVATE ${sources})
-target_compile_features(weft-test-times PRIVATE cxx_std_17)
+add_library(WeftTestTimings OBJECT ${sources}/Timings.cpp)
+target_include_directories(WeftTestTimings PUBLIC ${sources})
+target_compile_features(WeftTestTimings PUBLIC cxx_std_17)
 # clang-tidy checks a file once for each command that compiles it.
-set_target_properties(weft-test-times PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+set_target_properties(WeftTestTimings PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+
+add_executable(weft-test-times Inputs/SummarizeTimes.cpp)
+target_link_libraries(weft-test-times PRIVATE WeftTestTimings)
 add_dependencies(check-weft weft-test-times)
